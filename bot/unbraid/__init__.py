@@ -1,0 +1,1 @@
+"""Sort a busy channel into threads and topics."""

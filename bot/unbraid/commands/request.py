@@ -1,0 +1,71 @@
+"""What the chat side knows about someone who asks the bot, frozen at that moment."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from unbraid.config import same_name
+from unbraid.model import Line
+
+
+class Tenure(Struct, frozen=True):
+    """A time throughout which the bot saw one person hold one nick."""
+
+    nick: str
+    start: float
+    end: float = float("inf")
+
+
+class Member(Struct, frozen=True):
+    """A person on the network."""
+
+    key: int
+    """Follows this person through nick changes. Whoever takes the nick next gets another."""
+    nick: str
+    mask: str
+    """nick!user@host, for the ignore list alone."""
+    account: str | None = None
+    tenures: tuple[Tenure, ...] = ()
+
+    def wrote(self, line: Line) -> bool:
+        """Whether the line is provably theirs. A matching nick alone proves nothing."""
+        if line.relay:
+            return False
+        if line.account and self.account:
+            return same_name(line.account, self.account)
+        return any(
+            same_name(held.nick, line.nick) and held.start <= line.at <= held.end
+            for held in self.tenures
+        )
+
+
+class Seat(Struct, frozen=True):
+    """A channel that the asker and the bot are both in now."""
+
+    is_operator: bool
+    closed: bool
+    """Whether it is invite-only or has a key."""
+    members: frozenset[str]
+
+
+class Request(Struct, frozen=True):
+    network: str
+    channel: str | None
+    """Where it was said, spelled as in the settings; None in private."""
+    text: str
+    at: float
+    asker: Member
+    seats: Mapping[str, Seat]
+    """By channel name, spelled as in the settings."""
+    bot_nick: str
+    budget: int
+    """How many bytes of text fit in one message to this channel or to the asker."""
+    relayed: bool = False
+    """Whether a relay bot passed it on. `asker` then has no rights and cannot be messaged."""
+
+
+class Message(Struct, frozen=True):
+    """One line for the bot to send: to the asker if `private`, else to the channel."""
+
+    text: str
+    private: bool

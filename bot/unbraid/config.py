@@ -1,0 +1,198 @@
+"""The settings, and reading them from a TOML file."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct, field
+
+from unbraid.errors import UnbraidError
+
+Port = Annotated[int, Meta(ge=1, le=65535)]
+Positive = Annotated[float, Meta(gt=0)]
+Name = Annotated[str, Meta(pattern=r"\A[^\s\x00]+\Z")]
+Prose = Annotated[str, Meta(pattern=r"\A[^\r\n\x00]*\Z")]
+
+
+def default_config_path() -> Path:
+    return platformdirs.user_config_path("unbraid", appauthor=False) / "unbraid.toml"
+
+
+def default_archive_path() -> Path:
+    return platformdirs.user_data_path("unbraid", appauthor=False) / "archive.db"
+
+
+class Secret:
+    """A string, `{env = "NAME"}` or `{file = "PATH"}`. It is read on use, and never printed."""
+
+    def __init__(self, source: object) -> None:
+        match source:
+            case str() | {"env": str()} | {"file": str()}:
+                self._source: str | dict[str, str] = source  # type: ignore[assignment]
+            case _:
+                raise ValueError('Expected a string, {env = "NAME"} or {file = "PATH"}')
+
+    def reveal(self) -> str:
+        if isinstance(self._source, str):
+            return self._source
+        if name := self._source.get("env"):
+            if name not in os.environ:
+                raise UnbraidError(f"the environment variable {name}, a secret, is not set")
+            return os.environ[name]
+        path = Path(self._source["file"]).expanduser()
+        try:
+            return path.read_text("utf-8-sig").rstrip("\r\n")
+        except (OSError, UnicodeError):
+            raise UnbraidError(f"cannot read a secret from {path}") from None
+
+    def __repr__(self) -> str:
+        return "Secret(...)"
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of the file. An unknown key in it is an error."""
+
+
+class Algorithms(Section, frozen=True, kw_only=True):
+    tagger: str = "sp_rank"
+    detector: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "blend"
+    options: dict[str, dict[str, Any]] = {}
+    """Keyword arguments for each algorithm, by its name."""
+
+    @property
+    def detectors(self) -> tuple[str, ...]:
+        return (self.detector,) if isinstance(self.detector, str) else self.detector
+
+
+class ChannelDefaults(Algorithms, frozen=True, kw_only=True):
+    prefix: Name = "!"
+    replies: Literal["channel", "private", "none"] = "channel"
+    disabled: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    relays: tuple[str, ...] = ()
+    hint_similar: bool = False
+    greet: bool = False
+    lookback_days: Positive | None = None
+    retention_days: Positive | None = None
+    public: bool = False
+
+
+class Channel(ChannelDefaults, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(pattern=r"\A[#&+!][^\s,\x00\x07]*\Z")]
+    key: Secret | None = None
+
+
+class Sasl(Section, frozen=True, kw_only=True):
+    mechanism: Literal["plain", "external"] = "plain"
+    account: Name | None = None
+    password: Secret | None = None
+
+
+class Network(Section, frozen=True, kw_only=True):
+    name: Name
+    server: Name
+    port: Port | None = None
+    """6697 with TLS, else 6667."""
+    tls: bool = True
+    ca_file: Path | None = None
+    fingerprint: str | None = None
+    certificate: Path | None = None
+    nick: Name = "unbraid"
+    username: Name = "unbraid"
+    password: Secret | None = None
+    sasl: Sasl | None = None
+    send_interval: Annotated[float, Meta(ge=0)] = 1.0
+    channels: tuple[Channel, ...] = ()
+
+
+class Web(Section, frozen=True, kw_only=True):
+    enabled: bool = False
+    host: Name = "127.0.0.1"
+    port: Port = 8642
+    base_url: Annotated[str, Meta(pattern=r"\Ahttps?://\S+\Z")] | None = None
+    allowed_hosts: tuple[str, ...] = ()
+    token: Secret | None = None
+
+
+class Settings(Section, frozen=True, kw_only=True):
+    archive: Path = field(default_factory=default_archive_path)
+    operator: Prose = ""
+    defaults: ChannelDefaults = ChannelDefaults()
+    networks: tuple[Network, ...] = ()
+    web: Web = Web()
+
+    def channel(self, network: str, name: str) -> ChannelDefaults:
+        """The channel's own settings, or the defaults if it has none."""
+        for each in self.networks:
+            for channel in each.channels:
+                if same_name(each.name, network) and same_name(channel.name, name):
+                    return channel
+        return self.defaults
+
+
+def same_name(one: str, other: str) -> bool:
+    """Compare as the archive does: only ASCII letters fold, so no two channels are confused."""
+    return one.encode().lower() == other.encode().lower()
+
+
+def load(path: Path | None = None) -> Settings:
+    """Read `path`, or else the default file if there is one."""
+    if path is None:
+        path = default_config_path()
+        if not path.exists():
+            return Settings()
+    try:
+        return parse(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
+    except OSError as error:
+        raise UnbraidError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise UnbraidError(f"{path} is not UTF-8, which TOML requires") from None
+    except (tomllib.TOMLDecodeError, UnbraidError) as error:
+        raise UnbraidError(f"{path}: {error}") from None
+
+
+def parse(table: dict[str, Any], folder: Path = Path()) -> Settings:
+    """Check a table of settings. Relative paths start from `folder`."""
+
+    def decode(kind: type, value: Any) -> Path | Secret:
+        if kind is Path:
+            return folder / Path(value).expanduser()
+        if isinstance(value, dict) and "file" in value:
+            value = {"file": str(decode(Path, value["file"]))}
+        return Secret(value)
+
+    try:
+        # The first pass checks the shape, so that a wrong default is blamed on the defaults.
+        msgspec.convert(table, Settings, dec_hook=decode)
+        settings = msgspec.convert(_with_defaults(table), Settings, dec_hook=decode)
+    except msgspec.ValidationError as error:
+        raise UnbraidError(_reword(str(error))) from None
+    _refuse_repeats("network", [network.name for network in settings.networks])
+    for network in settings.networks:
+        _refuse_repeats("channel", [channel.name for channel in network.channels])
+    return settings
+
+
+def _with_defaults(table: dict[str, Any]) -> dict[str, Any]:
+    defaults = table.get("defaults", {})
+    networks = [
+        network | {"channels": [defaults | channel for channel in network.get("channels", [])]}
+        for network in table.get("networks", [])
+    ]
+    return table | {"networks": networks}
+
+
+def _reword(message: str) -> str:
+    message = message.replace("Object contains unknown field", "unknown setting")
+    message = message.replace("Object missing required field", "missing setting")
+    return re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", message)
+
+
+def _refuse_repeats(what: str, names: list[str]) -> None:
+    for index, name in enumerate(names):
+        if any(same_name(name, earlier) for earlier in names[:index]):
+            raise UnbraidError(f"the {what} {name} is listed twice")

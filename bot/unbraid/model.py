@@ -1,0 +1,97 @@
+"""The frozen values that every layer shares."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+HISTORY = 1200
+"""How many spoken lines a restart replays. No algorithm's state may reach further back."""
+
+
+class Kind(StrEnum):
+    MESSAGE = "message"
+    ACTION = "action"
+    NOTICE = "notice"
+    JOIN = "join"
+    PART = "part"
+    QUIT = "quit"
+    NICK = "nick"
+    KICK = "kick"
+    TOPIC = "topic"
+    MODE = "mode"
+
+
+SPOKEN = frozenset({Kind.MESSAGE, Kind.ACTION})
+"""The kinds of line that belong to threads."""
+
+
+class Line(Struct, frozen=True, gc=False):
+    """One thing that happened in a channel.
+
+    Ids are unique but need not rise: an import can fill in the past.
+    """
+
+    id: int
+    """Its id in the archive, or its number in a file; 0 until it has either."""
+    at: float
+    """Seconds since the epoch."""
+    nick: str
+    text: str = ""
+    """What was said; or the reason, the new nick, the new topic, or the modes."""
+    kind: Kind = Kind.MESSAGE
+    target: str | None = None
+    """Who was kicked."""
+    account: str | None = None
+    """The services account that the server vouched for."""
+    relay: str | None = None
+    """The relay bot that passed the line on for `nick`."""
+    msgid: str | None = None
+    reply_to: str | None = None
+    """The `msgid` of the line that the sender marked this as a reply to."""
+    closed: bool = False
+    """Whether the channel was invite-only or had a key."""
+
+
+class Tag(Struct, frozen=True, gc=False):
+    """Where a spoken line belongs. A thread is known by the id of its first line."""
+
+    line: int
+    parent: int | None
+    thread: int
+    confidence: float = 1.0
+
+
+class Status(StrEnum):
+    CHAT = "chat"
+    OPEN = "open"
+    ANSWERED = "answered"
+    SOLVED = "solved"
+
+
+class Digest(Struct, frozen=True, gc=False):
+    """What a thread has come to so far. Its lines are given by id."""
+
+    thread: int
+    status: Status
+    title: str
+    size: int
+    question: int | None = None
+    answer: int | None = None
+    """The best answer."""
+    first_answer: int | None = None
+
+
+class Topic(Struct, frozen=True, gc=False):
+    """A stretch of the channel, from its first line up to the next topic's."""
+
+    first_line: int
+    at: float
+    title: str
+
+
+def thread_name(thread: int) -> str:
+    return f"t{thread}"
+
+
+def topic_name(topic: int) -> str:
+    return f"s{topic}"

@@ -1,0 +1,111 @@
+"""Threads, topics and digests for one channel: the one path for live lines, files and tests."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from unbraid import registry
+from unbraid.boundaries.topics import TopicTracker
+from unbraid.config import Algorithms
+from unbraid.digest import Digester
+from unbraid.model import HISTORY, Digest, Line, Tag, Topic
+from unbraid.tagging import Tagger
+from unbraid.text.listener import Listener
+from unbraid.text.utterance import Utterance
+
+
+class Update(Struct, frozen=True):
+    """What a batch changed. A digest or topic replaces any earlier one with the same id."""
+
+    tags: list[Tag]
+    digests: list[Digest]
+    topics: list[Topic]
+
+
+class Past(Protocol):
+    """The lines that the pipeline has let go of."""
+
+    def tag_of(self, msgid: str) -> Tag | None: ...
+
+    def thread_lines(self, thread: int) -> tuple[Sequence[Line], Sequence[Tag]]:
+        """The thread's lines from before the current batch, and their tags."""
+
+
+class Pipeline:
+    """Gives the same result however the lines are cut into batches."""
+
+    def __init__(self, algorithms: Algorithms | None = None, past: Past | None = None) -> None:
+        algorithms = algorithms or Algorithms()
+        options = algorithms.options
+        self._past = past
+        self._listener = Listener()
+        self._tagger: Tagger = registry.create(
+            "tagger", algorithms.tagger, options.get(algorithms.tagger, {})
+        )
+        self._topics = TopicTracker(
+            [registry.create("detector", n, options.get(n, {})) for n in algorithms.detectors]
+        )
+        self._digester = Digester(past.thread_lines if past else None, **options.get("digest", {}))
+        self._by_msgid: OrderedDict[str, Tag] = OrderedDict()
+
+    @property
+    def online(self) -> bool:
+        """False if a detector needs the whole log before it decides."""
+        return self._topics.delay is not None
+
+    def feed(self, lines: Sequence[Line], settled: Mapping[int, Tag] | None = None) -> Update:
+        """Take the channel's next lines. `settled` holds, by line id, tags that people decided."""
+        utterances = self._listener.hear(lines)
+        tags = self._tag(utterances, settled or {})
+        return Update(
+            tags, self._digester.feed(utterances, tags), self._topics.feed(lines, utterances, tags)
+        )
+
+    def flush(self) -> list[Topic]:
+        """Decide the last boundaries, at the end of a log."""
+        return self._topics.flush()
+
+    def restore(self, lines: Sequence[Line], tags: Sequence[Tag], starts: Collection[int]) -> None:
+        """Go on after a restart, given the last `HISTORY` spoken lines and the events among them.
+
+        `tags` has one tag for each spoken line, and `starts` the ids of lines that began topics.
+        """
+        utterances = self._listener.hear(lines)
+        self._tagger.restore(utterances, tags)
+        self._topics.restore(lines, utterances, tags, starts)
+        self._digester.restore(utterances, tags)
+        self._remember(utterances, tags)
+
+    def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:
+        tags: list[Tag] = []
+
+        def guess_until(end: int) -> None:
+            if run := utterances[len(tags) : end]:
+                guessed = self._tagger.feed(run)
+                self._remember(run, guessed)
+                tags.extend(guessed)
+
+        for index, utterance in enumerate(utterances):
+            line = utterance.line
+            if line.reply_to or line.id in settled:
+                guess_until(index)
+                if tag := settled.get(line.id) or self._as_reply(line):
+                    self._tagger.restore([utterance], [tag])
+                    self._remember([utterance], [tag])
+                    tags.append(tag)
+        guess_until(len(utterances))
+        return tags
+
+    def _as_reply(self, line: Line) -> Tag | None:
+        msgid = line.reply_to or ""
+        parent = self._by_msgid.get(msgid) or (self._past and self._past.tag_of(msgid))
+        return Tag(line.id, parent.line, parent.thread) if parent else None
+
+    def _remember(self, utterances: Iterable[Utterance], tags: Iterable[Tag]) -> None:
+        for utterance, tag in zip(utterances, tags, strict=True):
+            if msgid := utterance.line.msgid:
+                self._by_msgid[msgid] = tag
+                if len(self._by_msgid) > HISTORY:
+                    self._by_msgid.popitem(last=False)

@@ -1,0 +1,45 @@
+"""A spoken line as the algorithms see it, worked out once for all of them."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from unbraid.model import Line
+
+
+class SentenceType(IntEnum):
+    DECLARATIVE = 0
+    INTERROGATIVE = 1
+    IMPERATIVE = 2
+    CONDITIONAL = 3
+
+
+class Person(IntEnum):
+    """The grammatical person of a sentence's subject."""
+
+    FIRST = 0
+    SECOND = 1
+    THIRD = 2
+
+
+class Sentence(Struct, frozen=True, gc=False):
+    type: SentenceType
+    person: Person
+
+
+class Utterance(Struct, frozen=True, gc=False):
+    line: Line
+    speaker: str
+    """Who spoke. Compare it with other speakers and addressees; show `line.nick` instead."""
+    addressees: tuple[str, ...]
+    """The speakers whom it names, in order."""
+    words: tuple[str, ...]
+    """Normalised tokens in order, with marks such as `?` and placeholders for nicks and links."""
+    terms: dict[str, float]
+    """Its unit TF-IDF vector: words proper only, with no marks or placeholders."""
+    first: Sentence
+    last: Sentence
+    from_bot: bool
+    """Whether it looks like a bot's output."""
+    is_correction: bool
+    """Whether it mends the speaker's last line, as `word*` and `s/a/b/` do."""

@@ -1,0 +1,1 @@
+"""The in-channel commands. They use only the public plugin interface."""
