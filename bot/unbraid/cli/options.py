@@ -1,0 +1,106 @@
+"""The options that several commands share."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from unbraid.config import Algorithms
+
+AlgorithmOption = tuple[str, str, str]
+"""An algorithm's name, the name of one of its options, and the value."""
+
+
+def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> tzinfo | None:
+    from zoneinfo import ZoneInfo
+
+    if name is None:
+        return None
+    try:
+        return (
+            datetime.strptime(name, "%z").tzinfo if name.startswith(("+", "-")) else ZoneInfo(name)
+        )
+    except (KeyError, ValueError, OSError):
+        raise click.BadParameter(f"{name!r} is not a zone like Europe/Berlin or +02:00") from None
+
+
+def _day(_context: click.Context, _option: click.Parameter, day: datetime | None) -> date | None:
+    return day.date() if day else None
+
+
+def _algorithm_options(
+    _context: click.Context, _option: click.Parameter, settings: Sequence[str]
+) -> list[AlgorithmOption]:
+    options = []
+    for setting in settings:
+        if not (parts := re.fullmatch(r"([^.=]+)\.([^=]+)=(.*)", setting)):
+            raise click.BadParameter(f"{setting!r} is not like sp_nn.m=50")
+        options.append((parts[1], parts[2], parts[3]))
+    return options
+
+
+config_option = click.option(
+    "--config",
+    "config_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The settings file.  [default: unbraid.toml in your configuration folder]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+zone_option = click.option(
+    "--tz",
+    "zone",
+    metavar="ZONE",
+    callback=_zone,
+    help="The zone of times that name none, like Europe/Berlin or +02:00.  [default: UTC]",
+)
+date_option = click.option(
+    "--date",
+    "day",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    callback=_day,
+    help="The day on which a log starts, if it does not say.",
+)
+tagger_option = click.option(
+    "--tagger",
+    metavar="NAME",
+    help="What threads the lines: sp_rank, sp_b, sp_wc, sp_nn, sp_wnn, sp_lf or a plugin.",
+)
+detectors_option = click.option(
+    "--detector",
+    "detectors",
+    metavar="NAME",
+    multiple=True,
+    help="What finds topics: blend, pause, texttiling, lsa, optimal or a plugin. Repeatable.",
+)
+algorithm_options = click.option(
+    "--option",
+    "options",
+    metavar="ALGORITHM.NAME=VALUE",
+    multiple=True,
+    callback=_algorithm_options,
+    help="Set an algorithm's option, like sp_nn.m=50. Repeatable.",
+)
+
+
+def choose_algorithms(
+    configured: "Algorithms",
+    tagger: str | None = None,
+    detectors: Sequence[str] = (),
+    options: Sequence[AlgorithmOption] = (),
+) -> "Algorithms":
+    """The configured algorithms, overridden by `--tagger`, `--detector` and `--option`."""
+    from unbraid.config import Algorithms
+
+    tagger, detectors = tagger or configured.tagger, tuple(detectors) or configured.detectors
+    merged = {name: dict(values) for name, values in configured.options.items()}
+    for algorithm, name, value in options:
+        if algorithm not in (tagger, *detectors):
+            in_use = ", ".join((tagger, *detectors))
+            raise click.UsageError(f"--option names {algorithm!r}, but in use are {in_use}")
+        merged.setdefault(algorithm, {})[name] = value
+    return Algorithms(tagger=tagger, detector=detectors, options=merged)
