@@ -1,0 +1,134 @@
+"""A line's tokens: words, a few marks, and placeholders for what is not a word."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+
+from unbraid.text.formatting import strip_formatting
+from unbraid.text.spelling import from_leet, respell
+
+NICK = "<nick>"
+URL = "<url>"
+PATH = "<path>"
+SMILE = "<smile>"
+FROWN = "<frown>"
+COMMAND = "<command>"
+CORRECTION = "<correction>"
+NOT_WORDS = frozenset(
+    {NICK, URL, PATH, SMILE, FROWN, COMMAND, CORRECTION, ".", "...", ",", ":", "?", "!"}
+)
+
+LONGEST_TEXT = 1000
+"""Characters read from a line. IRC carries about 500; only a file can hold more."""
+_LONGEST_WORD = 40
+
+# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+# `\w` leaves out combining marks, which are the vowels of Indic scripts.
+_COMBINING = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
+_LETTERS = rf"(?:[^\W_{_UNSPACED}][{_COMBINING}]*)+"
+
+_TOKEN = re.compile(
+    rf"""
+      (?P<nick>{NICK})
+    | (?P<url>(?:(?<![a-z])[a-z]{{2,8}}://|\bwww\.)[^{_UNSPACED}]*[\w/](?<![{_UNSPACED}]))
+    | (?P<command>^!(?=[a-z]))
+    | (?P<path>^[("'`]?[~.]?/(?=[\w.]))
+    | (?P<smile>(?:^[>o]?[:;=]|[:;])['-]?(?:\)+|[]dp>]+$)|^(?:xd+|\^[_.-]*\^|<3|\\o/|\(:)$
+        |[\U0001f600-\U0001f60e\U0001f617-\U0001f61d\U0001f642\U0001f923\U0001f44d\u263a\u2764]+)
+    | (?P<frown>(?:^>?[:;=]|:)['-]?(?:\(+|[\[/\\|so]$)|^(?:-_+-|>[_.]<|t_t|o[_.]o)$
+        |[\U0001f610-\U0001f616\U0001f61e-\U0001f62d\U0001f641\U0001f44e\u2639]+)
+    | (?P<unspaced>[{_UNSPACED}]+)
+    | (?P<word>\bw/o\b|{_LETTERS}(?:['._-]{_LETTERS})*(?:\+\+|(?<=\b[cf])\#)?)
+    | (?P<question>[!1]*\?[?!1]*(?<!1))
+    | (?P<ellipsis>\.\.+)
+    | (?P<mark>[.!,:](?=[.!,:)"']*(?:$|[{_UNSPACED}]))[!,]*|,)
+    """,
+    re.VERBOSE,
+)
+_STANDS_FOR = {
+    "nick": NICK,
+    "url": URL,
+    "command": COMMAND,
+    "path": PATH,
+    "smile": SMILE,
+    "frown": FROWN,
+    "question": "?",
+    "ellipsis": "...",
+}
+_PLAIN_MARKS = str.maketrans("’´‘。।、،؟", "'''..,,?")
+_SUBSTITUTION = re.compile(r"s/[^/]+/(?P<new>[^/]*)/?[gi]*|-[a-z]\+[a-z]")
+_STARRED = re.compile(r"\*[^\W_][\w'-]*|[^\W_][\w'-]*\*")
+_BOT = re.compile(r"(?<!ab)(?<!tal)bot(?:t?u|s)?[\W\d_]*$|^bot[\W\d_]|^(?:chan|nick)serv$", re.I)
+
+
+def split(text: str) -> list[str]:
+    """The text's whitespace-separated chunks, without formatting codes."""
+    return strip_formatting(text[:LONGEST_TEXT]).split()
+
+
+def tokenise(chunks: Iterable[str]) -> tuple[str, ...]:
+    """The chunks' tokens, in order. `NICK` in a chunk passes through."""
+    return tuple(chain.from_iterable(map(_tokens_of, chunks)))
+
+
+def is_word(token: str) -> bool:
+    return token not in NOT_WORDS
+
+
+def is_correction(chunks: Sequence[str]) -> bool:
+    """Whether the line mends an earlier one: `word*`, `*word`, `s/a/b/` or `-a+b`."""
+    if not chunks:
+        return False
+    if chunks[0].startswith("s/"):
+        return bool(_SUBSTITUTION.fullmatch(" ".join(chunks)))
+    if len(chunks) > 3:
+        return False
+    # A second star makes it *emphasis* or an *action*.
+    if "".join(chunks).count("*") == 1:
+        return any(map(_STARRED.fullmatch, chunks)) and chunks[0] not in ("rm", "ls")
+    return bool(_SUBSTITUTION.fullmatch(chunks[-1]))
+
+
+@lru_cache(maxsize=4096)
+def is_bot(nick: str) -> bool:
+    """Whether the nick is named as bots are."""
+    return bool(_BOT.search(nick))
+
+
+class _TokenCache(dict[str, tuple[str, ...]]):
+    """Remembers only small chunks, which `lru_cache` cannot: a line of Chinese is one chunk."""
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        tokens = tuple(_scan(chunk))
+        if len(chunk) <= 32 and len(tokens) <= 5:
+            if len(self) >= 30_000:
+                self.clear()
+            self[chunk] = tokens
+        return tokens
+
+
+_tokens_of = _TokenCache().__getitem__
+
+
+def _scan(chunk: str) -> Iterator[str]:
+    if not chunk.isascii():
+        chunk = unicodedata.normalize("NFKC", chunk.translate(_PLAIN_MARKS))
+    chunk = from_leet(chunk.lower())
+    if substitution := _SUBSTITUTION.fullmatch(chunk):
+        yield CORRECTION
+        chunk = substitution["new"] or ""
+    for match in _TOKEN.finditer(chunk):
+        text = match[0]
+        match match.lastgroup:
+            case "word":
+                yield from respell(text[:_LONGEST_WORD])
+            case "unspaced":
+                # Overlapping pairs of characters stand in for words, as in search engines.
+                yield from (text[start : start + 2] for start in range(max(1, len(text) - 1)))
+            case "mark":
+                yield text[0]
+            case kind:
+                yield _STANDS_FOR[str(kind)]
