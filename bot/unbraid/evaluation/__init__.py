@@ -1,0 +1,1 @@
+"""Measuring, tuning and training the algorithms on labelled logs."""

@@ -1,0 +1,50 @@
+"""Counts the lines that each word is found in, for TF-IDF and the stop list."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from unbraid.evaluation.corpus import LabelledLog
+from unbraid.model import SPOKEN
+from unbraid.models import Arrays
+from unbraid.text.words import is_bot, is_word, split, tokenise
+
+_FEWEST_LOGS = 5
+_LONGEST_WORD = 20
+# A word is somebody's name if a namesake is present for this share of its uses.
+_NAME_SHARE = 0.35
+
+
+def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
+    lines = 0
+    lines_with: Counter[str] = Counter()
+    logs_with: Counter[str] = Counter()
+    lines_near_namesake: Counter[str] = Counter()
+    for log in logs:
+        said = [line for line in log.lines if line.kind in SPOKEN and not is_bot(line.nick)]
+        counts = Counter(word for line in said for word in set(tokenise(split(line.text))))
+        lines += len(said)
+        lines_with += counts
+        logs_with.update(counts.keys())
+        lines_near_namesake.update({word: counts[word] for word in _names(log)})
+    words = [
+        word
+        for word, count in logs_with.items()
+        if count >= min(_FEWEST_LOGS, len(logs))
+        and lines_near_namesake[word] < _NAME_SHARE * lines_with[word]
+        and is_word(word)
+        and len(word) <= _LONGEST_WORD
+    ]
+    words.sort(key=lambda word: (-lines_with[word], word))
+    return {
+        "words": np.array(words),
+        "lines_with_word": np.array([lines_with[word] for word in words], np.int32),
+        "lines": np.array(lines),
+    }
+
+
+def _names(log: LabelledLog) -> set[str]:
+    """The nicks in the log as the tokeniser reads them, where it reads one word."""
+    spellings = (tokenise([nick]) for nick in {line.nick for line in log.lines})
+    return {tokens[0] for tokens in spellings if len(tokens) == 1}
