@@ -43,3 +43,5 @@ class Utterance(Struct, frozen=True, gc=False):
     """Whether it looks like a bot's output."""
     is_correction: bool
     """Whether it mends the speaker's last line, as `word*` and `s/a/b/` do."""
+    tokens: tuple[str, ...] = ()
+    """The tokens of `line.text` with its nicks left in, which no earlier line can change."""
