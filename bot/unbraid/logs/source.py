@@ -1,0 +1,92 @@
+"""A file, a gzipped file or standard input, as rows of text."""
+
+import gzip
+import io
+import json
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+from unbraid.errors import UnbraidError
+from unbraid.text.decoding import LEGACY_BYTES
+
+STDIN = Path("-")
+MAX_ROW = 16_384
+"""The most characters in a row. A longer one is cut, but still has more than this."""
+
+_HEAD_ROWS = 2000
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class Source:
+    def __init__(self, path: Path, file: io.BufferedReader, text: io.TextIOWrapper) -> None:
+        self.path = path
+        self.name = _name(path)
+        self.size = path.stat().st_size if path != STDIN and path.is_file() else None
+        """In bytes on disk; None for a pipe."""
+        self._file = file
+        self._pieces = iter(partial(text.readline, MAX_ROW + len("\r\n")), "")
+        self._first_pieces = list(islice(self._pieces, _HEAD_ROWS))
+        self.head = list(_rows(self._first_pieces))
+        """The first rows, from which the format is told."""
+
+    @property
+    def position(self) -> int:
+        """How many of the `size` bytes have been read."""
+        return self._file.tell() if self.size else 0
+
+    def rows(self) -> Iterator[str]:
+        """Every row, without its ending. This can be done once."""
+        with _explained(self.path):
+            yield from _rows(chain(self._first_pieces, self._pieces))
+
+    def preview(self) -> Iterator[str]:
+        """The rows, without using them up. Of a pipe, only the head can be seen."""
+        yield from self.head
+        if self.size and len(self._first_pieces) == _HEAD_ROWS:
+            with open_source(self.path) as again:
+                yield from islice(again.rows(), len(self.head), None)
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    with ExitStack() as stack:
+        with _explained(path):
+            if path == STDIN:
+                file = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+                stack.callback(file.detach)
+            else:
+                file = stack.enter_context(path.open("rb"))
+            data = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
+            encoding = json.detect_encoding(data.peek(4))
+            text = io.TextIOWrapper(data, encoding, LEGACY_BYTES, newline="\n")
+            stack.callback(text.detach)
+            source = Source(path, file, text)
+        yield source
+
+
+def _rows(pieces: Iterable[str]) -> Iterator[str]:
+    starts_a_row = True
+    for piece in pieces:
+        ends_a_row = piece[-1] == "\n"
+        if starts_a_row:
+            yield piece.rstrip("\r\n") if ends_a_row else piece.removesuffix("\r")
+        starts_a_row = ends_a_row
+
+
+def _name(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise UnbraidError(f"{_name(path)} is a damaged or incomplete gzip file") from None
+    except OSError as error:
+        raise UnbraidError(f"cannot read {_name(path)}: {error.strerror}") from None

@@ -1,0 +1,69 @@
+"""How logs write times and dates. Every client lets its user choose, so any format may use any."""
+
+import re
+from datetime import date
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+Stamp = re.Match[str]
+
+STAMP = re.compile(
+    r"""
+    [\s\ufeff]* (?:\x03\d{0,2})?                  # mIRC colours the whole row
+    [\[(]?
+    (?:
+        (?: (?P<date> (?:19|20)\d\d (?:[-/.]?\d\d){2} | \d\d\.\d\d\.(?:19|20)\d\d ) [T ]+
+          | (?P<month_and_day> (?:[^\W\d]{3,9}\.? | \d\d?[月월]) [ ]+ \d\d? ) [ ]
+        )?
+        (?P<hour> [01]?\d | 2[0-3] ) (?: : | (?<=T\d\d) ) (?P<minute> [0-5]\d )
+        (?: :? (?P<second> [0-6]\d (?:\.\d+)? ) )?
+        (?: [ \u202f]? (?P<half> [AaPp] ) [Mm] \b )?
+        (?: [ ]? (?P<offset> [+-][01]\d:?[0-5]\d | UTC\b | (?<=\d)Z ) )?
+      | (?P<epoch> [12]?\d{9} (?:\.\d+)? )
+    )
+    (?: [\])] | (?=[\s<]) ) [ \t]*
+    """,
+    re.VERBOSE,
+)
+
+# Clients write dates in their user's language. These are the first letters of the months in
+# English, Dutch, Finnish, French, German, Italian, Polish, Portuguese, Russian, Spanish and
+# the Scandinavian languages.
+_MONTHS = re.compile(
+    r"(jan|jän|ene|gen|sty|tam|янв)|(feb|fév|fev|lut|hel|фев)|(mar(?!r)|mär|mrz|mrt|maa|мар)"
+    r"|(apr|avr|abr|kwi|huh|апр)|(ma[yijg]|mei|tou|ма[йя])|(jun|juin|giu|cze|kes|июн)"
+    r"|(jul|juil|lug|lip|hei|июл)|(aug|aoû|ago|sie|elo|авг)|(sep|set|wrz|syy|сен)"
+    r"|(o[ckut]t|paź|lok|окт)|(nov|lis|marr|ноя)|(de[cz]|déc|dic|des|gru|jou|дек)",
+    re.IGNORECASE,
+)
+
+
+def month_number(name: str) -> int:
+    """From `Aug`, `août`, `8月` or `08`. Like the rest here, it raises ValueError on nonsense."""
+    known = _MONTHS.match(name)
+    return (known and known.lastindex) or int(name.rstrip("月월"))
+
+
+def full_date(text: str) -> date:
+    """From a stamp's `date`."""
+    if text[2] == ".":
+        return date(int(text[6:]), int(text[3:5]), int(text[:2]))
+    return date.fromisoformat(text.replace("/", "-").replace(".", "-"))
+
+
+def header_date(header: re.Match[str]) -> tuple[date, float]:
+    """The day that a header names, and the time of day."""
+    day = date(int(header["year"]), month_number(header["month"]), int(header["day"]))
+    return day, time_of_day(*header.group("hour", "minute", "second")) if header["hour"] else 0
+
+
+def time_of_day(hour: str, minute: str, second: str | None) -> float:
+    return int(hour) * HOUR + int(minute) * 60 + (float(second) if second else 0.0)
+
+
+def offset_seconds(offset: str) -> int:
+    """From a stamp's `offset`."""
+    if offset in ("Z", "UTC"):
+        return 0
+    return int(offset[:3]) * HOUR + int(offset[0] + offset[-2:]) * 60
