@@ -84,7 +84,7 @@ _EVERYDAY = """
 _LEET = str.maketrans("0134578@$+", "oieastbast")
 _LEET_WITH_L = str.maketrans("0134578@$+", "oleastbast")
 _REPEATS = re.compile(r"([^\W\d_])\1+")
-_TRIPLE = re.compile(r"([^\W\d_])\1\1")
+_TRIPLE = re.compile(r"(.)\1\1")
 _STRETCH = re.compile(r"([^\W\d_])\1{3,}|(?<=..)([^\W\d_])\2\2$")
 _LAUGH = re.compile(r"(?:mu|bw)?a?(?:h+[ae]+){2,}h*|heh|hah|l(?:o+l+)+z?")
 

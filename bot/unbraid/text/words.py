@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.spelling import from_leet, respell
@@ -28,11 +27,13 @@ _LONGEST_WORD = 40
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 # `\w` leaves out combining marks, which are the vowels of Indic scripts.
 _COMBINING = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
-_LETTERS = rf"(?:[^\W_{_UNSPACED}][{_COMBINING}]*)+"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_LETTERS = rf"{_LETTER}++(?:[{_COMBINING}]++{_LETTER}*+)*+"
 
 _TOKEN = re.compile(
     rf"""
-      (?P<nick>{NICK})
+      (?P<plain>(?!xd+$)[a-z]++(?=[.,:?!]?$))
+    | (?P<nick>{NICK})
     | (?P<url>(?:(?<![a-z])[a-z]{{2,8}}://|\bwww\.)[^{_UNSPACED}]*[\w/](?<![{_UNSPACED}]))
     | (?P<command>^!(?=[a-z]))
     | (?P<path>^[("'`]?[~.]?/(?=[\w.]))
@@ -71,7 +72,10 @@ def split(text: str) -> list[str]:
 
 def tokenise(chunks: Iterable[str]) -> tuple[str, ...]:
     """The chunks' tokens, in order. `NICK` in a chunk passes through."""
-    return tuple(chain.from_iterable(map(_tokens_of, chunks)))
+    tokens: list[str] = []
+    for chunk in chunks:
+        tokens += _TOKENS[chunk]
+    return tuple(tokens)
 
 
 def is_word(token: str) -> bool:
@@ -110,7 +114,7 @@ class _TokenCache(dict[str, tuple[str, ...]]):
         return tokens
 
 
-_tokens_of = _TokenCache().__getitem__
+_TOKENS = _TokenCache()
 
 
 def _scan(chunk: str) -> Iterator[str]:
@@ -123,7 +127,7 @@ def _scan(chunk: str) -> Iterator[str]:
     for match in _TOKEN.finditer(chunk):
         text = match[0]
         match match.lastgroup:
-            case "word":
+            case "plain" | "word":
                 yield from respell(text[:_LONGEST_WORD])
             case "unspaced":
                 # Overlapping pairs of characters stand in for words, as in search engines.
