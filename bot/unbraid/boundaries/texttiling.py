@@ -94,7 +94,7 @@ def _rise(slope: Iterable[float]) -> float:
 
 
 class _Blocks:
-    """Two adjacent blocks that slide along the words. Whole counts keep the cosine from drifting."""
+    """Two adjacent blocks that slide along the words. Whole counts keep the cosine exact."""
 
     def __init__(self, size: int) -> None:
         self._size = size

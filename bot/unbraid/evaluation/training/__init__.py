@@ -2,3 +2,21 @@
 
 Each is given every log, and picks those that have the labels that it needs.
 """
+
+from pathlib import Path
+
+import numpy as np
+
+from unbraid.errors import UnbraidError
+from unbraid.models import Arrays
+
+
+def save(arrays: Arrays, path: Path) -> None:
+    """Replace the model whole, so that a failure leaves the old one."""
+    partial = path.with_suffix(".partial.npz")
+    try:
+        np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise UnbraidError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,118 @@
+"""`unbraid train`: fitting the models to labelled logs."""
+
+import json
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from unbraid.cli.evaluate import folders_argument
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.evaluation.corpus import LabelledLog
+    from unbraid.models import Arrays
+
+# Each model's module in `unbraid.evaluation.training`, and the labels that it learns from.
+_LABELS = {
+    "words": "lines",
+    "lsa": "lines",
+    "sp_lf": "links",
+    "sp_rank": "links",
+    "blend": "topics",
+    "digest": "digests",
+}
+
+
+@click.command()
+@folders_argument
+@click.option(
+    "--only",
+    type=click.Choice(list(_LABELS)),
+    multiple=True,
+    help="Train this model and no other. Repeatable.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="models",
+    show_default=True,
+    help="The folder for the models.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+@click.option(
+    "--from",
+    "start",
+    metavar="MODEL",
+    help="Fine-tune sp_rank from this .npz file, or from the built-in model if it is 'shipped'.",
+)
+def train(
+    folders: Sequence[Path], only: Sequence[str], out: Path, seed: int, start: str | None
+) -> None:
+    """Train models on labelled logs, and print the settings that select them.
+
+    It trains every model that the labels allow: sp_rank and sp_lf from .links, blend from
+    .topics, digest from .digests, and lsa from the logs alone.
+    """
+    from unbraid import models
+    from unbraid.evaluation import corpus, training
+
+    logs = corpus.load(folders)
+    names = _choose(logs, only)
+    if start and "sp_rank" not in names:
+        raise UnbraidError("--from fine-tunes sp_rank, which is not being trained")
+    earlier = models.load("sp_rank", None if start == "shipped" else start) if start else None
+    _prepare(out)
+    trained = 0
+    for name in names:
+        click.echo(f"Training {name}...", err=True)
+        try:
+            arrays = _fit(name, logs, seed, earlier)
+        except UnbraidError as error:
+            if only:
+                raise
+            click.echo(f"Skipped {name}: {error}", err=True)
+            continue
+        path = out.resolve() / f"{name}.npz"
+        training.save(arrays, path)
+        trained += 1
+        if name != "words":
+            quoted = json.dumps(str(path), ensure_ascii=False)
+            click.echo(f"[defaults.options.{name}]\nmodel = {quoted}\n")
+    if not trained:
+        raise UnbraidError("these logs are not enough for any model")
+
+
+def _choose(logs: Sequence["LabelledLog"], only: Sequence[str]) -> list[str]:
+    possible = [name for name, kind in _LABELS.items() if any(getattr(log, kind) for log in logs)]
+    for name in only:
+        if name not in possible:
+            raise UnbraidError(f"{name} learns from {_LABELS[name]}, and no log has any")
+    # Every other model rests on the shipped word table, so no setting selects another.
+    return [name for name in possible if (name in only if only else name != "words")]
+
+
+def _fit(name: str, logs: Sequence["LabelledLog"], seed: int, start: "Arrays | None") -> "Arrays":
+    extra = {"start": start} if name == "sp_rank" else {}
+    try:
+        trainer = import_module(f"unbraid.evaluation.training.{name}")
+        arrays: Arrays = trainer.train(logs, seed, **extra)
+    except ModuleNotFoundError as error:
+        raise UnbraidError(f"{name} needs {error.name}: pip install 'unbraid[train]'") from None
+    return arrays
+
+
+def _prepare(folder: Path) -> None:
+    """Fail now, and not after the training."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UnbraidError(f"cannot make {folder}: {error.strerror}") from None
+    if not os.access(folder, os.W_OK):
+        raise UnbraidError(f"cannot write in {folder}")
+
+
+COMMANDS = [train]
