@@ -1,0 +1,70 @@
+"""What one server says of itself: its ISUPPORT tokens and the capabilities that it granted."""
+
+from collections.abc import Iterator, Sequence
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
+
+_ASSUMED = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,imnpst"}
+_FOLDS = {
+    name: bytes.maketrans((ascii_uppercase + upper).encode(), (ascii_lowercase + lower).encode())
+    for name, upper, lower in [
+        ("ascii", "", ""),
+        ("rfc1459", "[]\\^", "{}|~"),
+        ("strict-rfc1459", "[]\\", "{}|"),
+        ("rfc1459-strict", "[]\\", "{}|"),
+    ]
+}
+
+
+class ModeChange(NamedTuple):
+    adding: bool
+    letter: str
+    argument: str | None
+
+
+class Dialect:
+    def __init__(self) -> None:
+        self.capabilities: set[str] = set()
+        self.tokens: dict[str, str] = {}
+        self.learn(())
+
+    def learn(self, tokens: Sequence[str]) -> None:
+        """Take the tokens of one RPL_ISUPPORT."""
+        for token in tokens:
+            name, _, value = token.partition("=")
+            if name.startswith("-"):
+                self.tokens.pop(name[1:], None)
+            else:
+                self.tokens[name] = value
+        known = _ASSUMED | self.tokens
+        self._fold = _FOLDS.get(known["CASEMAPPING"])
+        letters, _, symbols = known["PREFIX"].lstrip("(").partition(")")
+        self._ranks = dict(zip(symbols, letters, strict=False))
+        self.member_modes = letters
+        self.operator_modes = frozenset(letters[: letters.find("o") + 1])
+        lists, keys, limits, *_ = [*known["CHANMODES"].split(","), "", ""]
+        self._always_take_argument = letters + lists + keys
+        self._take_argument_when_set = limits
+
+    def fold(self, name: str) -> str:
+        """The spelling that every name which the server takes for this one shares."""
+        if self._fold is None:  # The other mappings in use, such as rfc8265, are Unicode's.
+            return name.lower()
+        return name.encode().translate(self._fold).decode()
+
+    def split_ranks(self, entry: str) -> tuple[set[str], str]:
+        """Split `@+ana`, from a list of names, into its modes and the rest."""
+        rest = entry.lstrip("".join(self._ranks))
+        return {self._ranks[symbol] for symbol in entry.removesuffix(rest)}, rest
+
+    def mode_changes(self, letters: str, arguments: Sequence[str]) -> Iterator[ModeChange]:
+        remaining = iter(arguments)
+        adding = True
+        for letter in letters:
+            if letter in "+-":
+                adding = letter == "+"
+                continue
+            takes_argument = letter in self._always_take_argument or (
+                adding and letter in self._take_argument_when_set
+            )
+            yield ModeChange(adding, letter, next(remaining, None) if takes_argument else None)

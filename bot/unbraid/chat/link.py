@@ -1,0 +1,72 @@
+"""Keeping one network connected for months."""
+
+import asyncio
+import logging
+import ssl
+import time
+
+from unbraid.chat.attendant import Attendant
+from unbraid.chat.backend import Backend
+from unbraid.chat.dial import FAILURES, explain
+from unbraid.chat.joiner import Joiner, backoff
+from unbraid.chat.login import LoginError
+from unbraid.chat.visit import Visit
+from unbraid.config import Network
+from unbraid.errors import UnbraidError
+
+FIRST_RETRY = 2.0
+LAST_RETRY = 300.0
+STEADY = 60.0
+"""A connection that lasted this many seconds starts the waits afresh."""
+
+log = logging.getLogger(__name__)
+
+
+class Link:
+    def __init__(self, network: Network, backend: Backend) -> None:
+        self.network = network
+        self._backend = backend
+        self._joiner = Joiner(network)
+        self._attendant: Attendant | None = None
+        self._has_logged_in = False
+
+    async def run(self) -> None:
+        """Stay connected until cancelled. Raises UnbraidError if trying again is pointless."""
+        failures = 0
+        while True:
+            reason, stayed = await self._visit()
+            if stayed > STEADY:
+                failures = 0
+            wait = backoff(failures, FIRST_RETRY, LAST_RETRY)
+            failures += 1
+            log.warning("%s: %s; trying again in %.0f s", self.network.name, reason, wait)
+            await asyncio.sleep(wait)
+
+    async def _visit(self) -> tuple[str, float]:
+        """Connect once. Gives why it ended, and for how many seconds we were logged in."""
+        visit = Visit(self.network, self._backend, self._joiner, self._attendant)
+        self._attendant = visit.attendant
+        try:
+            await visit.open(self._backend.host.disclosure(self.network.name))
+            self._has_logged_in = True
+            started = time.monotonic()
+            reason = await visit.stay()
+            if "flood" in reason.lower():
+                self._joiner.hasty = False
+            return f"disconnected: {reason}", time.monotonic() - started
+        except FAILURES as error:
+            if self._is_final(error):
+                raise UnbraidError(explain(self.network, error)) from None
+            return explain(self.network, error), 0
+        except Exception:
+            log.exception("%s: the connection failed", self.network.name)
+            return "disconnected by that error", 0
+        finally:
+            await visit.close()
+
+    def _is_final(self, error: Exception) -> bool:
+        if isinstance(error, LoginError) and not error.passing:
+            return True
+        # What worked before may work again: services come back, and certificates are renewed.
+        mistake = isinstance(error, UnbraidError | UnicodeError | ssl.SSLError)
+        return mistake and not self._has_logged_in

@@ -1,0 +1,118 @@
+"""Carrying people's requests to the commands, and the replies back to the right person."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from unbraid.chat.backend import Backend
+from unbraid.chat.outbox import Outbox
+from unbraid.chat.room import Room
+from unbraid.chat.roster import Person
+from unbraid.chat.session import Session
+from unbraid.chat.wire import MAX_BYTES, one_line
+from unbraid.commands.request import Member, Message, Request
+from unbraid.model import Line
+
+# The server puts our mask before each line that it passes on, and can change it at any time.
+_LONGEST_MASK = len(":!@ ") + 12 + 64
+_LONGEST_NICK = 32
+MAX_PENDING = 100
+"""Requests that may wait for a thread at once."""
+
+Job = Callable[[Request], Sequence[Message]]
+
+log = logging.getLogger(__name__)
+
+
+class Responder:
+    def __init__(self, network: str, session: Session, outbox: Outbox, backend: Backend) -> None:
+        self._network = network
+        self._session = session
+        self._outbox = outbox
+        self._backend = backend
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._latest: dict[int, asyncio.Task[None]] = {}
+
+    def request(self, person: Person, room: Room | None, line: Line) -> Request:
+        rooms = self._session.membership.rooms_of(person)
+        seats = {each.name: each.seat(person) for each in rooms if not each.ignores(person.mask)}
+        asker = person.snapshot()
+        if line.relay:
+            asker = Member(person.key, line.nick, person.mask)
+            seats = {room.name: room.seat(None)} if room and room.name in seats else {}
+        return Request(
+            network=self._network,
+            channel=room and room.name,
+            text=line.text,
+            at=line.at,
+            asker=asker,
+            seats=seats,
+            bot_nick=self._session.nick,
+            budget=min(self._budget(person.nick), self._budget(room.name if room else "")),
+            relayed=bool(line.relay),
+        )
+
+    def answer(self, person: Person, room: Room | None, line: Line) -> None:
+        request = self.request(person, room, line)
+        if self._backend.host.admit(request):
+            self.start(self._backend.host.answer, request, person, "PRIVMSG")
+
+    def start(self, job: Job, request: Request, person: Person, verb: str) -> None:
+        """Run the job in the pool, after that person's earlier ones, and send what it gives."""
+        if len(self._tasks) >= MAX_PENDING:
+            return
+        earlier = self._latest.get(person.key)
+        task = asyncio.create_task(self._run(job, request, person, verb, earlier))
+        self._tasks.add(task)
+        self._latest[person.key] = task
+        task.add_done_callback(partial(self._forget, person.key))
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _forget(self, key: int, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if self._latest.get(key) is task:
+            del self._latest[key]
+
+    async def _run(
+        self,
+        job: Job,
+        request: Request,
+        person: Person,
+        verb: str,
+        earlier: asyncio.Task[None] | None,
+    ) -> None:
+        if earlier:
+            await earlier
+        try:
+            messages = await asyncio.wrap_future(self._backend.pool.submit(job, request))
+        except Exception:
+            log.exception("%s: could not answer a request", self._network)
+            return
+        for message in messages:
+            draft = partial(self._address, message, request, person, verb)
+            if not self._outbox.put(person.key, draft):
+                log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
+                break
+
+    def _address(self, message: Message, request: Request, person: Person, verb: str) -> str | None:
+        """The line to send, as things stand when its turn comes."""
+        membership = self._session.membership
+        if request.channel and not message.private:
+            target = request.channel
+            deliverable = membership.room(target) is not None
+        else:
+            target = person.nick
+            # What they asked for may come from any channel that they were in.
+            still_in = {room.name for room in membership.rooms_of(person)}
+            deliverable = still_in >= request.seats.keys() and not (person.gone or request.relayed)
+        text = one_line(message.text.replace("\x01", ""), self._budget(target))
+        return f"{verb} {target} :{text}" if deliverable and text.strip() else None
+
+    def _budget(self, target: str) -> int:
+        target_size = max(len(target.encode()), _LONGEST_NICK)
+        nick_size = len(self._session.nick.encode())
+        return MAX_BYTES - _LONGEST_MASK - nick_size - len("PRIVMSG  :") - target_size

@@ -1,0 +1,317 @@
+"""One connection's protocol state. It turns events into lines, and does no I/O."""
+
+from collections.abc import Callable, Collection
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from unbraid.chat import history
+from unbraid.chat.clock import Clock, stamp_of
+from unbraid.chat.dialect import Dialect, ModeChange
+from unbraid.chat.membership import Membership
+from unbraid.chat.relays import credit_speaker
+from unbraid.chat.room import HISTORY_MODE, HeldLine, Room
+from unbraid.chat.roster import Person
+from unbraid.chat.wire import Event
+from unbraid.config import Channel, Network
+from unbraid.model import SPOKEN, Kind, Line
+
+MAX_HELD = 10_000
+"""How many of a channel's first lines may wait for its modes."""
+WHOX_TOKEN = "642"
+_ACTION = "\x01ACTION "
+
+
+class Observer(Protocol):
+    def joined(self, room: Room) -> None:
+        """The bot is in. The room's lines are held until its modes are known."""
+
+    def listening(self, room: Room) -> None:
+        """The room's lines are about to flow."""
+
+    def left(self, room: Room, at: float) -> None:
+        """The bot was kicked or made to part."""
+
+    def heard(self, room: Room, line: Line, speaker: Person | None, replayed: bool) -> None: ...
+
+    def whispered(self, speaker: Person, text: str, at: float) -> None:
+        """Someone sent the bot a private message."""
+
+
+class Session:
+    def __init__(
+        self, network: Network, observer: Observer, clock: Clock, last_closed: Collection[str] = ()
+    ) -> None:
+        """`last_closed` names the channels that were closed when an earlier session ended."""
+        self.nick = network.nick
+        self.dialect = Dialect()
+        self.membership = Membership(self.dialect)
+        self._roster = self.membership.roster
+        self._network = network
+        self._observer = observer
+        self._clock = clock
+        self._last_closed = last_closed
+        self._me = self.dialect.fold(self.nick)
+        self._replays = history.ReplayBatches()
+        self._live_since = history.live_since(None)
+
+    def feed(self, event: Event) -> None:
+        handler, least_params = _HANDLERS.get(event.command, (None, 0))
+        if handler and len(event.params) >= least_params:
+            # A replayed join or mode says nothing of how things stand now.
+            in_replay = event.tags and event in self._replays
+            if not in_replay or event.command in ("PRIVMSG", "NOTICE", "BATCH"):
+                handler(self, event)
+
+    def is_me(self, nick: str) -> bool:
+        return self.dialect.fold(nick) == self._me
+
+    def configured(self, name: str) -> Channel | None:
+        fold = self.dialect.fold
+        wanted = fold(name)
+        return next((each for each in self._network.channels if fold(each.name) == wanted), None)
+
+    def release(self, room: Room) -> None:
+        """Stop waiting for the room's modes, and pass on the lines that were held."""
+        if room.held is None:
+            return
+        held, room.held = room.held, None
+        closed = room.closed or room.closed_while_held
+        self._observer.listening(room)
+        for line, speaker, replayed, stamped in held:
+            # History comes before the modes do. Without stamps it cannot be placed in time.
+            if stamped or HISTORY_MODE not in room.modes or line.kind not in SPOKEN | {Kind.NOTICE}:
+                line = replace(line, closed=closed or (replayed and room.name in self._last_closed))
+                self._observer.heard(room, line, speaker, replayed)
+
+    def _on_message(self, event: Event) -> None:
+        target, text = event.params[0], event.params[1]
+        nick = event.source.partition("!")[0]
+        if not nick or "." in nick or self.is_me(nick):
+            return  # A server's notices tell of knocks and invitations, with hosts.
+        kind = Kind.MESSAGE if event.command == "PRIVMSG" else Kind.NOTICE
+        if text.startswith("\x01"):
+            if kind is Kind.NOTICE or not text.startswith(_ACTION):
+                return
+            kind, text = Kind.ACTION, text.removeprefix(_ACTION).removesuffix("\x01")
+        # A message to `@#channel` finds no room, and is not for the bot's nick either.
+        if room := self.membership.room(target):
+            self._on_speech(room, event, nick, text, kind)
+        elif kind is Kind.MESSAGE and self.is_me(target):
+            stamp = stamp_of(event)
+            if not self._is_history(event, stamp, self._live_since):
+                speaker = self._identify(event, nick)
+                self._observer.whispered(speaker, text, self._clock.tick(stamp))
+
+    def _on_speech(self, room: Room, event: Event, nick: str, text: str, kind: Kind) -> None:
+        if nick == history.PLAYBACK_NICK:
+            room.in_playback = text == history.PLAYBACK_START
+            return
+        tags = event.tags
+        stamp = stamp_of(event)
+        speaker = None
+        if room.in_playback or self._is_history(event, stamp, room.live_since):
+            if stamp is None or self._was_my_nick(nick):
+                return
+            at, account = min(stamp, room.joined_at), tags.get("account")
+            closed = room.closed or room.name in self._last_closed
+        else:
+            speaker = self._identify(event, nick)
+            at, account, closed = self._clock.tick(stamp), speaker.account, room.closed
+        line = Line(0, at, nick, text, kind, None, account, None, None, None, closed)
+        if tags:
+            reply_to = tags.get("+reply") or tags.get("+draft/reply")
+            line = replace(line, msgid=tags.get("msgid") or None, reply_to=reply_to or None)
+        if room.is_relay(event.source):
+            line = credit_speaker(line)
+            if room.ignores(line.nick):
+                return
+        self._pass_on(room, event, line, speaker, replayed=speaker is None)
+
+    def _is_history(self, event: Event, stamp: float | None, live_since: float) -> bool:
+        return (stamp is not None and stamp < live_since) or event in self._replays
+
+    def _was_my_nick(self, nick: str) -> bool:
+        return self.dialect.fold(nick.rstrip("_")) == self.dialect.fold(self._network.nick)
+
+    def _identify(self, event: Event, nick: str) -> Person:
+        person = self._roster.find(nick) or self._roster.stranger(nick, event.source)
+        person.mask = event.source
+        if "account" in event.tags or "account-tag" in self.dialect.capabilities:
+            person.account = event.tags.get("account") or None
+        elif person.since is None:
+            person.account = None
+        return person
+
+    def _pass_on(
+        self, room: Room, event: Event, line: Line, speaker: Person | None, replayed: bool = False
+    ) -> None:
+        if room.ignores(event.source):
+            return
+        if room.held is None:
+            self._observer.heard(room, line, speaker, replayed)
+        else:
+            room.held.append(HeldLine(line, speaker, replayed, "time" in event.tags))
+            if len(room.held) >= MAX_HELD:
+                self.release(room)
+
+    def _record(
+        self, room: Room, event: Event, at: float, kind: Kind, text: str, target: str | None = None
+    ) -> None:
+        person = self._roster.find(event.nick)
+        line = Line(
+            id=0,
+            at=at,
+            nick=event.nick,
+            text=text,
+            kind=kind,
+            target=target,
+            account=person and self._identify(event, event.nick).account,
+            msgid=event.tags.get("msgid") or None,
+            closed=room.closed,
+        )
+        self._pass_on(room, event, line, person)
+
+    def _tick(self, event: Event) -> float:
+        return self._clock.tick(stamp_of(event))
+
+    def _on_join(self, event: Event) -> None:
+        room = self.membership.room(event.params[0])
+        at = self._tick(event)
+        if room is None:
+            settings = self.configured(event.params[0])
+            if settings is None or not self.is_me(event.nick):
+                return
+            room = Room(settings, self.dialect, at, history.live_since(stamp_of(event)))
+            self._live_since = min(self._live_since, room.live_since)
+            self.membership.open(room)
+            self._observer.joined(room)
+        person = self._roster.meet(event.nick, at)
+        room.add(person, set())
+        if len(event.params) >= 3:
+            self._set_account(person, event.params[1])
+        self._record(room, event, at, Kind.JOIN, "")
+
+    def _on_part(self, event: Event) -> None:
+        if room := self.membership.room(event.params[0]):
+            at = self._tick(event)
+            self._record(room, event, at, Kind.PART, " ".join(event.params[1:]))
+            self._remove(room, event.nick, at)
+
+    def _on_kick(self, event: Event) -> None:
+        if room := self.membership.room(event.params[0]):
+            at, nick = self._tick(event), event.params[1]
+            self._record(room, event, at, Kind.KICK, " ".join(event.params[2:]), nick)
+            self._remove(room, nick, at)
+
+    def _remove(self, room: Room, nick: str, at: float) -> None:
+        if self.is_me(nick):
+            self.release(room)
+            self.membership.close(room)
+            self._observer.left(room, at)
+        elif person := self._roster.find(nick):
+            self.membership.leave(room, person)
+
+    def _on_quit(self, event: Event) -> None:
+        if person := self._roster.find(event.nick):
+            at = self._tick(event)
+            for room in self.membership.rooms_of(person):
+                self._record(room, event, at, Kind.QUIT, " ".join(event.params))
+            self.membership.quit(person)
+
+    def _on_nick(self, event: Event) -> None:
+        if person := self._roster.find(event.nick):
+            at = self._tick(event)
+            for room in self.membership.rooms_of(person):
+                self._record(room, event, at, Kind.NICK, event.params[0])
+            self.membership.rename(person, event.params[0], at)
+        if self.is_me(event.nick):
+            self._on_welcome(event)
+
+    def _on_topic(self, event: Event) -> None:
+        if room := self.membership.room(event.params[0]):
+            self._record(room, event, self._tick(event), Kind.TOPIC, event.params[1])
+
+    def _on_mode(self, event: Event) -> None:
+        if room := self.membership.room(event.params[0]):
+            words = [event.params[1]]
+            for change in self.dialect.mode_changes(event.params[1], event.params[2:]):
+                room.change_mode(change, self._roster.find(change.argument or ""))
+                if change.argument is not None:
+                    words.append(change.argument if self._may_show(change) else "*")
+            self._record(room, event, self._tick(event), Kind.MODE, " ".join(words))
+
+    def _may_show(self, change: ModeChange) -> bool:
+        """Other arguments are keys, or masks with hosts in them."""
+        return change.letter == "l" or change.letter in self.dialect.member_modes
+
+    def _on_channel_modes(self, event: Event) -> None:
+        if room := self.membership.room(event.params[1]):
+            room.learn_modes("".join(event.params[2:3]).lstrip("+"))
+            self.release(room)
+
+    def _on_unknown_command(self, event: Event) -> None:
+        if event.params[1].upper() == "MODE":  # A server without modes has no closed channels.
+            for room in self.membership.rooms:
+                room.learn_modes("")
+                self.release(room)
+
+    def _on_names(self, event: Event) -> None:
+        if room := self.membership.room(event.params[-2]):
+            for entry in filter(None, event.params[-1].split(" ")):
+                modes, mask = self.dialect.split_ranks(entry)
+                room.add(self._roster.meet(mask.partition("!")[0], self._clock.latest), modes)
+
+    def _on_whox(self, event: Event) -> None:
+        if event.params[1] == WHOX_TOKEN and (person := self._roster.find(event.params[2])):
+            self._set_account(person, event.params[3])
+
+    def _on_account(self, event: Event) -> None:
+        if person := self._roster.find(event.nick):
+            self._set_account(person, event.params[0])
+
+    def _set_account(self, person: Person, account: str) -> None:
+        # Without account-notify we would miss a logout, and vouch for an account no longer held.
+        if "account-notify" in self.dialect.capabilities:
+            person.account = None if account in ("*", "0", "") else account
+
+    def _on_welcome(self, event: Event) -> None:
+        self.nick = event.params[0]
+        self._me = self.dialect.fold(self.nick)
+
+    def _on_support(self, event: Event) -> None:
+        self.dialect.learn([token for token in event.params[1:] if " " not in token])
+        self._me = self.dialect.fold(self.nick)
+
+    def _on_cap(self, event: Event) -> None:
+        names = event.params[-1].split()
+        if event.params[1] == "ACK":
+            self.dialect.capabilities.update(names)
+        elif event.params[1] == "DEL":
+            self.dialect.capabilities.difference_update(names)
+
+    def _on_batch(self, event: Event) -> None:
+        self._replays.follow(event)
+
+
+_HANDLERS: dict[str, tuple[Callable[[Session, Event], None], int]] = {
+    # Each command's handler, and the fewest parameters that it makes sense with.
+    "PRIVMSG": (Session._on_message, 2),
+    "NOTICE": (Session._on_message, 2),
+    "JOIN": (Session._on_join, 1),
+    "PART": (Session._on_part, 1),
+    "KICK": (Session._on_kick, 2),
+    "QUIT": (Session._on_quit, 0),
+    "NICK": (Session._on_nick, 1),
+    "TOPIC": (Session._on_topic, 2),
+    "MODE": (Session._on_mode, 2),
+    "ACCOUNT": (Session._on_account, 1),
+    "BATCH": (Session._on_batch, 1),
+    "CAP": (Session._on_cap, 3),
+    "001": (Session._on_welcome, 1),
+    "005": (Session._on_support, 2),
+    "324": (Session._on_channel_modes, 2),
+    "353": (Session._on_names, 3),
+    "354": (Session._on_whox, 4),
+    "421": (Session._on_unknown_command, 2),
+}

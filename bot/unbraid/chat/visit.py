@@ -1,0 +1,143 @@
+"""One connection, from its login to its end."""
+
+import asyncio
+import logging
+import time
+
+from unbraid.chat.attendant import Attendant
+from unbraid.chat.backend import Backend
+from unbraid.chat.dial import Dial
+from unbraid.chat.joiner import Joiner
+from unbraid.chat.wire import Event
+from unbraid.config import Network
+
+HEARTBEAT = 60.0
+"""Seconds between our PINGs. A link that is silent from one to the next is dead."""
+QUIT_TIMEOUT = 2.0
+"""Seconds of silence after our QUIT before we hang up ourselves."""
+_QUIT_ROUNDS = 10
+_MOTD_TIMEOUT = 2.0
+_QUEUE_POLL = 0.02
+
+log = logging.getLogger(__name__)
+
+
+class Visit(Dial):
+    def __init__(
+        self, network: Network, backend: Backend, joiner: Joiner, previous: Attendant | None
+    ) -> None:
+        super().__init__(network)
+        self.attendant = Attendant(network, backend, self.send, previous=previous, doorman=joiner)
+        self._session = self.attendant.session
+        self._scribe = backend.scribe
+        self._joiner = joiner
+        self._greeted = asyncio.Event()
+        self._backed_up = asyncio.Event()
+        self._heard_something = False
+        self._leaving = False
+        self._user_modes = ""
+        self._server_token = network.server
+        self._ping: tuple[str, float] | None = None
+        """Our unanswered PING, and the time at which it left."""
+
+    async def stay(self) -> str:
+        """Return the reason, once the connection has ended."""
+        async with asyncio.TaskGroup() as group:
+            chores = [self._settle_in(), self._watch_link(), self._yield_to_scribe()]
+            tasks = [group.create_task(chore) for chore in chores]
+            reason = await asyncio.shield(self.connection.closed)
+            for task in tasks:
+                task.cancel()
+        return self.farewell or reason
+
+    async def close(self) -> None:
+        try:
+            if self.connection.connected and self.login.registered:
+                await self._quit()
+        finally:
+            self.connection.abort("closed")
+            self.attendant.close()
+
+    def receive(self, event: Event) -> None:
+        self._session.feed(event)
+        if event.command != "PRIVMSG":
+            super().receive(event)
+            self._notice(event)
+
+    def read_done(self) -> None:
+        self._heard_something = True
+        if self._scribe.full and self.connection.connected and not self._leaving:
+            self.connection.transport.pause_reading()
+            self._backed_up.set()
+
+    def _notice(self, event: Event) -> None:
+        match event.command, event.params:
+            case "004", [_, _, _, modes, *_]:
+                self._user_modes = modes
+            case "376" | "422", _:
+                self._greeted.set()
+            case "PING", [token, *_]:
+                self._server_token = token
+            case "PONG", [*_, token] if self._ping and token == self._ping[0]:
+                self.attendant.confirm(self._ping[1])
+            case "QUIT" | "NICK", _ if self._is_our_nick(event.nick):
+                # If we are the ones who lost it, services wanted that: the heartbeat tries later.
+                if not any(map(self._session.is_me, event.params[:1])):
+                    self._recover_nick()
+            case numeric, _ if numeric.startswith(("4", "5")) and numeric != "433":
+                self._joiner.on_error(self._session, event, self.send)
+
+    def _is_our_nick(self, nick: str) -> bool:
+        fold = self._session.dialect.fold
+        return fold(nick) == fold(self.network.nick)
+
+    def _recover_nick(self) -> None:
+        if not self._is_our_nick(self._session.nick):
+            self.send(f"NICK {self.network.nick}")
+
+    async def _settle_in(self) -> None:
+        # The server describes itself between its welcome and the end of its message of the day.
+        asyncio.get_running_loop().call_later(_MOTD_TIMEOUT, self._greeted.set)
+        await self._greeted.wait()
+        account = f", logged in as {self.login.account}" if self.login.account else ""
+        log.info("%s: connected as %s%s", self.network.name, self._session.nick, account)
+        assumed = "B" if "B" in self._user_modes else ""
+        if bot_mode := self._session.dialect.tokens.get("BOT", assumed):
+            self.send(f"MODE {self._session.nick} +{bot_mode}")
+        await self._joiner.keep_joined(self._session, self.send)
+
+    async def _watch_link(self) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT)
+            if self._backed_up.is_set():
+                # The server's PING may be among what we have not read.
+                self.send(f"PONG :{self._server_token}")
+            elif self._ping and not self._heard_something:
+                self.connection.abort(f"no answer from the server for {HEARTBEAT:.0f} s")
+            self._heard_something = self._backed_up.is_set()
+            self._ping = (f"unbraid{time.monotonic_ns()}", self.attendant.clock.now())
+            self.send(f"PING :{self._ping[0]}")
+            self._recover_nick()
+
+    async def _yield_to_scribe(self) -> None:
+        while True:
+            await self._backed_up.wait()
+            while self._scribe.full:
+                await asyncio.sleep(_QUEUE_POLL)
+            self._backed_up.clear()
+            self._heard_something = True
+            self.connection.transport.resume_reading()
+
+    async def _quit(self) -> None:
+        """Read on until the server hangs up, so that no line on its way to us is lost."""
+        self._leaving = True
+        quit_at = self.attendant.clock.now()
+        self.connection.transport.resume_reading()
+        self.send("QUIT :Stopped by its operator")
+        for _ in range(_QUIT_ROUNDS):
+            self._heard_something = False
+            await asyncio.wait([self.connection.closed], timeout=QUIT_TIMEOUT)
+            if self.connection.closed.done() or not self._heard_something:
+                break
+        if self.farewell:
+            self.attendant.confirm(quit_at)

@@ -1,0 +1,125 @@
+"""The options by which `run` and `doctor` name a network, and merging them with the settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from unbraid.cli.options import config_option
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.config import Channel, Network, Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = [
+    click.option("--server", metavar="HOST", help="The IRC server."),
+    click.option("--port", type=click.IntRange(1, 65535), help="[default: 6697; 6667 if --no-tls]"),
+    click.option("--no-tls", is_flag=True, help="Connect without encryption."),
+    click.option("--nick", help="The bot's nick.  [default: unbraid]"),
+    click.option("--channel", "channels", multiple=True, help="A channel to join. Repeatable."),
+    click.option(
+        "--network",
+        metavar="NAME",
+        help="Only this network of the settings; with --server, its name in the archive.",
+    ),
+    click.option(
+        "--archive",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="The archive.  [default: archive.db in your data folder]",
+    ),
+    config_option,
+]
+
+
+def network_options(command: F) -> F:
+    """Adds the options that `Choice` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Choice:
+    server: str | None
+    port: int | None
+    no_tls: bool
+    nick: str | None
+    channels: tuple[str, ...]
+    network: str | None
+    archive: Path | None
+    config_path: Path | None
+
+    def load(self) -> "tuple[Settings, list[Network]]":
+        """The settings, and the networks to connect to. One known only by --server has no name."""
+        from msgspec.structs import replace
+
+        from unbraid import config
+
+        settings = config.load(self.config_path)
+        settings = replace(settings, archive=self.archive or settings.archive)
+        networks = self._configured(settings)
+        if self.server or self.port or self.no_tls or self.nick or self.channels:
+            if len(networks) > 1:
+                raise UnbraidError("the settings hold several networks: choose one with --network")
+            networks = [self._overridden(settings, *networks)]
+        for network in networks:
+            if not network.channels:
+                raise UnbraidError(
+                    f"no channel to join on {network.server}: give --channel '#name'"
+                )
+        return settings, networks
+
+    def _configured(self, settings: "Settings") -> "list[Network]":
+        from unbraid.config import same_name
+
+        networks = list(settings.networks)
+        if self.network:
+            networks = [each for each in networks if same_name(each.name, self.network)]
+        elif self.server:
+            networks = [each for each in networks if same_name(each.server, self.server)]
+        if not networks and not self.server:
+            if self.network:
+                raise UnbraidError(f"the settings hold no network named {self.network}")
+            raise UnbraidError("give --server and --channel, or write settings with `unbraid init`")
+        return networks
+
+    def _overridden(self, settings: "Settings", base: "Network | None" = None) -> "Network":
+        from msgspec.structs import replace
+
+        from unbraid.config import Network
+
+        base = base or Network(name=self._checked("network", self.network) or "", server="")
+        channels = {name.lower(): self._channel(settings, base, name) for name in self.channels}
+        return replace(
+            base,
+            server=self._checked("server", self.server) or base.server,
+            port=self.port or base.port,
+            tls=base.tls and not self.no_tls,
+            nick=self._checked("nick", self.nick) or base.nick,
+            channels=tuple(channels.values()) or base.channels,
+        )
+
+    @staticmethod
+    def _checked(option: str, value: str | None) -> str | None:
+        if value is not None and (value.split() != [value] or not value.isprintable()):
+            raise UnbraidError(f"--{option} must be one word, not {value!r}")
+        return value
+
+    @staticmethod
+    def _channel(settings: "Settings", network: "Network", name: str) -> "Channel":
+        import msgspec
+
+        from unbraid.config import Channel
+
+        try:
+            msgspec.convert({"name": name.encode().decode()}, Channel)
+        except (msgspec.ValidationError, UnicodeError):
+            raise UnbraidError(f"--channel {name!r} is not a name like '#python'") from None
+        found = settings.channel(network.name, name)
+        if isinstance(found, Channel):
+            return found
+        return Channel(name=name, **msgspec.structs.asdict(found))

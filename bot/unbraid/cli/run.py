@@ -1,0 +1,60 @@
+"""`unbraid run`."""
+
+import logging
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from unbraid.cli.networks import Choice, network_options
+from unbraid.cli.terminal import harmless
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@network_options
+@click.option("--serve", is_flag=True, help="Serve the web archive too.")
+def run(serve: bool, **options: Any) -> None:
+    """Join the channels, thread and archive them, and answer commands.
+
+    Options override the settings file. Passwords and keys can only come from that file.
+    """
+    from msgspec.structs import replace
+
+    from unbraid.archive import Archive
+    from unbraid.chat.dial import check_settings
+    from unbraid.service.bot import running, stop_signals
+
+    settings, networks = Choice(**options).load()
+    for network in networks:
+        check_settings(network)
+    start_logging(logging.INFO)
+    with ExitStack() as stack:
+        archive = stack.enter_context(Archive.open(settings.archive, create=True))
+        networks = [
+            replace(each, name=each.name or archive.network_for_server(each.server))
+            for each in networks
+        ]
+        # These go first and so prevail; the channels that we do not join keep their settings.
+        settings = replace(settings, networks=(*networks, *settings.networks))
+        stop = stack.enter_context(stop_signals())
+        log.info("archiving to %s", archive.path)
+        stack.enter_context(running(archive, settings, networks, stop))
+        stop.wait()
+    log.info("stopped")
+
+
+class _Formatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return harmless(super().formatMessage(record))  # Servers' words are in it.
+
+
+def start_logging(level: int) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("unbraid").setLevel(level)
+
+
+COMMANDS = [run]

@@ -1,0 +1,1 @@
+"""The running bot: networks, the scribe, the commands and the web archive, wired together."""

@@ -1,0 +1,31 @@
+"""Starting and stopping what every network shares."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from unbraid.archive import Archive
+from unbraid.chat.backend import Backend
+from unbraid.commands.host import Host
+from unbraid.config import Network, Settings
+from unbraid.ingest.scribe import Scribe
+
+_COMMAND_THREADS = 4
+
+
+@contextmanager
+def open_backend(
+    archive: Archive, settings: Settings, networks: Sequence[Network]
+) -> Iterator[Backend]:
+    """Claim the networks' channels. On the way out, every line heard is written."""
+    with ExitStack() as stack:
+        scribe = Scribe(archive, settings)
+        stack.callback(scribe.close)
+        for network in networks:
+            for channel in network.channels:
+                scribe.claim(network.name, channel.name)
+        host = Host(archive, scribe, settings)
+        scribe.start()
+        pool = ThreadPoolExecutor(_COMMAND_THREADS, "command")
+        stack.callback(pool.shutdown, cancel_futures=True)
+        yield Backend(scribe, host, pool)

@@ -1,0 +1,63 @@
+"""Running the bot on its networks until it is told to stop."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from unbraid.archive import Archive
+from unbraid.chat.link import Link
+from unbraid.config import Network, Settings
+from unbraid.errors import UnbraidError
+from unbraid.service.backend import open_backend
+from unbraid.service.loop import LoopThread
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running(
+    archive: Archive, settings: Settings, networks: Sequence[Network], done: threading.Event
+) -> Iterator[None]:
+    """Run the bot in the background while the block runs.
+
+    If every network gives up, `done` is set, and leaving the block raises UnbraidError.
+    """
+    with open_backend(archive, settings, networks) as backend, LoopThread() as thread:
+        outcome = thread.start(_attend([Link(network, backend) for network in networks]))
+        outcome.add_done_callback(lambda _: done.set())
+        yield
+        if outcome.done():
+            outcome.result()
+
+
+@contextmanager
+def stop_signals() -> Iterator[threading.Event]:
+    """Turn SIGINT and SIGTERM into an event, so that neither can cut the last writes short."""
+    stop = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    earlier = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
+    try:
+        yield stop
+    finally:
+        for number, handler in zip(numbers, earlier, strict=True):
+            signal.signal(number, handler)
+
+
+async def _attend(links: Sequence[Link]) -> None:
+    failures: list[str] = []
+
+    async def keep(link: Link) -> None:
+        try:
+            await link.run()
+        except UnbraidError as error:
+            failures.append(f"{link.network.name}: {error}")
+            if len(links) > 1:
+                log.error("%s; giving up on this network", failures[-1])
+
+    async with asyncio.TaskGroup() as group:
+        for link in links:
+            group.create_task(keep(link))
+    raise UnbraidError("; ".join(failures))

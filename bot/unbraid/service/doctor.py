@@ -1,0 +1,113 @@
+"""Checks of the settings, the archive, the connection and the login. They join no channel."""
+
+import asyncio
+import os
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from unbraid.archive import Archive
+from unbraid.chat.dial import FAILURES, Dial, check_settings, explain
+from unbraid.config import Channel, Network, Settings
+from unbraid.errors import UnbraidError
+from unbraid.pipeline import Pipeline
+
+_LOW_SPACE = 100 * 2**20
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "warning", "problem"]
+    subject: str
+    text: str
+
+
+def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
+    """`path` is where the settings came from, if it exists."""
+    yield from _settings(settings, networks, path)
+    yield from _archive(settings.archive)
+    for network in networks:
+        yield from _network(network)
+        for channel in network.channels:
+            yield Finding("note", channel.name, f"for its topic: {_wording(settings, channel)}")
+
+
+def _settings(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
+    problems = set()
+    for channel in (channel for network in networks for channel in network.channels):
+        try:
+            if not Pipeline(channel).online:
+                problems.add(f"{channel.name}: its detector needs whole files")
+        except UnbraidError as error:
+            problems.add(f"{channel.name}: {error}")
+    yield from (Finding("problem", "settings", problem) for problem in sorted(problems))
+    if not problems:
+        yield Finding("ok", "settings", str(path) if path.exists() else "from the command line")
+    if not settings.operator:
+        yield Finding("warning", "settings", "set `operator`: networks want to know who runs a bot")
+    if any(map(_has_secrets, networks)) and _others_can_read(path):
+        yield Finding("warning", "settings", f"other users can read {path}: chmod 600 it")
+
+
+def _archive(path: Path) -> Iterator[Finding]:
+    folder = next(each for each in path.resolve().parents if each.exists())
+    try:
+        if not os.access(folder, os.W_OK):
+            raise UnbraidError(f"cannot write to {folder}")
+        if path.exists():
+            with Archive.open(path) as archive, archive.writing(patience=5):
+                yield Finding("ok", "archive", f"{path}, {path.stat().st_size / 1e6:.1f} MB")
+        else:
+            yield Finding("ok", "archive", f"{path} will be created")
+    except UnbraidError as error:
+        yield Finding("problem", "archive", str(error))
+    if _others_can_read(path):
+        yield Finding("warning", "archive", f"other users can read {path}: chmod 600 it")
+    if (free := shutil.disk_usage(folder).free) < _LOW_SPACE:
+        yield Finding("warning", "archive", f"only {free / 1e6:.0f} MB of disk is free")
+
+
+def _network(network: Network) -> Iterator[Finding]:
+    name = network.name or network.server
+    if not network.tls and _has_secrets(network):
+        yield Finding("warning", name, "without TLS, passwords and keys travel in the clear")
+    try:
+        check_settings(network)
+        yield Finding("ok", name, asyncio.run(_log_in(network)))
+    except FAILURES as error:
+        yield Finding("problem", name, explain(network, error))
+
+
+async def _log_in(network: Network) -> str:
+    dial = Dial(network)
+    try:
+        await dial.open("unbraid, a logging bot, checking its settings")
+        dial.send("QUIT")
+        await asyncio.wait([dial.connection.closed], timeout=2)
+    finally:
+        dial.connection.abort("done")
+    report = f"connected {'with' if network.tls else 'without'} TLS"
+    if network.sasl:
+        report += f", logged in as {dial.login.account}"
+    return report
+
+
+def _wording(settings: Settings, channel: Channel) -> str:
+    days = channel.retention_days
+    kept = f"for {days:g} days" if days else "indefinitely"
+    return (
+        f"This channel is {'publicly ' if channel.public else ''}logged {kept}"
+        f"{f' by {settings.operator}' if settings.operator else ''}. Start a line with [off] to "
+        f"keep it out, or say {channel.prefix}optout."
+    )
+
+
+def _has_secrets(network: Network) -> bool:
+    keys = (channel.key for channel in network.channels)
+    return any((network.password, network.sasl and network.sasl.password, *keys))
+
+
+def _others_can_read(path: Path) -> bool:
+    readable = stat.S_IRGRP | stat.S_IROTH
+    return os.name == "posix" and path.exists() and bool(path.stat().st_mode & readable)
