@@ -24,7 +24,7 @@ _TITLES = {
     "threads": "Threads",
     "digests": "Digests, on each tagger's threads",
     "topics": "Topics: P, R and F1 within {tolerance} lines; low Pk and WindowDiff are good",
-    "agreement": "Agreement: the share of a row's boundaries within {tolerance} lines of a column's",
+    "agreement": "Agreement: a row's boundaries that are within {tolerance} lines of a column's",
 }
 _HEADINGS = {
     "shen_f": "Shen F",

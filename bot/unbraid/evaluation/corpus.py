@@ -10,6 +10,7 @@ from msgspec import Struct
 from scipy.cluster.hierarchy import DisjointSet
 
 from unbraid.errors import UnbraidError
+from unbraid.ingest.filters import censored, off_the_record
 from unbraid.logs import read_lines
 from unbraid.model import Line, Status
 
@@ -54,7 +55,7 @@ def load(folders: Iterable[Path]) -> list[LabelledLog]:
     logs: dict[Path, Path] = {}
     label_files: list[tuple[Path, str, Path]] = []
     for folder in folders:
-        files = sorted(folder.resolve().iterdir())
+        files = sorted(folder.resolve().glob("*"))
         for ending in _LOG_ENDINGS:
             logs |= {_stem(file, ending): file for file in files if file.name.endswith(ending)}
         for ending, kind in _LABEL_ENDINGS.items():
@@ -68,10 +69,12 @@ def load(folders: Iterable[Path]) -> list[LabelledLog]:
         if len(owners) != 1:
             raise UnbraidError(f"{file} labels {stem.name}, but {len(owners)} logs have that name")
         labels[owners[0]][kind] = _read_labels(file, kind)
-    return [
-        LabelledLog(stem.name, list(read_lines(file)), **labels[stem])
-        for stem, file in logs.items()
-    ]
+    return [LabelledLog(stem.name, _on_record(file), **labels[stem]) for stem, file in logs.items()]
+
+
+def _on_record(file: Path) -> list[Line]:
+    """What the bot would keep of a log, so that no model learns a password or an `[off]` line."""
+    return [censored(line) for line in read_lines(file) if not off_the_record(line.text)]
 
 
 def _stem(file: Path, ending: str) -> Path:

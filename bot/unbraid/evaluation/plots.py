@@ -33,7 +33,7 @@ def check(path: Path) -> None:
 def plot_topics(
     lines: Sequence[Line], starts: Collection[int], algorithms: Algorithms, path: Path
 ) -> None:
-    """Draw the boundaries over their detector's similarity curve, or TextTiling's if it has none."""
+    """Draw the boundaries over their detector's similarity curve, or else over TextTiling's."""
     for name in (*algorithms.detectors, "texttiling"):
         detector = registry.create("detector", name, algorithms.options.get(name, {}))
         if isinstance(detector, CohesionDetector):

@@ -38,7 +38,7 @@ _PERSONS = {
     **dict.fromkeys(_words("you your yours"), Person.SECOND),
 }
 _SUBJECTS = _words("i we you he she it they anyone someone there")
-_DETERMINERS = _words("the this that these those a an my your")
+_DETERMINERS = _words("the this that these those a an any my your")
 _NOT_THE_SUBJECT = _QUESTION_WORDS | _AUXILIARIES | _CONDITIONS | {"not"}
 
 _SENTENCES = [[Sentence(kind, person) for person in Person] for kind in SentenceType]
@@ -62,10 +62,9 @@ def first_and_last(tokens: Sequence[str]) -> tuple[Sentence, Sentence]:
 
 def classify(tokens: Sequence[str]) -> Sentence:
     """A sentence's type and person. An order's subject is "you"; a noun is the third person."""
-    start = 0
-    for token in tokens:
-        if token not in _OPENERS:
-            break
+    # A word set off at the start is a nick that nobody has seen yet, or an aside.
+    start = 2 if len(tokens) > 2 and tokens[1] in (":", ",") and tokens[0] not in _VERBS else 0
+    while start < len(tokens) and tokens[start] in _OPENERS:
         start += 1
     clause = tokens[start:]
     if "?" in clause or (len(clause) > 0 and _asks(clause)):

@@ -11,6 +11,7 @@ from unbraid.models import Arrays
 from unbraid.text.words import is_bot, is_word, split, tokenise
 
 _FEWEST_LOGS = 5
+_FEWEST_LINES = 5
 _LONGEST_WORD = 20
 # A word that is also somebody's nick must be in wide use, and mostly when they are away.
 _FEWEST_LOGS_FOR_A_NICK = 40
@@ -37,6 +38,7 @@ def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
         for word, count in logs_with.items()
         if count >= min(_FEWEST_LOGS_FOR_A_NICK if word in nicks else _FEWEST_LOGS, len(logs))
         and lines_near_namesake[word] < _MOST_USE_NEAR_NAMESAKE * lines_with[word]
+        and lines_with[word] >= _FEWEST_LINES
         and is_word(word)
         and len(word) <= _LONGEST_WORD
     ]
