@@ -82,11 +82,6 @@ def test_a_private_message_is_not_recorded():
     assert (scene.lines, [text for _, text in scene.whispers]) == ([], ["threads"])
 
 
-def test_mode_lines_hide_keys_and_masks():
-    scene = Scene().enter().feed(":ana!u@h MODE #c +bklo-k *!*@10.0.0.1 sesame 50 bob sesame")
-    assert scene.lines[0].text == "+bklo-k * * 50 bob *"
-
-
 def test_quits_and_nick_changes_go_to_each_channel_of_the_person():
     scene = Scene("#a", "#b", "#c").enter("#a").enter("#b", names="bob").enter("#c")
     scene.feed(":ana!u@h NICK ann", ":ann!u@h QUIT :bye")

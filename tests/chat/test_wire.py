@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbraid.chat.dialect import Dialect
-from unbraid.chat.masks import Masks
 from unbraid.chat.wire import Event, one_line, parse
+from unbraid.ingest.masks import Masks
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from unbraid.chat.backend import Backend
 from unbraid.chat.clock import Clock
-from unbraid.chat.masks import Masks
 from unbraid.chat.outbox import Outbox
 from unbraid.chat.responder import Responder
 from unbraid.chat.room import Room
 from unbraid.chat.roster import Person
 from unbraid.chat.session import WHOX_TOKEN, Session
 from unbraid.config import Network
+from unbraid.ingest.masks import Masks
 from unbraid.model import Kind, Line
 
 MODES_TIMEOUT = 3.0

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from unbraid.chat.dialect import Dialect, ModeChange
-from unbraid.chat.masks import Masks
 from unbraid.chat.roster import Person
 from unbraid.commands.request import Seat
 from unbraid.config import Channel
+from unbraid.ingest.masks import Masks
 from unbraid.model import Line
 
 CLOSING_MODES = frozenset("ik")

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from unbraid.chat import history
 from unbraid.chat.clock import Clock, stamp_of
-from unbraid.chat.dialect import Dialect, ModeChange
+from unbraid.chat.dialect import Dialect
 from unbraid.chat.membership import Membership
-from unbraid.chat.relays import credit_speaker
 from unbraid.chat.room import HISTORY_MODE, HeldLine, Room
 from unbraid.chat.roster import Person
 from unbraid.chat.wire import Event
 from unbraid.config import Channel, Network
+from unbraid.ingest.relays import credit_speaker
 from unbraid.model import SPOKEN, Kind, Line
 
 MAX_HELD = 10_000
@@ -234,16 +234,9 @@ class Session:
 
     def _on_mode(self, event: Event) -> None:
         if room := self.membership.room(event.params[0]):
-            words = [event.params[1]]
             for change in self.dialect.mode_changes(event.params[1], event.params[2:]):
                 room.change_mode(change, self._roster.find(change.argument or ""))
-                if change.argument is not None:
-                    words.append(change.argument if self._may_show(change) else "*")
-            self._record(room, event, self._tick(event), Kind.MODE, " ".join(words))
-
-    def _may_show(self, change: ModeChange) -> bool:
-        """Other arguments are keys, or masks with hosts in them."""
-        return change.letter == "l" or change.letter in self.dialect.member_modes
+            self._record(room, event, self._tick(event), Kind.MODE, " ".join(event.params[1:]))
 
     def _on_channel_modes(self, event: Event) -> None:
         if room := self.membership.room(event.params[1]):
