@@ -1,5 +1,6 @@
 """Printing other people's words so that a terminal shows them, and obeys none of them."""
 
+import io
 import json
 import re
 import sys
@@ -24,6 +25,8 @@ def console(*, stderr: bool = False) -> "Console":
     """A console on which `[red]` and `:smile:` are only text. Style with `rich.text.Text`."""
     from rich.console import Console
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # On Windows a pipe is not UTF-8.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

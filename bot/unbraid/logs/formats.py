@@ -19,13 +19,15 @@ from unbraid.logs.rules import (
 from unbraid.model import Kind
 
 _RENAMED = rf"{NICK} is now known as {NEW_NICK}"
+# After two spaces, a star is always an action.
+_STAR = r"(?<!  )\*[ \t]+"
 _WHY = rf"(?: \({REASON}\))?"
 
 COMMON = [
     rule(Kind.MESSAGE, rf"\((?P<nick>[^\s/]+)/#\S+\) {TEXT}"),
     rule(Kind.ACTION, rf"\*[ \t]+{NICK}(?: {TEXT})?"),
     rule(Kind.ACTION, rf"{SPEAKER} \x01ACTION (?P<text>[^\x01]*)\x01?"),
-    rule(Kind.NOTICE, rf"-(?P<nick>[^\s:/(-][^\s:/(]*)(?:[:/(]\S+)?-(?:[ \t]{TEXT})?"),
+    rule(Kind.NOTICE, rf"-(?P<nick>[\w\[\]\\`^{{|}}][^\s:/(]*)(?:[:/(]\S+)?-(?:[ \t]{TEXT})?"),
     rule(None, rf"{SPEAKER} {NOT_LOGGED}"),
 ]
 """What most formats share, tried after a format's own rules."""
@@ -33,9 +35,11 @@ COMMON = [
 STARLESS_ACTION = rule(Kind.ACTION, rf"(?<=   ){NICK} (?!{HOST}){TEXT}")
 """From irssi's themes that align nicks to the right. Too loose to tell a log by."""
 
+PLAIN = Format("plain")
+"""MeetBot, and any log that starts with nothing but talk."""
+
 FORMATS = [
-    # MeetBot, and any log that starts with nothing but talk.
-    Format("plain"),
+    PLAIN,
     Format(
         "irssi",
         "(?:-!- )?",  # whitequark's irclogger has the same words without the mark.
@@ -133,7 +137,7 @@ FORMATS = [
     ),
     Format(
         "HexChat",
-        r"(?:\*|-->|<--|---)[ \t]+",
+        rf"(?:{_STAR}|(?:-->|<--|---)[ \t]+)",
         header=(rf"\*{{4}} BEGIN LOGGING AT {DATE}", r"\*{4} ENDING LOGGING AT .*"),
         join=rf"{NICK} {HOST} has joined(?: {CHANNEL})?",
         part=rf"{NICK} {HOST} has left(?: {CHANNEL})?{_WHY}",
@@ -165,25 +169,31 @@ FORMATS = [
             r"(?:Topic for #|Channel #|You (?:are|have) |Disconnected \(|Loaded log |\[\S+\] \().*",
         ),
     ),
-    Format(
-        "mIRC",
-        r"\*(?:\*\*)? ",
-        header=(
-            rf"Session (?:Start|Time): {DATE}",
-            rf"Session Ident: {CHANNEL}",
-            r"Session (?:Close|Ident): .*",
-        ),
-        join=(rf"{NICK}(?: {HOST})? has joined {CHANNEL}", rf"Joins: {NICK} {HOST}"),
-        part=(rf"{NICK}(?: {HOST})? has left {CHANNEL}{_WHY}", rf"Parts: {NICK} {HOST}{_WHY}"),
-        quit=(rf"{NICK}(?: {HOST})? (?:Quit|has quit IRC){_WHY}", rf"Quits: {NICK} {HOST}{_WHY}"),
-        nick=_RENAMED,
-        kick=rf"{TARGET} was kicked by {NICK}{_WHY}",
-        topic=rf"{NICK} changes topic to '{TEXT}'",
-        mode=rf"{NICK} sets mode: {MODES}",
-        status=(
-            rf"(?:Now talking in|Rejoined channel|Attempting to rejoin channel) {CHANNEL}",
-            r"(?:Topic is '|Set by |Disconnected|Retrieving #|You were |Your nick is ).*",
-        ),
+    *(
+        Format(
+            "mIRC",
+            mark,
+            header=(
+                rf"Session (?:Start|Time): {DATE}",
+                rf"Session Ident: {CHANNEL}",
+                r"Session (?:Close|Ident): .*",
+            ),
+            join=(rf"{NICK}(?: {HOST})? has joined {CHANNEL}", rf"Joins: {NICK} {HOST}"),
+            part=(rf"{NICK}(?: {HOST})? has left {CHANNEL}{_WHY}", rf"Parts: {NICK} {HOST}{_WHY}"),
+            quit=(
+                rf"{NICK}(?: {HOST})? (?:Quit|has quit IRC){_WHY}",
+                rf"Quits: {NICK} {HOST}{_WHY}",
+            ),
+            nick=_RENAMED,
+            kick=rf"{TARGET} was kicked by {NICK}{_WHY}",
+            topic=rf"{NICK} changes topic to '{TEXT}'",
+            mode=rf"{NICK} sets mode: {MODES}",
+            status=(
+                rf"(?:Now talking in|Rejoined channel|Attempting to rejoin channel) {CHANNEL}",
+                r"(?:Topic is '|Set by |Disconnected|Retrieving #|You were |Your nick is ).*",
+            ),
+        )
+        for mark in (_STAR, r"\*\*\* ")  # Older versions write three.
     ),
     Format(
         "Textual",
@@ -212,7 +222,7 @@ FORMATS = [
     ),
     Format(
         "botbot.me",
-        r"\* ",
+        _STAR,
         join=rf"{NICK} joined the channel",
         part=rf"{NICK} (?:has )?left the channel",
         quit=rf"{NICK} has quit",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from unbraid.logs.formats import COMMON, FORMATS, STARLESS_ACTION
+from unbraid.logs.formats import COMMON, FORMATS, PLAIN, STARLESS_ACTION
 from unbraid.logs.rules import Format, Rule
 from unbraid.logs.source import MAX_ROW
 from unbraid.logs.stamps import STAMP, Stamp
@@ -41,8 +41,11 @@ class Grammar:
 def grammar_for(format: Format) -> Grammar:
     """The format's rules, then everyone's: the first rows may not show which client it was."""
     others = [rule for other in FORMATS if other is not format for rule in other.stamped]
+    # A starred row is surely an action only where events are known to be marked otherwise.
+    unsure = format is PLAIN or format.marks_like_an_action
+    rest = others + COMMON if unsure else COMMON + others
     return Grammar(
-        [format.message, *format.stamped, *COMMON, *others, STARLESS_ACTION],
+        [format.message, *format.stamped, *rest, STARLESS_ACTION],
         [rule for each in FORMATS for rule in each.unstamped],
     )
 
@@ -53,7 +56,7 @@ def sample_of(rows: Sequence[str]) -> list[str]:
 
 def recognise(sample: Sequence[str]) -> Format | None:
     """The format that explains most of the rows, if they are a log at all."""
-    plain = Grammar([FORMATS[0].message], [])
+    plain = Grammar([PLAIN.message], [])
     telling = [row for row in sample if not plain.parse(row)]
     readings = {format: _read(format, telling) for format in FORMATS}
     best = max(FORMATS, key=lambda format: _evidence(readings[format]))
@@ -69,6 +72,6 @@ def _read(format: Format, rows: Sequence[str]) -> list[Parsed]:
     return [parsed for parsed in map(grammar.parse, rows) if parsed]
 
 
-def _evidence(reading: Sequence[Parsed]) -> int:
-    """Joins count twice, since some formats' joins could also pass for actions."""
-    return len(reading) + sum(rule.kind is Kind.JOIN for _, rule, _ in reading)
+def _evidence(reading: Sequence[Parsed]) -> tuple[int, int]:
+    """How many rows are explained, and then how many as more than an action."""
+    return len(reading), sum(rule.kind is not Kind.ACTION for _, rule, _ in reading)

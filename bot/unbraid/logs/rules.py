@@ -27,7 +27,7 @@ DATE = (
     r"(?: (?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d):(?P<second>\d\d))? (?P<year>(?:19|20)\d\d)"
 )
 
-SPEAKER = rf"< *{_RANK}(?P<nick>[^\x00- >:]++{_SPLITS})(?::[^\s>]*)?>"
+SPEAKER = rf"< *{_RANK}(?P<nick>[^\x00- >:]++(?:|{_SPLITS}))(?:|:[^\s>]*)>"
 NOT_LOGGED = "-= THIS MESSAGE NOT LOGGED =-"
 MESSAGE = rf"{SPEAKER}(?:[ \t]|$)(?!\x01ACTION |{NOT_LOGGED}$){TEXT}"
 
@@ -49,7 +49,7 @@ def rule(kind: Kind | None, pattern: str, modes: str = "") -> Rule:
     """Every rule gets the groups that a line is made from, so that readers need not ask."""
     for group in ("nick", "text", "target", "channel"):
         if f"(?P<{group}>" not in pattern:
-            pattern += f"(?P<{group}>(?!))?"
+            pattern += f"(?:|(?P<{group}>))"
     return Rule(kind, re.compile(rf"{pattern}\s*"), DATE in pattern, modes)
 
 
@@ -73,6 +73,7 @@ class Format:
         A `header` has neither stamp nor mark. It and a `status` row may hold a `DATE`.
         """
         self.name = name
+        self.marks_like_an_action = bool(re.fullmatch(mark, "* "))
         self.message = rule(Kind.MESSAGE, message)
         marked = [
             *(rule(Kind(kind), mark + one) for kind in events for one in _each(events[kind])),

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 from unbraid.errors import UnbraidError
 from unbraid.text.decoding import LEGACY_BYTES
@@ -57,7 +58,7 @@ def open_source(path: Path) -> Iterator[Source]:
     with ExitStack() as stack:
         with _explained(path):
             if path == STDIN:
-                file = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+                file: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
                 stack.callback(file.detach)
             else:
                 file = stack.enter_context(path.open("rb"))

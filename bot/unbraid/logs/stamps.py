@@ -8,19 +8,20 @@ DAY = 24 * HOUR
 
 Stamp = re.Match[str]
 
+# An optional part is written `(?: part | )`, which `re` matches much faster than `(?: part )?`.
 STAMP = re.compile(
     r"""
-    [\s\ufeff]* (?:\x03\d{0,2})?                  # mIRC colours the whole row
-    [\[(]?
+    (?: \x03\d{0,2} | ) [\s\[(]*                  # mIRC colours the whole row
     (?:
-        (?: (?P<date> (?:19|20)\d\d (?:[-/.]?\d\d){2} | \d\d\.\d\d\.(?:19|20)\d\d ) [T ]+
-          | (?P<month_and_day> (?:[^\W\d]{3,9}\.? | \d\d?[月월]) [ ]+ \d\d? ) [ ]
-        )?
+        (?: (?P<date> (?:19|20)\d\d [-/.]? \d\d [-/.]? \d\d | \d\d\.\d\d\.(?:19|20)\d\d ) [T ]+
+          | (?P<month_and_day> (?: [^\W\d]{3,9}\.? | \d\d?[月월] ) [ ]+ \d\d? ) [ ]
+          |
+        )
         (?P<hour> [01]?\d | 2[0-3] ) (?: : | (?<=T\d\d) ) (?P<minute> [0-5]\d )
-        (?: :? (?P<second> [0-6]\d (?:\.\d+)? ) )?
-        (?: [ \u202f]? (?P<half> [AaPp] ) [Mm] \b )?
-        (?: [ ]? (?P<offset> [+-][01]\d:?[0-5]\d | UTC\b | (?<=\d)Z ) )?
-      | (?P<epoch> [12]?\d{9} (?:\.\d+)? )
+        (?: :? (?P<second> [0-6]\d (?: \.\d+ | ) ) | )
+        (?: [ \u202f]? (?P<half> [AaPp] ) [Mm] \b | )
+        (?: [ ]? (?P<offset> [+-][01]\d:?[0-5]\d | UTC\b | (?<=\d)Z ) | )
+      | (?P<epoch> [12]?\d{9} (?: \.\d+ | ) )
     )
     (?: [\])] | (?=[\s<]) ) [ \t]*
     """,

@@ -1,0 +1,135 @@
+"""`tag`, `topics` and `digest`: the bot's pipeline, run on a log file with no archive."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from unbraid.cli.options import (
+    AlgorithmOption,
+    algorithm_options,
+    choose_algorithms,
+    config_option,
+    date_option,
+    detectors_option,
+    json_option,
+    tagger_option,
+    zone_option,
+)
+from unbraid.cli.terminal import harmless, print_json
+
+if TYPE_CHECKING:
+    from unbraid.cli.files.replay import WholeTopic
+    from unbraid.config import Algorithms
+    from unbraid.logs import Log
+    from unbraid.model import Line
+
+
+def _log_command(function: Any) -> click.Command:
+    for decorate in (
+        json_option,
+        config_option,
+        date_option,
+        zone_option,
+        algorithm_options,
+        tagger_option,
+        click.argument("path", metavar="LOG", type=click.Path(allow_dash=True, path_type=Path)),
+    ):
+        function = decorate(function)
+    return click.command(epilog="LOG is in any client's format, gzipped or not; - is stdin.")(
+        function
+    )
+
+
+@_log_command
+def tag(as_json: bool, **given: Any) -> None:
+    """Print a log with each line's thread."""
+    from unbraid.cli.files import for_people, for_programs, replay
+
+    with _opened(**given) as (log, lines, algorithms):
+        batches = replay.tagged(lines, algorithms)
+        if as_json:
+            print_json(for_programs.tags(batches))
+        else:
+            for_people.Printer(log).tags(batches)
+
+
+@_log_command
+@detectors_option
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also draw the similarity curve and its boundaries, as .png, .svg or .pdf.",
+)
+def topics(as_json: bool, plot: Path | None, **given: Any) -> None:
+    """Print where a log's topic changes."""
+    from unbraid.cli.files import for_people, for_programs, replay
+
+    with _opened(**given) as (log, lines, algorithms):
+        found = (
+            _plotted(list(lines), algorithms, plot)
+            if plot
+            else replay.whole_topics(lines, algorithms)
+        )
+        if as_json:
+            print_json(map(for_programs.topic, found))
+        else:
+            for_people.Printer(log).topics(found)
+
+
+@_log_command
+def digest(as_json: bool, **given: Any) -> None:
+    """Print what each thread of a log asked, and what came of it."""
+    from unbraid.cli.files import for_people, for_programs, replay
+
+    with _opened(**given) as (log, lines, algorithms):
+        threads = replay.whole_threads(lines, algorithms)
+        if as_json:
+            print_json(map(for_programs.digest, threads))
+        else:
+            for_people.Printer(log).digests(threads)
+
+
+def _plotted(lines: list["Line"], algorithms: "Algorithms", path: Path) -> Iterable["WholeTopic"]:
+    from unbraid.cli.files.replay import whole_topics
+    from unbraid.evaluation import plots
+
+    plots.check(path)
+    found = list(whole_topics(lines, algorithms))
+    plots.plot_topics(lines, [each.topic.first_line for each in found], algorithms, path)
+    return found
+
+
+@contextmanager
+def _opened(
+    path: Path,
+    zone: tzinfo | None,
+    day: date | None,
+    config_path: Path | None,
+    tagger: str | None,
+    options: Sequence[AlgorithmOption],
+    detectors: Sequence[str] = (),
+) -> Iterator[tuple["Log", Iterable["Line"], "Algorithms"]]:
+    """The log, its lines that are on the record, and the algorithms chosen for its channel."""
+    from unbraid import config
+    from unbraid.ingest.filters import censored, off_the_record
+    from unbraid.logs import in_order, open_log
+
+    settings = config.load(config_path)
+    with open_log(path, zone=zone, day=day, need_date=False) as log:
+        configured = settings.channel(log.network or "", log.channel or "")
+        lines = (censored(line) for line in in_order(log.lines()) if not off_the_record(line.text))
+        yield log, lines, choose_algorithms(configured, tagger, detectors, options)
+    if log.tally.first_unread:
+        number, row = log.tally.first_unread
+        click.echo(
+            f"Warning: {log.tally.unread} of the log's lines could not be read. "
+            f"The first is line {number}: {harmless(row[:100])}",
+            err=True,
+        )
+
+
+COMMANDS = [tag, topics, digest]

@@ -1,0 +1,45 @@
+"""The objects that `--json` prints. Lines are known by their numbers in the file."""
+
+from collections.abc import Iterable, Iterator
+
+from unbraid.cli.files.replay import Tagged, WholeThread, WholeTopic
+from unbraid.digest import highlights, links
+
+Row = dict[str, object]
+
+
+def tags(batches: Iterable[Tagged]) -> Iterator[Row]:
+    for batch in batches:
+        for line, tag in batch:
+            yield {
+                "line": tag.line,
+                "parent": tag.parent,
+                "thread": tag.thread,
+                "confidence": round(tag.confidence, 3),
+                "nick": line.nick,
+                "text": line.text,
+            }
+
+
+def topic(whole: WholeTopic) -> Row:
+    return {
+        "first_line": whole.topic.first_line,
+        "last_line": whole.last_line,
+        "title": whole.topic.title,
+        "size": whole.people.total(),
+        "people": [nick for nick, _ in whole.people.most_common()],
+        "threads": list(whole.threads),
+    }
+
+
+def digest(whole: WholeThread) -> Row:
+    return {
+        "thread": whole.digest.thread,
+        "lines": [line.id for line in whole.lines],
+        "status": whole.digest.status,
+        "title": whole.digest.title,
+        "question": whole.digest.question,
+        "answer": whole.digest.answer,
+        "highlights": [line.id for line in highlights(whole.lines)],
+        "links": links(whole.lines),
+    }

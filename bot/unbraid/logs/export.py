@@ -1,0 +1,143 @@
+"""Our own export: JSON Lines, each a record that names its type."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from unbraid.errors import UnbraidError
+from unbraid.logs.log import Tally
+from unbraid.logs.source import Source
+from unbraid.model import Kind, Line, Tag
+
+FORMAT = 1
+Moment = Annotated[datetime, Meta(tz=True)]
+Id = Annotated[int, Meta(ge=1, lt=2**36)]
+_RECOGNISED_WITHIN = 5
+
+
+class Header(Struct, tag="unbraid", omit_defaults=True):
+    format: int
+    last_id: Annotated[int, Meta(ge=0, lt=2**36)] | None = None
+    """Given if whole channels follow, whose ids and threads can then be kept."""
+
+
+class _Placed(Struct, omit_defaults=True):
+    network: str
+    channel: str
+
+
+class LineRecord(_Placed, tag="line"):
+    id: Id
+    at: Moment
+    kind: Kind
+    nick: str
+    text: str
+    thread: Annotated[str, Meta(pattern=r"\At\d{1,11}\Z")] | None = None
+    parent: Id | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    pinned: bool = False
+    command: bool = False
+    closed: bool = False
+    target: str | None = None
+    account: str | None = None
+    relay: str | None = None
+    msgid: str | None = None
+    reply_to: str | None = None
+
+    def line(self, id: int) -> Line:
+        extras = self.target, self.account, self.relay, self.msgid, self.reply_to, self.closed
+        return Line(id, self.at.timestamp(), self.nick, self.text, self.kind, *extras)
+
+    def tag(self, shift: int) -> Tag | None:
+        """With `shift` added to every id."""
+        if self.thread is None:
+            return None
+        parent = self.parent and self.parent + shift
+        return Tag(self.id + shift, parent, int(self.thread[1:]) + shift, self.confidence)
+
+
+class TombstoneRecord(_Placed, tag="tombstone"):
+    id: Id
+    heir: Id | None = None
+
+
+class CorrectionRecord(_Placed, tag="correction"):
+    at: Moment
+    author: str
+    action: str
+    line: Id
+    value: str
+    undone_by: str | None = None
+
+
+class StayRecord(_Placed, tag="stay"):
+    nick: str
+    start: Moment
+    until: Moment
+
+
+class OptOutRecord(_Placed, tag="opt-out"):
+    identity: bytes
+    owner: bytes | None = None
+
+
+class ErasureRecord(_Placed, tag="erasure"):
+    identity: bytes
+    start: float
+    until: float
+    checksum: int | None = None
+
+
+Note = TombstoneRecord | CorrectionRecord | StayRecord | OptOutRecord | ErasureRecord
+Record = Header | LineRecord | Note
+_decode = msgspec.json.Decoder(Record).decode
+
+
+def is_export(head: Sequence[str]) -> bool:
+    rows = [row for row in head if row.strip()][:_RECOGNISED_WITHIN]
+    return any(_parse(row) for row in rows)
+
+
+def _parse(row: str) -> Record | None:
+    try:
+        record: Record = _decode(row)
+    except msgspec.DecodeError:
+        return None
+    return record
+
+
+class Export:
+    format = "unbraid"
+    dated = True
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.tally = Tally()
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each with its row's number, from 1."""
+        for number, row in enumerate(self._source.rows(), 1):
+            record = _parse(row)
+            if isinstance(record, Header) and record.format > FORMAT:
+                raise UnbraidError(f"{self._source.name} was exported by a newer unbraid")
+            if isinstance(record, LineRecord):
+                self.tally.read += 1
+            elif record or not row.strip():
+                self.tally.skipped += 1
+            else:
+                self.tally.count_unread(number, row)
+            if record:
+                yield number, record
+
+    def lines(self) -> Iterator[Line]:
+        """The export as one channel's log."""
+        place = None
+        for number, record in self.records():
+            if isinstance(record, LineRecord):
+                place = place or (record.network, record.channel)
+                if place != (record.network, record.channel):
+                    raise UnbraidError(f"{self._source.name} holds several channels; export one")
+                yield record.line(number)

@@ -1,0 +1,263 @@
+"""Each format's rows, and telling the formats apart. The chat is invented."""
+
+from datetime import date
+
+import pytest
+
+from tests.logs.samples import CLIENTS, read, utc, write
+from unbraid.logs import NotALog
+
+ASKS = ("message", "ana", "does it build?")
+CHECKS = ("action", "ana", "checks")
+JOINS = ("join", "ana", "")
+LEAVES = ("part", "ana", "bye (really)")
+QUITS = ("quit", "ana", "Ping timeout")
+RENAMED = ("nick", "ana", "ana_")
+KICKS = ("kick", "ana", "spam", "bruno")
+RETITLES = ("topic", "ana", "2.4 is out")
+OPS = ("mode", "ana", "+o bruno")
+NOTIFIES = ("notice", "ana", "mind the gap")
+
+# Each format's stamp, and its rows with what they mean. None marks the client's own remarks.
+LOGS = {
+    "irssi": (
+        "09:12 ",
+        {
+            "<       ana> does it build?": ASKS,
+            "<@ana:#orbit> does it build?": ASKS,
+            "             ana checks": CHECKS,
+            "-!- ana [~a@host] has joined #orbit": JOINS,
+            "ana has joined #orbit": JOINS,
+            "ana has quit [Ping timeout]": QUITS,
+            "-!- ServerMode/#orbit [+o bruno] by ana": OPS,
+            "-!- Topic unset by ana on #orbit": ("topic", "ana", ""),
+            "-!- Netsplit a.example <-> b.example quits: ana, bruno": None,
+            "[Users #orbit]": None,
+        },
+    ),
+    "WeeChat": (
+        "2019-08-17 10:23:18\t",
+        {
+            "bridge_bot\t<bruno>: yes": ("message", "bridge_bot", "<bruno>: yes"),
+            "ana\t": ("message", "ana", ""),
+            "-->\tana [ana] (Ana A) (~a@host) has joined #orbit": JOINS,
+            "--\tNotice(ana) -> #orbit: mind the gap": NOTIFIES,
+            "--\tana is back on server": None,
+            "\t****  End of log  ****": None,
+        },
+    ),
+    "ZNC": (
+        "[00:24:53] ",
+        {
+            "*** Joins: ana (~a@2001:db8::1)": JOINS,
+            "*** Quits: ana (~b@ ) (Ping timeout)": QUITS,
+            "* ana is now known as tired": ("action", "ana", "is now known as tired"),
+            "* ana has quit (smoking)": ("action", "ana", "has quit (smoking)"),
+        },
+    ),
+    "Limnoria": (
+        "2019-03-08T00:41:02  ",
+        {
+            "*** ana has joined #orbit": JOINS,
+            "*** ana has quit IRC": ("quit", "ana", ""),
+            "*** bruno was kicked by ana": ("kick", "ana", "", "bruno"),
+            "*** ana is now away: lunch": None,
+            "<ana> -= THIS MESSAGE NOT LOGGED =-": None,
+        },
+    ),
+    "eggdrop": (
+        "[09:12] ",
+        {
+            "ana (~a@host) got netsplit.": ("quit", "ana", ""),
+            "ana (~a@host) returned to #orbit.": JOINS,
+        },
+    ),
+    "The Lounge": (
+        "[2024-01-01T10:00:05.000Z] ",
+        {
+            "<@ana> does it build?": ASKS,
+            "* @ana checks": CHECKS,
+            "-ana- mind the gap": NOTIFIES,
+            "*** ana (~a@host) joined": JOINS,
+            "*** ana (~a@host) left (bye (really))": LEAVES,
+            "*** ana (~a@host) quit (Ping timeout)": QUITS,
+            "*** ana changed nick to ana_": RENAMED,
+            "*** bruno was kicked by ana (spam)": KICKS,
+            "*** ana changed topic to '2.4 is out'": RETITLES,
+            "*** ana set mode +o bruno": OPS,
+            "*** ana changed host to 'a@host'": None,
+        },
+    ),
+    "HexChat": (
+        "Dec 31 21:11:58 ",
+        {
+            "<ana>\tdoes it build?": ASKS,
+            "*\tana checks": CHECKS,
+            "-ana/#orbit-\tmind the gap": NOTIFIES,
+            "*\tNow talking on #orbit": None,
+            "*\tTopic for #orbit set by ana!~a@host (Mon Dec 31 21:00:00 2011)": None,
+            "*\tana (~a@host) has joined": JOINS,
+            "-->\tana (~a@host) has joined #orbit": JOINS,
+            "*\tana (~a@host) has left #orbit (bye (really))": LEAVES,
+            "*\tana has quit (Ping timeout)": QUITS,
+            "*\tana is now known as ana_": RENAMED,
+            "*\tana has kicked bruno from #orbit (spam)": KICKS,
+            "*\tana has changed the topic to: 2.4 is out": RETITLES,
+            "*\tana gives channel operator status to bruno": OPS,
+        },
+    ),
+    "mIRC": (
+        "\x0301[19:37] ",
+        {
+            "<@ana> does it build?": ASKS,
+            "<\x0304ana\x03> does it build?": ASKS,
+            "* @ana checks": CHECKS,
+            "-ana:#orbit- mind the gap": NOTIFIES,
+            "* Now talking in #orbit": None,
+            "* Topic is 'hello'": None,
+            "* ana (~a@host) has joined #orbit": JOINS,
+            "* ana (~a@host) has left #orbit (bye (really))": LEAVES,
+            "* @ana (~a@host) Quit (Ping timeout)": QUITS,
+            "* ana is now known as ana_": RENAMED,
+            "* bruno was kicked by ana (spam)": KICKS,
+            "* ana changes topic to '2.4 is out'": RETITLES,
+            "* ana sets mode: +o bruno": OPS,
+        },
+    ),
+    "Textual": (
+        "[2021-04-22T10:01:04+0200] ",
+        {
+            "<ana> does it build?": ASKS,
+            "• ana: checks": CHECKS,
+            "ana (~a@host) joined the channel": JOINS,
+            "ana (~a@host) left the channel (bye (really))": LEAVES,
+            "ana (~a@host) left IRC (Ping timeout)": QUITS,
+            "ana is now known as ana_": RENAMED,
+            "ana kicked bruno from the channel (spam)": KICKS,
+            "ana changed the topic to 2.4 is out": RETITLES,
+            "ana sets mode +o bruno": OPS,
+            "Topic is hello": None,
+        },
+    ),
+    "IRCCloud": (
+        "[2017-08-25 00:41:33] ",
+        {
+            "<ana> does it build?": ASKS,
+            "— ana checks": CHECKS,
+            "→ ana joined (~a@host)": JOINS,
+            "← ana left (~a@host): bye (really)": LEAVES,
+            "⇐ ana quit (~a@host): Ping timeout": QUITS,
+            "* ana → ana_": RENAMED,
+            "* ana set +o bruno": OPS,
+        },
+    ),
+    "botbot.me": (
+        "2015-04-21T07:02:29 ",
+        {"* ana joined the channel": JOINS, "* ana has quit": ("quit", "ana", "")},
+    ),
+    "irclogs.ubuntu.com": (
+        "",
+        {
+            "=== ana [n=a@host]  has joined #orbit": JOINS,
+            "[12:59] <ana> does it build?": ASKS,
+            "[12:59] <an[a] x> hi": ("message", "an[a]x", "hi"),
+            "[12:59]  * ana checks": CHECKS,
+            "=== ana checks": CHECKS,
+            "=== an[a] x [n=a@host]  has joined #orbit": ("join", "an[a]x", ""),
+            '=== ana [n=a@host]  has left #orbit ["bye (really)"] ': LEAVES,
+            "=== ana left the room (quit: Ping timeout).": QUITS,
+            "=== ana is now known as ana_": RENAMED,
+            "=== bruno was kicked off #orbit by ana (spam)": KICKS,
+            "=== ..[topic/#orbit:ana] : 2.4 is out": RETITLES,
+            "=== mode/#orbit [+o bruno]  by ana": OPS,
+        },
+    ),
+    "plain": ("18:06:16 ", {"<ana> #topic Releases": ("message", "ana", "#topic Releases")}),
+}
+
+
+def meaning(line):
+    return (line.kind, line.nick, line.text, *filter(None, [line.target]))
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_a_format_is_recognised_and_read(tmp_path, name):
+    stamp, rows = LOGS[name]
+    log, lines = read(write(tmp_path / "log", *(stamp + row for row in rows)))
+    assert log.tally.first_unread is None
+    assert [meaning(line) for line in lines] == list(filter(None, rows.values()))
+    assert log.format == name
+
+
+@pytest.mark.parametrize(
+    ("rows", "time"),
+    [
+        (["--- Day changed 六  8月 18 2012", "09:12 <ana> "], "2012-08-18 09:12:00"),
+        (["--- Log opened sam. août 18 09:00:00 2012", "09:12 <ana> "], "2012-08-18 09:12:00"),
+        (["--- Day changed Mo Mär 02 2026", "09:12 <ana> "], "2026-03-02 09:12:00"),
+        (["[20110820T091304+0800]< ana> "], "2011-08-20 01:13:04"),
+        (["2019-03-08T00:41:02  <ana> "], "2019-03-08 00:41:02"),
+        (
+            ["Session Start: Mon Dec 29 19:37:51 2014", "\x0301[19:37] <ana> "],
+            "2014-12-29 19:37:00",
+        ),
+        (
+            ["**** BEGIN LOGGING AT Sat Dec 31 21:11:55 2011", "", "Jan 01 00:11:58 <ana>\t"],
+            "2012-01-01 00:11:58",
+        ),
+        (["[2021-04-22T10:01:04+0200] <ana> "], "2021-04-22 08:01:04"),
+        (["[2021-04-22T10:01:04-03:30] <ana> "], "2021-04-22 13:31:04"),
+        (["[2024-01-01T10:00:05.000Z] <@ana> "], "2024-01-01 10:00:05"),
+        (["2020-05-02 10:00 <ana> "], "2020-05-02 10:00:00"),
+        (["[02.05.2020 10:00] <ana> "], "2020-05-02 10:00:00"),
+        (["[2020/05/02 12:30 AM] <ana> "], "2020-05-02 00:30:00"),
+        (["(9:05:01 PM) <ana> "], "1999-09-09 21:05:01"),
+        (["1798774771 <ana> "], "2027-01-01 03:39:31"),
+    ],
+)
+def test_a_stamp_gives_its_time(tmp_path, rows, time):
+    path = write(tmp_path / "log", *rows[:-1], rows[-1] + "does it build?")
+    _, [line] = read(path, day=date(1999, 9, 9))
+    assert (utc(line), meaning(line)) == (time, ASKS)
+
+
+def test_events_are_read_even_if_the_first_rows_showed_none(tmp_path):
+    talk = ["[10:00:00] <ana> hi"] * 2500
+    log, lines = read(write(tmp_path / "log", *talk, "[10:00:01] *** Joins: ana (~a@host)"))
+    assert (log.format, meaning(lines[-1])) == ("plain", JOINS)
+
+
+@pytest.mark.parametrize("client", ["HexChat", "mIRC", "botbot.me"])
+def test_a_late_starred_join_is_no_action_that_shows_a_host(tmp_path, client):
+    stamp, rows = LOGS[client]
+    join = next(row for row in rows if rows[row] == JOINS)
+    _, lines = read(write(tmp_path / "log", *[f"{stamp}<ana> hi"] * 400, stamp + join))
+    assert meaning(lines[-1]) == JOINS
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Dear Ana,", "", "it builds."],
+        ["=== Chapter one", "=== Chapter two"],
+        ["<ana> no times here", "<bruno> none"],
+        ["Dec 31 21:11:58 host sshd[1]: Connection closed"] * 3,
+        ["10:00:00    INFO started", "10:00:01    INFO stopped"],
+        ["Notes"] * 20 + ["[10:00] <ana> a quotation"],
+        ['{"kind": "message", "nick": "ana", "text": "[10:00] <ana> hi"}'],
+    ],
+)
+def test_other_text_is_no_log(tmp_path, rows):
+    with pytest.raises(NotALog, match=r"notes\.txt is not an IRC log"):
+        read(write(tmp_path / "notes.txt", *rows))
+
+
+def test_an_unknown_event_is_unread_and_not_talk(tmp_path):
+    rows = ["10:00 <ana> hi", "10:00 -!- ana [~a@host] hat #orbit betreten"]
+    log, lines = read(write(tmp_path / "log", *rows))
+    assert (len(lines), log.tally.first_unread) == (1, (2, rows[1]))
+
+
+def test_the_truth_file_is_no_log():
+    with pytest.raises(NotALog):
+        read(CLIENTS / "one-day/truth.jsonl")
