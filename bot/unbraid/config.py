@@ -15,6 +15,7 @@ from unbraid.errors import UnbraidError
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Positive = Annotated[float, Meta(gt=0)]
 Name = Annotated[str, Meta(pattern=r"\A[^\s\x00]+\Z")]
+ChannelText = Annotated[str, Meta(pattern=r"\A[#&+!][^\s,\x00\x07]*\Z")]
 Prose = Annotated[str, Meta(pattern=r"\A[^\r\n\x00]*\Z")]
 
 
@@ -82,7 +83,7 @@ class ChannelDefaults(Algorithms, frozen=True, kw_only=True):
 
 
 class Channel(ChannelDefaults, frozen=True, kw_only=True):
-    name: Annotated[str, Meta(pattern=r"\A[#&+!][^\s,\x00\x07]*\Z")]
+    name: ChannelText
     key: Secret | None = None
 
 

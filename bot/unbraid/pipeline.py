@@ -34,9 +34,19 @@ class Past(Protocol):
 
 
 class Pipeline:
-    """Gives the same result however the lines are cut into batches."""
+    """Gives the same result however the lines are cut into batches.
 
-    def __init__(self, algorithms: Algorithms | None = None, past: Past | None = None) -> None:
+    Without `topics` or `digests`, that part is not worked out, and its list is empty.
+    """
+
+    def __init__(
+        self,
+        algorithms: Algorithms | None = None,
+        past: Past | None = None,
+        *,
+        topics: bool = True,
+        digests: bool = True,
+    ) -> None:
         algorithms = algorithms or Algorithms()
         options = algorithms.options
         self._past = past
@@ -44,28 +54,29 @@ class Pipeline:
         self._tagger: Tagger = registry.create(
             "tagger", algorithms.tagger, options.get(algorithms.tagger, {})
         )
-        self._topics = TopicTracker(
-            [registry.create("detector", n, options.get(n, {})) for n in algorithms.detectors]
-        )
-        self._digester = Digester(past.thread_lines if past else None, **options.get("digest", {}))
+        names = algorithms.detectors if topics else ()
+        detectors = [registry.create("detector", name, options.get(name, {})) for name in names]
+        self._topics = TopicTracker(detectors) if topics else None
+        recall = past.thread_lines if past else None
+        self._digester = Digester(recall, **options.get("digest", {})) if digests else None
         self._by_msgid: OrderedDict[str, Tag] = OrderedDict()
 
     @property
     def online(self) -> bool:
         """False if a detector needs the whole log before it decides."""
-        return self._topics.delay is not None
+        return self._topics is None or self._topics.delay is not None
 
     def feed(self, lines: Sequence[Line], settled: Mapping[int, Tag] | None = None) -> Update:
         """Take the channel's next lines. `settled` holds, by line id, tags that people decided."""
         utterances = self._listener.hear(lines)
         tags = self._tag(utterances, settled or {})
-        return Update(
-            tags, self._digester.feed(utterances, tags), self._topics.feed(lines, utterances, tags)
-        )
+        digests = self._digester.feed(utterances, tags) if self._digester else []
+        topics = self._topics.feed(lines, utterances, tags) if self._topics else []
+        return Update(tags, digests, topics)
 
     def flush(self) -> list[Topic]:
         """Decide the last boundaries, at the end of a log."""
-        return self._topics.flush()
+        return self._topics.flush() if self._topics else []
 
     def restore(self, lines: Sequence[Line], tags: Sequence[Tag], starts: Collection[int]) -> None:
         """Go on after a restart, given the last `HISTORY` spoken lines and the events among them.
@@ -74,8 +85,10 @@ class Pipeline:
         """
         utterances = self._listener.hear(lines)
         self._tagger.restore(utterances, tags)
-        self._topics.restore(lines, utterances, tags, starts)
-        self._digester.restore(utterances, tags)
+        if self._topics:
+            self._topics.restore(lines, utterances, tags, starts)
+        if self._digester:
+            self._digester.restore(utterances, tags)
         self._remember(utterances, tags)
 
     def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:

@@ -1,0 +1,18 @@
+"""The SQLite archive: its schema, and the only code that reads or writes it."""
+
+from unbraid.archive.database import Archive
+from unbraid.archive.query import Query
+from unbraid.archive.reader import ChannelReader
+from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
+
+__all__ = [
+    "Archive",
+    "ChannelName",
+    "ChannelReader",
+    "Day",
+    "Entry",
+    "Hit",
+    "Query",
+    "Stretch",
+    "Thread",
+]

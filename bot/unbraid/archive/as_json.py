@@ -1,0 +1,63 @@
+"""The archive's values as plain data, the same from the terminal and from the web."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from unbraid.archive.values import Entry, Hit, Stretch, Thread
+from unbraid.model import Line, thread_name
+
+Row = dict[str, Any]
+
+
+def iso(seconds: float) -> str:
+    moment = datetime.fromtimestamp(seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def line_json(line: Line) -> Row:
+    return {
+        "id": line.id,
+        "at": iso(line.at),
+        "kind": line.kind.value,
+        "nick": line.nick,
+        "text": line.text,
+        "target": line.target,
+    }
+
+
+def entry_json(entry: Entry) -> Row:
+    tag = entry.tag
+    return line_json(entry.line) | {
+        "thread": tag and thread_name(tag.thread),
+        "parent": tag and tag.parent,
+        "confidence": tag and tag.confidence,
+    }
+
+
+def thread_json(thread: Thread) -> Row:
+    return {
+        "thread": thread.name,
+        "at": iso(thread.at),
+        "last_at": iso(thread.last_at),
+        "size": thread.size,
+        "status": thread.status.value,
+        "title": thread.title,
+        "question": thread.question and line_json(thread.question),
+        "answer": thread.answer and line_json(thread.answer),
+    }
+
+
+def hit_json(hit: Hit) -> Row:
+    return thread_json(hit.thread) | {"score": round(hit.score, 3), "match": line_json(hit.line)}
+
+
+def topic_json(topic: Stretch) -> Row:
+    return {
+        "topic": topic.name,
+        "at": iso(topic.at),
+        "last_at": iso(topic.last_at),
+        "size": topic.size,
+        "title": topic.title,
+        "people": list(topic.people),
+        "threads": [thread_name(thread) for thread in topic.threads],
+    }

@@ -1,0 +1,101 @@
+"""What the writing side needs to look up in a channel. Nothing is hidden from it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, exists, func, literal_column, or_, select
+
+from unbraid.archive.schema import DAY, LATEST, days, lines, threads, topics
+from unbraid.archive.sql import among, unindexed
+from unbraid.archive.values import Entry
+from unbraid.model import Line
+
+# Spelled with literals, as the partial index is, or SQLite would not use that index.
+UNTAGGED = (
+    lines.c.thread.is_(None),
+    lines.c.kind < literal_column("2"),
+    lines.c.command == literal_column("0"),
+)
+
+
+class ChannelRecord:
+    """Times here are positions, and lines come oldest first unless it says otherwise."""
+
+    def __init__(self, connection: Connection, channel: int) -> None:
+        self._connection = connection
+        self._channel = channel
+        self._ours = lines.c.channel == channel
+
+    def after(self, position: int, limit: int | None, until: int = LATEST) -> list[Entry]:
+        return self._entries(self._ours, lines.c.at > position, lines.c.at < until, limit=limit)
+
+    def before(self, position: int, limit: int) -> list[Entry]:
+        """Newest first."""
+        return self._entries(self._ours, lines.c.at < position, limit=limit, newest_first=True)
+
+    def by_id(self, ids: Collection[int]) -> list[Entry]:
+        return self._entries(among(lines.c.id, ids), unindexed(lines.c.channel) == self._channel)
+
+    def by_msgid(self, msgids: Collection[str]) -> list[Entry]:
+        chosen = select(lines.c.id).where(self._ours, among(lines.c.msgid, msgids))
+        return self._entries(lines.c.id.in_(chosen))
+
+    def by_nick(self, nick: str, first: int = -LATEST, last: int = LATEST) -> list[Entry]:
+        return self._entries(self._ours, lines.c.nick == nick, lines.c.at.between(first, last))
+
+    def saying(self, line: Line, first: int, last: int) -> list[Entry]:
+        """The lines with this one's nick and text."""
+        same = (lines.c.nick == line.nick, lines.c.text == line.text)
+        return self._entries(self._ours, *same, lines.c.at.between(first, last), limit=100)
+
+    def by_account(self, account: str) -> list[Entry]:
+        return self._entries(self._ours, lines.c.account == account)
+
+    def naming(self, nicks: Collection[str], kind: int) -> list[Entry]:
+        """Kicks of these nicks, and events of `kind` whose whole text is one of them."""
+        renamed = (lines.c.kind == kind) & among(lines.c.text.collate("NOCASE"), nicks)
+        return self._entries(self._ours, or_(among(lines.c.target, nicks), renamed))
+
+    def in_threads(self, ids: Collection[int], before: int = LATEST) -> list[Entry]:
+        return self._entries(among(lines.c.thread, ids), unindexed(lines.c.at) < before)
+
+    def positions(self, first: int, last: int) -> set[int]:
+        chosen = select(lines.c.at).where(self._ours, lines.c.at.between(first, last))
+        return set(self._connection.scalars(chosen).all())
+
+    def has_open_line(self, first: int, last: int) -> bool:
+        those = (self._ours, lines.c.at.between(first, last), lines.c.closed == 0)
+        return bool(self._connection.scalar(select(exists().where(*those))))
+
+    def may_have_lines(self, first: int, last: int, up_to_id: int) -> bool:
+        """Whether any of those days has a line with so low an id."""
+        those = (days.c.channel == self._channel, days.c.day.between(first // DAY, last // DAY))
+        chosen = select(exists().where(*those, days.c.first_id <= up_to_id))
+        return bool(self._connection.scalar(chosen))
+
+    def first_untagged(self, after: int = -LATEST) -> int | None:
+        chosen = select(func.min(lines.c.at)).where(self._ours, lines.c.at > after, *UNTAGGED)
+        position: int | None = self._connection.scalar(chosen)
+        return position
+
+    def outdated_threads(self, ids: Collection[int]) -> set[int]:
+        """Those whose digest covers more or fewer lines than they have."""
+        size = select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
+        chosen = select(threads.c.id).where(among(threads.c.id, ids), threads.c.size != size)
+        return set(self._connection.scalars(chosen))
+
+    def topic_starts(self, first: int, last: int) -> dict[int, int]:
+        """By id, the positions of the topics that reach into this range, and of the next one."""
+        ours = topics.c.channel == self._channel
+        holding = select(func.max(topics.c.at)).where(ours, topics.c.at <= first).scalar_subquery()
+        next_one = select(func.min(topics.c.at)).where(ours, topics.c.at > last).scalar_subquery()
+        reach = topics.c.at.between(func.coalesce(holding, first), func.coalesce(next_one, last))
+        chosen = select(topics.c.id, topics.c.at).where(ours, reach).order_by(topics.c.at)
+        return dict(self._connection.execute(chosen).all())
+
+    def _entries(
+        self, *conditions: ColumnElement[Any], limit: int | None = None, newest_first: bool = False
+    ) -> list[Entry]:
+        order = lines.c.at.desc() if newest_first else lines.c.at
+        chosen = select(lines).where(*conditions).order_by(order).limit(limit)
+        return [Entry.from_row(row) for row in self._connection.execute(chosen).all()]

@@ -1,0 +1,52 @@
+"""Creating an archive, and bringing an older one up to date."""
+
+import glob
+import time
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from unbraid.archive.schema import APPLICATION_ID
+from unbraid.errors import UnbraidError
+
+SCRIPTS = "unbraid_migrations:."
+BACKUP_DAYS = 14
+
+
+def revision_of(connection: Connection, path: Path) -> str | None:
+    """The archive's format, or None for an empty database. Any other file is refused."""
+    if connection.exec_driver_sql("PRAGMA application_id").scalar() == APPLICATION_ID:
+        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+    if connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
+        raise UnbraidError(f"{path} is some other program's database, not an unbraid archive")
+    return None
+
+
+def refuse_unknown(revision: str, path: Path) -> None:
+    from alembic.script import ScriptDirectory  # slow to import, and seldom needed
+
+    if revision not in {script.revision for script in ScriptDirectory(SCRIPTS).walk_revisions()}:
+        raise UnbraidError(
+            f"{path} has format {revision}, from a newer unbraid; upgrade unbraid to open it"
+        )
+
+
+def migrate(connection: Connection) -> None:
+    """Apply the missing migrations inside the caller's transaction."""
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", SCRIPTS)
+    command.upgrade(settings, "head")
+    connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def backup_path(path: Path, revision: str) -> Path:
+    return path.with_name(f"{path.name}.format-{revision}.backup")
+
+
+def expire_backups(path: Path) -> None:
+    """A migration's backup would keep what is erased later, so it is not kept for long."""
+    for backup in path.parent.glob(f"{glob.escape(path.name)}.format-*.backup"):
+        if backup.stat().st_mtime < time.time() - BACKUP_DAYS * 86_400:
+            backup.unlink(missing_ok=True)

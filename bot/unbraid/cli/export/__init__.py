@@ -1,0 +1,81 @@
+"""`unbraid export`."""
+
+import os
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from unbraid.cli.scope import Scope, with_scope, with_span
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.text.spans import Span
+
+_BY_ENDING = {".md": "markdown", ".csv": "csv"}
+
+
+@click.command()
+@with_scope
+@with_span
+@click.option(
+    "--format",
+    "shape",
+    type=click.Choice(["jsonl", "markdown", "csv", "labels"]),
+    help="labels: corrected threads, for `unbraid train`.  [default: by --output, else jsonl]",
+)
+@click.option("--json", "shape", flag_value="jsonl", help="The same as --format jsonl.")
+@click.option(
+    "--output", "-o", type=click.Path(path_type=Path), help="A new file; for labels, a folder."
+)
+@click.option(
+    "--shareable", is_flag=True, help="Leave out invite-only and keyed periods, and all but lines."
+)
+def export(
+    scope: Scope, span: "Span", shape: str | None, output: Path | None, shareable: bool
+) -> None:
+    """Write the archive out. JSON Lines can be imported again, whole."""
+    from unbraid.archive import ChannelReader
+    from unbraid.cli.export import formats, labels
+    from unbraid.ingest.exporter import records
+
+    shape = shape or _BY_ENDING.get(output.suffix.lower() if output else "", "jsonl")
+    names = scope.channels()
+    with scope.archive.reading() as connection:
+        readers = [
+            ChannelReader(connection, n, "none" if shareable else "all", None) for n in names
+        ]
+        if shape == "labels":
+            if output is None:
+                raise click.UsageError("labels need a folder: give --output")
+            for file, text in labels.files(connection, readers, span):
+                with _opened(output / file) as out:
+                    out.write(text)
+            return
+        with _opened(output) as out:
+            if shape == "jsonl":
+                formats.write_jsonl(out, records(connection, names, span, shareable))
+            else:
+                (formats.write_csv if shape == "csv" else formats.write_markdown)(
+                    out, readers, span
+                )
+            out.flush()
+
+
+def _opened(path: Path | None) -> AbstractContextManager[TextIO]:
+    """A file is as private as the archive, and replaces none, as that might be the archive."""
+    if path is None:
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+        return nullcontext(sys.stdout)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return open(
+            path, "x", encoding="utf-8", newline="", opener=lambda p, f: os.open(p, f, 0o600)
+        )
+    except OSError as error:
+        raise UnbraidError(f"cannot write {path}: {error.strerror}") from None
+
+
+COMMANDS = [export]

@@ -1,0 +1,128 @@
+"""`unbraid import`."""
+
+from datetime import date, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from unbraid.cli.options import config_option, date_option, json_option, zone_option
+from unbraid.cli.scope import archive_option, progress_bar
+from unbraid.cli.terminal import harmless, print_json
+
+if TYPE_CHECKING:
+    from unbraid.ingest.files import Report
+
+
+@click.command("import")
+@click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path)
+)
+@config_option
+@archive_option
+@click.option("--network", metavar="NAME", help="[default: the path's, or the archive's only one]")
+@click.option("--channel", metavar="'#NAME'", help="[default: the path's or the log's own]")
+@zone_option
+@date_option
+@click.option(
+    "--closed/--open",
+    default=None,
+    help="Say that the channel was, or was not, invite-only or keyed throughout.",
+)
+@click.option("--dry-run", is_flag=True, help="Count what would be added, and write nothing.")
+@json_option
+def import_logs(
+    paths: tuple[Path, ...],
+    config_path: Path | None,
+    archive_path: Path | None,
+    network: str | None,
+    channel: str | None,
+    zone: tzinfo | None,
+    day: date | None,
+    closed: bool | None,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Add logs to the archive: files, folders, .gz, or - for standard input.
+
+    Nothing is added twice, so it is safe to stop it and run it again.
+    """
+    from contextlib import ExitStack
+    from tempfile import TemporaryDirectory
+
+    import msgspec
+
+    from unbraid import config
+    from unbraid.archive import Archive
+    from unbraid.ingest.files import FileImport, Hints
+    from unbraid.ingest.importer import retag
+
+    settings = config.load(config_path)
+    path = archive_path or settings.archive
+    reports = []
+    with ExitStack() as stack:
+        if dry_run and not path.exists():
+            path = Path(stack.enter_context(TemporaryDirectory()), path.name)
+        archive = stack.enter_context(Archive.open(path, create=True))
+        job = FileImport(
+            archive, settings, paths, Hints(network, channel, zone, day, closed), dry_run
+        )
+        with progress_bar("Importing", job.size) as advance:
+            for report in job.run(advance):
+                reports.append(report)
+                if as_json:
+                    print_json([msgspec.to_builtins(report)])
+                else:
+                    print(harmless(_describe(report)))
+        for name in [] if dry_run else job.channels:
+            with progress_bar("Threading what was filled in", None) as advance:
+                retag(archive, name, settings, everything=False, progress=advance)
+    if not as_json and (len(reports) > 1 or dry_run):
+        print(_total(reports) + (" Nothing was written." if dry_run else ""))
+    _fail_if_needed(reports)
+
+
+def _describe(report: "Report") -> str:
+    if report.passed_over:
+        return f"passed over: {report.passed_over}"
+    if report.error and not report.format:
+        return f"not imported: {report.file}"
+    about = [report.format, report.channel and f"{report.channel} on {report.network}"]
+    about.append(report.zone and f"times taken as {report.zone}")
+    parts = [f"{report.file} ({', '.join(filter(None, about))}): {_counts([report])}"]
+    if report.first_unread:
+        number, row = report.first_unread
+        parts.append(f"first unread is line {number}: {row[:200]}")
+    if report.clock_behind:
+        way = "behind" if report.clock_behind > 0 else "ahead of"
+        minutes = abs(report.clock_behind) / 60
+        parts.append(f"its clock is {minutes:.0f} min {way} the archive's lines; is --tz right?")
+    if report.corrections_left_out:
+        parts.append(f"{report.corrections_left_out} corrections left out: the channel was not new")
+    return "; ".join(parts)
+
+
+def _counts(reports: "list[Report]") -> str:
+    totals = {
+        what: sum(getattr(report, what) for report in reports)
+        for what in ("new", "duplicate", "unread", "withheld", "skipped")
+    }
+    always = ("new", "duplicate", "unread")
+    return ", ".join(f"{n} {what}" for what, n in totals.items() if n or what in always)
+
+
+def _total(reports: "list[Report]") -> str:
+    return f"In all: {_counts(reports)}."
+
+
+def _fail_if_needed(reports: "list[Report]") -> None:
+    errors = [report.error for report in reports if report.error]
+    if not errors and all(report.passed_over for report in reports):
+        errors = ["found no channel's log there"]
+    for error in errors:
+        click.echo(f"Error: {harmless(error)}", err=True)
+    if errors:
+        raise SystemExit(1)
+
+
+COMMANDS = [import_logs]

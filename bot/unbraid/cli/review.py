@@ -1,0 +1,196 @@
+"""Reading the archive from the terminal, by the queries that the in-channel commands use."""
+
+import heapq
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from unbraid.cli.options import json_option
+from unbraid.cli.scope import LineId, Scope, with_scope, with_span
+from unbraid.cli.terminal import harmless, print_json
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.archive import ChannelReader, Hit, Thread
+    from unbraid.archive.statistics import Statistics
+    from unbraid.model import Line
+    from unbraid.text.spans import Span
+
+_COLOURS = {"chat": None, "open": "yellow", "answered": "cyan", "solved": "green"}
+status_option = click.option(
+    "--status", "statuses", type=click.Choice(list(_COLOURS)), multiple=True, help="Repeatable."
+)
+nick_option = click.option("--nick", help="Only threads that this nick spoke in.")
+limit_option = click.option("--limit", type=click.IntRange(1, 10**9), default=20, show_default=True)
+
+
+@click.command()
+@with_scope
+@with_span
+@nick_option
+@status_option
+@limit_option
+@json_option
+def threads(
+    scope: Scope, span: "Span", nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
+) -> None:
+    """List threads, the most recently active first."""
+    _list_threads(scope, span, nick, statuses, limit, as_json)
+
+
+@click.command()
+@with_scope
+@with_span
+@nick_option
+@limit_option
+@json_option
+def unanswered(scope: Scope, span: "Span", nick: str | None, limit: int, as_json: bool) -> None:
+    """List open questions, the newest first."""
+    _list_threads(scope, span, nick, ["open"], limit, as_json)
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@with_scope
+@with_span
+@nick_option
+@status_option
+@limit_option
+@json_option
+def search(
+    scope: Scope,
+    words: Sequence[str],
+    span: "Span",
+    nick: str | None,
+    statuses: Sequence[str],
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Find threads, solved ones ahead. Takes "quoted phrases", from:NICK and since:WHEN."""
+    from unbraid.archive import Query
+    from unbraid.archive.as_json import hit_json
+    from unbraid.model import Status
+    from unbraid.text.spans import Span
+
+    typed = Query.parse(" ".join(words), time.time())
+    during = Span(span.start or typed.span.start, span.end or typed.span.end)
+    query = Query(typed.terms, nick or typed.nick, during)
+    wanted = [Status(status) for status in statuses or _COLOURS]
+    found: list[tuple[ChannelReader, Hit]] = [
+        (reader, hit)
+        for reader in scope.readers()
+        for hit in reader.search(query, statuses=wanted, limit=limit)
+    ]
+    for reader, hit in heapq.nlargest(limit, found, key=lambda pair: pair[1].score):
+        if as_json:
+            print_json([_place(reader) | hit_json(hit)])
+        else:
+            _print_heading(reader, hit.thread)
+            quoted = dict.fromkeys(filter(None, (hit.line, hit.thread.answer)))
+            click.echo("\n".join(f"    {_said(line)}" for line in quoted))
+
+
+@click.command()
+@click.argument("thread", type=LineId())
+@with_scope
+@json_option
+def show(scope: Scope, thread: int, as_json: bool) -> None:
+    """Print one thread's lines, with the numbers that corrections take."""
+    from unbraid.archive.as_json import entry_json
+
+    with scope.reader(scope.channel_of(thread)) as reader:
+        found = reader.thread(thread)
+        if found is None:
+            raise UnbraidError(f"line {thread} is in no thread")
+        entries = reader.lines_of(found.id)
+    if as_json:
+        print_json(_place(reader) | entry_json(entry) for entry in entries)
+        return
+    _print_heading(reader, found)
+    width = max(len(str(entry.line.id)) for entry in entries)
+    for line in (entry.line for entry in entries):
+        role = "Q" if line == found.question else "A" if line == found.answer else " "
+        when = time.strftime("%H:%M", time.gmtime(line.at))
+        click.echo(f"{click.style(f'{line.id:>{width}} {when}', dim=True)} {role} {_said(line)}")
+
+
+@click.command()
+@with_scope
+@with_span
+@json_option
+def stats(scope: Scope, span: "Span", as_json: bool) -> None:
+    """Show volume, how questions fare, and who answers them."""
+    import msgspec
+
+    from unbraid.archive.statistics import statistics
+
+    for reader in scope.readers():
+        figures = statistics(reader, span)
+        if as_json:
+            print_json([_place(reader) | msgspec.to_builtins(figures)])
+        else:
+            click.secho(harmless(f"{reader.channel} on {reader.network}"), bold=True)
+            for label, value in _describe(figures).items():
+                click.echo(f"  {label:<21}{harmless(value or 'none')}")
+
+
+def _list_threads(
+    scope: Scope, span: "Span", nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
+) -> None:
+    from unbraid.archive.as_json import thread_json
+    from unbraid.model import Status
+
+    wanted = [Status(status) for status in statuses or _COLOURS]
+    found = [
+        (reader, thread)
+        for reader in scope.readers()
+        for thread in reader.threads(span, statuses=wanted, nick=nick, limit=limit)
+    ]
+    for reader, thread in heapq.nlargest(limit, found, key=lambda pair: pair[1].last_at):
+        if as_json:
+            print_json([_place(reader) | thread_json(thread)])
+        else:
+            _print_heading(reader, thread)
+
+
+def _describe(figures: "Statistics") -> dict[str, str]:
+    def share(count: int) -> str:
+        return f"{count:,} ({count / figures.asked:.0%})" if figures.asked else "0"
+
+    wait = figures.median_seconds_to_answer
+    return {
+        "Lines": f"{figures.lines:,} on {figures.days:,} day{'s' * (figures.days != 1)}",
+        "Questions": f"{figures.asked:,}",
+        "Answered": share(figures.answered),
+        "Solved": share(figures.solved),
+        "First answer": "" if wait is None else f"after {wait / 60:.1f} min (median)",
+        "Top helpers": ", ".join(f"{nick} ({n})" for nick, n in figures.top_helpers.items()),
+        "Unanswered subjects": ", ".join(figures.unanswered_subjects),
+    }
+
+
+def _place(reader: "ChannelReader") -> dict[str, str]:
+    return {"network": reader.network, "channel": reader.channel}
+
+
+def _print_heading(reader: "ChannelReader", thread: "Thread") -> None:
+    when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(thread.at))
+    asker = f" ({thread.question.nick})" if thread.question else ""
+    parts = (
+        click.style(f"{thread.name:<8}", bold=True),
+        click.style(f"{thread.status:<8}", fg=_COLOURS[thread.status]),
+        click.style(f"{when} {harmless(reader.channel)} {thread.size:>3} ", dim=True),
+        harmless(thread.title + asker),
+    )
+    click.echo(" ".join(parts))
+
+
+def _said(line: "Line") -> str:
+    return harmless(
+        f"* {line.nick} {line.text}" if line.kind == "action" else f"<{line.nick}> {line.text}"
+    )
+
+
+COMMANDS = [threads, unanswered, search, show, stats]

@@ -1,0 +1,163 @@
+"""Choosing the archive, and the channels and time in it, for the commands that work on it."""
+
+import functools
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from unbraid.cli.options import config_option
+from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from unbraid.archive import Archive, ChannelName, ChannelReader
+    from unbraid.config import Settings
+    from unbraid.text.spans import Span
+
+Command = Callable[..., None]
+
+archive_option = click.option(
+    "--archive",
+    "archive_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The archive.  [default: the settings', else archive.db in your data folder]",
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The open archive, and the `--network` and `--channel` that narrow it."""
+
+    archive: "Archive"
+    settings: "Settings"
+    network: str | None
+    channel: str | None
+
+    def channels(self) -> list["ChannelName"]:
+        from unbraid.config import same_name
+
+        known = self.archive.channels()
+        chosen = [
+            name
+            for name in known
+            if same_name(name.network, self.network or name.network)
+            and same_name(name.channel, self.channel or name.channel)
+        ]
+        if not chosen and (self.network or self.channel):
+            wanted = " on ".join(filter(None, (self.channel, self.network)))
+            listed = ", ".join(f"{name.channel} on {name.network}" for name in known)
+            raise UnbraidError(f"the archive has no {wanted}; it has {listed or 'no channel'}")
+        return chosen
+
+    def only_network(self) -> str:
+        networks = sorted({name.network for name in self.channels()})
+        if len(networks) != 1:
+            raise UnbraidError(f"give --network: the archive has {', '.join(networks) or 'none'}")
+        return networks[0]
+
+    def channel_of(self, line: int) -> "ChannelName":
+        from unbraid.archive import catalog
+
+        with self.archive.reading() as connection:
+            name = catalog.channel_of(connection, line)
+        if name is None or name not in self.channels():
+            raise UnbraidError(f"there is no line or thread {line} here")
+        return name
+
+    def reader(self, name: "ChannelName") -> AbstractContextManager["ChannelReader"]:
+        """The operator sees everything, and may wait as long as they like."""
+        return self.archive.reader(name.network, name.channel, closed="all", seconds=None)
+
+    def readers(self) -> Iterator["ChannelReader"]:
+        for name in self.channels():
+            with self.reader(name) as reader:
+                yield reader
+
+
+def with_archive(command: Command) -> Command:
+    """Adds the options that choose the archive, and passes a `Scope` first."""
+
+    @config_option
+    @archive_option
+    @functools.wraps(command)
+    def scoped(
+        config_path: Path | None,
+        archive_path: Path | None,
+        network: str | None = None,
+        channel: str | None = None,
+        **rest: Any,
+    ) -> None:
+        from unbraid import config
+        from unbraid.archive import Archive
+
+        settings = config.load(config_path)
+        with Archive.open(archive_path or settings.archive) as archive:
+            command(Scope(archive, settings, network, channel), **rest)
+
+    return scoped
+
+
+def with_network(command: Command) -> Command:
+    """As `with_archive`, with `--network`."""
+    return click.option("--network", metavar="NAME", help="Only this network.")(
+        with_archive(command)
+    )
+
+
+def with_scope(command: Command) -> Command:
+    """As `with_network`, with `--channel`."""
+    return click.option("--channel", metavar="'#NAME'", help="Only this channel.")(
+        with_network(command)
+    )
+
+
+def with_span(command: Command) -> Command:
+    """Adds `--since` and `--until`, and passes them as `span`."""
+
+    @click.option("--since", metavar="WHEN", help="Like 2h, 3d, yesterday or 2026-03-01 (UTC).")
+    @click.option("--until", metavar="WHEN", help="The same; a day is included whole.")
+    @functools.wraps(command)
+    def spanned(*scope: Scope, since: str | None, until: str | None, **rest: Any) -> None:
+        from unbraid.text.spans import Span
+
+        first, last = _span("--since", since), _span("--until", until)
+        command(*scope, span=Span(first.start, last.end or last.start), **rest)
+
+    return spanned
+
+
+def _span(option: str, text: str | None) -> "Span":
+    from unbraid.text.spans import ALL_TIME, parse_span
+
+    if span := ALL_TIME if text is None else parse_span(text, time.time()):
+        return span
+    raise UnbraidError(f"{option} {text!r} is not a time like 2h, yesterday or 2026-03-01")
+
+
+class LineId(click.ParamType[int]):
+    """A line's number, or a thread's name, which holds the number of a line in it."""
+
+    name = "line"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if found := re.fullmatch(r"[tT]?([0-9]{1,15})", str(value)):
+            return int(found[1])
+        raise click.BadParameter(f"{value!r} is not a thread like t41 or a line's number")
+
+
+@contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Yields a function that sets how much is done. The bar shows only on a terminal."""
+    from rich.progress import Progress
+
+    from unbraid.cli.terminal import console
+
+    errors = console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)

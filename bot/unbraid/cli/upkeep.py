@@ -1,0 +1,117 @@
+"""Looking after the archive: backups, checks, and erasing on people's behalf."""
+
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from unbraid.cli.options import json_option
+from unbraid.cli.scope import Scope, with_archive, with_network
+from unbraid.cli.terminal import harmless, print_json
+from unbraid.errors import UnbraidError
+
+account_option = click.option("--account", metavar="NAME", help="Their services account.")
+
+
+@click.command()
+@click.argument("target", type=click.Path(dir_okay=False, path_type=Path))
+@with_archive
+def backup(scope: Scope, target: Path) -> None:
+    """Copy the whole archive to a new file. The bot may keep running."""
+    if target.exists():
+        raise UnbraidError(f"{target} exists already")
+    scope.archive.back_up(target)
+
+
+@click.command()
+@with_archive
+@json_option
+def check(scope: Scope, as_json: bool) -> None:
+    """Check the whole archive's integrity."""
+    from unbraid.archive import upkeep
+
+    problems = upkeep.check(scope.archive)
+    if as_json:
+        print_json([{"ok": not problems, "problems": problems}])
+    else:
+        click.echo("\n".join(map(harmless, problems)) or "ok")
+    if problems:
+        raise SystemExit(1)
+
+
+@click.command()
+@with_archive
+def scrub(scope: Scope) -> None:
+    """Apply retention, and finish any erasure that was interrupted."""
+    import time
+
+    from unbraid.archive import catalog, upkeep
+    from unbraid.ingest.removal import expire
+
+    for name in scope.channels():
+        settings = scope.settings.channel(name.network, name.channel)
+        removed = True
+        while settings.retention_days and removed:
+            with scope.archive.writing() as connection:
+                before = time.time() - settings.retention_days * 86_400
+                channel = catalog.ensure_channel(connection, name)
+                removed = expire(connection, channel, before, settings) > 0
+    upkeep.scrub(scope.archive)
+
+
+@click.command()
+@click.argument("nicks", nargs=-1)
+@account_option
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@with_network
+def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool) -> None:
+    """Erase all that these nicks, or this account, said on a network."""
+    from unbraid.archive import upkeep
+    from unbraid.ingest.privacy import Person, Privacy
+
+    if not nicks and not account:
+        raise click.UsageError("give a nick or --account")
+    privacy = Privacy(scope.archive, scope.settings, scope.only_network())
+    person = Person.called(*nicks, account=account)
+    if not yes:
+        click.confirm(f"Erase {privacy.count(person):,} lines for good?", abort=True)
+    count = privacy.forget(person)
+    upkeep.scrub(scope.archive)
+    click.echo(f"Erased {count:,} lines.")
+
+
+@click.command()
+@click.argument("lines", nargs=-1, required=True, type=click.IntRange(1, 10**15))
+@with_archive
+def redact(scope: Scope, lines: tuple[int, ...]) -> None:
+    """Erase single lines, by the numbers that `show` prints."""
+    from unbraid.archive import upkeep
+    from unbraid.ingest.privacy import Privacy
+
+    count = 0
+    for name, placed in groupby(sorted((scope.channel_of(n), n) for n in lines), lambda p: p[0]):
+        privacy = Privacy(scope.archive, scope.settings, name.network)
+        count += privacy.redact(name.channel, [line for _, line in placed])
+    upkeep.scrub(scope.archive)
+    click.echo(f"Erased {count:,} lines.")
+
+
+@click.command()
+@click.argument("nick", required=False)
+@account_option
+@click.option("--undo", is_flag=True, help="Opt them back in.")
+@with_network
+def optout(scope: Scope, nick: str | None, account: str | None, undo: bool) -> None:
+    """Stop storing a nick's or an account's lines on a network."""
+    from unbraid.ingest.privacy import Privacy
+
+    if not nick and not account:
+        raise click.UsageError("give a nick or --account")
+    privacy = Privacy(scope.archive, scope.settings, scope.only_network())
+    if not undo:
+        privacy.opt_out(nick, account)
+    elif not privacy.opt_in(nick, account):
+        raise UnbraidError("they had not opted out")
+
+
+COMMANDS = [backup, check, scrub, forget, redact, optout]

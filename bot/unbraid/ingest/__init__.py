@@ -1,0 +1,1 @@
+"""The way into the archive: filters, then the pipeline, then the writer."""

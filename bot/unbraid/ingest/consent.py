@@ -1,0 +1,46 @@
+"""Keeping out the lines of people who opted out, and lines that were erased before."""
+
+import zlib
+from collections import defaultdict
+
+from unbraid.archive.wishes import Erasure, Wishes, identity
+from unbraid.model import Kind, Line
+from unbraid.text.formatting import strip_formatting
+
+
+def plain(text: str) -> str:
+    """What all clients' logs have in common: some drop colours, some tidy spaces."""
+    return " ".join(strip_formatting(text).split())
+
+
+def checksum(line: Line) -> int:
+    return zlib.crc32(plain(line.text).encode()) & 0xFFFF
+
+
+class Consent:
+    """A network's wishes, as they stood when this was made."""
+
+    def __init__(self, wishes: Wishes) -> None:
+        self._opted_out = {wish.identity for wish in wishes.opt_outs()}
+        self._erased: dict[bytes, list[Erasure]] = defaultdict(list)
+        for erasure in wishes.erasures():
+            self._erased[erasure.identity].append(erasure)
+
+    def __bool__(self) -> bool:
+        """Whether there is any wish to heed."""
+        return bool(self._opted_out or self._erased)
+
+    def forbids(self, line: Line, live: bool) -> bool:
+        """Erasures allow for other logs' clocks, so they must not judge what is said now."""
+        people = [identity("nick", line.nick)]
+        if line.account:
+            people.append(identity("account", line.account))
+        if other := line.text if line.kind is Kind.NICK else line.target:
+            people.append(identity("nick", other))
+        if not self._opted_out.isdisjoint(people):
+            return True
+        return not live and any(
+            erasure.start <= line.at <= erasure.until and erasure.checksum in (None, checksum(line))
+            for person in people
+            for erasure in self._erased.get(person, ())
+        )

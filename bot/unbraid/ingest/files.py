@@ -1,0 +1,157 @@
+"""Importing a set of files: which channel each belongs to, and what became of its lines."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, tzinfo
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from unbraid.archive import Archive, ChannelName, catalog
+from unbraid.archive.database import ArchiveError
+from unbraid.config import ChannelText, Name, Settings
+from unbraid.errors import UnbraidError
+from unbraid.ingest.alignment import SLACK
+from unbraid.ingest.importer import Importer, Progress
+from unbraid.ingest.recorder import Outcome
+from unbraid.ingest.restorer import Restorer
+from unbraid.logs import Log, NotALog, Tally, find_logs
+from unbraid.logs.export import Export, is_export
+from unbraid.logs.paths import channel_in, network_in
+from unbraid.logs.source import Source, open_source
+
+
+class Hints(Struct, frozen=True):
+    """What the operator said about the logs."""
+
+    network: str | None = None
+    channel: str | None = None
+    zone: tzinfo | None = None
+    day: date | None = None
+    closed: bool | None = None
+
+
+class Report(Outcome, kw_only=True):
+    """One file. `new`, `duplicate`, `withheld`, `skipped` and `unread` add up to its rows."""
+
+    file: str
+    format: str | None = None
+    network: str | None = None
+    channel: str | None = None
+    zone: str | None = None
+    skipped: int = 0
+    unread: int = 0
+    first_unread: tuple[int, str] | None = None
+    clock_behind: int = 0
+    """Seconds, if its lines matched stored ones at clearly other times."""
+    corrections_left_out: int = 0
+    passed_over: str | None = None
+    """Why a file found in a folder was not taken for a channel's log."""
+    error: str | None = None
+
+    def count(self, tally: Tally) -> None:
+        self.skipped, self.unread = tally.skipped, tally.unread
+        self.first_unread = tally.first_unread
+
+
+class _NoChannel(UnbraidError):  # noqa: N818
+    """The log may be a private conversation, or a server's window."""
+
+
+class FileImport:
+    def __init__(
+        self,
+        archive: Archive,
+        settings: Settings,
+        paths: Sequence[Path],
+        hints: Hints,
+        dry_run: bool,
+    ) -> None:
+        _check("--channel", hints.channel, ChannelText, "a channel's name, like '#python'")
+        _check("--network", hints.network, Name, "one word")
+        self._archive, self._settings, self._hints = archive, settings, hints
+        self._importer = Importer(archive, settings, dry_run)
+        self._named = set(paths)
+        self._files = list(find_logs(paths))
+        self._channels_in_paths = {name.lower() for name in map(channel_in, self._files) if name}
+        self._networks_in_paths = {name.lower() for name in map(network_in, self._files) if name}
+        self.size = sum(path.stat().st_size for path in self._files if path.is_file()) or None
+
+    @property
+    def channels(self) -> list[ChannelName]:
+        return self._importer.channels
+
+    def run(self, advance: Callable[[int], None]) -> Iterator[Report]:
+        """A file that cannot be read stops only itself. `advance` is told the bytes done."""
+        done = 0
+        for path in self._files:
+            report = Report(file=str(path))
+            try:
+                with open_source(path) as source:
+                    self._read(source, report, lambda: advance(done + source.position))  # noqa: B023
+                    done += source.size or 0
+            except ArchiveError:
+                raise
+            except UnbraidError as error:
+                if isinstance(error, NotALog | _NoChannel) and path not in self._named:
+                    report.passed_over = str(error)
+                else:
+                    report.error = f"{path}: {error}" if report.format else str(error)
+            yield report
+
+    def _read(self, source: Source, report: Report, progress: Progress) -> None:
+        if is_export(source.head):
+            export, restorer = Export(source), Restorer(self._importer, report, progress)
+            report.format = export.format
+            restorer.restore(record for _, record in export.records())
+            report.count(export.tally)
+            report.corrections_left_out = restorer.corrections_left_out
+            return
+        hints = self._hints
+        log = Log(source, zone=hints.zone, day=hints.day)
+        if log.format == "empty":
+            report.format, report.skipped = log.format, sum(1 for _ in source.rows())
+            return
+        name = ChannelName(self._network(log), self._channel(log, source))
+        report.format, report.network, report.channel = log.format, name.network, name.channel
+        report.zone = str(log.zone) if log.zone else None
+        offset = self._importer.add_log(name, log.lines(), report, hints.closed, progress)
+        report.count(log.tally)
+        report.clock_behind = round(offset) if offset and abs(offset) > SLACK else 0
+
+    def _channel(self, log: Log, source: Source) -> str:
+        """`--channel` may rename one channel, but never pours several, or a query, into one."""
+        in_path = channel_in(source.path)
+        given = self._hints.channel
+        if in_path and len(self._channels_in_paths) > 1:
+            given = None
+        elif self._channels_in_paths and not in_path:
+            if not log.channel:
+                raise _NoChannel(f"{source.name} names no channel; if it is one's, import it alone")
+            given = None
+        if name := given or log.channel:
+            return name
+        raise UnbraidError(f"{source.name} does not say which channel it is from; give --channel")
+
+    def _network(self, log: Log) -> str:
+        given = self._hints.network
+        if (
+            name := (log.network or given)
+            if len(self._networks_in_paths) > 1
+            else given or log.network
+        ):
+            return name
+        with self._archive.reading() as connection:
+            known = catalog.network_names(connection)
+        known = known or [network.name for network in self._settings.networks]
+        if len(known) > 1:
+            raise UnbraidError(f"give --network, as there are several: {', '.join(known)}")
+        return known[0] if known else catalog.DEFAULT_NETWORK
+
+
+def _check(option: str, value: str | None, shape: object, wanted: str) -> None:
+    try:
+        if value is not None:
+            msgspec.convert(value, shape)
+    except msgspec.ValidationError:
+        raise UnbraidError(f"{option} {value!r} is not {wanted}") from None

@@ -1,0 +1,156 @@
+"""Importing logs: batch by batch, so that it can stop at any point and run beside the bot."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import entry_points
+
+from sqlalchemy import Connection
+
+from unbraid.archive import Archive, ChannelName, catalog
+from unbraid.archive.ledger import Ledger
+from unbraid.config import ChannelDefaults, Settings
+from unbraid.errors import UnbraidError
+from unbraid.ingest.alignment import TOLERANCE
+from unbraid.ingest.follower import require_online
+from unbraid.ingest.masks import Masks
+from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.recorder import Arrival, Outcome, Recorder
+from unbraid.ingest.relays import credit_speaker
+from unbraid.ingest.retagger import Retagger
+from unbraid.model import SPOKEN, Kind, Line
+
+BATCH = 2000
+_EARLIEST, _FUTURE = 0.0, 2 * 86_400
+_TURN = 0.006  # long enough for a waiting bot to take the lock
+
+Progress = Callable[[], None]
+
+
+class Importer:
+    def __init__(self, archive: Archive, settings: Settings, dry_run: bool = False) -> None:
+        self.dry_run = dry_run
+        self._archive, self._settings = archive, settings
+        self._recorders: dict[ChannelName, Recorder] = {}
+        self._commands = entry_points(group="unbraid.commands").names
+
+    @property
+    def channels(self) -> list[ChannelName]:
+        """Those that it has written to."""
+        return list(self._recorders)
+
+    def add_log(
+        self,
+        name: ChannelName,
+        lines: Iterable[Line],
+        outcome: Outcome,
+        closed: bool | None = None,
+        progress: Progress = lambda: None,
+    ) -> float | None:
+        """Store a log, counting into `outcome`. Returns by how much its clock was found behind."""
+        with self.writing(name) as (connection, recorder):
+            screen = _Screen(
+                recorder.settings, self._commands, Ledger(connection, recorder.channel)
+            )
+        overlap, latest = Overlap(closed), _EARLIEST
+        for batch in batches(lines):
+            if batch[0].at < latest:
+                overlap = Overlap(closed)  # a second log in the same file may repeat the first
+            latest = batch[-1].at
+            arrivals = screen.arrivals(batch)
+            outcome.withheld += len(batch) - len(arrivals)
+            self.add(name, arrivals, overlap, outcome)
+            progress()
+        return overlap.offset
+
+    def add(
+        self, name: ChannelName, arrivals: Sequence[Arrival], overlap: Overlap, outcome: Outcome
+    ) -> None:
+        with self.writing(name) as (connection, recorder):
+            counts = recorder.record(connection, arrivals, overlap, store=not self.dry_run)
+        outcome.add(counts)
+
+    @contextmanager
+    def writing(self, name: ChannelName) -> Iterator[tuple[Connection, Recorder]]:
+        recorder = self._recorders.pop(name, None)  # kept only if the transaction commits
+        with self._archive.writing() as connection:
+            channel = catalog.ensure_channel(connection, name)
+            if recorder is None:
+                recorder = Recorder(channel, self._settings.channel(name.network, name.channel))
+                require_online(recorder.settings)
+            yield connection, recorder
+            if self.dry_run:
+                connection.rollback()
+        self._recorders[name] = recorder
+
+
+def retag(
+    archive: Archive,
+    name: ChannelName,
+    settings: Settings,
+    everything: bool,
+    progress: Callable[[int], None] = lambda _: None,
+) -> Retagger:
+    """Run a `Retagger` to its end, telling `progress` how many lines are done."""
+    algorithms = settings.channel(name.network, name.channel)
+    require_online(algorithms)
+    with archive.writing() as connection:
+        retagger = Retagger(catalog.ensure_channel(connection, name), algorithms, everything)
+    while True:
+        with archive.writing() as connection:
+            if not retagger.step(connection):
+                return retagger
+        progress(retagger.lines_done)
+        time.sleep(_TURN)
+
+
+def batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Runs of at most `BATCH` lines, within which time does not go back."""
+    batch: list[Line] = []
+    latest = time.time() + _FUTURE
+    for line in lines:
+        if not _EARLIEST <= line.at <= latest:
+            when = "before 1970" if line.at < _EARLIEST else "in the future"
+            raise UnbraidError(f"line {line.id} is dated {when}")
+        if len(batch) == BATCH or (batch and line.at < batch[-1].at):
+            yield batch
+            batch = []
+        batch.append(line)
+    if batch:
+        yield batch
+
+
+class _Screen:
+    """Treats a log's lines as the live bot would have."""
+
+    def __init__(self, settings: ChannelDefaults, commands: set[str], ledger: Ledger) -> None:
+        self._settings = settings
+        self._commands = {settings.prefix + name for name in commands - set(settings.disabled)}
+        self._ignored = Masks(settings.ignore, str.lower)
+        self._relays = Masks(settings.relays, str.lower)
+        self._bot_since: dict[str, float] = {}
+        for stay in ledger.stays():
+            self._bot_since.setdefault(stay.nick.lower(), stay.start - TOLERANCE)
+
+    def arrivals(self, lines: list[Line]) -> list[Arrival]:
+        if self._settings.ignore:
+            lines = [line for line in lines if not self._ignored.match(line.nick)]
+        if self._bot_since:
+            lines = [line for line in lines if not self._is_bots_reply(line)]
+        if self._settings.relays:
+            lines = [credit_speaker(line) if self._is_relayed(line) else line for line in lines]
+        prefix = self._settings.prefix
+        return [
+            Arrival(line, line.text.startswith(prefix) and self._is_command(line)) for line in lines
+        ]
+
+    def _is_bots_reply(self, line: Line) -> bool:
+        """Its replies quote people, who may since have been forgotten."""
+        said = line.kind in SPOKEN or line.kind is Kind.NOTICE
+        return said and line.at >= self._bot_since.get(line.nick.lower(), float("inf"))
+
+    def _is_relayed(self, line: Line) -> bool:
+        return line.kind in SPOKEN and self._relays.match(line.nick)
+
+    def _is_command(self, line: Line) -> bool:
+        return line.kind is Kind.MESSAGE and line.text.split()[0].lower() in self._commands

@@ -1,0 +1,91 @@
+"""One channel as the bot hears it: its lines, its replayed history, and when the bot was there."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from unbraid.archive import ChannelName, catalog
+from unbraid.archive.ledger import Ledger
+from unbraid.archive.values import Stay
+from unbraid.config import ChannelDefaults
+from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.recorder import Arrival, Recorder
+
+
+class Heard(Arrival, frozen=True, gc=False):
+    replayed: bool = False
+
+
+class Presence(Struct, frozen=True):
+    at: float
+    nick: str | None
+    """The bot's nick; None once it has left."""
+
+
+Item = Heard | Presence
+
+
+class _Visit(Struct, frozen=True):
+    stay: int
+    nick: str
+
+
+class LiveChannel:
+    def __init__(self, name: ChannelName, settings: ChannelDefaults) -> None:
+        self.name = name
+        self._settings = settings
+        self._recorder: Recorder | None = None
+        self._visit: _Visit | None = None
+        self._committed_visit: _Visit | None = None
+        self._replay = Overlap()
+        self._replayed_until = 0.0
+
+    def write(self, connection: Connection, items: Sequence[Item]) -> None:
+        if self._recorder is None:
+            self._recorder = Recorder(catalog.ensure_channel(connection, self.name), self._settings)
+        ledger = Ledger(connection, self._recorder.channel)
+        for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
+            run = list(group)
+            heard = [item for item in run if isinstance(item, Heard)]
+            if replayed:
+                self._write_replay(connection, self._recorder, heard)
+            elif heard:
+                self._recorder.record(connection, heard)
+                if self._visit:
+                    ledger.prolong_stay(self._visit.stay, heard[-1].line.at)
+            for item in run:
+                if isinstance(item, Presence):
+                    self._note(ledger, item)
+
+    def committed(self) -> bool:
+        """Returns whether lines were left untagged."""
+        assert self._recorder is not None
+        self._committed_visit = self._visit
+        untagged, self._recorder.has_untagged = self._recorder.has_untagged, False
+        return untagged
+
+    def rolled_back(self) -> None:
+        self._recorder, self._visit, self._replay = None, self._committed_visit, Overlap()
+
+    def _write_replay(
+        self, connection: Connection, recorder: Recorder, heard: Sequence[Heard]
+    ) -> None:
+        """A replay that goes back in time is another replay, which may repeat the first."""
+        start = 0
+        for index, item in enumerate(heard):
+            if item.line.at < self._replayed_until - 1:
+                recorder.record(connection, heard[start:index], self._replay)
+                start, self._replay = index, Overlap()
+            self._replayed_until = item.line.at
+        recorder.record(connection, heard[start:], self._replay)
+
+    def _note(self, ledger: Ledger, presence: Presence) -> None:
+        if self._visit:
+            ledger.prolong_stay(self._visit.stay, presence.at)
+        if presence.nick is None:
+            self._visit, self._replay = None, Overlap()
+        elif self._visit is None or self._visit.nick != presence.nick:
+            stay = ledger.add_stay(Stay(presence.nick, presence.at, presence.at))
+            self._visit = _Visit(stay, presence.nick)

@@ -1,0 +1,141 @@
+"""What people may ask for: to stay out of the archive, and to be erased from it."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from unbraid.archive import Archive, ChannelName, Entry, catalog
+from unbraid.archive.ledger import Ledger
+from unbraid.archive.record import ChannelRecord
+from unbraid.archive.schema import KIND_CODES, position_of
+from unbraid.archive.wishes import Erasure, OptOut, Wishes, identity
+from unbraid.config import Settings, same_name
+from unbraid.errors import UnbraidError
+from unbraid.ingest.alignment import SLACK, TOLERANCE
+from unbraid.ingest.consent import checksum
+from unbraid.ingest.overlap import ZONES_APART
+from unbraid.ingest.removal import remove
+from unbraid.model import Kind, Line
+
+_ALWAYS = 9e9
+
+
+class Person(Struct, frozen=True):
+    """Whose lines are meant: the account's, and each nick's from one time to another."""
+
+    account: str | None = None
+    nicks: tuple[tuple[str, float, float], ...] = ()
+
+    @classmethod
+    def called(cls, *nicks: str, account: str | None = None) -> "Person":
+        """Whoever has used these nicks, at any time. Only an operator can vouch for that."""
+        return cls(account, tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks))
+
+
+class Privacy:
+    """Acts on a whole network. Whoever calls has checked who is asking.
+
+    After an erasure, scrub the archive.
+    """
+
+    def __init__(self, archive: Archive, settings: Settings, network: str) -> None:
+        self._archive, self._settings, self._network = archive, settings, network
+
+    def opt_out(self, nick: str | None, account: str | None) -> None:
+        """Store no more lines from this nick or account. Only the account can take that back."""
+        owner = identity("account", account) if account else None
+        with self._archive.writing() as connection:
+            wishes = self._wishes(connection)
+            for who in filter(None, (owner, identity("nick", nick) if nick else None)):
+                wishes.opt_out(OptOut(who, owner))
+
+    def opt_in(self, nick: str | None = None, account: str | None = None) -> bool:
+        """Lift the opt-outs of the account, or of the nick, which proves nothing by itself."""
+        people = (nick and identity("nick", nick), account and identity("account", account))
+        with self._archive.writing() as connection:
+            wishes = self._wishes(connection)
+            return sum(wishes.opt_in(who) for who in people if who) > 0
+
+    def is_opted_out(self, nick: str, account: str | None) -> bool:
+        people = {identity("nick", nick), account and identity("account", account)}
+        with self._archive.reading() as connection:
+            return any(wish.identity in people for wish in self._wishes(connection).opt_outs())
+
+    def count(self, person: Person) -> int:
+        """How many lines `forget` would erase."""
+        with self._archive.reading() as connection:
+            return sum(
+                len(_lines_of(ChannelRecord(connection, channel), person))
+                for _, channel in self._channels(connection)
+            )
+
+    def forget(self, person: Person) -> int:
+        """Erase their lines, and keep later imports from bringing them back."""
+        erased: list[Line] = []
+        with self._archive.writing() as connection:
+            for name, channel in self._channels(connection):
+                entries = _lines_of(ChannelRecord(connection, channel), person)
+                remove(connection, channel, entries, self._settings.channel(self._network, name))
+                names = {nick for nick, _, _ in person.nicks} | {person.account or ""}
+                Ledger(connection, channel).forget_authors(names)
+                erased += [entry.line for entry in entries]
+            wishes = self._wishes(connection)
+            for erasure in _erasures(person, erased):
+                wishes.add_erasure(erasure)
+        return len(erased)
+
+    def redact(self, name: str, ids: Sequence[int]) -> int:
+        """Erase single lines of one channel, for good."""
+        with self._archive.writing() as connection:
+            channel = catalog.ensure_channel(connection, ChannelName(self._network, name))
+            entries = ChannelRecord(connection, channel).by_id(ids)
+            remove(connection, channel, entries, self._settings.channel(self._network, name))
+            wishes = self._wishes(connection)
+            for line in (entry.line for entry in entries):
+                around = (line.at - ZONES_APART, line.at + ZONES_APART)
+                wishes.add_erasure(Erasure(identity("nick", line.nick), *around, checksum(line)))
+        return len(entries)
+
+    def _channels(self, connection: Connection) -> Iterator[tuple[str, int]]:
+        for name in catalog.channel_names(connection):
+            if same_name(name.network, self._network):
+                yield name.channel, catalog.ensure_channel(connection, name)
+
+    def _wishes(self, connection: Connection) -> Wishes:
+        for _, channel in self._channels(connection):
+            return Wishes(connection, channel)
+        raise UnbraidError(f"the archive has nothing from the network {self._network}")
+
+
+def _lines_of(record: ChannelRecord, person: Person) -> list[Entry]:
+    found = record.by_account(person.account) if person.account else []
+    nicks = [nick for nick, _, _ in person.nicks]
+    naming = record.naming(nicks, KIND_CODES[Kind.NICK]) if nicks else []
+    for nick, start, end in person.nicks:
+        vouched = start <= -_ALWAYS
+        own = record.by_nick(nick, position_of(start), position_of(end))
+        found += [entry for entry in own if vouched or not entry.line.relay]
+        found += [
+            entry
+            for entry in naming
+            if start <= entry.line.at <= end
+            and same_name(entry.line.target or entry.line.text, nick)
+        ]
+    return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
+
+
+def _erasures(person: Person, erased: Iterable[Line]) -> Iterator[Erasure]:
+    """Logs know no accounts, so each nick is barred for the time in which it spoke."""
+    now = time.time()
+    if person.account:
+        yield Erasure(identity("account", person.account), -_ALWAYS, now)
+    spans = {nick: (start, min(end, now)) for nick, start, end in person.nicks}
+    for line in erased:
+        if line.kind not in (Kind.KICK, Kind.NICK):
+            start, end = spans.get(line.nick, (line.at, line.at))
+            spans[line.nick] = min(start, line.at), max(end, line.at)
+    margin = TOLERANCE + SLACK
+    for nick, (start, end) in spans.items():
+        yield Erasure(identity("nick", nick), start - margin, end + margin)
