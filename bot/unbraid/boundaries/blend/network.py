@@ -1,0 +1,43 @@
+"""The fitted parts of `blend`, as read from a model's arrays."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid import models
+from unbraid.boundaries.blend.cues import Phrases, score_cues
+from unbraid.boundaries.blend.evidence import FEATURES
+from unbraid.errors import UnbraidError
+from unbraid.text.utterance import Utterance
+
+
+class Network:
+    """Works in double precision, so that the size of a batch cannot tip a decision."""
+
+    def __init__(self, arrays: models.Arrays) -> None:
+        if "features" not in arrays or arrays["features"].tolist() != FEATURES:
+            raise UnbraidError("that is not a blend model of this version; run `unbraid train`")
+        self._phrases = Phrases(arrays["words"].tolist(), arrays["pairs"])
+        self._cues, self._hidden, self._hidden_bias, self._output, self._output_bias = (
+            arrays[name].astype(np.float64)
+            for name in ("cues", "hidden", "hidden_bias", "output", "output_bias")
+        )
+
+    def cues(self, utterances: Sequence[Utterance]) -> NDArray[np.float64]:
+        return score_cues(utterances, self._phrases, self._cues)
+
+    def probabilities(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How likely a topic is to start at exactly each gap."""
+        hidden = features @ self._hidden
+        hidden += self._hidden_bias
+        log_odds = np.maximum(hidden, 0, out=hidden) @ self._output + self._output_bias
+        probabilities: NDArray[np.float64] = 1 / (1 + np.exp(-log_odds))
+        return probabilities
+
+
+@cache
+def load(path: str | None) -> Network:
+    """One network serves every channel."""
+    return Network(models.load("blend", path))
