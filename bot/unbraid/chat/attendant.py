@@ -119,12 +119,9 @@ class Attendant:
         if line.relay or self.session.is_me(line.nick):
             return
         if line.kind is Kind.JOIN and room.settings.greet:
-            job = self._host.greeting
+            self._responder.volunteer(self._host.greeting, speaker, room, line)
         elif line.kind is Kind.MESSAGE and room.settings.hint_similar:
-            job = self._host.hint
-        else:
-            return
-        self._responder.start(job, self._responder.request(speaker, room, line), speaker, "NOTICE")
+            self._responder.volunteer(self._host.hint, speaker, room, line)
 
     def _absent(self, room: Room, at: float) -> None:
         (self._last_closed.add if room.closed else self._last_closed.discard)(room.name)

@@ -14,7 +14,7 @@ from unbraid.chat.visit import Visit
 from unbraid.config import Network
 from unbraid.errors import UnbraidError
 
-FIRST_RETRY = 2.0
+FIRST_RETRY = 1.0
 LAST_RETRY = 300.0
 STEADY = 60.0
 """A connection that lasted this many seconds starts the waits afresh."""

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from unbraid.chat.dialect import Dialect
 from unbraid.chat.room import Room
 from unbraid.chat.roster import Person, Roster
+from unbraid.chat.wire import Event
 
 
 class Membership:
     def __init__(self, dialect: Dialect) -> None:
         self.roster = Roster(dialect)
+        self._dialect = dialect
         self._fold = dialect.fold
         self._rooms: dict[str, Room] = {}
 
@@ -30,6 +32,25 @@ class Membership:
         self._rooms = {name: each for name, each in self._rooms.items() if each is not room}
         for person in list(room.members):
             self.leave(room, person)
+
+    def add_names(self, room: Room, names: str, at: float) -> None:
+        for entry in filter(None, names.split(" ")):
+            modes, mask = self._dialect.split_ranks(entry)
+            room.add(self.roster.meet(mask.partition("!")[0], at), modes)
+
+    def identify(self, event: Event, nick: str) -> Person:
+        """The event's sender, with the mask and account that it shows."""
+        person = self.roster.find(nick) or self.roster.stranger(nick, event.source)
+        person.mask = event.source
+        tagged = "account" in event.tags or "account-tag" in self._dialect.capabilities
+        if tagged or person.since is None:
+            person.account = event.tags.get("account") or None
+        return person
+
+    def set_account(self, person: Person, account: str) -> None:
+        # Without account-notify we would miss a logout, and vouch for an account no longer held.
+        if "account-notify" in self._dialect.capabilities:
+            person.account = None if account in ("*", "0", "") else account
 
     def leave(self, room: Room, person: Person) -> None:
         room.remove(person)

@@ -34,7 +34,22 @@ class Responder:
         self._tasks: set[asyncio.Task[None]] = set()
         self._latest: dict[int, asyncio.Task[None]] = {}
 
-    def request(self, person: Person, room: Room | None, line: Line) -> Request:
+    def answer(self, person: Person, room: Room | None, line: Line) -> None:
+        if len(self._tasks) < MAX_PENDING:
+            request = self._request(person, room, line)
+            if self._backend.host.admit(request):
+                self._start(self._backend.host.answer, request, person, "PRIVMSG")
+
+    def volunteer(self, job: Job, person: Person, room: Room, line: Line) -> None:
+        """Send a notice that nobody asked for, unless that could crowd out answers."""
+        if len(self._tasks) < MAX_PENDING // 4:
+            self._start(job, self._request(person, room, line), person, "NOTICE")
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _request(self, person: Person, room: Room | None, line: Line) -> Request:
         rooms = self._session.membership.rooms_of(person)
         seats = {each.name: each.seat(person) for each in rooms if not each.ignores(person.mask)}
         asker = person.snapshot()
@@ -53,24 +68,13 @@ class Responder:
             relayed=bool(line.relay),
         )
 
-    def answer(self, person: Person, room: Room | None, line: Line) -> None:
-        request = self.request(person, room, line)
-        if self._backend.host.admit(request):
-            self.start(self._backend.host.answer, request, person, "PRIVMSG")
-
-    def start(self, job: Job, request: Request, person: Person, verb: str) -> None:
+    def _start(self, job: Job, request: Request, person: Person, verb: str) -> None:
         """Run the job in the pool, after that person's earlier ones, and send what it gives."""
-        if len(self._tasks) >= MAX_PENDING:
-            return
         earlier = self._latest.get(person.key)
         task = asyncio.create_task(self._run(job, request, person, verb, earlier))
         self._tasks.add(task)
         self._latest[person.key] = task
         task.add_done_callback(partial(self._forget, person.key))
-
-    def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
 
     def _forget(self, key: int, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)

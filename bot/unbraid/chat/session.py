@@ -100,7 +100,7 @@ class Session:
         elif kind is Kind.MESSAGE and self.is_me(target):
             stamp = stamp_of(event)
             if not self._is_history(event, stamp, self._live_since):
-                speaker = self._identify(event, nick)
+                speaker = self.membership.identify(event, nick)
                 self._observer.whispered(speaker, text, self._clock.tick(stamp))
 
     def _on_speech(self, room: Room, event: Event, nick: str, text: str, kind: Kind) -> None:
@@ -116,7 +116,7 @@ class Session:
             at, account = min(stamp, room.joined_at), tags.get("account")
             closed = room.closed or room.name in self._last_closed
         else:
-            speaker = self._identify(event, nick)
+            speaker = self.membership.identify(event, nick)
             at, account, closed = self._clock.tick(stamp), speaker.account, room.closed
         line = Line(0, at, nick, text, kind, None, account, None, None, None, closed)
         if tags:
@@ -133,15 +133,6 @@ class Session:
 
     def _was_my_nick(self, nick: str) -> bool:
         return self.dialect.fold(nick.rstrip("_")) == self.dialect.fold(self._network.nick)
-
-    def _identify(self, event: Event, nick: str) -> Person:
-        person = self._roster.find(nick) or self._roster.stranger(nick, event.source)
-        person.mask = event.source
-        if "account" in event.tags or "account-tag" in self.dialect.capabilities:
-            person.account = event.tags.get("account") or None
-        elif person.since is None:
-            person.account = None
-        return person
 
     def _pass_on(
         self, room: Room, event: Event, line: Line, speaker: Person | None, replayed: bool = False
@@ -166,7 +157,7 @@ class Session:
             text=text,
             kind=kind,
             target=target,
-            account=person and self._identify(event, event.nick).account,
+            account=person and self.membership.identify(event, event.nick).account,
             msgid=event.tags.get("msgid") or None,
             closed=room.closed,
         )
@@ -189,7 +180,7 @@ class Session:
         person = self._roster.meet(event.nick, at)
         room.add(person, set())
         if len(event.params) >= 3:
-            self._set_account(person, event.params[1])
+            self.membership.set_account(person, event.params[1])
         self._record(room, event, at, Kind.JOIN, "")
 
     def _on_part(self, event: Event) -> None:
@@ -251,22 +242,15 @@ class Session:
 
     def _on_names(self, event: Event) -> None:
         if room := self.membership.room(event.params[-2]):
-            for entry in filter(None, event.params[-1].split(" ")):
-                modes, mask = self.dialect.split_ranks(entry)
-                room.add(self._roster.meet(mask.partition("!")[0], self._clock.latest), modes)
+            self.membership.add_names(room, event.params[-1], self._clock.latest)
 
     def _on_whox(self, event: Event) -> None:
         if event.params[1] == WHOX_TOKEN and (person := self._roster.find(event.params[2])):
-            self._set_account(person, event.params[3])
+            self.membership.set_account(person, event.params[3])
 
     def _on_account(self, event: Event) -> None:
         if person := self._roster.find(event.nick):
-            self._set_account(person, event.params[0])
-
-    def _set_account(self, person: Person, account: str) -> None:
-        # Without account-notify we would miss a logout, and vouch for an account no longer held.
-        if "account-notify" in self.dialect.capabilities:
-            person.account = None if account in ("*", "0", "") else account
+            self.membership.set_account(person, event.params[0])
 
     def _on_welcome(self, event: Event) -> None:
         self.nick = event.params[0]

@@ -46,7 +46,8 @@ def parse(line: str) -> Event:
     if line.startswith(":"):
         source, _, line = line[1:].partition(" ")
     middle, has_text, text = line.partition(" :")
-    command, *params = [word for word in middle.split(" ") if word] or [""]
+    params = list(filter(None, middle.split(" ")))
+    command = params.pop(0) if params else ""
     if has_text:
         params.append(text)
     return Event(command.upper(), params, source, tags)

@@ -41,6 +41,11 @@ def run(serve: bool, **options: Any) -> None:
         stop = stack.enter_context(stop_signals())
         log.info("archiving to %s", archive.path)
         stack.enter_context(running(archive, settings, networks, stop))
+        if serve or settings.web.enabled:
+            from unbraid.web import serving
+
+            # Not through the log, as the link holds the operator's token.
+            click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
         stop.wait()
     log.info("stopped")
 

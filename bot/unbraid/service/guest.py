@@ -1,0 +1,77 @@
+"""Running inside another bot, which owns the connections and passes on what it receives."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from unbraid.archive import Archive
+from unbraid.chat.attendant import Attendant
+from unbraid.chat.wire import Event, parse
+from unbraid.config import Network, Settings, same_name
+from unbraid.service.backend import open_backend
+from unbraid.service.loop import LoopThread
+
+_MODES_TIMEOUT = 300.0
+"""Our questions wait their turn in the other bot's queue."""
+
+
+class Guest:
+    """Call it from any one thread."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._attendants: dict[str, Attendant] = {}
+        with ExitStack() as stack:
+            archive = stack.enter_context(Archive.open(settings.archive, create=True))
+            self._backend = stack.enter_context(open_backend(archive, settings, settings.networks))
+            self._soon = stack.enter_context(LoopThread()).loop.call_soon_threadsafe
+            self._stack = stack.pop_all()
+
+    def network(self, name: str) -> Network | None:
+        return next((each for each in self.settings.networks if same_name(each.name, name)), None)
+
+    def connected(self, network: Network, send: Callable[[str], None]) -> None:
+        """A connection has begun, and any earlier one has ended. `send` runs in our thread."""
+        self._soon(self._attend, network, send)
+
+    def receive(self, network: Network, line: str) -> None:
+        """Blocks while the archive is behind, so that the other bot stops reading."""
+        while self._backend.scribe.full:
+            time.sleep(0.02)
+        self._soon(self._receive, network, parse(line))
+
+    def is_command(self, network: Network, channel: str | None, text: str, nick: str) -> bool:
+        if channel is None:
+            # Other private messages are the other bot's, and may hold its passwords.
+            prefixes = tuple(each.prefix for each in network.channels)
+            return text.startswith(prefixes) and self._backend.host.is_command(
+                network.name, None, text, nick
+            )
+        return any(
+            self._backend.host.is_command(network.name, each.name, text, nick)
+            for each in network.channels
+            if same_name(each.name, channel)
+        )
+
+    def close(self) -> None:
+        self._soon(self._leave)
+        self._stack.close()
+
+    def _attend(self, network: Network, send: Callable[[str], None]) -> None:
+        if previous := self._attendants.get(network.name):
+            previous.close()
+        self._attendants[network.name] = Attendant(
+            network, self._backend, send, previous=previous, modes_timeout=_MODES_TIMEOUT
+        )
+
+    def _receive(self, network: Network, event: Event) -> None:
+        if attendant := self._attendants.get(network.name):
+            attendant.session.feed(event)
+            if event.command in ("PING", "PONG"):
+                attendant.confirm(attendant.clock.now())
+            elif event.command == "ERROR":
+                attendant.close()
+
+    def _leave(self) -> None:
+        for attendant in self._attendants.values():
+            attendant.close()

@@ -1,0 +1,67 @@
+"""Playing the demo's conversation to a bot, and putting questions to it."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from unbraid.chat.wire import Event, parse
+from unbraid.config import Channel, Network, Settings, Web
+from unbraid.testing.client import Client
+from unbraid.testing.conversation import CHANNEL, remarks
+from unbraid.testing.server import HOST, Server, wait_until
+
+ASKER = "newcomer"
+QUESTIONS = ("!threads", "!summary quill", "!unanswered", "!search nginx upload", "!topics")
+_REST_OF_REPLY = 0.3
+
+
+class Stage:
+    """Winds the server's clock back, so that a long conversation ends a minute before now."""
+
+    bot_nick = "unbraid"
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._remarks = remarks()
+        self._start = time.time() - self._remarks[-1].offset - 60
+        self._set_clock(self._start - 60)
+        nicks = sorted({remark.nick for remark in self._remarks})
+        server.play((nick, f"JOIN {CHANNEL}") for nick in nicks)
+
+    def settings(self, archive: Path) -> Settings:
+        network = Network(
+            name="demo",
+            server=HOST,
+            port=self._server.port,
+            tls=False,
+            nick=self.bot_nick,
+            send_interval=0,
+            channels=(Channel(name=CHANNEL, public=True),),
+        )
+        return Settings(archive=archive, operator="the demo", networks=(network,), web=Web(port=0))
+
+    def perform(self) -> Iterator[tuple[float, Event]]:
+        """Give each line that is said, with its time."""
+        wait_until(lambda: self._server.is_in(self.bot_nick, CHANNEL))
+        for offset, nick, text in self._remarks:
+            self._set_clock(self._start + offset)
+            self._server.play([(nick, f"PRIVMSG {CHANNEL} :{text}")])
+            yield self._start + offset, _said(nick, text)
+        self._server.ircd.clock = time.time
+        with Client(self._server.port, ASKER) as asker:
+            asker.do(f"JOIN {CHANNEL}")
+            for question in QUESTIONS:
+                asker.say(CHANNEL, question)
+                yield time.time(), _said(ASKER, question)
+                yield time.time(), asker.message_from(self.bot_nick)
+                time.sleep(_REST_OF_REPLY)
+                for event in asker.take_all():
+                    if event.nick == self.bot_nick:
+                        yield time.time(), event
+
+    def _set_clock(self, at: float) -> None:
+        self._server.ircd.clock = lambda: at
+
+
+def _said(nick: str, text: str) -> Event:
+    return parse(f":{nick} PRIVMSG {CHANNEL} :{text}")
