@@ -1,0 +1,154 @@
+"""All that a command is given."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from unbraid.archive import ChannelReader, Stretch, Thread
+from unbraid.commands.access import Access
+from unbraid.commands.command import Command, Refusal, Row, UsageError
+from unbraid.commands.corrections import Corrections
+from unbraid.commands.layout import rows_of, size
+from unbraid.commands.pages import Unread
+from unbraid.commands.request import Member, Request
+from unbraid.commands.rights import OwnLines
+from unbraid.config import ChannelDefaults, same_name
+from unbraid.model import thread_name, topic_name
+from unbraid.permalinks import thread_url, topic_url
+from unbraid.text.spans import Span, parse_span
+
+_THREAD = re.compile(r"t?([0-9]{1,12})", re.IGNORECASE)
+_TOPIC = re.compile(r"s([0-9]{1,12})", re.IGNORECASE)
+_OWN_LINES = 50
+_ROOM_FOR_BREAKS = 12
+_NARROWEST = 120
+
+
+class Bot(Struct, frozen=True):
+    """What the bot may say of itself to anyone."""
+
+    nick: str
+    operator: str
+    retention: str
+    """How long lines are kept on this network, as in "kept ..."."""
+    commands: Mapping[str, Command]
+    """Those that are on where the asker is."""
+    waiting: int
+    """How many lines are yet to be stored."""
+    in_trouble: bool
+    """Whether the archive is refusing them."""
+
+
+class Context:
+    """One person's question about one channel that they are in now."""
+
+    def __init__(
+        self,
+        request: Request,
+        access: Access,
+        *,
+        bot: Bot,
+        corrections: Corrections,
+        own_lines: OwnLines,
+        unread: Unread | None,
+        private: bool,
+        base_url: str | None,
+    ) -> None:
+        self.asker: Member = request.asker
+        self.now = request.at
+        self.channel = access.channel
+        """None only for a command that works `anywhere`."""
+        self.settings: ChannelDefaults = access.settings
+        self.bot = bot
+        self.corrections = corrections
+        self.own_lines = own_lines
+        self.private = private
+        """Whether the reply goes to the asker alone. Setting it to False has no effect."""
+        self._request, self._access = request, access
+        self._unread, self._base_url = unread, base_url
+
+    @property
+    def reader(self) -> ChannelReader:
+        """This channel, as far as the asker may see it."""
+        return self._access.reader
+
+    @property
+    def is_operator(self) -> bool:
+        return self._access.seat.is_operator
+
+    def is_here(self, nick: str) -> bool:
+        return any(same_name(nick, member) for member in self._access.seat.members)
+
+    # Reading arguments
+
+    def line(self, word: str) -> int:
+        """The number in `41` or `t41`."""
+        if found := _THREAD.fullmatch(word):
+            return int(found[1])
+        raise UsageError
+
+    def thread(self, word: str = "") -> Thread:
+        """The thread named `t41`; with no name, the one that the asker last spoke in."""
+        if not word:
+            if thread := self.own_thread():
+                return thread
+            raise UsageError
+        line = self.line(word)
+        if thread := self.reader.thread(line):
+            return thread
+        raise Refusal(f"There is no thread {thread_name(line)} here.")
+
+    def own_thread(self, since: float | None = None) -> Thread | None:
+        """The thread of the last line under the asker's nick."""
+        own = self.reader.latest(Span(since), nick=self.asker.nick, limit=_OWN_LINES)
+        tag = next((entry.tag for entry in own if entry.tag), None)
+        return tag and self.reader.thread(tag.line)
+
+    def topic(self, word: str) -> Stretch:
+        """The topic named `s41`."""
+        if not (found := _TOPIC.fullmatch(word)):
+            raise UsageError
+        if topic := self.reader.topic(int(found[1])):
+            return topic
+        raise Refusal(f"There is no topic {topic_name(int(found[1]))} here.")
+
+    def span(self, words: str) -> Span:
+        """`2h`, `yesterday`, `2026-03-01`. After `since`, a day runs on until now."""
+        bare = words.lower().removeprefix("since").lstrip(" :")
+        if span := parse_span(bare, self.now):
+            return span if bare == words.lower() else Span(span.start)
+        raise UsageError
+
+    # Writing the reply
+
+    @property
+    def width(self) -> int:
+        """How many bytes are sure to fit on one line of the reply."""
+        taken = size(self.more_hint) + _ROOM_FOR_BREAKS
+        return max(_NARROWEST, self._request.budget - taken)
+
+    @property
+    def more_hint(self) -> str:
+        return f" ({self.spell('more')})"
+
+    def spell(self, call: str) -> str:
+        """A command as the asker would type it: `!show t41`."""
+        if call.partition(" ")[0] in self.settings.disabled:
+            return f"/msg {self.bot.nick} {call}"
+        return self.settings.prefix + call
+
+    def link(self, to: Thread | Stretch) -> str:
+        """Its permanent address on the web, or "" if the asker could not open one."""
+        if not (self._base_url and self.settings.public) or self._access.seat.closed:
+            return ""
+        return (thread_url if isinstance(to, Thread) else topic_url)(to.id, self._base_url)
+
+    def unread(self) -> list[Row]:
+        """What was left of the asker's last reply here, if they may still see it."""
+        if not (self._unread and self._unread.pieces):
+            return []
+        if self._unread.conditions != self._access.conditions:
+            raise Refusal("The log has changed since. Please ask again.")
+        self.private |= self._unread.private
+        return rows_of(self._unread.pieces)

@@ -1,0 +1,38 @@
+"""What the bot says of itself: that it logs, for how long, and who runs it."""
+
+from collections.abc import Sequence
+
+from unbraid.commands.wording import counted
+from unbraid.config import ChannelDefaults
+
+
+def retention(channels: Sequence[ChannelDefaults]) -> str:
+    """How long lines are kept in any of the channels, as in "kept ..."."""
+    days = {channel.retention_days for channel in channels}
+    if not days or None in days:
+        return "indefinitely" if len(days) <= 1 else "indefinitely in some channels"
+    longest = counted(max(filter(None, days)), "day")
+    return f"for {longest}" if len(days) == 1 else f"for up to {longest}"
+
+
+def run_by(operator: str) -> str:
+    return f"Run by {operator}." if operator else "Whoever runs me has given no name."
+
+
+def real_name(channels: Sequence[ChannelDefaults], operator: str) -> str:
+    """Anyone can read it, so it names no channel. Servers cut it short, so it is terse."""
+    return f"Logging bot, logs kept {retention(channels)}." + (
+        f" {run_by(operator)}" * bool(operator)
+    )
+
+
+def notice(channel: str, settings: ChannelDefaults, operator: str) -> str:
+    audience = "on the web, for anyone" if settings.public else "for its members"
+    return f"I am a bot. I log {channel} {audience}, and keep the log {retention([settings])}. {run_by(operator)}"
+
+
+def choices(bot_nick: str) -> str:
+    return (
+        "Start a line with [off] to keep it out of the log. "
+        f"To stay out or be erased: /msg {bot_nick} optout, or /msg {bot_nick} forgetme."
+    )

@@ -1,0 +1,138 @@
+"""An asker's say over their own lines, as far as the bot can tell who they are."""
+
+import threading
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from unbraid.archive import Archive
+from unbraid.archive.wishes import identity
+from unbraid.commands.command import Refusal
+from unbraid.commands.request import Request
+from unbraid.config import Settings
+from unbraid.ingest.privacy import Person, Privacy
+from unbraid.ingest.scribe import Scribe
+from unbraid.text.spans import Span
+
+CONFIRM_WITHIN = 300.0
+_SCRUB_WAIT = 10.0
+_MOST_SINCE_OPTING_OUT = 1000
+
+
+class _Warned(Struct, frozen=True):
+    account: str | None
+    at: float
+
+
+class Erased(Struct, frozen=True):
+    lines: int
+    scrubbed: bool
+    """Whether their bytes have left the file yet. If not, they soon will."""
+
+
+class Rights:
+    """Shared by all requests: it remembers who opted out unproven, and who is yet to confirm."""
+
+    def __init__(
+        self, archive: Archive, scribe: Scribe, settings: Settings, on_erasure: Callable[[], None]
+    ) -> None:
+        self._archive, self._scribe, self._settings = archive, scribe, settings
+        self._on_erasure = on_erasure
+        self._opted_out_by: dict[tuple[str, bytes], tuple[int, str]] = {}
+        self._warned: dict[int, _Warned] = {}
+        self._lock = threading.Lock()
+
+    def opt_out(self, request: Request) -> None:
+        privacy, asker = self._privacy(request), request.asker
+        claim = (request.network, identity("nick", asker.nick))
+        with self._lock:
+            # Repeating a wish must not make it one's own to take back, nor leave it another's.
+            if not privacy.is_opted_out(asker.nick, None):
+                if asker.tenures:
+                    self._opted_out_by[claim] = asker.key, asker.nick
+            elif self._opted_out_by.get(claim, (None,))[0] != asker.key:
+                self._opted_out_by.pop(claim, None)
+            privacy.opt_out(asker.nick, asker.account)
+        self._erase_since(request, privacy)
+
+    def opt_in(self, request: Request) -> bool:
+        """Lift what is theirs to lift. False if an opt-out still covers them."""
+        privacy, asker = self._privacy(request), request.asker
+        with self._lock:
+            if asker.account:
+                privacy.opt_in(account=asker.account)
+            for claim, (key, nick) in list(self._opted_out_by.items()):
+                if key == asker.key:
+                    privacy.opt_in(nick=nick)
+                    del self._opted_out_by[claim]
+        return not privacy.is_opted_out(asker.nick, asker.account)
+
+    def is_opted_out(self, request: Request) -> bool:
+        return self._privacy(request).is_opted_out(request.asker.nick, request.asker.account)
+
+    def ask_to_forget(self, request: Request) -> int:
+        """How many lines are provably theirs. `forget` may follow within `CONFIRM_WITHIN`."""
+        count = self._privacy(request).count(_person(request))
+        with self._lock:
+            self._warned = {
+                key: warned
+                for key, warned in self._warned.items()
+                if request.at - warned.at <= CONFIRM_WITHIN
+            }
+            self._warned[request.asker.key] = _Warned(request.asker.account, request.at)
+        return count
+
+    def forget(self, request: Request) -> Erased | None:
+        """None, with nothing erased, unless this very person has just asked for it."""
+        privacy, asker = self._privacy(request), request.asker
+        with self._lock:
+            warned = self._warned.pop(asker.key, None)
+        if not warned or warned.account != asker.account or request.at - warned.at > CONFIRM_WITHIN:
+            return None
+        lines = privacy.forget(_person(request))
+        self._on_erasure()
+        return Erased(lines, self._scribe.scrub(_SCRUB_WAIT))
+
+    def _privacy(self, request: Request) -> Privacy:
+        if request.relayed:
+            raise Refusal("I cannot tell who is behind a relay. Ask whoever runs me.")
+        return Privacy(self._archive, self._settings, request.network)
+
+    def _erase_since(self, request: Request, privacy: Privacy) -> None:
+        """Lines that followed the command closely were stored before it ran."""
+        for channel in request.seats:
+            with self._archive.reader(request.network, channel, closed="all") as reader:
+                since = reader.latest(
+                    Span(request.at), nick=request.asker.nick, limit=_MOST_SINCE_OPTING_OUT
+                )
+            if late := [e.line.id for e in since if e.line.text != request.text]:
+                privacy.redact(channel, late)
+                self._on_erasure()
+                self._scribe.scrub(0)
+
+
+class OwnLines:
+    """`Rights`, for one asker and nobody else."""
+
+    def __init__(self, rights: Rights, request: Request) -> None:
+        self._rights, self._request = rights, request
+
+    def opt_out(self) -> None:
+        self._rights.opt_out(self._request)
+
+    def opt_in(self) -> bool:
+        return self._rights.opt_in(self._request)
+
+    def is_opted_out(self) -> bool:
+        return self._rights.is_opted_out(self._request)
+
+    def ask_to_forget(self) -> int:
+        return self._rights.ask_to_forget(self._request)
+
+    def forget(self) -> Erased | None:
+        return self._rights.forget(self._request)
+
+
+def _person(request: Request) -> Person:
+    asker = request.asker
+    return Person(asker.account, tuple((held.nick, held.start, held.end) for held in asker.tenures))

@@ -1,0 +1,49 @@
+"""The two notices that an operator can have the bot send without being asked."""
+
+from unbraid.archive import Archive
+from unbraid.commands import disclosure
+from unbraid.commands.context import Context
+from unbraid.commands.request import Request
+from unbraid.commands.wording import ago, exchange
+from unbraid.config import Settings
+from unbraid.text.spans import Span
+
+STRONG_MATCH = 0.75
+"""The least `Hit.coverage` that is worth a hint."""
+_SHORTEST_QUESTION = 15
+
+
+def greeting(archive: Archive, settings: Settings, request: Request) -> str:
+    """Empty unless the archive has never seen them in the channel, so that they are told once."""
+    channel, asker, before = request.channel or "", request.asker, Span(end=request.at)
+    with archive.reader(request.network, channel, closed="all") as reader:
+        if reader.latest(before, nick=asker.nick):
+            return ""
+        if asker.account and reader.latest(before, account=asker.account):
+            return ""
+    notice = disclosure.notice(
+        channel, settings.channel(request.network, channel), settings.operator
+    )
+    return f"{notice} {disclosure.choices(request.bot_nick)}"
+
+
+def may_be_question(text: str) -> bool:
+    """Spares the archive the shortest lines."""
+    return len(text.encode(errors="replace")) >= _SHORTEST_QUESTION
+
+
+def hint(ctx: Context) -> str:
+    """Empty unless the asker has just put a question much like one that was solved."""
+    own = ctx.reader.latest(Span(ctx.now, ctx.now + 1e-6), nick=ctx.asker.nick)
+    thread = ctx.reader.thread(own[0].line.id) if own else None
+    if thread is None or thread.question != own[0].line:
+        return ""
+    for hit in ctx.reader.similar(thread, limit=1):
+        if hit.coverage >= STRONG_MATCH:
+            solved = hit.thread
+            where = ctx.link(solved) or ctx.spell(f"show {solved.name}")
+            lead = (
+                f"Something like that was solved in {ctx.channel} {ago(solved.last_at, ctx.now)}:"
+            )
+            return " ".join([lead, *exchange(solved, 110, 170), "See", where])
+    return ""

@@ -1,0 +1,170 @@
+"""The bot without its connection: the real archive, pipeline and host, driven by a test."""
+
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from unbraid import config
+from unbraid.archive import Archive
+from unbraid.commands import Command
+from unbraid.commands.host import Host
+from unbraid.commands.request import Member, Message, Request, Seat, Tenure
+from unbraid.ingest.scribe import Scribe
+from unbraid.model import Kind, Line
+
+NETWORK = "sandbox"
+BOT = "unbraid"
+_PAUSE = 5.0
+_keys = count(1)
+
+
+@dataclass
+class _Person:
+    account: str | None
+    tenures: list[Tenure]
+    key: int = field(default_factory=lambda: next(_keys))
+    channels: dict[str, bool] = field(default_factory=dict)
+    """Whether they are an operator, for each channel that they are in."""
+
+
+class Sandbox:
+    """People come, talk and ask; each step takes five seconds of the sandbox's own time.
+
+    `commands` are offered besides the installed ones. Other keywords are settings, as in a file's
+    `[defaults]`; `settings` is the rest of such a file. Where a method is given no channel, it
+    means the first.
+    """
+
+    def __init__(
+        self,
+        *commands: Command,
+        channels: Iterable[str] = ("#test",),
+        settings: Mapping[str, Any] = {},
+        **defaults: Any,
+    ) -> None:
+        self.channels = list(channels)
+        self.now = float(int(time.time()) - 3600)
+        """Add to it to let time pass."""
+        self.budget = 380
+        """The bytes that fit in a message."""
+        self.closed: set[str] = set()
+        """The channels that are invite-only or keyed."""
+        self._people: dict[str, _Person] = {}
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            listed = [{"name": name} for name in self.channels]
+            network = {"name": NETWORK, "server": "localhost", "channels": listed}
+            table = {"archive": "archive.db", "defaults": defaults, "networks": [network]}
+            self.settings = config.parse(table | dict(settings), folder)
+            self.archive = stack.enter_context(Archive.open(self.settings.archive, create=True))
+            self.scribe = Scribe(self.archive, self.settings)
+            stack.callback(self.scribe.close)
+            self.host = Host(self.archive, self.scribe, self.settings, commands)
+            for channel in self.channels:
+                self.scribe.claim(NETWORK, channel)
+                self.scribe.present(NETWORK, channel, BOT, self.now)
+            self.scribe.start()
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def join(
+        self, nick: str, channel: str = "", *, account: str | None = None, operator: bool = False
+    ) -> list[Message]:
+        """Returns the newcomer's notice, if there is one."""
+        channel = channel or self.channels[0]
+        self.now += _PAUSE
+        self._enter(nick, channel, account).channels[channel] = operator
+        self._record(nick, channel, "", Kind.JOIN)
+        if not self.settings.channel(NETWORK, channel).greet:
+            return []
+        return self.host.greeting(self.request(nick, "", channel))
+
+    def part(self, nick: str, channel: str = "") -> None:
+        """Once they have left their last channel, whoever uses the nick is someone else."""
+        channel = channel or self.channels[0]
+        self.now += _PAUSE
+        self._record(nick, channel, "", Kind.PART)
+        del self._people[nick].channels[channel]
+        if not self._people[nick].channels:
+            del self._people[nick]
+
+    def rename(self, nick: str, new: str) -> None:
+        self.now += _PAUSE
+        for channel in self._people[nick].channels:
+            self._record(nick, channel, new, Kind.NICK)
+        person = self._people[new] = self._people.pop(nick)
+        held = Tenure(nick, person.tenures[-1].start, self.now)
+        person.tenures[-1:] = held, Tenure(new, self.now)
+
+    def say(self, nick: str, text: str, channel: str = "") -> list[Message]:
+        """Say a line in the channel, as a member. Returns what the bot sends in turn."""
+        channel = channel or self.channels[0]
+        self.now += _PAUSE
+        self._enter(nick, channel)
+        is_command = self.host.is_command(NETWORK, channel, text, BOT)
+        self._record(nick, channel, text, Kind.MESSAGE, is_command)
+        request = self.request(nick, text, channel)
+        if is_command:
+            return self.send(request)
+        hints = self.settings.channel(NETWORK, channel).hint_similar
+        return self.host.hint(request) if hints else []
+
+    def ask(self, nick: str, text: str, channel: str = "") -> str:
+        """As `say`, with the reply as one text: a line for each message."""
+        return _joined(self.say(nick, text, channel))
+
+    def whisper(self, nick: str, text: str) -> str:
+        """Ask in private. Whoever has not joined or spoken is an outsider."""
+        self.now += _PAUSE
+        return _joined(self.send(self.request(nick, text, None)))
+
+    def request(self, nick: str, text: str, channel: str | None) -> Request:
+        """What the connection would tell the host now, for a test to alter and `send`."""
+        person = self._people.setdefault(nick, _Person(None, []))
+        seats = {
+            name: Seat(is_operator, name in self.closed, self._members(name))
+            for name, is_operator in person.channels.items()
+        }
+        asker = Member(person.key, nick, f"{nick}!*@*", person.account, tuple(person.tenures))
+        return Request(NETWORK, channel, text, self.now, asker, seats, BOT, self.budget)
+
+    def send(self, request: Request) -> list[Message]:
+        self.settle()
+        return self.host.answer(request) if self.host.admit(request) else []
+
+    def settle(self) -> None:
+        """Wait until every line is in the archive, however slow the machine."""
+        while self.scribe.waiting and not self.scribe.trouble:
+            with self.scribe.caught_up():
+                pass
+
+    def _enter(self, nick: str, channel: str, account: str | None = None) -> _Person:
+        person = self._people.get(nick)
+        if person is None or not person.channels:
+            person = self._people[nick] = _Person(account, [Tenure(nick, self.now)])
+        person.channels.setdefault(channel, False)
+        return person
+
+    def _members(self, channel: str) -> frozenset[str]:
+        return frozenset(nick for nick, who in self._people.items() if channel in who.channels)
+
+    def _record(
+        self, nick: str, channel: str, text: str, kind: Kind, command: bool = False
+    ) -> None:
+        account, closed = self._people[nick].account, channel in self.closed
+        line = Line(0, self.now, nick, text, kind, account=account, closed=closed)
+        self.scribe.hear(NETWORK, channel, line, command)
+
+
+def _joined(messages: Iterable[Message]) -> str:
+    return "\n".join(message.text for message in messages)

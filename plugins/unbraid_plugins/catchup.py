@@ -1,0 +1,91 @@
+"""`!catchup`: what happened while the asker was away."""
+
+from collections.abc import Iterator
+
+from unbraid.archive import Entry, Thread
+from unbraid.commands import Context, command
+from unbraid.commands.layout import size
+from unbraid.commands.wording import ago, counted, exchange, label, said
+from unbraid.digest import highlights
+from unbraid.model import Kind, thread_name
+from unbraid.text.spans import Span
+from unbraid_plugins.gaps import missing
+from unbraid_plugins.weighing import notable, tally
+
+_FOR_A_NEWCOMER = 86_400.0
+_JUST_BACK = 300.0
+"""What someone does this soon before asking, such as saying hello, is part of coming back."""
+_OWN_LINES = 200
+_MENTIONS = 20
+_THREADS_WEIGHED = 300
+_THREADS = 15
+_LINES_READ = 100
+
+
+@command("catchup", usage="[SINCE]", examples=["catchup 8h", "catchup"], private=True)
+def catchup(ctx: Context, args: str) -> Iterator[str]:
+    """In private: what you missed since you left or last spoke. Lines meant for you come first."""
+    if args:
+        span = Span(ctx.span(args).start)
+        since = f"since {ago(span.start or 0, ctx.now)}"
+        nicks = {ctx.asker.nick}
+    elif last := _last_seen(ctx):
+        span = Span(last.line.at + 1e-6)
+        did = "last spoke" if last.threadable else "left"
+        since = f"since you {did} {ago(last.line.at, ctx.now)}"
+        nicks = {ctx.asker.nick, last.line.target or last.line.nick}
+    else:
+        span, since, nicks = Span(ctx.now - _FOR_A_NEWCOMER), "in the last day", {ctx.asker.nick}
+    nicks |= {held.nick for held in ctx.asker.tenures[-3:]}
+    threads = ctx.reader.threads(span, limit=_THREADS_WEIGHED)
+    mentions = _mentions(ctx, nicks, span)
+    count = "over " * (len(threads) == _THREADS_WEIGHED) + tally(threads) if threads else "nothing"
+    for_you = f", {counted(len(mentions), 'line')} for you" * bool(mentions)
+    yield " ".join([f"In {ctx.channel} {since}: {count}{for_you}.", *missing(ctx, span)])
+    for entry in mentions:
+        where = f"{thread_name(entry.tag.thread)}, " if entry.tag else ""
+        lead = f"For you ({where}{ago(entry.line.at, ctx.now)}): "
+        yield lead + said(entry.line, ctx.width - size(lead), nicks)
+    for thread in notable(threads)[:_THREADS]:
+        yield _describe(ctx, thread, span)
+
+
+def _last_seen(ctx: Context) -> Entry | None:
+    """When they last left or spoke, not counting what they have done since coming back."""
+    own = [
+        entry
+        for nick in {ctx.asker.nick, *(held.nick for held in ctx.asker.tenures)}
+        for entry in ctx.reader.latest(nick=nick, limit=_OWN_LINES)
+    ]
+    if ctx.asker.account:
+        own += ctx.reader.latest(account=ctx.asker.account, limit=_OWN_LINES)
+    signs = [e for e in own if e.threadable or e.line.kind in (Kind.PART, Kind.QUIT)]
+    signs.sort(key=lambda entry: entry.position, reverse=True)
+    away = (e for e in signs if not e.threadable or ctx.now - e.line.at > _JUST_BACK)
+    return next(away, signs[0] if signs else None)
+
+
+def _mentions(ctx: Context, nicks: set[str], span: Span) -> list[Entry]:
+    found = {
+        entry.position: entry
+        for nick in nicks
+        for entry in ctx.reader.addressed_to(nick, span, _MENTIONS)
+        if entry.threadable and entry.line.nick not in nicks
+    }
+    return [found[position] for position in sorted(found)[-_MENTIONS:]]
+
+
+def _describe(ctx: Context, thread: Thread, span: Span) -> str:
+    tail = f"({counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}) {ctx.link(thread)}"
+    room = min(260, ctx.width - size(label(thread) + tail) - 3)
+    if thread.question:
+        parts = exchange(thread, room // 2 if thread.answer else room, room // 2)
+        return " ".join([label(thread), *parts, tail])
+    skip = max(0, thread.size - _LINES_READ)
+    lines = [entry.line for entry in ctx.reader.lines_of(thread.id, skip=skip)]
+    news = [line for line in lines if line.at >= (span.start or 0)] or lines
+    speakers = {line.nick for line in lines}
+    telling = highlights(news, 2)
+    return " ".join(
+        [label(thread), *(said(each, room // len(telling), speakers) for each in telling), tail]
+    )

@@ -1,0 +1,47 @@
+"""`!search` and `!similar`: finding what was said before."""
+
+from unbraid.archive import Hit, Query
+from unbraid.commands import Context, Reply, Row, UsageError, command
+from unbraid.commands.layout import SEPARATOR, size
+from unbraid.commands.wording import ago, exchange, headline, label, said
+
+_MOST = 12
+
+
+@command(
+    "search",
+    usage='WORDS ["A PHRASE"] [from:NICK] [since:WHEN] [until:WHEN]',
+    examples=["search database locked", 'search "journal_mode" from:marla since:2w'],
+)
+def search(ctx: Context, args: str) -> Reply:
+    """Finds threads by what was said in them: the best match first, and solved ones ahead."""
+    if not args:
+        raise UsageError
+    query = Query.parse(args, ctx.now)
+    hits = ctx.reader.search(query, limit=_MOST)
+    return Row([_found(ctx, hit, query) for hit in hits]) if hits else "No thread matches that."
+
+
+@command("similar", usage="[THREAD]", examples=["similar t41", "similar"])
+def similar(ctx: Context, args: str) -> Reply:
+    """Earlier solved threads that ask the same thing. Alone: the same as your own thread."""
+    thread = ctx.thread(args)
+    hits = ctx.reader.similar(thread)
+    if not hits:
+        return f"No earlier solved thread is like {thread.name}."
+    return [_solution(ctx, hit) for hit in hits]
+
+
+def _found(ctx: Context, hit: Hit, query: Query) -> str:
+    thread = hit.thread
+    tail = f" ({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
+    room = (ctx.width - size(SEPARATOR)) // 2 - size(tail)
+    return f"{label(thread)} {said(hit.line, room - size(label(thread)) - 1)}{tail}"
+
+
+def _solution(ctx: Context, hit: Hit) -> str:
+    thread = hit.thread
+    tail = f"({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
+    room = ctx.width - size(label(thread) + tail) - 3
+    parts = exchange(thread, room * 2 // 5, room * 3 // 5)
+    return " ".join([label(thread), *parts, tail] if parts else [headline(thread), tail])

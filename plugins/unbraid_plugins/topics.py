@@ -1,0 +1,23 @@
+"""`!topics`: the channel's table of contents."""
+
+from unbraid.archive import Stretch
+from unbraid.commands import Context, Reply, Row, command
+from unbraid.commands.wording import ago, clip, counted, people
+from unbraid.text.spans import ALL_TIME
+
+_LATEST = 6
+_MOST = 30
+
+
+@command("topics", usage="[SINCE]", examples=["topics 3h", "topics"])
+def topics(ctx: Context, args: str) -> Reply:
+    """The stretches that the chat falls into, the latest first: when each began, and who spoke."""
+    found = ctx.reader.topics(ctx.span(args) if args else ALL_TIME, _MOST if args else _LATEST)
+    if not found:
+        return "No topics in that time." if args else "No topics yet."
+    return Row([_describe(topic, ctx.now) for topic in found])
+
+
+def _describe(topic: Stretch, now: float) -> str:
+    facts = f"{ago(topic.at, now)}, {counted(topic.size, 'line')}; {people(topic.people, 2)}"
+    return f"{topic.name} {clip(topic.title, 50)} ({facts})"
