@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from tests.logs.samples import CLIENTS, IRSSI, WEECHAT, read, rows_counted, write
 from unbraid.errors import UnbraidError
 from unbraid.logs import STDIN, NotALog, open_log
-from unbraid.logs.source import MAX_ROW
+from unbraid.logs.grammar import MAX_ROW
 from unbraid.text.decoding import decode
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: f"\ufeff{text}".encode("utf-16-be"),
@@ -89,7 +90,7 @@ def test_the_first_unread_row_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-@pytest.mark.parametrize("excess", [0, 1, 2, 3, 5 * MAX_ROW])
+@pytest.mark.parametrize("excess", [0, 1, 20 * MAX_ROW])
 def test_a_row_past_the_limit_is_unread(tmp_path, excess, ending):
     rows = ["[10:00] <ana> hi", "[10:00] <ana> ".ljust(MAX_ROW + excess, "x"), "[10:00] <ana> hi"]
     log, lines = read(saved(tmp_path, ending.join(rows).encode()))

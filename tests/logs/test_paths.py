@@ -19,6 +19,8 @@ DAY = date(2016, 6, 2)
         ("weechat/logs/irc.libera.#node.js.weechatlog", "libera", "#node.js", None),
         ("irclogs/libera/##c++.log.2.gz", "libera", "##c++", None),
         ("irclogs/2016/libera/#python3.11.log", "libera", "#python3.11", None),
+        ("#summit-2016.log", None, "#summit-2016", None),
+        ("#orbit.2016-06.log", None, "#orbit", None),
         ("irclogs/2016/#orbit.log", None, "#orbit", None),
         ("users/ana/networks/libera/moddata/log/#orbit/2016-06-02.log", "libera", "#orbit", DAY),
         (".znc/moddata/log/ana/libera/#orbit/2016-06-02.log", "libera", "#orbit", DAY),

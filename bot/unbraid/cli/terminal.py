@@ -2,23 +2,16 @@
 
 import io
 import json
-import re
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from unbraid.text.formatting import strip_formatting
+from unbraid.text.formatting import harmless
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_BREAKS = re.compile(r"[\t-\r\x85\u2028\u2029]")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    """One line with no IRC colours, escape codes, control characters or direction overrides."""
-    return _CONTROLS.sub("\ufffd", _BREAKS.sub(" ", strip_formatting(text)))
+__all__ = ["console", "harmless", "print_json"]
 
 
 def console(*, stderr: bool = False) -> "Console":

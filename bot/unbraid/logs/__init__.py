@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from unbraid.logs.export import Export, is_export
 from unbraid.logs.log import Log, NotALog, Tally
 from unbraid.logs.paths import find_logs
 from unbraid.logs.source import STDIN, open_source
@@ -18,10 +19,13 @@ __all__ = ["STDIN", "Log", "NotALog", "Tally", "find_logs", "in_order", "open_lo
 @contextmanager
 def open_log(
     path: Path, *, zone: tzinfo | None = None, day: date | None = None, need_date: bool = True
-) -> Iterator[Log]:
+) -> Iterator[Log | Export]:
     """Open a file, gzipped or not, or `STDIN`."""
     with open_source(path) as source:
-        yield Log(source, zone=zone, day=day, need_date=need_date)
+        if is_export(source.head):
+            yield Export(source)
+        else:
+            yield Log(source, zone=zone, day=day, need_date=need_date)
 
 
 def read_lines(path: Path) -> Iterator[Line]:

@@ -21,13 +21,17 @@ from unbraid.model import Kind
 _RENAMED = rf"{NICK} is now known as {NEW_NICK}"
 # After two spaces, a star is always an action.
 _STAR = r"(?<!  )\*[ \t]+"
+_BARE_NOTICE = r"-[^\s#]+-[ \t].*"
 _WHY = rf"(?: \({REASON}\))?"
 
 COMMON = [
     rule(Kind.MESSAGE, rf"\((?P<nick>[^\s/]+)/#\S+\) {TEXT}"),
     rule(Kind.ACTION, rf"\*[ \t]+{NICK}(?: {TEXT})?"),
     rule(Kind.ACTION, rf"{SPEAKER} \x01ACTION (?P<text>[^\x01]*)\x01?"),
-    rule(Kind.NOTICE, rf"-(?P<nick>[\w\[\]\\`^{{|}}][^\s:/(]*)(?:[:/(]\S+)?-(?:[ \t]{TEXT})?"),
+    rule(Kind.NOTICE, rf"-{NICK}(?:[:/]#\S*)?-(?:[ \t]{TEXT})?"),
+    rule(
+        None, rf"-{NICK}(?:{HOST}|[:/][@+]#\S*)-[ \t].*"
+    ),  # A notice that the channel did not see.
     rule(None, rf"{SPEAKER} {NOT_LOGGED}"),
 ]
 """What most formats share, tried after a format's own rules."""
@@ -138,6 +142,7 @@ FORMATS = [
     Format(
         "HexChat",
         rf"(?:{_STAR}|(?:-->|<--|---)[ \t]+)",
+        private=_BARE_NOTICE,
         header=(rf"\*{{4}} BEGIN LOGGING AT {DATE}", r"\*{4} ENDING LOGGING AT .*"),
         join=rf"{NICK} {HOST} has joined(?: {CHANNEL})?",
         part=rf"{NICK} {HOST} has left(?: {CHANNEL})?{_WHY}",
@@ -173,6 +178,7 @@ FORMATS = [
         Format(
             "mIRC",
             mark,
+            private=_BARE_NOTICE,
             header=(
                 rf"Session (?:Start|Time): {DATE}",
                 rf"Session Ident: {CHANNEL}",
@@ -207,7 +213,7 @@ FORMATS = [
         mode=rf"{NICK} sets mode {MODES}",
         status=(
             r"(?:Topic is|Set by|Mode is|Website is|You're now known as|Disconnected)\b.*",
-            r"(?:-+ (?:Begin|End) Session -+)?",
+            r"(?:-+ (?:Begin|End) Session -+|(?<=\d{4}\] ))",
         ),
     ),
     Format(
@@ -244,7 +250,7 @@ FORMATS = [
         nick=rf"{SPLIT_NICK} +is now known as {TEXT}",
         kick=rf"{TARGET} +was kicked off {CHANNEL} by {NICK}{_WHY}",
         topic=rf"\.\.\[topic/{CHANNEL}:{NICK}\] : {TEXT}",
-        mode=rf"mode/{CHANNEL} \[{MODES}\] +by {NICK}",
+        mode=rf"mode/{CHANNEL} (?:\[|mode \(){MODES} ?[\])] +by {NICK}",
         action=rf"(?!.*===$){SPLIT_NICK}(?: {TEXT})?",
     ),
 ]

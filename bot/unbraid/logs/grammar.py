@@ -6,13 +6,17 @@ from itertools import islice
 
 from unbraid.logs.formats import COMMON, FORMATS, PLAIN, STARLESS_ACTION
 from unbraid.logs.rules import Format, Rule
-from unbraid.logs.source import MAX_ROW
 from unbraid.logs.stamps import STAMP, Stamp
 from unbraid.model import Kind
 from unbraid.text.formatting import strip_formatting
 
 Parsed = tuple[Stamp | None, Rule, re.Match[str]]
 
+MAX_ROW = 16_384
+"""The most characters in a row."""
+
+_DEBRIS = re.compile(r"\x1b\[[\d;]*m|^[\ufeff\0]+")
+"""A terminal's colours; the byte-order marks in joined files; the zeros that a crash leaves."""
 _SAMPLE_ROWS = 300
 _HEADING_ROWS = 5
 """How many rows may be something else, beyond one for each row that is understood."""
@@ -23,7 +27,7 @@ class Grammar:
         self._stamped = stamped
         self._unstamped = unstamped
 
-    def parse(self, row: str) -> Parsed | None:
+    def parse(self, row: str, retrying: bool = False) -> Parsed | None:
         if len(row) > MAX_ROW:
             return None
         if stamp := STAMP.match(row):
@@ -33,9 +37,8 @@ class Grammar:
         for rule in rules:
             if match := rule.pattern.fullmatch(row, start):
                 return stamp, rule, match
-        # Some clients colour nicks and headers, and joined files have byte-order marks inside.
-        bare = strip_formatting(row).lstrip("\ufeff\0")
-        return self.parse(bare) if bare != row else None
+        bare = _DEBRIS.sub("", strip_formatting(row)).replace("\N{NO-BREAK SPACE}", " ")
+        return self.parse(bare, retrying=True) if bare != row and not retrying else None
 
 
 def grammar_for(format: Format) -> Grammar:
@@ -45,7 +48,7 @@ def grammar_for(format: Format) -> Grammar:
     unsure = format is PLAIN or format.marks_like_an_action
     rest = others + COMMON if unsure else COMMON + others
     return Grammar(
-        [format.message, *format.stamped, *rest, STARLESS_ACTION],
+        [format.message, *format.stamped, *format.private, *rest, STARLESS_ACTION],
         [rule for each in FORMATS for rule in each.unstamped],
     )
 

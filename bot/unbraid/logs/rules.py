@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from unbraid.model import Kind
 
-_NAME = r"[^\s\x00-\x1f<>()*=#:,.!@+~%&/\"-][^\s\x00-\x1f<>()!@,]*"
+_NAME = r"[^\s\x00-\x1f<>()*=#:,.!@+~%&/\"-][^\s\x00-\x1f<>()!@,#]*"
 _RANK = r"[~&@%+!]*"
 # Old logs on irclogs.ubuntu.com have a space after any `]`, even in a nick.
 _SPLITS = r"(?:(?<=\]) [^\s>]{0,30}){0,4}"
@@ -64,6 +64,7 @@ class Format:
         message: str = MESSAGE,
         header: Patterns = (),
         status: Patterns = (),
+        private: Patterns = (),
         modes: Mapping[str, str] = {},
         stamped: bool = True,
         **events: Patterns,
@@ -71,6 +72,7 @@ class Format:
         """`events` are named by their kind. They, `modes` and `status` rows start with `mark`.
 
         A `header` has neither stamp nor mark. It and a `status` row may hold a `DATE`.
+        A `private` row has no mark: it was meant for the log's owner alone, and is skipped.
         """
         self.name = name
         self.marks_like_an_action = bool(re.fullmatch(mark, "* "))
@@ -85,6 +87,7 @@ class Format:
         ]
         headers = [rule(None, one) for one in _each(header)]
         self.stamped = marked if stamped else []
+        self.private = [rule(None, one) for one in _each(private)]
         self.unstamped = headers if stamped else headers + marked
 
 

@@ -16,10 +16,11 @@ from unbraid.errors import UnbraidError
 from unbraid.text.decoding import LEGACY_BYTES
 
 STDIN = Path("-")
-MAX_ROW = 16_384
-"""The most characters in a row. A longer one is cut, but still has more than this."""
 
+_ROW_CHARACTERS = 2**17
+"""A longer row is cut. This holds a log's longest line, escaped as JSON in an export."""
 _HEAD_ROWS = 2000
+_HEAD_CHARACTERS = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -30,8 +31,8 @@ class Source:
         self.size = path.stat().st_size if path != STDIN and path.is_file() else None
         """In bytes on disk; None for a pipe."""
         self._file = file
-        self._pieces = iter(partial(text.readline, MAX_ROW + len("\r\n")), "")
-        self._first_pieces = list(islice(self._pieces, _HEAD_ROWS))
+        self._pieces = iter(partial(text.readline, _ROW_CHARACTERS), "")
+        self._first_pieces = list(_head(self._pieces))
         self.head = list(_rows(self._first_pieces))
         """The first rows, from which the format is told."""
 
@@ -48,7 +49,7 @@ class Source:
     def preview(self) -> Iterator[str]:
         """The rows, without using them up. Of a pipe, only the head can be seen."""
         yield from self.head
-        if self.size and len(self._first_pieces) == _HEAD_ROWS:
+        if self.size:
             with open_source(self.path) as again:
                 yield from islice(again.rows(), len(self.head), None)
 
@@ -63,20 +64,29 @@ def open_source(path: Path) -> Iterator[Source]:
             else:
                 file = stack.enter_context(path.open("rb"))
             data = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
-            encoding = json.detect_encoding(data.peek(4))
-            text = io.TextIOWrapper(data, encoding, LEGACY_BYTES, newline="\n")
+            start = data.peek(io.DEFAULT_BUFFER_SIZE)
+            # A carriage return inside a message ends no row, unless the file has nothing else.
+            newline = "\n" if b"\n" in start else None
+            text = io.TextIOWrapper(data, json.detect_encoding(start), LEGACY_BYTES, newline)
             stack.callback(text.detach)
             source = Source(path, file, text)
         yield source
 
 
+def _head(pieces: Iterator[str]) -> Iterator[str]:
+    room = _HEAD_CHARACTERS
+    for piece in islice(pieces, _HEAD_ROWS):
+        yield piece
+        if (room := room - len(piece)) <= 0:
+            return
+
+
 def _rows(pieces: Iterable[str]) -> Iterator[str]:
     starts_a_row = True
     for piece in pieces:
-        ends_a_row = piece[-1] == "\n"
         if starts_a_row:
-            yield piece.rstrip("\r\n") if ends_a_row else piece.removesuffix("\r")
-        starts_a_row = ends_a_row
+            yield piece.rstrip("\r\n")
+        starts_a_row = piece[-1] == "\n"
 
 
 def _name(path: Path) -> str:

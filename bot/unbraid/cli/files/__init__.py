@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, tzinfo
+from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +22,9 @@ from unbraid.cli.options import (
 from unbraid.cli.terminal import harmless, print_json
 
 if TYPE_CHECKING:
+    from unbraid.cli.files.for_people import Printer
     from unbraid.cli.files.replay import WholeTopic
     from unbraid.config import Algorithms
-    from unbraid.logs import Log
     from unbraid.model import Line
 
 
@@ -47,14 +47,14 @@ def _log_command(function: Any) -> click.Command:
 @_log_command
 def tag(as_json: bool, **given: Any) -> None:
     """Print a log with each line's thread."""
-    from unbraid.cli.files import for_people, for_programs, replay
+    from unbraid.cli.files import for_programs, replay
 
-    with _opened(**given) as (log, lines, algorithms):
+    with _opened(**given) as (printer, lines, algorithms):
         batches = replay.tagged(lines, algorithms)
         if as_json:
             print_json(for_programs.tags(batches))
         else:
-            for_people.Printer(log).tags(batches)
+            printer.tags(batches)
 
 
 @_log_command
@@ -66,9 +66,9 @@ def tag(as_json: bool, **given: Any) -> None:
 )
 def topics(as_json: bool, plot: Path | None, **given: Any) -> None:
     """Print where a log's topic changes."""
-    from unbraid.cli.files import for_people, for_programs, replay
+    from unbraid.cli.files import for_programs, replay
 
-    with _opened(**given) as (log, lines, algorithms):
+    with _opened(**given) as (printer, lines, algorithms):
         found = (
             _plotted(list(lines), algorithms, plot)
             if plot
@@ -77,20 +77,20 @@ def topics(as_json: bool, plot: Path | None, **given: Any) -> None:
         if as_json:
             print_json(map(for_programs.topic, found))
         else:
-            for_people.Printer(log).topics(found)
+            printer.topics(found)
 
 
 @_log_command
 def digest(as_json: bool, **given: Any) -> None:
     """Print what each thread of a log asked, and what came of it."""
-    from unbraid.cli.files import for_people, for_programs, replay
+    from unbraid.cli.files import for_programs, replay
 
-    with _opened(**given) as (log, lines, algorithms):
+    with _opened(**given) as (printer, lines, algorithms):
         threads = replay.whole_threads(lines, algorithms)
         if as_json:
             print_json(map(for_programs.digest, threads))
         else:
-            for_people.Printer(log).digests(threads)
+            printer.digests(threads)
 
 
 def _plotted(lines: list["Line"], algorithms: "Algorithms", path: Path) -> Iterable["WholeTopic"]:
@@ -112,17 +112,21 @@ def _opened(
     tagger: str | None,
     options: Sequence[AlgorithmOption],
     detectors: Sequence[str] = (),
-) -> Iterator[tuple["Log", Iterable["Line"], "Algorithms"]]:
-    """The log, its lines that are on the record, and the algorithms chosen for its channel."""
+) -> Iterator[tuple["Printer", Iterable["Line"], "Algorithms"]]:
+    """A printer for the log, its lines, and the algorithms chosen for its channel."""
     from unbraid import config
-    from unbraid.ingest.filters import censored, off_the_record
-    from unbraid.logs import in_order, open_log
+    from unbraid.cli.files.for_people import Printer
+    from unbraid.cli.files.replay import as_the_bot_hears
+    from unbraid.logs import Log, in_order, open_log
 
     settings = config.load(config_path)
     with open_log(path, zone=zone, day=day, need_date=False) as log:
-        configured = settings.channel(log.network or "", log.channel or "")
-        lines = (censored(line) for line in in_order(log.lines()) if not off_the_record(line.text))
-        yield log, lines, choose_algorithms(configured, tagger, detectors, options)
+        configured = settings.defaults
+        if isinstance(log, Log) and log.network and log.channel:
+            configured = settings.channel(log.network, log.channel)
+        lines = as_the_bot_hears(in_order(log.lines()), configured)
+        algorithms = choose_algorithms(configured, tagger, detectors, options)
+        yield Printer(zone or UTC, log.dated), lines, algorithms
     if log.tally.first_unread:
         number, row = log.tally.first_unread
         click.echo(

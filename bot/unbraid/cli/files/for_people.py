@@ -2,7 +2,7 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 from itertools import count
 
 from rich.segment import Segment, Segments
@@ -11,7 +11,6 @@ from rich.style import Style
 from unbraid.cli.files.replay import Tagged, WholeThread, WholeTopic
 from unbraid.cli.terminal import console, harmless
 from unbraid.digest import highlights, links
-from unbraid.logs import Log
 from unbraid.model import Kind, Line, Status, thread_name, topic_name
 
 # Each of these can be read on both black and white.
@@ -32,10 +31,10 @@ _LISTED = 6
 class Printer:
     """Prints bare segments: laying out text would cost more than tagging it."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, zone: tzinfo, dated: bool) -> None:
         self._console = console()
-        self._zone = log.zone or UTC
-        self._day_format = "%Y-%m-%d " if log.dated else ""
+        self._zone = zone
+        self._day_format = "%Y-%m-%d " if dated else ""
 
     def tags(self, batches: Iterable[Tagged]) -> None:
         styles = _ThreadStyles()

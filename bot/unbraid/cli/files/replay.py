@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
-from unbraid.config import Algorithms
+from unbraid.config import Algorithms, ChannelDefaults
+from unbraid.ingest.filters import censored, off_the_record
+from unbraid.ingest.masks import Masks
+from unbraid.ingest.relays import credit_speaker
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Tag, Topic
 from unbraid.pipeline import Pipeline, Update
 
@@ -33,6 +36,14 @@ class WholeTopic:
         self.last_line, self.last_at = line.id, line.at
         self.people[line.nick] += 1
         self.threads[tag.thread] += 1
+
+
+def as_the_bot_hears(lines: Iterable[Line], settings: ChannelDefaults) -> Iterator[Line]:
+    ignored, relays = Masks(settings.ignore, str.lower), Masks(settings.relays, str.lower)
+    for logged in lines:
+        line = credit_speaker(logged) if relays.match(logged.nick) else logged
+        if not (ignored.match(logged.nick) or off_the_record(line.text)):
+            yield censored(line)
 
 
 def tagged(lines: Iterable[Line], algorithms: Algorithms) -> Iterator[Tagged]:
