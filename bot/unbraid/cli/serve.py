@@ -1,0 +1,36 @@
+"""`unbraid serve`."""
+
+import logging
+
+import click
+
+from unbraid.cli.scope import Scope, with_archive
+
+
+@click.command()
+@with_archive
+@click.option("--host", metavar="ADDRESS", help="Where to listen.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 takes a free one.  [default: 8642]")
+@click.option("--public", is_flag=True, help="Show every channel without the token.")
+def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> None:
+    """Serve the archive as read-only web pages.
+
+    Visitors see the channels that the settings mark public. The link that this prints holds the
+    operator's token, which shows everything.
+    """
+    from msgspec.structs import replace
+
+    from unbraid.cli.run import start_logging
+    from unbraid.service.bot import stop_signals
+    from unbraid.web import serving
+
+    web = scope.settings.web
+    web = replace(web, host=host or web.host, port=web.port if port is None else port)
+    settings = replace(scope.settings, web=web)
+    start_logging(logging.INFO)
+    with stop_signals() as stop, serving(scope.archive, settings, public=public) as link:
+        click.echo(f"The web archive is at {link}")
+        stop.wait()
+
+
+COMMANDS = [serve]

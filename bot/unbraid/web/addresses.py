@@ -1,0 +1,44 @@
+"""The pages' addresses, and channels' names in them.
+
+`#python` is `python`. Other signs are written as `~` and their code, as proxies and browsers
+rewrite `%2F` and `..`: `##c` is `~23~23c`, and `#a/b` is `a~2Fb`.
+"""
+
+import re
+
+from flask import request, url_for
+
+from unbraid.archive import ChannelName, ChannelReader
+from unbraid.config import same_name
+
+CHANNEL = "/c/<network>/<channel>"
+"""How the routes of a channel's pages begin."""
+_SIGN = re.compile(r"^\.|[^\w.\-]")
+
+
+def channel_url(
+    endpoint: str, name: ChannelName | ChannelReader, **values: str | int | None
+) -> str:
+    network, channel = _escaped(name.network), _channel_part(name.channel)
+    return url_for(endpoint, network=network, channel=channel, **values)  # type: ignore[arg-type]
+
+
+def rooted(permalink: str) -> str:
+    """Behind a proxy, the archive's root may be a folder."""
+    return request.script_root + permalink
+
+
+def is_address_of(name: ChannelName, network: str, channel: str) -> bool:
+    return same_name(_escaped(name.network), network) and same_name(
+        _channel_part(name.channel), channel
+    )
+
+
+def _channel_part(channel: str) -> str:
+    if re.match(r"#\w", channel):
+        return _escaped(channel[1:])
+    return _escaped(channel)
+
+
+def _escaped(name: str) -> str:
+    return _SIGN.sub(lambda sign: "".join(f"~{byte:02X}" for byte in sign[0].encode()), name)

@@ -1,0 +1,104 @@
+"""The Flask application: its guards, its headers and its error pages."""
+
+import gzip
+import logging
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, make_response, render_template, request
+from werkzeug.exceptions import (
+    HTTPException,
+    InternalServerError,
+    NotFound,
+    SecurityError,
+    ServiceUnavailable,
+)
+
+from unbraid.archive import Archive
+from unbraid.archive.database import ArchiveError
+from unbraid.config import Settings, Web
+from unbraid.web import access, templating
+from unbraid.web.pages import channel, day, search, thread
+from unbraid.web.parameters import wants_json
+
+log = logging.getLogger(__name__)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
+_WORTH_COMPRESSING = 2048
+
+
+def create_app(archive: Archive, settings: Settings, token: str, *, public: bool = False) -> Flask:
+    """The pages, as a WSGI application. `public` marks every channel public."""
+    app = Flask(__package__)
+    app.config["TRUSTED_HOSTS"] = _trusted_hosts(settings.web)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    access.Gate(archive, settings, token, public).install(app)
+    templating.install(app, settings)
+    for page in (channel, day, search, thread):
+        app.register_blueprint(page.blueprint)
+    app.after_request(_protect)
+    app.after_request(_compress)
+    app.register_error_handler(SecurityError, _refuse_host)
+    app.register_error_handler(ArchiveError, _apologise)
+    app.register_error_handler(HTTPException, _explain)
+    return app
+
+
+def url_host(host: str) -> str:
+    return f"[{host}]" if ":" in host and not host.startswith("[") else host
+
+
+def _trusted_hosts(web: Web) -> list[str]:
+    """Refusing other names keeps out a page whose own name has been pointed at this address."""
+    given = [web.host, urlsplit(web.base_url or "").hostname, "localhost", "127.0.0.1", "::1"]
+    return [host.lower() for host in (*map(url_host, filter(None, given)), *web.allowed_hosts)]
+
+
+def _protect(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "static":
+        # Neither private chat nor a line that has since been erased may linger in a cache.
+        response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _compress(response: Response) -> Response:
+    if not response.direct_passthrough and len(response.data) > _WORTH_COMPRESSING:
+        response.vary.add("Accept-Encoding")
+        if request.accept_encodings["gzip"]:
+            response.data = gzip.compress(response.data, compresslevel=3)
+            response.content_encoding = "gzip"
+    return response
+
+
+def _refuse_host(_error: SecurityError) -> Response:
+    message = (
+        "This archive is not served under that name. The operator can set web.allowed_hosts.\n"
+    )
+    return Response(message, 400, mimetype="text/plain")
+
+
+def _apologise(error: ArchiveError) -> Response:
+    log.warning("%s", error)  # It names the archive's file, so it is not for visitors.
+    return _explain(ServiceUnavailable("The archive is too busy to answer that. Try again soon."))
+
+
+def _explain(error: HTTPException) -> Response:
+    if isinstance(error, NotFound):
+        # One wording for all, so that what is private cannot be told from what is not there.
+        error.description = "There is nothing at this address, or nothing that is public."
+    elif isinstance(error, InternalServerError):
+        error.description = "Something went wrong. The operator's log says what."
+    page = (
+        {"error": error.description} if wants_json() else render_template("error.html", error=error)
+    )
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    return make_response(page, error.code, headers)

@@ -1,0 +1,49 @@
+"""One thread, alone."""
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from unbraid.archive.as_json import entry_json, hit_json, thread_json
+from unbraid.digest import highlights, links
+from unbraid.web import parameters
+from unbraid.web.access import gate
+from unbraid.web.pages.day import place_of
+from unbraid.web.parameters import ID, PAGE_LINES, wants_json
+
+blueprint = Blueprint("thread", __name__)
+
+_WORTH_SUMMARISING = 6
+
+
+@blueprint.get(f"/t<{ID}:line>")
+def show(line: int) -> ResponseReturnValue:
+    with gate().channel_of(line) as reader:
+        thread = reader.thread(line)
+        if thread is None:
+            return redirect(place_of(reader, reader.entry(line) or abort(404)))
+        if thread.id != line:
+            return redirect(url_for(".show", line=thread.id, format=request.args.get("format")))
+        paging = parameters.paging(thread.size)
+        entries = reader.lines_of(thread.id, limit=PAGE_LINES, skip=paging.skip)
+        similar = reader.similar(thread)
+        if wants_json():
+            return thread_json(thread) | {
+                "page": paging.page,
+                "pages": paging.pages,
+                "lines": [entry_json(entry) for entry in entries],
+                "similar": [hit_json(hit) for hit in similar],
+            }
+        lines = [entry.line for entry in entries]
+        summarised = thread.question is None and len(lines) >= _WORTH_SUMMARISING
+        return render_template(
+            "thread.html",
+            channel=reader,
+            thread=thread,
+            lines=lines,
+            people=list(dict.fromkeys(line.nick for line in lines)),
+            highlights=highlights(lines) if summarised else [],
+            links=links(lines),
+            similar=similar,
+            paging=paging,
+            place=place_of(reader, entries[0], choose=True),
+        )

@@ -1,0 +1,61 @@
+"""Reading a request's parameters. A bad one is refused with a sentence that says why."""
+
+import re
+from datetime import UTC, date, datetime, time
+from math import ceil
+
+from flask import abort, request
+from msgspec import Struct
+
+from unbraid.text.spans import Span
+
+PAGE_LINES = 1000
+"""At most 1000: the stylesheet tells a page's threads apart by three digits."""
+LARGEST_ID = 2**63 - 1
+ID = f"int(max={LARGEST_ID})"
+"""The converter for a line's id in a route."""
+
+
+class Paging(Struct, frozen=True):
+    page: int
+    pages: int
+
+    @property
+    def skip(self) -> int:
+        return (self.page - 1) * PAGE_LINES
+
+
+def paging(lines: int) -> Paging:
+    pages = max(1, ceil(lines / PAGE_LINES))
+    return Paging(number("page", 1, pages) or 1, pages)
+
+
+def page_of(lines_before: int) -> int | None:
+    """None for the first page, which needs no parameter."""
+    return lines_before // PAGE_LINES + 1 if lines_before >= PAGE_LINES else None
+
+
+def number(name: str, least: int, most: int) -> int | None:
+    text = request.args.get(name)
+    if text is None:
+        return None
+    if not re.fullmatch(r"[0-9]{1,19}", text) or not least <= int(text) <= most:
+        abort(400, f"The {name} must be a number from {least} to {most}.")
+    return int(text)
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        abort(404)
+
+
+def span_of(first: date, last: date) -> Span:
+    """These UTC days and those between them."""
+    start, end = (datetime.combine(each, time(), UTC).timestamp() for each in (first, last))
+    return Span(start, end + 86_400)
+
+
+def wants_json() -> bool:
+    return request.args.get("format") == "json"

@@ -1,0 +1,113 @@
+"""What the templates can call, and turning chat into markup that does nothing."""
+
+import hashlib
+import re
+from datetime import UTC, date, datetime
+from itertools import pairwise
+from pathlib import Path
+
+from flask import Flask
+from markupsafe import Markup, escape
+
+from unbraid import permalinks
+from unbraid.archive import Query
+from unbraid.config import Settings
+from unbraid.text.formatting import harmless
+from unbraid.web.addresses import channel_url
+
+_ADDRESS = re.compile(r"""\bhttps?://[^\s<>"\ufffd]+""", re.IGNORECASE)
+_LINK = Markup('<a href="{}" rel="nofollow noreferrer ugc">{}</a>')
+_STYLESHEETS = ("site.css", "day.css")
+_SNIPPET = 240
+_YEAR = 365 * 86_400
+
+
+def install(app: Flask, settings: Settings) -> None:
+    # Whatever a template prints is disarmed, so that no template has to remember to do it.
+    app.jinja_options = {"finalize": _disarmed, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(
+        chat=chat,
+        snippet=snippet,
+        moment=moment,
+        long_day=long_day,
+        duration=duration,
+        counted=counted,
+    )
+    app.jinja_env.globals.update(
+        channel_url=channel_url,
+        thread_url=permalinks.thread_url,
+        topic_url=permalinks.topic_url,
+        line_url=permalinks.line_url,
+        operator=settings.operator,
+        stylesheets={name: _version(Path(str(app.static_folder), name)) for name in _STYLESHEETS},
+    )
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = _YEAR
+
+
+def chat(text: str, query: Query | None = None) -> Markup:
+    """Escaped text, with its web addresses linked and the query's terms marked."""
+    text = harmless(text)
+    marks = query.spans_in(text) if query else []
+    pieces, done = [], 0
+    for found in _ADDRESS.finditer(text):
+        address = _without_punctuation(found[0])
+        end = found.start() + len(address)
+        pieces.append(_marked(text, done, found.start(), marks))
+        pieces.append(_LINK.format(address, _marked(text, found.start(), end, marks)))
+        done = end
+    if not pieces and not marks:
+        return escape(text)
+    return Markup().join([*pieces, _marked(text, done, len(text), marks)])
+
+
+def snippet(text: str, query: Query | None = None) -> Markup:
+    """As much of the text as fits a list, around its first match. A cut address gets no link."""
+    text = harmless(text)
+    marks = query.spans_in(text) if query else []
+    start = max(0, min(marks[0][0] - _SNIPPET // 3, len(text) - _SNIPPET)) if marks else 0
+    end = min(len(text), start + _SNIPPET)
+    return "…" * (start > 0) + _marked(text, start, end, marks) + "…" * (end < len(text))
+
+
+def moment(at: float, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromtimestamp(at, UTC).strftime(pattern)
+
+
+def long_day(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes >= 48 * 60:
+        return f"{minutes // (24 * 60)} days"
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min".removesuffix(" 0 min")
+    return f"{minutes} min" if minutes else "under a minute"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _disarmed(value: object) -> object:
+    return harmless(value) if type(value) is str and not value.isprintable() else value
+
+
+def _marked(text: str, start: int, end: int, marks: list[tuple[int, int]]) -> Markup:
+    edges = [min(max(edge, start), end) for mark in marks for edge in mark]
+    pieces = (text[one:other] for one, other in pairwise([start, *edges, end]))
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(piece) if index % 2 and piece else piece
+        for index, piece in enumerate(pieces)
+    )
+
+
+def _without_punctuation(address: str) -> str:
+    """The sentence's punctuation is not part of an address, but a bracket that it opened is."""
+    bare = address.rstrip(".,;:!?')]")
+    return f"{bare})" if "(" in bare and address.startswith(")", len(bare)) else bare
+
+
+def _version(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:8]
