@@ -11,12 +11,21 @@ import platformdirs
 from msgspec import Meta, Struct, field
 
 from unbraid.errors import UnbraidError
+from unbraid.registry import ROLES, installed
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Positive = Annotated[float, Meta(gt=0)]
-Name = Annotated[str, Meta(pattern=r"\A[^\s\x00]+\Z")]
-ChannelText = Annotated[str, Meta(pattern=r"\A[#&+!][^\s,\x00\x07]*\Z")]
-Prose = Annotated[str, Meta(pattern=r"\A[^\r\n\x00]*\Z")]
+
+_SHAPES = {
+    "one word": r"\A[^\s\x00]+\Z",
+    "a channel's name, like '#python'": r"\A[#&+!][^\s,\x00\x07]*\Z",
+    "one line": r"\A[^\r\n\x00]*\Z",
+    "an address that starts with http:// or https://": r"\Ahttps?://\S+\Z",
+}
+Name = Annotated[str, Meta(pattern=_SHAPES["one word"])]
+ChannelText = Annotated[str, Meta(pattern=_SHAPES["a channel's name, like '#python'"])]
+Prose = Annotated[str, Meta(pattern=_SHAPES["one line"])]
+Url = Annotated[str, Meta(pattern=_SHAPES["an address that starts with http:// or https://"])]
 
 
 def default_config_path() -> Path:
@@ -114,7 +123,7 @@ class Web(Section, frozen=True, kw_only=True):
     enabled: bool = False
     host: Name = "127.0.0.1"
     port: Port = 8642
-    base_url: Annotated[str, Meta(pattern=r"\Ahttps?://\S+\Z")] | None = None
+    base_url: Url | None = None
     allowed_hosts: tuple[str, ...] = ()
     token: Secret | None = None
 
@@ -161,6 +170,8 @@ def parse(table: dict[str, Any], folder: Path = Path()) -> Settings:
 
     def decode(kind: type, value: Any) -> Path | Secret:
         if kind is Path:
+            if not isinstance(value, str):
+                raise TypeError("Expected a path")
             return folder / Path(value).expanduser()
         if isinstance(value, dict) and "file" in value:
             value = {"file": str(decode(Path, value["file"]))}
@@ -169,7 +180,7 @@ def parse(table: dict[str, Any], folder: Path = Path()) -> Settings:
     try:
         # The first pass checks the shape, so that a wrong default is blamed on the defaults.
         msgspec.convert(table, Settings, dec_hook=decode)
-        settings = msgspec.convert(_with_defaults(table), Settings, dec_hook=decode)
+        settings = msgspec.convert(_with_defaults(table, folder), Settings, dec_hook=decode)
     except msgspec.ValidationError as error:
         raise UnbraidError(_reword(str(error))) from None
     _refuse_repeats("network", [network.name for network in settings.networks])
@@ -178,16 +189,37 @@ def parse(table: dict[str, Any], folder: Path = Path()) -> Settings:
     return settings
 
 
-def _with_defaults(table: dict[str, Any]) -> dict[str, Any]:
-    defaults = table.get("defaults", {})
+def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def inherit(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+        options = {name: dict(values) for name, values in base.get("options", {}).items()}
+        for name, values in own.get("options", {}).items():
+            if name != "digest" and not any(name in installed(role).names for role in ROLES):
+                raise UnbraidError(f"options.{name}: there is no algorithm of that name")
+            options[name] = options.get(name, {}) | values
+            if isinstance(model := values.get("model"), str):
+                options[name]["model"] = str(folder / Path(model).expanduser())
+        return base | own | {"options": options}
+
+    defaults = inherit({}, table.get("defaults", {}))
     networks = [
-        network | {"channels": [defaults | channel for channel in network.get("channels", [])]}
+        network | {"channels": [inherit(defaults, own) for own in network.get("channels", [])]}
         for network in table.get("networks", [])
     ]
-    return table | {"networks": networks}
+    return table | {"defaults": defaults, "networks": networks}
+
+
+def check(option: str, value: str | None, shape: object) -> None:
+    """Refuse a command-line value that the file would refuse."""
+    try:
+        if value is not None:
+            msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise UnbraidError(f"{option} {value!r}: {_reword(str(error))}") from None
 
 
 def _reword(message: str) -> str:
+    for meaning, pattern in _SHAPES.items():
+        message = message.replace(f"`str` matching regex {pattern!r}", meaning)
     message = message.replace("Object contains unknown field", "unknown setting")
     message = message.replace("Object missing required field", "missing setting")
     return re.sub(r"(.*) - at `\$\.(.*)`", r"\2: \1", message)

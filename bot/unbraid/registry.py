@@ -11,6 +11,7 @@ import msgspec
 from unbraid.errors import UnbraidError
 
 Role = Literal["tagger", "detector"]
+ROLES: tuple[Role, ...] = ("tagger", "detector")
 
 
 @cache

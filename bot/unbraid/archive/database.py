@@ -66,6 +66,11 @@ class Archive:
         with self.reading() as connection:
             return catalog.channel_names(connection)
 
+    def channel_of(self, line: int) -> ChannelName | None:
+        """Where the line is, or was before it was erased."""
+        with self.reading() as connection:
+            return catalog.channel_of(connection, line)
+
     def network_for_server(self, server: str) -> str:
         """The name under which to archive a server that the settings give no name for."""
         with self.writing() as connection:

@@ -83,10 +83,15 @@ class Ledger:
     def _corrections(self, *conditions: ColumnElement[bool]) -> list[Correction]:
         chosen = select(corrections).where(corrections.c.channel == self._channel, *conditions)
         return [
-            msgspec.convert(
-                row._asdict()
-                | {"at": seconds_of(row.at), "before": msgspec.json.decode(row.before)},
-                Correction,
+            Correction(
+                row.id,
+                seconds_of(row.at),
+                row.author,
+                row.action,
+                row.line,
+                row.value,
+                msgspec.json.decode(row.before, type=list[tuple[int, int | None, bool]]),
+                row.undone_by,
             )
             for row in self._run(chosen.order_by(corrections.c.id))
         ]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Literal
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, func, select
 
 from unbraid.archive import search
 from unbraid.archive.query import Query
@@ -14,6 +14,7 @@ from unbraid.archive.schema import (
     DAY,
     LATEST,
     STATUS_CODES,
+    channels,
     days,
     lines,
     seconds_of,
@@ -247,18 +248,25 @@ class ChannelReader:
 
     # The channel as a whole
 
+    @property
+    def revision(self) -> int:
+        """Changes whenever anything is corrected, filled in or erased."""
+        chosen = select(channels.c.revision).where(channels.c.id == self._view.channel)
+        return int(self._run(chosen).scalar() or 0)
+
     def days(self, span: Span = ALL_TIME) -> list[Day]:
         """Totals for each UTC day that `span` touches and that has lines, oldest first."""
-        start, end = self._view.bounds(span)
-        totals = (days.c.lines, days.c.asked, days.c.answered, days.c.solved)
-        rows = self._run(
-            select(days.c.day, *map(func.sum, totals))
-            .where(days.c.channel == self._view.channel)
-            .where(days.c.day.between(start // DAY, (end - 1) // DAY), days.c.last_at >= start)
-            .where(or_(days.c.closed == 0, days.c.last_at > self._view.closed_after))
-            .group_by(days.c.day)
-        )
-        return [Day(date(1970, 1, 1) + timedelta(day), *counts) for day, *counts in rows]
+        totals = map(func.sum, (days.c.lines, days.c.asked, days.c.answered, days.c.solved))
+        chosen = select(days.c.day, *totals).where(self._view.shows_days(span))
+        return [Day(_date(day), *counts) for day, *counts in self._run(chosen.group_by(days.c.day))]
+
+    def first_day(self, span: Span = ALL_TIME) -> date | None:
+        day = self._run(select(func.min(days.c.day)).where(self._view.shows_days(span))).scalar()
+        return None if day is None else _date(day)
+
+    def last_day(self, span: Span = ALL_TIME) -> date | None:
+        day = self._run(select(func.max(days.c.day)).where(self._view.shows_days(span))).scalar()
+        return None if day is None else _date(day)
 
     def gaps(self, span: Span = ALL_TIME) -> list[tuple[float, float]]:
         """From when to when the bot was away, between its first visit and its latest."""
@@ -269,3 +277,7 @@ class ChannelReader:
         real = (away.c.back > away.c.until, away.c.back > start, away.c.until < end)
         rows = self._run(select(away).where(*real))
         return [(seconds_of(left), seconds_of(returned)) for left, returned in rows]
+
+
+def _date(day: int) -> date:
+    return date(1970, 1, 1) + timedelta(day)

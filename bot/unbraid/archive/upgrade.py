@@ -6,10 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+import unbraid_migrations
 from unbraid.archive.schema import APPLICATION_ID
 from unbraid.errors import UnbraidError
 
-SCRIPTS = "unbraid_migrations:."
+SCRIPTS = Path(unbraid_migrations.__file__).parent
 BACKUP_DAYS = 14
 
 
@@ -36,7 +37,7 @@ def migrate(connection: Connection) -> None:
     from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", SCRIPTS)
+    settings.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
     command.upgrade(settings, "head")
     connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
 

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, and_, or_, sele
 
 from unbraid.archive import catalog
 from unbraid.archive.schema import (
+    DAY,
     LATEST,
     STATUSES,
     days,
@@ -63,6 +64,15 @@ class View:
         """For rows found by their time."""
         in_time = (table.c.at >= start, table.c.at < end)
         return and_(table.c.channel == self.channel, *in_time, self.shows(table))
+
+    def shows_days(self, span: Span) -> ColumnElement[bool]:
+        start, end = self.bounds(span)
+        return and_(
+            days.c.channel == self.channel,
+            days.c.day.between(start // DAY, (end - 1) // DAY),
+            days.c.last_at >= start,
+            or_(days.c.closed == 0, days.c.last_at > self.closed_after),
+        )
 
     def lines_during(self, span: Span = ALL_TIME) -> Select[*tuple[Any, ...]]:
         return select(lines).where(self.shows_during(lines, *self.bounds(span)))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, case, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.schema import channels, erasures, opt_outs, position_of, seconds_of
@@ -57,9 +57,10 @@ class Wishes:
         ]
 
     def opt_out(self, wish: OptOut) -> None:
-        """An earlier wish stands, or whoever takes a nick could make the wish theirs to undo."""
+        """A wish that two people made for one nick is neither's to take back."""
         row = {"network": self._network, "identity": wish.identity, "owner": wish.owner}
-        self._run(insert(opt_outs).values(row).on_conflict_do_nothing())
+        owner = case((opt_outs.c.owner == wish.owner, opt_outs.c.owner))
+        self._run(insert(opt_outs).values(row).on_conflict_do_update(set_={"owner": owner}))
         self._revise()
 
     def opt_in(self, who: bytes) -> int:

@@ -93,6 +93,8 @@ def _describe(report: "Report") -> str:
     if report.first_unread:
         number, row = report.first_unread
         parts.append(f"first unread is line {number}: {row[:200]}")
+    if report.closed:
+        parts.append(f"{report.closed} are marked as said in an invite-only or keyed channel")
     if report.clock_behind:
         way = "behind" if report.clock_behind > 0 else "ahead of"
         minutes = abs(report.clock_behind) / 60

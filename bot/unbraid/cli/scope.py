@@ -61,10 +61,7 @@ class Scope:
         return networks[0]
 
     def channel_of(self, line: int) -> "ChannelName":
-        from unbraid.archive import catalog
-
-        with self.archive.reading() as connection:
-            name = catalog.channel_of(connection, line)
+        name = self.archive.channel_of(line)
         if name is None or name not in self.channels():
             raise UnbraidError(f"there is no line or thread {line} here")
         return name

@@ -15,7 +15,7 @@ TOLERANCE = 600.0
 SLACK = 65.0
 """How far one line may stray from that difference: some logs have no seconds."""
 _TIGHT = 3.0
-_CONVINCING_LINES = 5
+_CONVINCING_LINES, _CONVINCING_PEOPLE = 5, 3
 _DISTINCTIVE_LENGTH = 20
 _CLOCKS = 3
 
@@ -61,13 +61,22 @@ def align(
         offset = found if offset is None else offset
     if known is not None:
         pairing.pair_at(known)
-    pairing.pair(SLACK, 0, _same_stamp)
+    if abs((known if offset is None else offset) or 0) <= SLACK:
+        coarse = _lacks_seconds(incoming) or _lacks_seconds(stored)
+        pairing.pair(SLACK, 0, _same_minute if coarse else _same_second)
     return Alignment(pairing.pairs, offset)
 
 
-def _same_stamp(one: float, other: float) -> bool:
-    whole_minutes = one % 60 < 0.1 or other % 60 < 0.1
-    return abs(one - other) < 1.5 or (whole_minutes and one // 60 == other // 60)
+def _lacks_seconds(lines: Sequence[Line]) -> bool:
+    return 2 * sum(line.at % 60 < 0.1 for line in lines) > len(lines)
+
+
+def _same_second(one: float, other: float) -> bool:
+    return abs(one - other) < 1.5
+
+
+def _same_minute(one: float, other: float) -> bool:
+    return one // 60 == other // 60 or _same_second(one, other)
 
 
 class _Pairing:
@@ -123,7 +132,7 @@ class _Pairing:
             return None
         offset = median(differences[start:end])
         voters = [line for _, line in votes[start:end]]
-        if len(voters) >= _CONVINCING_LINES:
+        if len(voters) >= _CONVINCING_LINES and len({x.nick for x in voters}) >= _CONVINCING_PEOPLE:
             return offset
         # People repeat themselves, so a few lines convince only if little else disagrees.
         telling = len(voters) > 1 or (is_distinctive(voters[0]) and abs(offset) <= SLACK)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, tzinfo
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from unbraid.archive import Archive, ChannelName, catalog
 from unbraid.archive.database import ArchiveError
-from unbraid.config import ChannelText, Name, Settings
+from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.alignment import SLACK
 from unbraid.ingest.importer import Importer, Progress
@@ -67,8 +66,8 @@ class FileImport:
         hints: Hints,
         dry_run: bool,
     ) -> None:
-        _check("--channel", hints.channel, ChannelText, "a channel's name, like '#python'")
-        _check("--network", hints.network, Name, "one word")
+        check("--channel", hints.channel, ChannelText)
+        check("--network", hints.network, Name)
         self._archive, self._settings, self._hints = archive, settings, hints
         self._importer = Importer(archive, settings, dry_run)
         self._named = set(paths)
@@ -147,11 +146,3 @@ class FileImport:
         if len(known) > 1:
             raise UnbraidError(f"give --network, as there are several: {', '.join(known)}")
         return known[0] if known else catalog.DEFAULT_NETWORK
-
-
-def _check(option: str, value: str | None, shape: object, wanted: str) -> None:
-    try:
-        if value is not None:
-            msgspec.convert(value, shape)
-    except msgspec.ValidationError:
-        raise UnbraidError(f"{option} {value!r} is not {wanted}") from None

@@ -33,17 +33,20 @@ class Arrival(Struct, frozen=True, gc=False):
 
 
 class Outcome(Struct):
-    """What became of the lines. Each is counted once."""
+    """What became of the lines."""
 
     new: int = 0
     duplicate: int = 0
     withheld: int = 0
     """Off the record, opted out, erased before, past retention, or the bot's own."""
+    closed: int = 0
+    """How many of the new ones are from an invite-only or keyed period."""
 
     def add(self, other: "Outcome") -> None:
         self.new += other.new
         self.duplicate += other.duplicate
         self.withheld += other.withheld
+        self.closed += other.closed
 
 
 class Recorder:
@@ -80,11 +83,11 @@ class Recorder:
                 last_id += 1
                 line = replace(arrival.line, id=last_id, at=seconds_of(position))
                 entries.append(Entry(line, position, None, arrival.command))
+        if overlap:
+            entries = overlap.with_closures(record, entries)
         if store:
-            self._store(
-                writer, record, overlap.with_closures(record, entries) if overlap else entries
-            )
-        return Outcome(len(entries), len(admitted) - len(entries), len(arrivals) - len(admitted))
+            self._store(writer, record, entries)
+        return _outcome(len(arrivals), len(admitted), entries)
 
     def restore(self, connection: Connection, entries: Sequence[Entry]) -> Outcome:
         """Append lines that come with their ids and tags, as in an export."""
@@ -106,7 +109,7 @@ class Recorder:
                 known[line.id] = tag = entry.tag if _is_rooted(entry.tag, known) else None
                 fresh.append(Entry(line, position, tag, entry.command, entry.pinned))
         self._store(writer, record, fresh)
-        return Outcome(len(fresh), len(admitted) - len(fresh), len(entries) - len(admitted))
+        return _outcome(len(entries), len(admitted), fresh)
 
     def _catch_up(self, writer: ChannelWriter) -> int:
         revision, last_position, last_id = writer.state()
@@ -176,6 +179,11 @@ class Recorder:
             writer.add(tagged)
             writer.save_digests(update.digests, tagged)
             writer.save_topics(update.topics)
+
+
+def _outcome(offered: int, admitted: int, new: Sequence[Entry]) -> Outcome:
+    closed = sum(entry.line.closed for entry in new)
+    return Outcome(len(new), admitted - len(new), offered - admitted, closed)
 
 
 def _is_rooted(tag: Tag | None, known: Mapping[int | None, Tag | None]) -> bool:

@@ -1,0 +1,96 @@
+"""Merging, splitting, moving, retitling and undoing; and that they outlive a retag."""
+
+import pytest
+
+from tests.archive.invented import HERE, NOON, braid, conversation, sql, store
+from unbraid.config import ChannelDefaults, Settings
+from unbraid.errors import UnbraidError
+from unbraid.ingest.editor import Editor
+from unbraid.ingest.importer import retag
+from unbraid.model import Status
+
+BY_PAUSE = Settings(defaults=ChannelDefaults(tagger="sp_nn", detector="pause"))
+
+
+@pytest.fixture
+def editor(archive):
+    printer = conversation("p", "ana printer jams?", "bo clean rollers", "ana trying", "bo good")
+    kernel = conversation(
+        "k", "cy kernel panics?", "di older version", "cy booting", start=NOON + 5
+    )
+    store(archive, sorted(printer + kernel, key=lambda line: line.at), settings=BY_PAUSE)
+    assert groups(archive) == [[1, 3, 5, 7], [2, 4, 6]]
+    return Editor(archive, HERE, BY_PAUSE.defaults, "op")
+
+
+def groups(archive):
+    found = {}
+    for line, thread in sql(archive.path, "SELECT id, thread FROM channel_lines"):
+        found.setdefault(thread, []).append(line)
+    assert all(name == f"t{lines[0]}" for name, lines in found.items())
+    return list(found.values())
+
+
+CORRECTIONS = [
+    ("merge", (2, 7), [[1, 2, 3, 4, 5, 6, 7]]),
+    ("split", (5,), [[1, 3], [2, 4, 6], [5, 7]]),
+    ("move", (3, 2), [[1, 5, 7], [2, 3, 4, 6]]),
+    ("move", (1, 2), [[1, 2, 4, 6], [3, 5, 7]]),
+    ("move", (2, 1), [[1, 2, 3, 5, 7], [4, 6]]),
+]
+
+
+@pytest.mark.parametrize(("action", "lines", "expected"), CORRECTIONS)
+def test_a_correction_holds_through_a_retag_and_can_be_undone(
+    archive, editor, action, lines, expected
+):
+    before = braid(archive)
+    getattr(editor, action)(*lines)
+    assert groups(archive) == expected
+    retag(archive, HERE, Settings(), everything=True)
+    assert groups(archive) == expected
+    assert editor.undo().author == "op"
+    assert braid(archive) == before
+
+
+def test_an_old_name_leads_to_the_merged_thread(archive, editor):
+    editor.merge(1, 2)
+    with archive.reader("net", "#c") as reader:
+        assert (reader.thread(2).name, reader.thread(2).size) == ("t1", 7)
+
+
+def test_a_title_and_a_status_outlast_new_lines_merges_and_retags(archive, editor):
+    editor.retitle(4, "Panics on boot")
+    editor.settle(4, Status.SOLVED)
+    more = conversation("k", *["x y"] * 3, "cy still broken?", start=NOON + 100)[3:]
+    store(archive, more, settings=BY_PAUSE)
+    editor.merge(1, 2)
+    retag(archive, HERE, Settings(), everything=True)
+    decided = "SELECT title, status, size FROM channel_threads"
+    assert sql(archive.path, decided) == [("Panics on boot", "solved", 8)]
+    for _ in range(3):
+        editor.undo()
+    assert all(title != "Panics on boot" for title, _, _ in sql(archive.path, decided))
+    with pytest.raises(UnbraidError, match="no correction"):
+        editor.undo()
+
+
+def test_lines_that_came_after_a_merge_follow_their_parent_when_it_is_undone(archive, editor):
+    editor.merge(1, 2)
+    store(
+        archive, conversation("k", *["x y"] * 3, "di and?", start=NOON + 100)[3:], settings=BY_PAUSE
+    )
+    editor.undo()
+    assert groups(archive) == [[1, 3, 5, 7], [2, 4, 6, 8]]
+
+
+def test_a_closed_periods_thread_cannot_be_merged_into_the_open(archive, editor):
+    store(archive, conversation("s", "op a secret", start=NOON + 900), closed=True)
+    with pytest.raises(UnbraidError, match="stay apart"):
+        editor.merge(1, 8)
+
+
+def test_another_channels_line_is_not_found(archive, editor):
+    store(archive, conversation("o", "ed elsewhere"), name=type(HERE)("net", "#other"))
+    with pytest.raises(UnbraidError, match="none of this channel's"):
+        editor.merge(1, 8)

@@ -1,0 +1,203 @@
+"""The live bot's writer, through restarts, locks, full disks and failing taggers."""
+
+import sqlite3
+import time
+from contextlib import closing, contextmanager
+
+import pytest
+from sqlalchemy import event
+
+from tests.archive.invented import (
+    HERE,
+    NOON,
+    braid,
+    chatter,
+    conversation,
+    said,
+    sql,
+    store,
+    transcript,
+)
+from unbraid.config import ChannelDefaults, Settings
+from unbraid.errors import UnbraidError
+from unbraid.ingest import scribe as scribe_module
+from unbraid.ingest.editor import Editor
+from unbraid.ingest.scribe import Scribe
+from unbraid.model import Line
+from unbraid.pipeline import Pipeline
+
+
+@pytest.fixture(autouse=True)
+def _impatient(monkeypatch):
+    monkeypatch.setattr(scribe_module, "_PATIENCE", 0.05)
+    monkeypatch.setattr(scribe_module, "_RETRY", 0.05)
+
+
+@contextmanager
+def running(archive, settings=None):
+    scribe = Scribe(archive, settings or Settings())
+    scribe.claim("net", "#c")
+    scribe.start()
+    try:
+        yield scribe
+    finally:
+        scribe.close()
+
+
+def hear(scribe, lines, **how):
+    for line in lines:
+        scribe.hear("net", "#c", line, **how)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def untagged(archive):
+    query = "SELECT text FROM channel_lines WHERE kind = 'message' AND thread IS NULL"
+    return [text for (text,) in sql(archive.path, query)]
+
+
+def test_restarts_change_neither_threads_nor_topics(new_archive):
+    lines, steady, restarted = chatter(2000), new_archive(), new_archive()
+    store(steady, lines)
+    for start, end in ((0, 3), (3, 700), (700, 1801), (1801, 2000)):
+        with running(restarted) as scribe:
+            hear(scribe, lines[start:end])
+    assert braid(restarted) == braid(steady)
+    topics = "SELECT at, title FROM channel_topics"
+    assert sql(restarted.path, topics) == sql(steady.path, topics)
+
+
+def test_a_reply_tag_reaches_a_thread_from_long_ago(archive):
+    old = conversation("q", "ana who owns the zeppelin?", "bo I do")
+    store(archive, old[:1] + chatter(1700, start=NOON + 60))
+    with running(archive) as scribe:
+        hear(scribe, [Line(0, NOON + 99_000, "bo", "I do", reply_to="q0")])
+    assert sql(archive.path, "SELECT thread, parent FROM channel_lines WHERE nick = 'bo'") == [
+        ("t1", 1)
+    ]
+
+
+def test_commands_are_stored_in_no_thread(archive):
+    with running(archive) as scribe:
+        hear(scribe, said("ana !threads"), command=True)
+    assert untagged(archive) == ["!threads"]
+
+
+def test_lines_keep_their_order_when_servers_disagree_about_the_time(archive):
+    with running(archive) as scribe:
+        hear(scribe, [Line(0, NOON + skew, "ana", str(n)) for n, skew in enumerate((5, 0, 0, 9))])
+    assert [text for _, _, text in transcript(archive)] == ["0", "1", "2", "3"]
+
+
+def test_replayed_history_is_stored_once_at_its_own_time(archive):
+    lines = chatter(60)
+    with running(archive) as scribe:
+        hear(scribe, lines[:20] + lines[50:])
+        hear(scribe, lines, replayed=True)
+        hear(scribe, lines[10:], replayed=True)
+        until(lambda: not scribe.waiting and not untagged(archive))
+    assert transcript(archive) == [(x.kind, x.nick, x.text) for x in lines]
+
+
+def test_a_locked_archive_loses_nothing(archive):
+    with running(archive) as scribe, closing(sqlite3.connect(archive.path, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        hear(scribe, chatter(50))
+        until(lambda: scribe.trouble)
+        assert "locked" in scribe.trouble
+        other.rollback()
+        until(lambda: not scribe.trouble)
+    assert len(transcript(archive)) == 50
+
+
+def test_a_full_disk_loses_nothing(new_archive):
+    archive, reference, lines = new_archive(), new_archive(), chatter(1500)
+    store(reference, lines)
+    pages = [1]
+
+    @event.listens_for(archive._writers, "checkout")
+    def limit(driver, *_):
+        driver.execute(f"PRAGMA max_page_count = {pages[0]}")
+
+    with running(archive) as scribe:
+        scribe.present("net", "#c", "bot", NOON)
+        hear(scribe, lines)
+        until(lambda: scribe.trouble)
+        assert "full" in scribe.trouble
+        pages[0] = 10**6
+    assert braid(archive) == braid(reference)
+
+
+def test_a_taggers_exception_costs_no_line_and_only_its_own_tag(archive, monkeypatch):
+    feed = Pipeline.feed
+
+    def fussy(self, lines, settled=None):
+        if any(line.text == "poison" for line in lines):
+            raise ValueError("cannot stomach that")
+        return feed(self, lines, settled)
+
+    lines = chatter(40)
+    with monkeypatch.context() as patch, running(archive) as scribe:
+        patch.setattr(Pipeline, "feed", fussy)
+        hear(scribe, [*lines[:20], Line(0, lines[19].at, "ana", "poison"), *lines[20:]])
+        until(lambda: untagged(archive) == ["poison"])
+    assert len(transcript(archive)) == 41
+    with running(archive) as scribe:
+        scribe.present("net", "#c", "bot", NOON)
+        until(lambda: not untagged(archive))
+
+
+def test_the_bot_builds_on_a_correction_made_beside_it(archive):
+    first, second = (
+        conversation("a", "ana printers?", "bo yes"),
+        conversation("b", "cy kernels?", "di no"),
+    )
+    settings = Settings(defaults=ChannelDefaults(tagger="sp_nn"))
+    with running(archive, settings) as scribe:
+        hear(scribe, [first[0], second[0]])
+        until(lambda: not scribe.waiting)
+        Editor(archive, HERE, settings.defaults, "op").merge(1, 2)
+        hear(scribe, second[1:])
+    assert sql(archive.path, "SELECT thread, size FROM channel_threads") == [("t1", 3)]
+
+
+def test_absences_are_recorded_from_the_last_sign_of_life(archive):
+    with running(archive) as scribe:
+        scribe.present("net", "#c", "bot", NOON)
+        scribe.absent("net", "#c", NOON + 10)
+        scribe.present("net", "#c", "bot", NOON + 20)
+        scribe.present("net", "#c", "bot_", NOON + 25)
+        hear(scribe, said("ana the last line before a crash", start=NOON + 30))
+    with running(archive) as scribe:
+        scribe.present("net", "#c", "bot", NOON + 90)
+    with archive.reader("net", "#c") as reader:
+        assert reader.gaps() == [(NOON + 10, NOON + 20), (NOON + 30, NOON + 90)]
+    assert len(sql(archive.path, "SELECT * FROM channel_gaps")) == 2
+    assert store(archive, said("bot t1 Q (ana): a quote", start=NOON + 95)).withheld == 1
+
+
+def test_retention_runs_by_itself(archive):
+    store(archive, said("ana long ago") + said("ana just now", start=time.time()))
+    with running(archive, Settings(defaults=ChannelDefaults(retention_days=30))) as scribe:
+        until(lambda: len(transcript(archive)) == 1)
+        assert scribe.scrub(60)
+    assert transcript(archive) == [("message", "ana", "just now")]
+
+
+def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):
+    with running(archive):
+        second = Scribe(archive, Settings())
+        with pytest.raises(UnbraidError, match="another bot"):
+            second.claim("NET", "#C")
+        second.claim("net", "#d")
+        second.close()
+
+
+def test_a_detector_that_needs_the_whole_log_is_refused(archive):
+    with pytest.raises(UnbraidError, match="files only"):
+        Scribe(archive, Settings(defaults=ChannelDefaults(detector="optimal"))).claim("net", "#c")
