@@ -259,8 +259,12 @@ def test_other_text_is_no_log(tmp_path, rows):
         read(write(tmp_path / "notes.txt", *rows))
 
 
-def test_an_unknown_event_is_unread_and_not_talk(tmp_path):
-    rows = ["10:00 <ana> hi", "10:00 -!- ana [~a@host] hat #orbit betreten"]
+@pytest.mark.parametrize(
+    "event",
+    ["10:00 -!- ana [~a@host] hat #orbit betreten", "10:00 * ana (~a@hos", "=== ana [n=a@hos"],
+)
+def test_an_unknown_or_cut_event_is_unread_and_not_talk(tmp_path, event):
+    rows = ["10:00 <ana> hi", event]
     log, lines = read(write(tmp_path / "log", *rows))
     assert (len(lines), log.tally.first_unread) == (1, (2, rows[1]))
 

@@ -8,6 +8,7 @@ import pytest
 from tests.logs.samples import CLIENTS, read, utc, write
 from unbraid.errors import UnbraidError
 from unbraid.logs import read_lines
+from unbraid.logs.stamps import month_number
 
 DAY = date(2024, 10, 27)
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -127,3 +128,23 @@ def test_a_day_that_does_not_exist_is_unread(tmp_path):
 def test_the_log_says_which_zone_it_assumed(tmp_path, stamp, given, assumed):
     log, _ = read(write(tmp_path / "log", f"{stamp} <ana> hi"), zone=given)
     assert log.zone == assumed
+
+
+@pytest.mark.parametrize(
+    "months",
+    [
+        "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
+        "Jan Feb Mär Apr Mai Jun Jul Aug Sep Okt Nov Dez",
+        "janv. févr. mars avril mai juin juil. août sept. oct. nov. déc.",
+        "ene feb mar abr may jun jul ago sep oct nov dic",
+        "gen feb mar apr mag giu lug ago set ott nov dic",
+        "jan fev mar abr mai jun jul ago set out nov dez",
+        "jan feb mrt apr mei jun jul aug sep okt nov dec",
+        "tammi helmi maalis huhti touko kesä heinä elo syys loka marras joulu",
+        "sty lut mar kwi maj cze lip sie wrz paź lis gru",
+        "янв фев мар апр мая июн июл авг сен окт ноя дек",
+        "1월 2월 3월 4월 5월 6월 7월 8월 9월 10월 11월 12월",
+    ],
+)
+def test_months_are_known_in_other_languages(months):
+    assert [month_number(name) for name in months.split()] == list(range(1, 13))

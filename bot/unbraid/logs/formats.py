@@ -22,21 +22,22 @@ _RENAMED = rf"{NICK} is now known as {NEW_NICK}"
 # After two spaces, a star is always an action.
 _STAR = r"(?<!  )\*[ \t]+"
 _BARE_NOTICE = r"-[^\s#]+-[ \t].*"
+# A row that goes on with a host is an event, though cut short or unknown, and no action.
+_DOES = rf"(?: (?! *[(\[][^\s@]*@){TEXT})?"
 _WHY = rf"(?: \({REASON}\))?"
 
 COMMON = [
     rule(Kind.MESSAGE, rf"\((?P<nick>[^\s/]+)/#\S+\) {TEXT}"),
-    rule(Kind.ACTION, rf"\*[ \t]+{NICK}(?: {TEXT})?"),
+    rule(Kind.ACTION, rf"\*[ \t]+{NICK}{_DOES}"),
     rule(Kind.ACTION, rf"{SPEAKER} \x01ACTION (?P<text>[^\x01]*)\x01?"),
     rule(Kind.NOTICE, rf"-{NICK}(?:[:/]#\S*)?-(?:[ \t]{TEXT})?"),
-    rule(
-        None, rf"-{NICK}(?:{HOST}|[:/][@+]#\S*)-[ \t].*"
-    ),  # A notice that the channel did not see.
+    # A notice to the log's owner, or to operators alone.
+    rule(None, rf"-{NICK}(?:{HOST}|[:/][@+]#\S*)-[ \t].*"),
     rule(None, rf"{SPEAKER} {NOT_LOGGED}"),
 ]
 """What most formats share, tried after a format's own rules."""
 
-STARLESS_ACTION = rule(Kind.ACTION, rf"(?<=   ){NICK} (?!{HOST}){TEXT}")
+STARLESS_ACTION = rule(Kind.ACTION, rf"(?<=   ){NICK}(?= ){_DOES}")
 """From irssi's themes that align nicks to the right. Too loose to tell a log by."""
 
 PLAIN = Format("plain")
@@ -251,6 +252,6 @@ FORMATS = [
         kick=rf"{TARGET} +was kicked off {CHANNEL} by {NICK}{_WHY}",
         topic=rf"\.\.\[topic/{CHANNEL}:{NICK}\] : {TEXT}",
         mode=rf"mode/{CHANNEL} (?:\[|mode \(){MODES} ?[\])] +by {NICK}",
-        action=rf"(?!.*===$){SPLIT_NICK}(?: {TEXT})?",
+        action=rf"(?!.*===$){SPLIT_NICK}{_DOES}",
     ),
 ]

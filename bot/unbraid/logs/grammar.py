@@ -27,7 +27,8 @@ class Grammar:
         self._stamped = stamped
         self._unstamped = unstamped
 
-    def parse(self, row: str, retrying: bool = False) -> Parsed | None:
+    def parse(self, row: str, *, retrying: bool = False) -> Parsed | None:
+        """A row that fits no rule gets a second try without its colours and debris."""
         if len(row) > MAX_ROW:
             return None
         if stamp := STAMP.match(row):

@@ -49,7 +49,7 @@ def rule(kind: Kind | None, pattern: str, modes: str = "") -> Rule:
     """Every rule gets the groups that a line is made from, so that readers need not ask."""
     for group in ("nick", "text", "target", "channel"):
         if f"(?P<{group}>" not in pattern:
-            pattern += f"(?:|(?P<{group}>))"
+            pattern += f"(?:|(?P<{group}>))"  # It matches nothing, and so is None.
     return Rule(kind, re.compile(rf"{pattern}\s*"), DATE in pattern, modes)
 
 

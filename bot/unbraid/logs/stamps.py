@@ -35,7 +35,7 @@ _MONTHS = re.compile(
     r"(jan|jän|ene|gen|sty|tam|янв)|(feb|fév|fev|lut|hel|фев)|(mar(?!r)|mär|mrz|mrt|maa|мар)"
     r"|(apr|avr|abr|kwi|huh|апр)|(ma[yijg]|mei|tou|ма[йя])|(jun|juin|giu|cze|kes|июн)"
     r"|(jul|juil|lug|lip|hei|июл)|(aug|aoû|ago|sie|elo|авг)|(sep|set|wrz|syy|сен)"
-    r"|(o[ckut]t|paź|lok|окт)|(nov|lis|marr|ноя)|(de[cz]|déc|dic|des|gru|jou|дек)",
+    r"|(o[cktu]t|paź|lok|окт)|(nov|lis|marr|ноя)|(de[cz]|déc|dic|des|gru|jou|дек)",
     re.IGNORECASE,
 )
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 
 def _log_command(function: Any) -> click.Command:
+    """A command with the argument and options that `_opened` takes, and `--json`."""
     for decorate in (
         json_option,
         config_option,
@@ -39,9 +40,8 @@ def _log_command(function: Any) -> click.Command:
         click.argument("path", metavar="LOG", type=click.Path(allow_dash=True, path_type=Path)),
     ):
         function = decorate(function)
-    return click.command(epilog="LOG is in any client's format, gzipped or not; - is stdin.")(
-        function
-    )
+    epilog = "LOG is a client's log or an export, gzipped or not; - is standard input."
+    return click.command(epilog=epilog)(function)
 
 
 @_log_command
