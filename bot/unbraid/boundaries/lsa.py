@@ -22,9 +22,9 @@ class Lsa(CohesionDetector):
 
     def __init__(
         self,
-        window: Annotated[int, Meta(ge=2)] = 200,
+        window: Annotated[int, Meta(ge=2)] = 100,
         step: Annotated[int, Meta(ge=2)] = 100,
-        threshold: Annotated[float, Meta(ge=-1, le=1)] = 0.85,
+        threshold: Annotated[float, Meta(ge=-1, le=1)] = 0.3,
         model: str | None = None,
     ) -> None:
         if step > window:

@@ -32,7 +32,7 @@ class Optimal:
 
     def __init__(
         self,
-        penalty: Annotated[float, Meta(ge=0)] = 10,
+        penalty: Annotated[float, Meta(ge=0)] = 1,
         prior: Annotated[float, Meta(ge=1, le=1e6)] = 300,
         longest: Annotated[int, Meta(ge=1, le=10_000)] = 500,
     ) -> None:

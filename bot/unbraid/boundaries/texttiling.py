@@ -23,8 +23,8 @@ class TextTiling(CohesionDetector):
     def __init__(
         self,
         w: Annotated[int, Meta(ge=1)] = 10,
-        k: Annotated[int, Meta(ge=1)] = 6,
-        depth: Annotated[float, Meta(ge=0, le=2)] = 0.05,
+        k: Annotated[int, Meta(ge=1)] = 3,
+        depth: Annotated[float, Meta(ge=0, le=2)] = 0,
         stop_words: Annotated[int, Meta(ge=0)] = STOP_LIST_SIZE,
     ) -> None:
         # A peak is sought up to k runs away; smoothing it takes k more, and their blocks k more.

@@ -11,7 +11,7 @@ from unbraid.text.utterance import Utterance
 
 
 class SpLf(SinglePass):
-    def __init__(self, m: WindowSize = 50, t: Threshold = 0.01, model: str | None = None) -> None:
+    def __init__(self, m: WindowSize = 40, t: Threshold = 0.012, model: str | None = None) -> None:
         super().__init__(m, t)
         arrays = models.load("sp_lf", model)
         if arrays.keys() != {"by_type", "by_person"}:

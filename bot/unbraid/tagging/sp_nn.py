@@ -5,7 +5,7 @@ from unbraid.text.utterance import Utterance
 
 
 class SpNn(SinglePass):
-    def __init__(self, m: WindowSize = 50, t: Threshold = 0.15) -> None:
+    def __init__(self, m: WindowSize = 40, t: Threshold = 0.18) -> None:
         super().__init__(m, t)
 
     def _scores(self, utterance: Utterance, cosines: dict[Earlier, float]) -> dict[Earlier, float]:

@@ -5,7 +5,7 @@ from unbraid.text.utterance import Utterance
 
 
 class SpWnn(SinglePass):
-    def __init__(self, m: WindowSize = 30, t: Threshold = 0.01) -> None:
+    def __init__(self, m: WindowSize = 30, t: Threshold = 0.02) -> None:
         super().__init__(m, t)
 
     def _scores(self, utterance: Utterance, cosines: dict[Earlier, float]) -> dict[Earlier, float]:
