@@ -62,7 +62,7 @@ class Connection(AioConnection):  # type: ignore[misc]
             before_nick()
             transport.resume_reading()
 
-        self.reactor = AioReactor(on_connect=on_connect, loop=self.reactor.loop)
+        self.reactor = AioReactor(on_connect=on_connect, loop=asyncio.get_running_loop())
         await self.connect(
             network.server,
             port_of(network),

@@ -24,7 +24,7 @@ class Dial:
         self.farewell = ""
         """What the server said in its ERROR, just before it hung up."""
         self._refusal: LoginError | None = None
-        self._welcomed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._welcomed: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     async def open(self, realname: str) -> None:
         # Secrets and certificates are read each time, so they can be renewed in place.
@@ -46,7 +46,7 @@ class Dial:
             self._refusal = refusal
             self.connection.abort(str(refusal))
         if self.login.registered and not self._welcomed.done():
-            self._welcomed.set_result(None)
+            self._welcomed.set_result("welcomed")
 
     def read_done(self) -> None:
         pass

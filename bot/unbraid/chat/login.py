@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 
 from unbraid.chat.wire import Event
-from unbraid.config import Network
+from unbraid.config import Network, Secret
 from unbraid.errors import UnbraidError
 
 CAPABILITIES = frozenset(
@@ -41,9 +41,14 @@ def check_secrets(network: Network) -> None:
             raise UnbraidError("SASL EXTERNAL needs a certificate")
         if sasl.mechanism == "plain" and not sasl.password:
             raise UnbraidError("SASL PLAIN needs sasl.password")
-    keys = [channel.key for channel in network.channels]
-    for secret in filter(None, [network.password, sasl and sasl.password, *keys]):
+    for secret in secrets_of(network):
         secret.reveal()
+
+
+def secrets_of(network: Network) -> list[Secret]:
+    keys = [channel.key for channel in network.channels]
+    secrets = [network.password, network.sasl.password if network.sasl else None, *keys]
+    return [secret for secret in secrets if secret]
 
 
 class Login:

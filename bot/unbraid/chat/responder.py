@@ -58,7 +58,7 @@ class Responder:
             seats = {room.name: room.seat(None)} if room and room.name in seats else {}
         return Request(
             network=self._network,
-            channel=room and room.name,
+            channel=room.name if room else None,
             text=line.text,
             at=line.at,
             asker=asker,

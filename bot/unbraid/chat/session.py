@@ -157,7 +157,7 @@ class Session:
             text=text,
             kind=kind,
             target=target,
-            account=person and self.membership.identify(event, event.nick).account,
+            account=self.membership.identify(event, event.nick).account if person else None,
             msgid=event.tags.get("msgid") or None,
             closed=room.closed,
         )

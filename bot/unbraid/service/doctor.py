@@ -10,9 +10,11 @@ from typing import Literal, NamedTuple
 
 from unbraid.archive import Archive
 from unbraid.chat.dial import FAILURES, Dial, check_settings, explain
+from unbraid.chat.login import secrets_of
+from unbraid.commands.loading import load_commands
 from unbraid.config import Channel, Network, Settings
 from unbraid.errors import UnbraidError
-from unbraid.pipeline import Pipeline
+from unbraid.ingest.follower import require_online
 
 _LOW_SPACE = 100 * 2**20
 
@@ -34,19 +36,17 @@ def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iter
 
 
 def _settings(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
-    problems = set()
-    for channel in (channel for network in networks for channel in network.channels):
-        try:
-            if not Pipeline(channel).online:
-                problems.add(f"{channel.name}: its detector needs whole files")
-        except UnbraidError as error:
-            problems.add(f"{channel.name}: {error}")
-    yield from (Finding("problem", "settings", problem) for problem in sorted(problems))
-    if not problems:
+    try:
+        load_commands(settings, ())
+        for network in networks:
+            for channel in network.channels:
+                require_online(channel)
         yield Finding("ok", "settings", str(path) if path.exists() else "from the command line")
+    except UnbraidError as error:
+        yield Finding("problem", "settings", str(error))
     if not settings.operator:
         yield Finding("warning", "settings", "set `operator`: networks want to know who runs a bot")
-    if any(map(_has_secrets, networks)) and _others_can_read(path):
+    if any(map(secrets_of, networks)) and _others_can_read(path):
         yield Finding("warning", "settings", f"other users can read {path}: chmod 600 it")
 
 
@@ -70,7 +70,7 @@ def _archive(path: Path) -> Iterator[Finding]:
 
 def _network(network: Network) -> Iterator[Finding]:
     name = network.name or network.server
-    if not network.tls and _has_secrets(network):
+    if not network.tls and secrets_of(network):
         yield Finding("warning", name, "without TLS, passwords and keys travel in the clear")
     try:
         check_settings(network)
@@ -101,11 +101,6 @@ def _wording(settings: Settings, channel: Channel) -> str:
         f"{f' by {settings.operator}' if settings.operator else ''}. Start a line with [off] to "
         f"keep it out, or say {channel.prefix}optout."
     )
-
-
-def _has_secrets(network: Network) -> bool:
-    keys = (channel.key for channel in network.channels)
-    return any((network.password, network.sasl and network.sasl.password, *keys))
 
 
 def _others_can_read(path: Path) -> bool:

@@ -77,7 +77,7 @@ class Server:
                 await writer.drain()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        user = User(lambda data: writer.is_closing() or writer.write(data))
+        user = User(lambda data: None if writer.is_closing() else writer.write(data))
         self._writers[user] = writer
         try:
             with contextlib.suppress(OSError, ValueError):
