@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unbraid.archive import Entry, Thread
 from unbraid.commands import Context, command
 from unbraid.commands.layout import size
-from unbraid.commands.wording import ago, counted, exchange, label, said
+from unbraid.commands.wording import age, ago, counted, exchange, label, said
 from unbraid.digest import highlights
 from unbraid.model import Kind, thread_name
 from unbraid.text.spans import Span
@@ -15,7 +15,9 @@ from unbraid_plugins.weighing import notable, tally
 _FOR_A_NEWCOMER = 86_400.0
 _JUST_BACK = 300.0
 """What someone does this soon before asking, such as saying hello, is part of coming back."""
-_OWN_LINES = 200
+_TIMEOUT = 300.0
+"""How long a server may take to notice that a connection has died."""
+_LEAVING = (Kind.PART, Kind.QUIT)
 _MENTIONS = 20
 _THREADS_WEIGHED = 300
 _THREADS = 15
@@ -25,18 +27,9 @@ _LINES_READ = 100
 @command("catchup", usage="[SINCE]", examples=["catchup 8h", "catchup"], private=True)
 def catchup(ctx: Context, args: str) -> Iterator[str]:
     """In private: what you missed since you left or last spoke. Lines meant for you come first."""
-    if args:
-        span = Span(ctx.span(args).start)
-        since = f"since {ago(span.start or 0, ctx.now)}"
-        nicks = {ctx.asker.nick}
-    elif last := _last_seen(ctx):
-        span = Span(last.line.at + 1e-6)
-        did = "last spoke" if last.threadable else "left"
-        since = f"since you {did} {ago(last.line.at, ctx.now)}"
-        nicks = {ctx.asker.nick, last.line.target or last.line.nick}
-    else:
-        span, since, nicks = Span(ctx.now - _FOR_A_NEWCOMER), "in the last day", {ctx.asker.nick}
-    nicks |= {held.nick for held in ctx.asker.tenures[-3:]}
+    own = ctx.own_entries()
+    span, since = _absence(ctx, args, own)
+    nicks = {ctx.asker.nick, *(entry.line.nick for entry in own)}
     threads = ctx.reader.threads(span, limit=_THREADS_WEIGHED)
     mentions = _mentions(ctx, nicks, span)
     count = "over " * (len(threads) == _THREADS_WEIGHED) + tally(threads) if threads else "nothing"
@@ -50,19 +43,19 @@ def catchup(ctx: Context, args: str) -> Iterator[str]:
         yield _describe(ctx, thread, span)
 
 
-def _last_seen(ctx: Context) -> Entry | None:
-    """When they last left or spoke, not counting what they have done since coming back."""
-    own = [
-        entry
-        for nick in {ctx.asker.nick, *(held.nick for held in ctx.asker.tenures)}
-        for entry in ctx.reader.latest(nick=nick, limit=_OWN_LINES)
-    ]
-    if ctx.asker.account:
-        own += ctx.reader.latest(account=ctx.asker.account, limit=_OWN_LINES)
-    signs = [e for e in own if e.threadable or e.line.kind in (Kind.PART, Kind.QUIT)]
-    signs.sort(key=lambda entry: entry.position, reverse=True)
-    away = (e for e in signs if not e.threadable or ctx.now - e.line.at > _JUST_BACK)
-    return next(away, signs[0] if signs else None)
+def _absence(ctx: Context, args: str, own: list[Entry]) -> tuple[Span, str]:
+    """The time to cover, and what to call it."""
+    if args:
+        span = ctx.since(args)
+        return span, f"in the last {age(ctx.now - (span.start or 0))}"
+    signs = [e.line for e in own if e.threadable or e.line.kind in _LEAVING]
+    if not signs:
+        return Span(ctx.now - _FOR_A_NEWCOMER), "in the last day"
+    earlier = (line for line in signs if line.kind in _LEAVING or ctx.now - line.at > _JUST_BACK)
+    last = next(earlier, signs[0])
+    unnoticed = _TIMEOUT if last.kind is Kind.QUIT and "timeout" in last.text.lower() else 0
+    did = "left" if last.kind in _LEAVING else "last spoke"
+    return Span(last.at + 1e-6 - unnoticed), f"since you {did} {ago(last.at, ctx.now)}"
 
 
 def _mentions(ctx: Context, nicks: set[str], span: Span) -> list[Entry]:

@@ -1,11 +1,15 @@
 """`!search` and `!similar`: finding what was said before."""
 
+from msgspec.structs import replace
+
 from unbraid.archive import Hit, Query
 from unbraid.commands import Context, Reply, Row, UsageError, command
 from unbraid.commands.layout import SEPARATOR, size
 from unbraid.commands.wording import ago, exchange, headline, label, said
+from unbraid.model import Line
 
 _MOST = 12
+_LEAD_IN = 25
 
 
 @command(
@@ -36,7 +40,17 @@ def _found(ctx: Context, hit: Hit, query: Query) -> str:
     thread = hit.thread
     tail = f" ({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
     room = (ctx.width - size(SEPARATOR)) // 2 - size(tail)
-    return f"{label(thread)} {said(hit.line, room - size(label(thread)) - 1)}{tail}"
+    room -= size(label(thread)) + 1
+    return f"{label(thread)} {said(_from_match(hit.line, query, room), room)}{tail}"
+
+
+def _from_match(line: Line, query: Query, room: int) -> Line:
+    """A long line without its opening words, if the match would else be cut off."""
+    start = next((start for start, _ in query.spans_in(line.text)), 0)
+    if size(line.text) < room or size(line.text[:start]) < room // 2:
+        return line
+    lead_in = line.text[max(0, start - _LEAD_IN) : start]
+    return replace(line, text="…" + lead_in[lead_in.find(" ") + 1 :] + line.text[start:])
 
 
 def _solution(ctx: Context, hit: Hit) -> str:

@@ -5,8 +5,6 @@ from unbraid.commands import Context, Refusal, Reply, command
 from unbraid.commands.wording import headline
 from unbraid.model import Status
 
-_RECENT_THREADS = 20
-
 
 @command("solved", usage="[THREAD]", examples=["solved t41", "solved"])
 def solved(ctx: Context, args: str) -> Reply:
@@ -24,9 +22,9 @@ def _meant(ctx: Context, args: str) -> Thread:
     """With no name it is the asker's own last question, wherever their thanks were filed."""
     if args:
         return ctx.thread(args)
-    for thread in ctx.reader.threads(nick=ctx.asker.nick, limit=_RECENT_THREADS):
-        if thread.question and ctx.asker.wrote(thread.question):
-            return thread
-    if thread_in := ctx.own_thread():
-        return thread_in
+    spoken_in = dict.fromkeys(entry.tag.thread for entry in ctx.own_entries() if entry.tag)
+    threads = ctx.reader.threads_by_id(spoken_in)
+    asked = [each for each in threads if each.question and ctx.asker.wrote(each.question)]
+    if threads:
+        return (asked or threads)[0]
     raise Refusal(f"I see no question of yours. Name the thread, as in {ctx.spell('solved t41')}")

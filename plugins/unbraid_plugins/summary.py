@@ -1,11 +1,10 @@
 """`!summary`: a thread, a topic, a person or a stretch of time, in its own words."""
 
-from unbraid.archive import Stretch, Thread
+from unbraid.archive import Thread
 from unbraid.commands import Context, Refusal, Reply, Row, UsageError, command
 from unbraid.commands.layout import SEPARATOR, size
 from unbraid.commands.wording import ago, counted, exchange, headline, label, people, said, unlit
 from unbraid.digest import highlights, links
-from unbraid.text.spans import Span
 from unbraid_plugins.threads import ACTIVE, conversations
 from unbraid_plugins.weighing import notable, substantial, tally
 
@@ -58,7 +57,7 @@ def _by_thread(ctx: Context, args: str) -> Reply:
 
 
 def _by_topic(ctx: Context, args: str) -> Reply:
-    topic: Stretch = ctx.topic(args)
+    topic = ctx.topic(args)
     threads = ctx.reader.threads_by_id(topic.threads[:_THREADS_WEIGHED])
     facts = f"{counted(topic.size, 'line')}, {ago(topic.last_at, ctx.now)}; {people(topic.people)}"
     heading = f"{topic.name} {topic.title} ({facts}) {ctx.link(topic)}".strip()
@@ -66,7 +65,7 @@ def _by_topic(ctx: Context, args: str) -> Reply:
 
 
 def _by_span(ctx: Context, args: str) -> Reply:
-    span: Span = ctx.span(args)
+    span = ctx.span(args)
     threads = ctx.reader.threads(span, limit=_THREADS_WEIGHED)
     if not threads:
         latest = conversations(ctx)

@@ -12,7 +12,7 @@ _MOST = 20
 _WHEN_QUIET = 5
 
 
-@command("threads", usage="[WHEN]", examples=["threads", "threads yesterday"], page=1)
+@command("threads", usage="[WHEN]", examples=["threads 3h", "threads"], page=1)
 def threads(ctx: Context, args: str) -> Reply:
     """The active threads, the latest first: name, title, size, and time since the last line."""
     found = conversations(ctx, ctx.span(args) if args else ALL_TIME)

@@ -12,7 +12,7 @@ _MOST = 30
 @command("topics", usage="[SINCE]", examples=["topics 3h", "topics"])
 def topics(ctx: Context, args: str) -> Reply:
     """The stretches that the chat falls into, the latest first: when each began, and who spoke."""
-    found = ctx.reader.topics(ctx.span(args) if args else ALL_TIME, _MOST if args else _LATEST)
+    found = ctx.reader.topics(ctx.since(args) if args else ALL_TIME, _MOST if args else _LATEST)
     if not found:
         return "No topics in that time." if args else "No topics yet."
     return Row([_describe(topic, ctx.now) for topic in found])

@@ -12,7 +12,7 @@ _DAY = 86_400
 @command("unanswered", usage="[SINCE]", examples=["unanswered 2d", "unanswered"])
 def unanswered(ctx: Context, args: str) -> Reply:
     """Questions that nobody has answered, with their age. Askers who are still here come first."""
-    span = ctx.span(args) if args else ALL_TIME
+    span = ctx.since(args) if args else ALL_TIME
     threads = ctx.reader.threads(span, statuses=[Status.OPEN], limit=_MOST)
     if not args:
         threads = [thread for thread in threads if thread.last_at > threads[0].last_at - _DAY]

@@ -1,14 +1,51 @@
 """The one place that decides what an asker may read."""
 
 from contextlib import ExitStack
+from types import TracebackType
+from typing import Self
+
+from msgspec import Struct
 
 from unbraid.archive import Archive, ChannelReader
 from unbraid.commands.command import Refusal
+from unbraid.commands.parsing import Call, split_channel
 from unbraid.commands.request import Request, Seat
 from unbraid.config import ChannelDefaults
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
 _DAY = 86_400
+
+
+class Choice(Struct, frozen=True):
+    channel: str | None
+    args: str
+    """Without the channel's name."""
+    guessed: bool = False
+
+
+def choose_channel(request: Request, call: Call, optional: bool, last: str | None) -> Choice:
+    """The channel that a call is about, which the asker is in.
+
+    In a channel it is always that one. In private it is the one named, or else the only one that
+    they are in, or else the `last` that they asked about.
+    """
+    named, rest = split_channel(call.args, [request.channel] if request.channel else request.seats)
+    joined = list(request.seats)
+    if request.channel:
+        choice = Choice(request.channel, rest if named == request.channel else call.args)
+    elif named:
+        choice, optional = Choice(named, rest), False
+    elif len(joined) <= 1:
+        choice = Choice(next(iter(joined), None), rest)
+    elif last in joined or optional:
+        choice = Choice(last, rest, guessed=True)
+    else:
+        raise Refusal(f"Which channel? Name it first, as in: {call.name} {joined[0]} {rest}")
+    if choice.channel in request.seats:
+        return choice
+    if optional:
+        return Choice(None, choice.args)
+    raise Refusal(OUTSIDER)
 
 
 class Access:
@@ -49,12 +86,17 @@ class Access:
         """Changes when the channel opens or closes, and when any of its lines is erased."""
         return (self.seat.closed, self.reader.revision) if self.channel else None
 
-    def __enter__(self) -> "Access":
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self._reader = None
-        self._stack.__exit__(*exception)  # type: ignore[arg-type]
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        """The archive gets to see an error, and rewords its own."""
+        self._stack.__exit__(kind, error, traceback)
 
     def refresh(self) -> None:
         """Let go of the snapshot, so that the next read sees what has been written since."""

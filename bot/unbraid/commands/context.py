@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec import Struct
 
-from unbraid.archive import ChannelReader, Stretch, Thread
+from unbraid.archive import ChannelReader, Entry, Stretch, Thread
 from unbraid.commands.access import Access
 from unbraid.commands.command import Command, Refusal, Row, UsageError
 from unbraid.commands.corrections import Corrections
@@ -20,7 +21,7 @@ from unbraid.text.spans import Span, parse_span
 
 _THREAD = re.compile(r"t?([0-9]{1,12})", re.IGNORECASE)
 _TOPIC = re.compile(r"s([0-9]{1,12})", re.IGNORECASE)
-_OWN_LINES = 50
+_OWN_LINES, _OWN_NICKS = 100, 4
 _ROOM_FOR_BREAKS = 12
 _NARROWEST = 120
 
@@ -34,10 +35,8 @@ class Bot(Struct, frozen=True):
     """How long lines are kept on this network, as in "kept ..."."""
     commands: Mapping[str, Command]
     """Those that are on where the asker is."""
-    waiting: int
-    """How many lines are yet to be stored."""
     in_trouble: bool
-    """Whether the archive is refusing them."""
+    """Whether the archive is refusing new lines."""
 
 
 class Context:
@@ -63,8 +62,7 @@ class Context:
         self.bot = bot
         self.corrections = corrections
         self.own_lines = own_lines
-        self.private = private
-        """Whether the reply goes to the asker alone. Setting it to False has no effect."""
+        self._private = private
         self._request, self._access = request, access
         self._unread, self._base_url = unread, base_url
 
@@ -76,6 +74,11 @@ class Context:
     @property
     def is_operator(self) -> bool:
         return self._access.seat.is_operator
+
+    @property
+    def private(self) -> bool:
+        """Whether the reply goes to the asker alone."""
+        return self._private
 
     def is_here(self, nick: str) -> bool:
         return any(same_name(nick, member) for member in self._access.seat.members)
@@ -99,11 +102,24 @@ class Context:
             return thread
         raise Refusal(f"There is no thread {thread_name(line)} here.")
 
-    def own_thread(self, since: float | None = None) -> Thread | None:
-        """The thread of the last line under the asker's nick."""
-        own = self.reader.latest(Span(since), nick=self.asker.nick, limit=_OWN_LINES)
-        tag = next((entry.tag for entry in own if entry.tag), None)
-        return tag and self.reader.thread(tag.line)
+    def own_entries(self) -> list[Entry]:
+        """The asker's latest lines of every kind, newest first.
+
+        They include all under the present nick, which is enough to read by. For rights, ask
+        `asker.wrote`.
+        """
+        asker, latest = self.asker, partial(self.reader.latest, limit=_OWN_LINES)
+        found = latest(nick=asker.nick)
+        for nick in {held.nick for held in asker.tenures[-_OWN_NICKS:]} - {asker.nick}:
+            found += [entry for entry in latest(nick=nick) if asker.wrote(entry.line)]
+        if asker.account:
+            found += latest(account=asker.account)
+        return sorted(set(found), key=lambda entry: -entry.position)
+
+    def own_thread(self, since: float = 0) -> Thread | None:
+        """The thread that the asker last spoke in."""
+        spoken = (e.line.id for e in self.own_entries() if e.tag and e.line.at >= since)
+        return next(map(self.reader.thread, spoken), None)
 
     def topic(self, word: str) -> Stretch:
         """The topic named `s41`."""
@@ -119,6 +135,10 @@ class Context:
         if span := parse_span(bare, self.now):
             return span if bare == words.lower() else Span(span.start)
         raise UsageError
+
+    def since(self, words: str) -> Span:
+        """From the start of that span until now."""
+        return Span(self.span(words).start)
 
     # Writing the reply
 
@@ -150,5 +170,5 @@ class Context:
             return []
         if self._unread.conditions != self._access.conditions:
             raise Refusal("The log has changed since. Please ask again.")
-        self.private |= self._unread.private
+        self._private |= self._unread.private
         return rows_of(self._unread.pieces)

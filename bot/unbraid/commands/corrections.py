@@ -5,6 +5,7 @@ from unbraid.archive.values import Correction
 from unbraid.commands.access import Access
 from unbraid.commands.command import Refusal
 from unbraid.commands.request import Request
+from unbraid.config import same_name
 from unbraid.ingest.editor import Editor
 from unbraid.model import Status, thread_name
 
@@ -38,12 +39,10 @@ class Corrections:
         thread = self._thread(line)
         question = thread.question or self._access.reader.lines_of(thread.id, limit=1)[0].line
         if not (self._access.seat.is_operator or self._request.asker.wrote(question)):
-            raise Refusal(
-                f"Only a channel operator or whoever asked can settle {thread.name}. If that was "
-                "you, I cannot tell: you have left since, and no account shows it."
-                if question.nick == self._request.asker.nick
-                else f"Only a channel operator or whoever asked can settle {thread.name}."
-            )
+            text = f"Only a channel operator or whoever asked can settle {thread.name}."
+            if same_name(question.nick, self._request.asker.nick):
+                text += " Your nick alone does not show that it was you."
+            raise Refusal(text)
         return self._result(self._editor().settle(thread.id, status))
 
     def _as_operator(self, *lines: int) -> Editor:

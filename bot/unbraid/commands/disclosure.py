@@ -16,19 +16,18 @@ def retention(channels: Sequence[ChannelDefaults]) -> str:
 
 
 def run_by(operator: str) -> str:
-    return f"Run by {operator}." if operator else "Whoever runs me has given no name."
+    return f"Run by {operator}." if operator else ""
 
 
 def real_name(channels: Sequence[ChannelDefaults], operator: str) -> str:
     """Anyone can read it, so it names no channel. Servers cut it short, so it is terse."""
-    return f"Logging bot, logs kept {retention(channels)}." + (
-        f" {run_by(operator)}" * bool(operator)
-    )
+    return f"Logging bot, logs kept {retention(channels)}. {run_by(operator)}".strip()
 
 
 def notice(channel: str, settings: ChannelDefaults, operator: str) -> str:
     audience = "on the web, for anyone" if settings.public else "for its members"
-    return f"I am a bot. I log {channel} {audience}, and keep the log {retention([settings])}. {run_by(operator)}"
+    keeping = f"keep the log {retention([settings])}"
+    return f"I am a bot. I log {channel} {audience}, and {keeping}. {run_by(operator)}".strip()
 
 
 def choices(bot_nick: str) -> str:

@@ -6,15 +6,15 @@ from collections.abc import Hashable, Iterable
 from unbraid.archive import Archive
 from unbraid.archive.database import ArchiveError
 from unbraid.commands import disclosure
-from unbraid.commands.access import OUTSIDER, Access
+from unbraid.commands.access import Access, choose_channel
 from unbraid.commands.command import Command, Refusal, UsageError
 from unbraid.commands.context import Bot, Context
 from unbraid.commands.corrections import Corrections
-from unbraid.commands.layout import Piece, lay_out, pieces_of, size
+from unbraid.commands.delivery import aside, page
+from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import load_commands
-from unbraid.commands.manners import BREAK, without_highlights
 from unbraid.commands.pages import Pages, Unread
-from unbraid.commands.parsing import Call, parse_in_channel, parse_in_private, split_channel
+from unbraid.commands.parsing import Call, parse_in_channel, parse_in_private
 from unbraid.commands.request import Message, Request
 from unbraid.commands.rights import OwnLines, Rights
 from unbraid.commands.throttle import Throttle
@@ -24,8 +24,6 @@ from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
 from unbraid.ingest.scribe import Scribe
 
-CHANNEL_PAGE = 2
-PRIVATE_PAGE = 10
 BURST, INTERVAL = 15, 2.0
 """One person may give this many commands at once, then one in this many seconds."""
 CHANNEL_BURST, CHANNEL_INTERVAL = 20, 4.0
@@ -78,20 +76,22 @@ class Host:
             return []
         if (_person(request), request.at) in self._over_limit:
             self._over_limit.discard((_person(request), request.at))
-            messages = _aside(request, "Too many commands at once. Wait a little, then ask again.")
+            messages = aside(request, "Too many commands at once. Wait a little, then ask again.")
         else:
             try:
                 messages = self._run(request, call)
             except Refusal as refusal:
-                messages = _aside(request, str(refusal))
+                messages = aside(request, str(refusal))
         silent = request.channel and self._rules(request.network, request.channel).replies == "none"
         return [] if silent else messages
 
     def greeting(self, request: Request) -> list[Message]:
         """For someone who has just joined: a notice of logging, if they are new."""
         with self._scribe.caught_up():
-            is_new = not self._rights.is_opted_out(request)
-            return _aside(request, greeting(self._archive, self._settings, request) * is_new)
+            # The archive never sees someone who opted out, so they would be new each time.
+            if self._rights.is_opted_out(request):
+                return []
+            return aside(request, greeting(self._archive, self._settings, request))
 
     def hint(self, request: Request) -> list[Message]:
         """For someone who has just spoken: a solved thread, if they asked the same."""
@@ -102,9 +102,9 @@ class Host:
             return []
         access = Access(self._archive, request, request.channel, rules)
         with self._scribe.caught_up(), access:
-            text = hint(self._context(request, access, private=True))
+            text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
-            return _aside(request, text)
+            return aside(request, text)
         return []
 
     def disclosure(self, network: str) -> str:
@@ -122,54 +122,42 @@ class Host:
         return call if is_ours else None
 
     def _run(self, request: Request, call: Call) -> list[Message]:
-        command = self.commands[call.name]
-        channel, args = self._choose_channel(request, command, call.args)
-        rules = self._rules(request.network, channel)
+        command, person = self.commands[call.name], _person(request)
+        choice = choose_channel(
+            request, call, command.anywhere, self._pages.last_channel(person, request.at)
+        )
+        rules = self._rules(request.network, choice.channel)
         if not command.anywhere and (rules.replies == "none" or command.name in rules.disabled):
-            raise Refusal(f"That command is turned off for {channel}.")
-        public = bool(request.channel and channel and rules.replies == "channel")
-        public = public and (request.relayed or not command.private)
-        public = public and self._airtime.spend((request.network, channel), request.at)
-        access = Access(self._archive, request, channel, rules)
-        context = self._context(request, access, private=not public)
+            raise Refusal(f"That command is turned off for {choice.channel}.")
+        access = Access(self._archive, request, choice.channel, rules)
+        context = self._context(request, access, not self._may_say_aloud(request, command, access))
         try:
             if request.relayed and command.private:
                 raise Refusal("I answer that in private, and cannot reach you through a relay.")
+            if choice.args and not command.usage:
+                raise UsageError
             with self._scribe.caught_up(), access:
-                if args and not command.usage:
-                    raise UsageError
-                pieces = pieces_of(command.run(context, args))
-                context.private |= not public
-                lines, rest = _page(request, context, pieces, command.page)
-                unread = Unread(rest, context.private, rest and access.conditions, request.at)
-            self._pages.keep(_person(request), channel, unread)
+                pieces = pieces_of(command.run(context, choice.args))
+                if choice.guessed and pieces and not command.anywhere:
+                    pieces[0] = _naming(pieces[0], choice.channel or "")
+                private, more = context.private, context.more_hint
+                messages, rest = page(
+                    request, pieces, private=private, more=more, most=command.page
+                )
+                conditions = access.conditions if rest else None
         except (Exception, SystemExit) as error:
-            context.private |= not public
-            lines, _ = _page(request, context, pieces_of(_explain(error, command, context)), 1)
-        return [Message(line, context.private) for line in lines]
+            excuse = pieces_of(_explain(error, command, context))
+            return page(request, excuse, private=context.private, more="", most=1)[0]
+        self._pages.keep(person, choice.channel, Unread(rest, private, conditions, request.at))
+        return messages
 
-    def _choose_channel(
-        self, request: Request, command: Command, args: str
-    ) -> tuple[str | None, str]:
-        """A channel that the asker is in, and the arguments without its name."""
-        if request.channel:
-            named, rest = split_channel(args, [request.channel])
-            channel: str | None = request.channel
-            args = rest if named == channel else args
-        else:
-            channel, args = split_channel(args, request.seats)
-            if channel is None:
-                last = self._pages.last_channel(_person(request), request.at)
-                choices = [last] if last and last in request.seats else list(request.seats)
-                if len(choices) > 1 and not command.anywhere:
-                    example = f"{command.name} {choices[0]} {args}".strip()
-                    raise Refusal(f"Which channel? Name it first, as in: {example}")
-                channel = choices[0] if len(choices) == 1 else None
-            elif channel not in request.seats:
-                raise Refusal(OUTSIDER)
-        if channel not in request.seats and not command.anywhere:
-            raise Refusal(OUTSIDER)
-        return channel if channel in request.seats else None, args
+    def _may_say_aloud(self, request: Request, command: Command, access: Access) -> bool:
+        return (
+            request.channel in request.seats
+            and access.settings.replies == "channel"
+            and (request.relayed or not command.private)
+            and self._airtime.spend((request.network, request.channel), request.at)
+        )
 
     def _context(self, request: Request, access: Access, private: bool) -> Context:
         bot = Bot(
@@ -181,7 +169,6 @@ class Host:
                 for name, command in self.commands.items()
                 if name not in access.settings.disabled or command.anywhere
             },
-            waiting=self._scribe.waiting,
             in_trouble=self._scribe.trouble is not None,
         )
         return Context(
@@ -207,26 +194,8 @@ def _person(request: Request) -> Hashable:
     return request.asker.key, request.relayed and request.asker.nick
 
 
-def _page(
-    request: Request, context: Context, pieces: list[Piece], most: int | None
-) -> tuple[list[str], list[Piece]]:
-    def dress(text: str) -> str:
-        if context.private or request.channel is None:
-            return text.replace(BREAK, "")
-        return without_highlights(text, request.seats[request.channel].members)
-
-    height = min(PRIVATE_PAGE if context.private else CHANNEL_PAGE, most or PRIVATE_PAGE)
-    more = dress(context.more_hint)
-    lines, rest = lay_out(pieces, height, request.budget - size(more), dress)
-    if rest:
-        lines[-1] += more
-    return lines, rest
-
-
-def _aside(request: Request, text: str) -> list[Message]:
-    """A few words for the asker alone."""
-    lines, _ = lay_out(pieces_of(text), 2, request.budget, lambda text: text.replace(BREAK, ""))
-    return [Message(line, private=True) for line in lines]
+def _naming(piece: Piece, channel: str) -> Piece:
+    return piece if channel in piece.text else Piece(f"In {channel}: {piece.text}", inline=False)
 
 
 def _explain(error: BaseException, command: Command, context: Context) -> str:

@@ -10,6 +10,8 @@ from unbraid.text.formatting import strip_formatting
 
 # What is copied from one of the bot's replies can hold these.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+# `#123` is likelier an issue that someone is searching for.
+_CHANNEL = re.compile(r"[#&](?!\d+$)\S+")
 
 
 class Call(Struct, frozen=True):
@@ -46,7 +48,7 @@ def split_channel(args: str, joined: Collection[str]) -> tuple[str | None, str]:
         for channel in joined:
             if same_name(channel, word):
                 return channel, rest.strip()
-    return (first, after.strip()) if first.startswith(("#", "&")) else (None, args)
+    return (first, after.strip()) if _CHANNEL.fullmatch(first) else (None, args)
 
 
 def _call(text: str) -> Call | None:

@@ -15,7 +15,7 @@ from unbraid.ingest.scribe import Scribe
 from unbraid.text.spans import Span
 
 CONFIRM_WITHIN = 300.0
-_SCRUB_WAIT = 10.0
+_SCRUB_WAIT = 5.0
 _MOST_SINCE_OPTING_OUT = 1000
 
 

@@ -1,6 +1,6 @@
 """The two notices that an operator can have the bot send without being asked."""
 
-from unbraid.archive import Archive
+from unbraid.archive import Archive, Hit
 from unbraid.commands import disclosure
 from unbraid.commands.context import Context
 from unbraid.commands.request import Request
@@ -8,8 +8,7 @@ from unbraid.commands.wording import ago, exchange
 from unbraid.config import Settings
 from unbraid.text.spans import Span
 
-STRONG_MATCH = 0.75
-"""The least `Hit.coverage` that is worth a hint."""
+_STRONG_COVERAGE = 0.75
 _SHORTEST_QUESTION = 15
 
 
@@ -32,14 +31,18 @@ def may_be_question(text: str) -> bool:
     return len(text.encode(errors="replace")) >= _SHORTEST_QUESTION
 
 
-def hint(ctx: Context) -> str:
-    """Empty unless the asker has just put a question much like one that was solved."""
-    own = ctx.reader.latest(Span(ctx.now, ctx.now + 1e-6), nick=ctx.asker.nick)
-    thread = ctx.reader.thread(own[0].line.id) if own else None
-    if thread is None or thread.question != own[0].line:
+def is_strong(hit: Hit) -> bool:
+    """Whether it is a close enough match to trouble someone with."""
+    return hit.coverage >= _STRONG_COVERAGE
+
+
+def hint(ctx: Context, said: str) -> str:
+    """Empty unless what the asker just said is a question much like one that was solved."""
+    thread = ctx.own_thread(ctx.now)
+    if not (thread and thread.question and thread.question.text == said):
         return ""
     for hit in ctx.reader.similar(thread, limit=1):
-        if hit.coverage >= STRONG_MATCH:
+        if is_strong(hit):
             solved = hit.thread
             where = ctx.link(solved) or ctx.spell(f"show {solved.name}")
             lead = (

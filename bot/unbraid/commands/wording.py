@@ -83,12 +83,12 @@ def exchange(thread: Thread, question_limit: int, answer_limit: int) -> list[str
     """`Q (quill): "…"` and `A (marla): "…"`, as far as the thread has them."""
     question, answer = thread.question, thread.answer
     nicks = [line.nick for line in (question, answer) if line]
-    parts = (("Q", question, question_limit), ("A", answer, answer_limit))
-    return [
-        f"{role} ({unlit(line.nick)}): {quote(line, limit - size(f'Q ({unlit(line.nick)}): '), nicks)}"
-        for role, line, limit in parts
-        if line
-    ]
+    parts = []
+    for role, line, limit in (("Q", question, question_limit), ("A", answer, answer_limit)):
+        if line:
+            lead = f"{role} ({unlit(line.nick)}): "
+            parts.append(lead + quote(line, limit - size(lead), nicks))
+    return parts
 
 
 def usage(command: Command, spell: Callable[[str], str], examples: int = 1) -> str:
