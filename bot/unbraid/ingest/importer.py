@@ -3,22 +3,20 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.metadata import entry_points
 
 from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, catalog
 from unbraid.archive.ledger import Ledger
-from unbraid.config import ChannelDefaults, Settings
+from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.alignment import TOLERANCE
 from unbraid.ingest.follower import require_online
-from unbraid.ingest.masks import Masks
 from unbraid.ingest.overlap import Overlap
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
-from unbraid.ingest.relays import credit_speaker
 from unbraid.ingest.retagger import Retagger
-from unbraid.model import SPOKEN, Kind, Line
+from unbraid.ingest.screen import Screen
+from unbraid.model import Line
 
 BATCH = 2000
 _EARLIEST, _FUTURE = 0.0, 2 * 86_400
@@ -32,7 +30,6 @@ class Importer:
         self.dry_run = dry_run
         self._archive, self._settings = archive, settings
         self._recorders: dict[ChannelName, Recorder] = {}
-        self._commands = entry_points(group="unbraid.commands").names
 
     @property
     def channels(self) -> list[ChannelName]:
@@ -49,15 +46,15 @@ class Importer:
     ) -> float | None:
         """Store a log, counting into `outcome`. Returns by how much its clock was found behind."""
         with self.writing(name) as (connection, recorder):
-            screen = _Screen(
-                recorder.settings, self._commands, Ledger(connection, recorder.channel)
-            )
+            stays = Ledger(connection, recorder.channel).stays()
+        bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
+        screen = Screen(recorder.settings, bot_since)
         overlap, latest = Overlap(closed), _EARLIEST
         for batch in batches(lines):
             if batch[0].at < latest:
                 overlap = Overlap(closed)  # a second log in the same file may repeat the first
             latest = batch[-1].at
-            arrivals = screen.arrivals(batch)
+            arrivals = [Arrival(line, screen.is_command(line)) for line in screen.heard(batch)]
             outcome.withheld += len(batch) - len(arrivals)
             self.add(name, arrivals, overlap, outcome)
             progress()
@@ -118,39 +115,3 @@ def batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
         batch.append(line)
     if batch:
         yield batch
-
-
-class _Screen:
-    """Treats a log's lines as the live bot would have."""
-
-    def __init__(self, settings: ChannelDefaults, commands: set[str], ledger: Ledger) -> None:
-        self._settings = settings
-        self._commands = {settings.prefix + name for name in commands - set(settings.disabled)}
-        self._ignored = Masks(settings.ignore, str.lower)
-        self._relays = Masks(settings.relays, str.lower)
-        self._bot_since: dict[str, float] = {}
-        for stay in ledger.stays():
-            self._bot_since.setdefault(stay.nick.lower(), stay.start - TOLERANCE)
-
-    def arrivals(self, lines: list[Line]) -> list[Arrival]:
-        if self._settings.ignore:
-            lines = [line for line in lines if not self._ignored.match(line.nick)]
-        if self._bot_since:
-            lines = [line for line in lines if not self._is_bots_reply(line)]
-        if self._settings.relays:
-            lines = [credit_speaker(line) if self._is_relayed(line) else line for line in lines]
-        prefix = self._settings.prefix
-        return [
-            Arrival(line, line.text.startswith(prefix) and self._is_command(line)) for line in lines
-        ]
-
-    def _is_bots_reply(self, line: Line) -> bool:
-        """Its replies quote people, who may since have been forgotten."""
-        said = line.kind in SPOKEN or line.kind is Kind.NOTICE
-        return said and line.at >= self._bot_since.get(line.nick.lower(), float("inf"))
-
-    def _is_relayed(self, line: Line) -> bool:
-        return line.kind in SPOKEN and self._relays.match(line.nick)
-
-    def _is_command(self, line: Line) -> bool:
-        return line.kind is Kind.MESSAGE and line.text.split()[0].lower() in self._commands

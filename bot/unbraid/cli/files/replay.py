@@ -7,8 +7,7 @@ from itertools import islice, takewhile
 
 from unbraid.config import Algorithms, ChannelDefaults
 from unbraid.ingest.filters import censored, off_the_record
-from unbraid.ingest.masks import Masks
-from unbraid.ingest.relays import credit_speaker
+from unbraid.ingest.screen import Screen
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Tag, Topic
 from unbraid.pipeline import Pipeline, Update
 
@@ -39,11 +38,8 @@ class WholeTopic:
 
 
 def as_the_bot_hears(lines: Iterable[Line], settings: ChannelDefaults) -> Iterator[Line]:
-    ignored, relays = Masks(settings.ignore, str.lower), Masks(settings.relays, str.lower)
-    for logged in lines:
-        line = credit_speaker(logged) if relays.match(logged.nick) else logged
-        if not (ignored.match(logged.nick) or off_the_record(line.text)):
-            yield censored(line)
+    heard = Screen(settings).heard(lines)
+    return (censored(line) for line in heard if not off_the_record(line.text))
 
 
 def tagged(lines: Iterable[Line], algorithms: Algorithms) -> Iterator[Tagged]:

@@ -1,0 +1,108 @@
+"""The running bot: bursts, single lines, idling and memory."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import mkdtemp
+
+from benchmarks.speed import processes
+from benchmarks.speed.material import Material, on_the_wire
+from benchmarks.speed.processes import NICK, Bot, await_stored, last_id
+from unbraid.testing.client import Client
+
+Row = tuple[str, str]
+CHANNEL = "#c"
+ROUNDS = 3
+_SINGLES, _SINGLES_APART = 150, 0.2
+
+
+def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
+    ours, theirs = [], []
+    for round_ in range(ROUNDS):
+        data = b"".join(on_the_wire(x, CHANNEL) for x in material.lines(count, round_ * count))
+        archive = Path(mkdtemp(dir=folder), "live.db")
+        with processes.unbraid(archive, [CHANNEL]) as bot:
+            ours.append(_timed(bot, data, _until_stored(archive, count)))
+        with processes.limnoria(archive.parent, [CHANNEL]) as bot:
+            theirs.append(_timed(bot, data, _until_answered(bot)))
+    (cpu, seconds), (their_cpu, their_seconds) = (
+        map(median, zip(*runs, strict=True)) for runs in (ours, theirs)
+    )
+    yield (
+        f"Burst of {count:,}: CPU a line",
+        _beside(cpu / count * 1e6, their_cpu / count * 1e6, " µs"),
+    )
+    yield f"Burst of {count:,}: lines a second", _beside(count / seconds, count / their_seconds, "")
+
+
+def singles(material: Material, folder: Path) -> Iterator[Row]:
+    """Lines so far apart that each has its own commit, after enough to fill the bots' memory."""
+    archive = Path(mkdtemp(dir=folder), "live.db")
+    with (
+        processes.unbraid(archive, [CHANNEL]) as us,
+        processes.limnoria(archive.parent, [CHANNEL]) as them,
+    ):
+        warm_up = b"".join(on_the_wire(line, CHANNEL) for line in material.lines(5000))
+        _timed(us, warm_up, _until_stored(archive, 5000))
+        _timed(them, warm_up, _until_answered(them))
+        time.sleep(1)
+        before = us.cpu(), them.cpu()
+        for line in material.lines(_SINGLES, 5000):
+            for bot in (us, them):
+                bot.send(on_the_wire(line, CHANNEL))
+                time.sleep(_SINGLES_APART / 2)
+        time.sleep(_SINGLES_APART)
+        after = us.cpu(), them.cpu()
+        costs = [(end - start) / _SINGLES * 1e6 for start, end in zip(before, after, strict=True)]
+        yield "One line at a time: CPU a line", _beside(costs[0], costs[1], " µs")
+        time.sleep(10)
+        yield "Idle: CPU in 10 s", f"{(us.cpu() - after[0]) * 1000:.1f} ms"
+
+
+def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
+    """Each of 100 channels hears its own stretch of chat, twenty lines at a turn."""
+    archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(100)]
+    each, readings = count // len(channels), []
+    with processes.unbraid(archive, channels) as bot:
+        streams = {name: material.lines(each, n * 2000) for n, name in enumerate(channels)}
+        stored, cpu = last_id(archive), bot.cpu()
+        for turn in range(1, each // 20 + 1):
+            heard = ((next(lines), name) for name, lines in streams.items() for _ in range(20))
+            bot.send(b"".join(on_the_wire(line, name) for line, name in heard))
+            await_stored(archive, stored + (turn - 2) * 20 * len(channels))
+            if turn % (each // 80) == 0:
+                readings.append(f"{bot.megabytes():.0f}")
+        await_stored(archive, stored + count)
+        yield (
+            f"Memory, 100 channels, at each quarter of {count:,} lines",
+            f"{', '.join(readings)} MB",
+        )
+        yield "CPU a line in that run", f"{(bot.cpu() - cpu) / count * 1e6:.0f} µs"
+
+
+def _timed(bot: Bot, data: bytes, wait: Callable[[], None]) -> tuple[float, float]:
+    cpu, started = bot.cpu(), time.perf_counter()
+    bot.send(data)
+    wait()
+    return bot.cpu() - cpu, time.perf_counter() - started
+
+
+def _until_stored(archive: Path, count: int) -> Callable[[], None]:
+    expected = last_id(archive) + count
+    return lambda: await_stored(archive, expected)
+
+
+def _until_answered(bot: Bot) -> Callable[[], None]:
+    """Limnoria handles lines in order, so a reply shows that it has logged all before."""
+
+    def wait() -> None:
+        with Client(bot.server.port, "probe") as probe:
+            probe.say(NICK, f"seen {CHANNEL} nobody")
+            probe.message_from(NICK)
+
+    return wait
+
+
+def _beside(ours: float, theirs: float, unit: str) -> str:
+    return f"{ours:,.0f}{unit}; Limnoria {theirs:,.0f}{unit} ({ours / theirs:.2f}×)"

@@ -1,0 +1,135 @@
+"""Starting the programs under test, and reading what they cost."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from unbraid.testing.server import HOST, Server
+
+UNBRAID = [sys.executable, "-m", "unbraid"]
+NICK = "bench"
+NETWORK = "default"
+
+_LIMNORIA = """
+supybot.nick: {nick}
+supybot.networks: net
+supybot.networks.net.servers: {host}:{port}
+supybot.networks.net.ssl: False
+supybot.networks.net.channels: {channels}
+supybot.reply.whenAddressedBy.chars: %
+supybot.abuse.flood.command: False
+supybot.protocols.irc.throttleTime: 0.0
+supybot.plugins: ChannelLogger Seen
+supybot.plugins.ChannelLogger: True
+supybot.plugins.Seen: True
+"""
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu: float
+    megabytes: float
+
+
+def run(*words: object) -> Cost:
+    """Run `unbraid` to its end."""
+    started = time.perf_counter()
+    process = subprocess.Popen([*UNBRAID, *map(str, words)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise RuntimeError(f"unbraid {words} failed")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
+
+
+@dataclass
+class Bot:
+    server: Server
+    pid: int
+    seconds_to_join: float
+
+    def cpu(self) -> float:
+        """Over all its threads, to the nanosecond: this is `clock_getcpuclockid` on Linux."""
+        return time.clock_gettime((~self.pid << 3) | 2)
+
+    def megabytes(self) -> float:
+        return float(psutil.Process(self.pid).memory_info().rss / 1e6)
+
+    def send(self, data: bytes) -> None:
+        self.server.inject(NICK, data)
+
+
+@contextmanager
+def background(command: Sequence[object], folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    with (
+        (folder / "output.txt").open("ab") as output,
+        subprocess.Popen(
+            list(map(str, command)), cwd=folder, stdout=output, stderr=output
+        ) as process,
+    ):
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def unbraid(archive: Path, channels: Sequence[str]) -> Iterator[Bot]:
+    """With default settings, but for the pause between the lines of its replies."""
+    with Server() as server:
+        settings = archive.with_suffix(".toml")
+        listed = ", ".join(f"{{name = '{channel}'}}" for channel in channels)
+        settings.write_text(
+            f"archive = '{archive}'\n[[networks]]\nname = '{NETWORK}'\nserver = '{HOST}'\n"
+            f"port = {server.port}\ntls = false\nnick = '{NICK}'\nsend_interval = 0\n"
+            f"channels = [{listed}]\n"
+        )
+        yield from _joined(
+            server, [*UNBRAID, "run", "--config", settings], archive.parent, channels
+        )
+
+
+@contextmanager
+def limnoria(folder: Path, channels: Sequence[str]) -> Iterator[Bot]:
+    with Server() as server:
+        values = {"nick": NICK, "host": HOST, "port": server.port, "channels": " ".join(channels)}
+        (folder / "bot.conf").write_text(_LIMNORIA.format(**values))
+        program = Path(sys.executable).with_name("limnoria")
+        yield from _joined(server, [program, "--allow-root", "bot.conf"], folder, channels)
+
+
+def _joined(
+    server: Server, command: Sequence[object], folder: Path, channels: Sequence[str]
+) -> Iterator[Bot]:
+    started = time.perf_counter()
+    with background(command, folder) as process:
+        while not server.is_in(NICK, channels[-1]):
+            if process.poll() is not None:
+                raise RuntimeError((folder / "output.txt").read_text())
+            time.sleep(0.005)
+        bot = Bot(server, process.pid, time.perf_counter() - started)
+        time.sleep(1.5)
+        yield bot
+
+
+def last_id(archive: Path) -> int:
+    with closing(sqlite3.connect(archive)) as database:
+        return int(database.execute("SELECT max(id) FROM lines").fetchone()[0] or 0)
+
+
+def await_stored(archive: Path, up_to_id: int) -> None:
+    deadline = time.monotonic() + 900
+    while last_id(archive) < up_to_id:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{up_to_id - last_id(archive)} lines were not stored")
+        time.sleep(0.02)

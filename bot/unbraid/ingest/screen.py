@@ -1,0 +1,54 @@
+"""Treating a log's lines as the live bot would have."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.metadata import entry_points
+
+from unbraid.config import ChannelDefaults
+from unbraid.ingest.masks import Masks
+from unbraid.ingest.relays import credit_speaker
+from unbraid.model import SPOKEN, Kind, Line
+
+
+class Screen:
+    def __init__(
+        self, settings: ChannelDefaults, bot_since: Mapping[str, float] | None = None
+    ) -> None:
+        """`bot_since` tells, by lower-case nick, from when that nick was the bot's own."""
+        self._settings = settings
+        self._ignored = Masks(settings.ignore, str.lower)
+        self._relays = Masks(settings.relays, str.lower)
+        self._bot_since = bot_since or {}
+
+    def heard(self, lines: Iterable[Line]) -> Iterable[Line]:
+        """Without ignored nicks and the bot's replies, and with relayed lines credited."""
+        if self._bot_since:
+            lines = (line for line in lines if not self._is_bots_reply(line))
+        if self._settings.relays:
+            lines = (credit_speaker(line) if self._is_relayed(line) else line for line in lines)
+        if self._settings.ignore:
+            lines = (line for line in lines if not self._is_ignored(line))
+        return lines
+
+    def is_command(self, line: Line) -> bool:
+        prefix = self._settings.prefix
+        if not line.text.startswith(prefix) or line.kind is not Kind.MESSAGE:
+            return False
+        name = line.text.split()[0].removeprefix(prefix).lower()
+        return name in _command_names() and name not in self._settings.disabled
+
+    def _is_bots_reply(self, line: Line) -> bool:
+        """Its replies quote people, who may since have been forgotten."""
+        said = line.kind in SPOKEN or line.kind is Kind.NOTICE
+        return said and line.at >= self._bot_since.get(line.nick.lower(), float("inf"))
+
+    def _is_relayed(self, line: Line) -> bool:
+        return line.kind in SPOKEN and self._relays.match(line.nick)
+
+    def _is_ignored(self, line: Line) -> bool:
+        return any(self._ignored.match(nick) for nick in (line.nick, line.relay) if nick)
+
+
+@cache
+def _command_names() -> set[str]:
+    return entry_points(group="unbraid.commands").names

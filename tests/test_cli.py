@@ -1,0 +1,42 @@
+"""The `unbraid` command as a whole."""
+
+import os
+import stat
+import subprocess
+import sys
+from importlib.metadata import version
+
+from click.testing import CliRunner
+
+from unbraid import config
+from unbraid.cli import main
+
+HEAVY = {"numpy", "sqlalchemy", "sklearn", "scipy", "flask", "rich", "irc", "alembic", "jax"}
+
+
+def test_help_imports_nothing_heavy_and_lists_every_command():
+    command = [sys.executable, "-X", "importtime", "-m", "unbraid", "--help"]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {row.split("|")[-1].strip() for row in shown.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & HEAVY
+    assert all(f"\n  {name} " in shown.stdout for name in main.commands)
+
+
+def test_version():
+    assert version("unbraid") in CliRunner().invoke(main, ["--version"]).stdout
+
+
+def test_shell_completion():
+    asked = {"_UNBRAID_COMPLETE": "bash_complete", "COMP_WORDS": "unbraid imp", "COMP_CWORD": "1"}
+    assert CliRunner().invoke(main, env=asked, prog_name="unbraid").stdout == "plain,import\n"
+
+
+def test_init_writes_private_settings_that_load_and_replaces_none(tmp_path):
+    path = tmp_path / "new/unbraid.toml"
+    assert CliRunner().invoke(main, ["init", str(path)]).exit_code == 0
+    assert config.load(path).networks[0].tls
+    assert os.name == "nt" or stat.S_IMODE(path.stat().st_mode) == 0o600
+    path.write_text("# mine")
+    assert "exists" in CliRunner().invoke(main, ["init", str(path)]).stderr
+    assert path.read_text() == "# mine"
