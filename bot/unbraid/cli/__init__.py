@@ -4,13 +4,39 @@ Modules here import their heavy parts inside each command, so that `--help` stay
 """
 
 import os
-import pkgutil
-from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import click
 
+from unbraid.cli import (
+    correct,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    files,
+    importing,
+    init,
+    review,
+    run,
+    serve,
+    train,
+    upkeep,
+)
 from unbraid.errors import UnbraidError
+
+_SECTIONS = {
+    title: [command for module in modules for command in module.COMMANDS]
+    for title, modules in {
+        "Run the bot": (demo, init, doctor, run, serve),
+        "Fill and read the archive": (importing, review, export),
+        "Correct it": (correct,),
+        "Look after it": (upkeep,),
+        "Read a log file, with no archive": (files,),
+        "Measure and train": (evaluate, train),
+    }.items()
+}
 
 
 class _Group(click.Group):
@@ -20,16 +46,20 @@ class _Group(click.Group):
         except UnbraidError as error:
             raise click.ClickException(str(error)) from None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:<11}", c.get_short_help_str(99)) for c in commands])
 
-@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(
+    cls=_Group,
+    commands=list(chain(*_SECTIONS.values())),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="unbraid")
 def main() -> None:
     """Sort a busy IRC channel into threads and topics, and keep them searchable."""
     # Our matrices are small: more BLAS threads would only spin. NumPy reads this on import.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
-
-
-for module in pkgutil.iter_modules(__path__):
-    for command in getattr(import_module(f"{__name__}.{module.name}"), "COMMANDS", ()):
-        main.add_command(command)
