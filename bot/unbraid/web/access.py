@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from flask import Flask, abort, current_app, redirect, render_template, request, url_for
 from werkzeug import Response
@@ -35,8 +35,8 @@ class Gate:
 
     @property
     def is_operator(self) -> bool:
-        given = request.authorization
-        if given and given.type == "bearer" and _same(given.token or "", self.token):
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and _same(given, self.token):
             return True
         return _same(request.cookies.get(self._cookie_name, ""), self._cookie_value)
 
@@ -95,27 +95,27 @@ class Gate:
 
     def _take_token_from_link(self) -> Response | None:
         """Swap it for a cookie at once, so that it is in no address that might be passed on."""
-        if "token" not in request.args or request.endpoint is None:
+        if "token" not in request.args or request.endpoint in (None, "static"):
             return None
-        if request.endpoint != "channel.index":
-            abort(400, "Give the token to the front page, or as `Authorization: Bearer TOKEN`.")
-        return self._admit_operator(request.args["token"])
+        rest = urlencode({name: value for name, value in request.args.items() if name != "token"})
+        page = url_for(str(request.endpoint), **request.view_args or {})
+        return self._admit_operator(request.args["token"], f"{page}?{rest}".rstrip("?"))
 
     def _sign_in(self) -> str | Response:
         if request.method == "POST":
-            return self._admit_operator(request.form.get("token", ""))
+            return self._admit_operator(request.form.get("token", ""), url_for("channel.index"))
         return render_template("sign_in.html")
 
-    def _admit_operator(self, token: str) -> Response:
-        if not _same(token.strip(), self.token.strip()):
+    def _admit_operator(self, token: str, page: str) -> Response:
+        if not _same(token.strip(), self.token):
             abort(403, _WRONG_TOKEN)
-        public = urlsplit(self.settings.web.base_url or "")
-        response = redirect(url_for("channel.index"), 303)
+        base = urlsplit(self.settings.web.base_url or "")
+        response = redirect(page, 303)
         response.set_cookie(
             self._cookie_name,
             self._cookie_value,
             path=request.script_root or "/",
-            secure=public.scheme == "https" and public.hostname == urlsplit(request.url).hostname,
+            secure=base.scheme == "https" and base.hostname == urlsplit(request.url).hostname,
             httponly=True,
             samesite="Lax",
         )

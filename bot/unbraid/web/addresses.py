@@ -6,7 +6,8 @@ rewrite `%2F` and `..`: `##c` is `~23~23c`, and `#a/b` is `a~2Fb`.
 
 import re
 
-from flask import request, url_for
+from flask import redirect, request, url_for
+from werkzeug import Response
 
 from unbraid.archive import ChannelName, ChannelReader
 from unbraid.config import same_name
@@ -23,9 +24,9 @@ def channel_url(
     return url_for(endpoint, network=network, channel=channel, **values)  # type: ignore[arg-type]
 
 
-def rooted(permalink: str) -> str:
-    """Behind a proxy, the archive's root may be a folder."""
-    return request.script_root + permalink
+def to_thread(thread: int) -> Response:
+    """Not a permanent redirect: a correction may move the line to another thread."""
+    return redirect(url_for("thread.show", line=thread, format=request.args.get("format")))
 
 
 def is_address_of(name: ChannelName, network: str, channel: str) -> bool:

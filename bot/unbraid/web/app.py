@@ -2,21 +2,20 @@
 
 import gzip
 import logging
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, make_response, render_template, request
 from werkzeug.exceptions import (
     HTTPException,
     InternalServerError,
     NotFound,
-    SecurityError,
     ServiceUnavailable,
 )
 
 from unbraid.archive import Archive
 from unbraid.archive.database import ArchiveError
-from unbraid.config import Settings, Web
+from unbraid.config import Settings
 from unbraid.web import access, templating
+from unbraid.web.hosts import host_guard
 from unbraid.web.pages import channel, day, search, thread
 from unbraid.web.parameters import wants_json
 
@@ -38,7 +37,9 @@ _WORTH_COMPRESSING = 2048
 def create_app(archive: Archive, settings: Settings, token: str, *, public: bool = False) -> Flask:
     """The pages, as a WSGI application. `public` marks every channel public."""
     app = Flask(__package__)
-    app.config["TRUSTED_HOSTS"] = _trusted_hosts(settings.web)
+    app.before_request(host_guard(settings.web))
+    # Flask's own redirects name the scheme and host, which behind a proxy it gets wrong.
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False
     app.json.sort_keys = False  # type: ignore[attr-defined]
     access.Gate(archive, settings, token, public).install(app)
     templating.install(app, settings)
@@ -46,20 +47,9 @@ def create_app(archive: Archive, settings: Settings, token: str, *, public: bool
         app.register_blueprint(page.blueprint)
     app.after_request(_protect)
     app.after_request(_compress)
-    app.register_error_handler(SecurityError, _refuse_host)
     app.register_error_handler(ArchiveError, _apologise)
     app.register_error_handler(HTTPException, _explain)
     return app
-
-
-def url_host(host: str) -> str:
-    return f"[{host}]" if ":" in host and not host.startswith("[") else host
-
-
-def _trusted_hosts(web: Web) -> list[str]:
-    """Refusing other names keeps out a page whose own name has been pointed at this address."""
-    given = [web.host, urlsplit(web.base_url or "").hostname, "localhost", "127.0.0.1", "::1"]
-    return [host.lower() for host in (*map(url_host, filter(None, given)), *web.allowed_hosts)]
 
 
 def _protect(response: Response) -> Response:
@@ -77,13 +67,6 @@ def _compress(response: Response) -> Response:
             response.data = gzip.compress(response.data, compresslevel=3)
             response.content_encoding = "gzip"
     return response
-
-
-def _refuse_host(_error: SecurityError) -> Response:
-    message = (
-        "This archive is not served under that name. The operator can set web.allowed_hosts.\n"
-    )
-    return Response(message, 400, mimetype="text/plain")
 
 
 def _apologise(error: ArchiveError) -> Response:

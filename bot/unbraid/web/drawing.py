@@ -16,9 +16,10 @@ _TALL = 9999
 
 
 def classes(strand: Strand) -> str:
-    """Its colour, and its number digit by digit, which is how the stylesheet dims the others."""
+    """Its colour, and the bits of its number, by which day.css dims the others."""
     colour = "alone" if strand.colour is None else f"c{strand.colour}"
-    return "n x{} y{} z{} {colour}".format(*f"{strand.number:03}", colour=colour)
+    bits = (f"b{bit}" for bit in range(strand.number.bit_length()) if strand.number >> bit & 1)
+    return " ".join(("n", colour, *bits))
 
 
 class Drawing:
@@ -60,7 +61,7 @@ class Drawing:
                 self._rails[row] = self._rails.get(row, "") + rail
 
     def _mark(self, run: Run, row: int, x: int) -> str:
-        """A dot on the lane, tied to its text. A thread opens with a ring, and a break is dotted."""
+        """A dot on the lane, tied to its text. A ring opens a thread, and a break is dotted."""
         shapes = f'<path class="tie" d="M{x} {_DOT}H{self._width}"/>'
         for inside, broken, half in (
             (row != run.first, run.resumed, f"M{x} {_DOT}V0"),

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from unbraid.text.spans import Span
 
-PAGE_LINES = 1000
-"""At most 1000: the stylesheet tells a page's threads apart by three digits."""
+PAGE_LINES = 500
+"""At most 512: day.css tells a page's threads apart by nine bits."""
 LARGEST_ID = 2**63 - 1
 ID = f"int(max={LARGEST_ID})"
 """The converter for a line's id in a route."""

@@ -15,7 +15,8 @@ from waitress.server import BaseWSGIServer, create_server
 from unbraid.archive import Archive
 from unbraid.config import Settings, Web
 from unbraid.errors import UnbraidError
-from unbraid.web.app import create_app, url_host
+from unbraid.web.app import create_app
+from unbraid.web.hosts import url_host
 
 _SHORTEST_TOKEN = 16
 _IDLE_SECONDS = 30
@@ -60,7 +61,7 @@ def serving(archive: Archive, settings: Settings, *, public: bool = False) -> It
 
 
 def _token(web: Web) -> str:
-    token = web.token.reveal() if web.token else secrets.token_urlsafe(24)
+    token = web.token.reveal().strip() if web.token else secrets.token_urlsafe(24)
     if len(token) < _SHORTEST_TOKEN:
         raise UnbraidError(f"web.token must have at least {_SHORTEST_TOKEN} characters")
     return token

@@ -37,7 +37,7 @@ def index() -> ResponseReturnValue:
     return render_template("index.html", channels=listed)
 
 
-@blueprint.get(f"{CHANNEL}/")
+@blueprint.get(CHANNEL)
 def show(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
         year = parameters.number("year", 1970, date.max.year)

@@ -9,11 +9,10 @@ from werkzeug import Response
 from unbraid.archive import ChannelReader, Entry
 from unbraid.archive.as_json import entry_json, iso, thread_json, topic_json
 from unbraid.model import topic_name
-from unbraid.permalinks import thread_url
 from unbraid.text.spans import Span
 from unbraid.web import parameters
 from unbraid.web.access import gate
-from unbraid.web.addresses import CHANNEL, channel_url, rooted
+from unbraid.web.addresses import CHANNEL, channel_url, to_thread
 from unbraid.web.parameters import ID, PAGE_LINES, wants_json
 from unbraid.web.transcript import Transcript
 
@@ -73,7 +72,7 @@ def line(line: int) -> ResponseReturnValue:
         if entry := reader.entry(line):
             return entry_json(entry) if wants_json() else redirect(place_of(reader, entry))
         thread = reader.thread(line) or abort(404)
-        return redirect(rooted(thread_url(thread.id)))
+        return to_thread(thread.id)
 
 
 @blueprint.get(f"/s<{ID}:line>")

@@ -1,12 +1,13 @@
 """One thread, alone."""
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from unbraid.archive.as_json import entry_json, hit_json, thread_json
 from unbraid.digest import highlights, links
 from unbraid.web import parameters
 from unbraid.web.access import gate
+from unbraid.web.addresses import to_thread
 from unbraid.web.pages.day import place_of
 from unbraid.web.parameters import ID, PAGE_LINES, wants_json
 
@@ -20,9 +21,10 @@ def show(line: int) -> ResponseReturnValue:
     with gate().channel_of(line) as reader:
         thread = reader.thread(line)
         if thread is None:
-            return redirect(place_of(reader, reader.entry(line) or abort(404)))
+            entry = None if wants_json() else reader.entry(line)
+            return redirect(place_of(reader, entry or abort(404)))
         if thread.id != line:
-            return redirect(url_for(".show", line=thread.id, format=request.args.get("format")))
+            return to_thread(thread.id)
         paging = parameters.paging(thread.size)
         entries = reader.lines_of(thread.id, limit=PAGE_LINES, skip=paging.skip)
         similar = reader.similar(thread)
