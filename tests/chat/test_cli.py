@@ -102,6 +102,11 @@ def test_doctor_passes_a_good_setup_without_joining_and_suggests_a_topic(server,
     assert not bot.archive.exists()
 
 
+def test_tls_to_a_plain_port_says_what_to_do(server, bot):
+    bot.configure(network(server.port, tls=True))
+    assert "--no-tls" in invoke("doctor", "--config", bot.settings).output
+
+
 def test_doctor_reports_every_problem(bot):
     bot.configure(network(servers.free_ports(1)[0], {"name": "#c", "tagger": "sp_none"}))
     bot.archive.write_text("a shopping list, long enough to be read as a database's header")
@@ -115,9 +120,9 @@ def test_the_demo_shows_real_replies_and_stays_for_a_visitor(bot, person, tmp_pa
         [output] = tmp_path.glob("*.out")
         link = wait_until(lambda: re.search(r"Web +(\S+)\n", output.read_text()), 60)[1]
         replies = re.findall(r"<unbraid.*?> (.*)", output.read_text())
-        assert any("journal_mode=delete" in reply for reply in replies)
+        assert any("database is locked" in reply for reply in replies)
         port = int(re.search(r"port (\d+), no TLS", output.read_text())[1])
-        assert "413" in ask(person(port, "visitor", "#larkspur"), "#larkspur", "!summary tobiah")
+        assert "HEIC" in ask(person(port, "visitor", "#larkspur"), "#larkspur", "!summary wren")
         browser = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
         )

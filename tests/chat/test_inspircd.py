@@ -64,10 +64,6 @@ def test_a_certificate_for_another_host_is_refused(net, bot):
     assert "mismatch" in text
 
 
-def test_tls_to_a_plain_port_says_what_to_do(net, bot):
-    assert "--no-tls" in doctor(bot, network(net.port, tls=True))[1]
-
-
 def test_sasl_external(net, bot):
     settings = {"certificate": net.certificate, "sasl": {"mechanism": "external"}}
     outcome = doctor(bot, secure(net, ca_file=net.ca_file, **settings))

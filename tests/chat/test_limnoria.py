@@ -53,6 +53,8 @@ def test_limnoria_records_and_answers_with_the_same_privacy(ngircd, bot, person,
         eve.say("#other", "not a configured channel")
         ana.do("PRIVMSG #c :why is my zebra printer jammed?", "PRIVMSG #c :[off] a secret")
         assert "zebra" in ask(ana, "#c", "!summary")
+        assert "succeeded" in ask(ana, NICK, "reload Unbraid")
+        bot.await_joins(2)
         assert "zebra" in ask(ana, NICK, "!search printer")
         assert "zebra" not in ask(eve, NICK, "!search #c printer")
         assert ask(ana, "#c", "!echo still Limnoria") == "still Limnoria"

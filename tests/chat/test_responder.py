@@ -26,21 +26,20 @@ def converse(answer, *lines, then=(), **channel):
     """What the bot sends after `lines`. `then` arrives while replies wait in the outbox."""
 
     async def scenario():
-        sent = asyncio.Queue()
+        sent = []
         host = Mock(is_command=lambda _n, _c, text, _b: text.startswith("!"))
         host.answer = answer
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
-            attendant = Attendant(settings, Backend(Mock(), host, pool), sent.put_nowait)
+            attendant = Attendant(settings, Backend(Mock(), host, pool), sent.append)
             for line in [*OPENING, *lines]:
                 attendant.session.feed(parse(line))
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
         for line in then:
             attendant.session.feed(parse(line))
-        seen = []
-        while attendant._outbox._queues or not sent.empty():
-            seen.append(await sent.get())
-        return [line for line in seen if not line.startswith("MODE")]
+        while attendant._outbox._queues:
+            await asyncio.sleep(0.01)
+        return [line for line in sent if not line.startswith("MODE")]
 
     return asyncio.run(scenario())
 
@@ -56,9 +55,11 @@ def test_a_queued_private_reply_follows_the_person_and_not_the_nick():
     assert (sent[0], sent[-1]) == ("PRIVMSG ana :page", "PRIVMSG ann :page")
 
 
-@pytest.mark.parametrize("exit_", [":ana!u@h QUIT", ":ana!u@h PART #c", ":x!u@h KICK #c bot"])
+@pytest.mark.parametrize(
+    "exit_", [[":ana!u@h QUIT", ":ana!u@h JOIN #c"], [":ana!u@h PART #c"], [":x!u@h KICK #c bot"]]
+)
 def test_it_is_dropped_when_they_leave(exit_):
-    sent = converse(pages, ":ana!u@h PRIVMSG bot :!show", then=[exit_, ":ana!u@h JOIN #c"])
+    sent = converse(pages, ":ana!u@h PRIVMSG bot :!show", then=exit_)
     assert BURST <= len(sent) < BURST + 20
 
 

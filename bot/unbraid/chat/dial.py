@@ -64,6 +64,8 @@ def check_settings(network: Network) -> None:
 def explain(network: Network, error: Exception) -> str:
     """One line on why `Dial.open` failed."""
     place = f"{network.server}:{port_of(network)}"
+    # A plain port may answer a handshake with nonsense, hang up, or wait for more.
+    hint = " (a port without TLS needs --no-tls, or tls = false)" if network.tls else ""
     match error:
         case UnbraidError():
             return str(error)
@@ -71,8 +73,10 @@ def explain(network: Network, error: Exception) -> str:
             reason = getattr(error, "verify_message", None) or error.strerror
             return f"cannot trust {place}: {reason} (see the settings ca_file and fingerprint)"
         case ssl.SSLError():
-            return f"TLS with {place} failed: {error.reason} (a plain port needs --no-tls)"
+            return f"TLS with {place} failed: {error.reason}{hint}"
         case TimeoutError():
-            return f"{place} did not let us in within {LOGIN_TIMEOUT:.0f} s"
+            return f"{place} did not let us in within {LOGIN_TIMEOUT:.0f} s{hint}"
+        case ConnectionResetError():
+            return f"{place} hung up{hint}"
         case _:
-            return f"cannot connect to {place}: {str(error) or 'it hung up'}"
+            return f"cannot connect to {place}: {error}"

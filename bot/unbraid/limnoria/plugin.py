@@ -1,5 +1,6 @@
 """The Limnoria plugin. It only passes lines in and out: the logic is the standalone bot's."""
 
+import atexit
 import logging
 from collections.abc import Iterator
 from functools import partial
@@ -32,6 +33,7 @@ class Unbraid(callbacks.Plugin):  # type: ignore[misc]
             self._guest = Guest(settings)
         except UnbraidError as error:
             raise callbacks.Error(str(error)) from None
+        atexit.register(self._guest.close)  # On SIGTERM, Limnoria exits without calling `die`.
         logging.getLogger("unbraid").parent = logging.getLogger("supybot")
         for each in world.ircs:
             if each.afterConnect and (network := self._guest.network(each.network)):
@@ -46,6 +48,7 @@ class Unbraid(callbacks.Plugin):  # type: ignore[misc]
         return msg
 
     def die(self) -> None:
+        atexit.unregister(self._guest.close)
         self._guest.close()
         super().die()
 
