@@ -7,7 +7,7 @@ from unbraid.commands import Context, Reply, Row, UsageError, command
 from unbraid.commands.wording import unlit
 from unbraid.model import Status
 
-_THREADS = 40
+_THREADS = 20
 _PEOPLE = 5
 _SHOWN = 3
 _LEAST_COVERAGE = 0.5

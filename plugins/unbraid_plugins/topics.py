@@ -6,7 +6,7 @@ from unbraid.commands.wording import ago, clip, counted, people
 from unbraid.text.spans import ALL_TIME
 
 _LATEST = 6
-_MOST = 30
+_MOST = 20
 
 
 @command("topics", usage="[SINCE]", examples=["topics 3h", "topics"])

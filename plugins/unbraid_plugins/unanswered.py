@@ -5,7 +5,7 @@ from unbraid.commands.wording import age, quote, unlit
 from unbraid.model import Status
 from unbraid.text.spans import ALL_TIME
 
-_MOST = 20
+_MOST = 12
 _DAY = 86_400
 
 

@@ -28,16 +28,16 @@ def test_no_reply_in_the_channel_highlights_anyone(bot):
 
 
 def test_someone_named_is_spared_throughout_though_they_are_behind_a_relay():
-    assert "ana" not in without_highlights(f'{unlit("ana")}: "ana here"', [])
+    assert "ana" not in without_highlights(f'{unlit("ana")}: "ana here"', frozenset())
 
 
 def test_words_that_only_contain_a_nick_are_left_alone():
-    assert without_highlights("a banana for Q", ["ana", "Q"]) == "a banana for Q"
+    assert without_highlights("a banana for Q", frozenset(["ana", "Q"])) == "a banana for Q"
 
 
 def test_a_link_stays_the_same_link():
     link = "https://git.example/marla/fix?by=marla"
-    said = without_highlights(f"see {link} now", ["marla", "git", "example"])
+    said = without_highlights(f"see {link} now", frozenset(["marla", "git", "example"]))
     assert "marla" not in said
     assert said.startswith("see https://git.example/")
     assert unquote(said) == f"see {link} now"
@@ -47,7 +47,7 @@ def test_a_link_stays_the_same_link():
     "line", ["sudo chown marla:marla /home/marla", "/home/marla/bin/fix", "`whois marla`"]
 )
 def test_a_command_stays_the_same_command(line):
-    said = without_highlights(line, ["marla", "sudo"])
+    said = without_highlights(line, frozenset(["marla", "sudo"]))
     assert "marla" not in said
     assert shlex.split(said) == shlex.split(line)
 

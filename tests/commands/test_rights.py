@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.commands.talk import LOCKED, UPLOADS, count, play, texts, visible
+from tests.commands.talk import LOCKED, UPLOADS, count, play, texts
 from unbraid.commands.rights import CONFIRM_WITHIN
 from unbraid.testing.sandbox import NETWORK
 
@@ -151,12 +151,14 @@ def test_someone_who_opted_out_is_not_a_newcomer_each_time(sandbox):
 
 @pytest.mark.parametrize("on", [True, False])
 def test_a_hint_is_private_rare_and_off_by_default(sandbox, on):
-    bot = sandbox(tagger="sp_wnn", **{"hint_similar": True} if on else {})
+    bot = sandbox(**{"hint_similar": True} if on else {})
     thread = play(bot, LOCKED)
     bot.say("quill", f"!solved {thread}")
-    bot.now += 7200
+    bot.closed.add("#test")  # so that no tagger can take the next lines for replies
     assert bot.say(*UPLOADS[0]) == []
     bot.now += 7200
-    hints = bot.say("pim", "why does the importer say that the database is locked?")
-    assert [hint.private and "journal_mode" in visible(hint.text) for hint in hints] == [True] * on
-    assert bot.say("pim", "why does the importer say that the database is locked?") == []
+    question = "why does the importer say that the database is locked?"
+    hints = bot.say("pim", question)
+    assert [hint.private and "journal_mode" in hint.text for hint in hints] == [True] * on
+    if on:
+        assert bot.host.hint(bot.request("pim", question, "#test")) == []

@@ -75,10 +75,13 @@ class Query(Struct, frozen=True):
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Where the terms stand in `text`, in order and without overlap."""
-        if not self.terms:
-            return []
-        anything = "|".join(term.pattern.pattern for term in self.terms)
-        return [found.span() for found in re.finditer(anything, text, re.IGNORECASE)]
+        lowered = text.replace("İ", "I").lower()  # the one letter that grows when lowered
+        found = (each.span() for term in self.terms for each in term.pattern.finditer(lowered))
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
+            if not spans or start >= spans[-1][1]:
+                spans.append((start, end))
+        return spans
 
 
 def _terms(text: str, required: bool = False) -> list[Term]:

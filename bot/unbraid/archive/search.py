@@ -1,36 +1,31 @@
-"""Ranking threads for a query, in time that hardly grows with the archive.
+"""Ranking threads for a query: the indexes nominate lines, and the likeliest threads are read."""
 
-FTS5's own ranking reads every line that holds a common word. Here the indexes only nominate
-threads, from the newest matches of each word and of the rarer words together, and the best are
-then read.
-"""
-
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from functools import cache
 
 from msgspec import Struct
-from sqlalchemy import Select, func, select
+from sqlalchemy import func, select
 
-from unbraid.archive.index import ID_MASK, LINES, SOLUTIONS, Index, row_of
+from unbraid.archive.index import LINES, SOLUTIONS
+from unbraid.archive.nominate import NEWEST_MATCHES, Nominator
 from unbraid.archive.query import Query, Term
-from unbraid.archive.schema import DAY, STATUS_CODES, days, lines, threads
+from unbraid.archive.schema import STATUS_CODES, STATUSES, lines, threads
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry, Hit, Thread
 from unbraid.archive.view import View
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
 
-_NEWEST_MATCHES = 150
-_NICKS_LINES = 20_000
-_WORDS_USED = 8
-_WORDS_PAIRED = 4
-_THREADS_READ = 40
-_CHARACTERS_READ = 4000
+_LINES_PLACED = 150
+_SPARE_THREADS = 10
+_CHARACTERS_READ = 3000
+_USUAL_CHARACTERS = 1500
 _QUESTION_WEIGHT = 0.6
+_LINE_WEIGHT = 0.4
 _STATUS_WEIGHT = {Status.CHAT: 0.9, Status.OPEN: 0.9, Status.ANSWERED: 1.0, Status.SOLVED: 1.25}
+_SHORT_QUESTION = 4
 _LEAST_COVERAGE = 0.3
 _FILLER = frozenset(
     """a about after all also am an and any anybody anyone are as at be been but by can could did
@@ -40,46 +35,78 @@ _FILLER = frozenset(
 )
 
 
-class _Match(Struct):
-    """What the indexes say of one thread."""
+class _Lead(Struct):
+    """What the indexes say of one thread. Terms are given as bits."""
 
-    terms: set[Term]
-    lines: set[int]
+    status: Status
+    line: int
+    """The line that holds most of the query."""
+    in_line: int
+    in_question: int = 0
+    anywhere: int = 0
 
 
-def rank(view: View, query: Query, statuses: Collection[Status]) -> list[Hit]:
+class _Scale:
+    """Weighs a set of the query's terms, given as bits, as a share of the whole query."""
+
+    def __init__(self, weights: dict[Term, float]) -> None:
+        self.terms = list(weights)
+        self.shares = [weight / sum(weights.values()) for weight in weights.values()]
+        self.required = sum(1 << bit for bit, term in enumerate(weights) if term.required)
+        self.patterns = [term.pattern for term in weights]
+        self.share = cache(self._share)
+
+    def _share(self, bits: int) -> float:
+        return sum(share for bit, share in enumerate(self.shares) if bits >> bit & 1)
+
+    def bits_in(self, text: str) -> int:
+        text = text.lower()
+        return sum(1 << bit for bit, pattern in enumerate(self.patterns) if pattern.search(text))
+
+    def score(self, lead: _Lead, body: float) -> float:
+        """`body` is how far the thread as a whole is about the query, from 0 to 1."""
+        body += _QUESTION_WEIGHT * self.share(lead.in_question)
+        body += _LINE_WEIGHT * self.share(lead.in_line)
+        return body * _STATUS_WEIGHT[lead.status]
+
+
+def rank(view: View, query: Query, statuses: Collection[Status], limit: int = 30) -> list[Hit]:
     """Matching threads, the best first."""
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
-    finder = _Finder(view, query, statuses)
-    weights = finder.weigh(telling or query.terms)
-    matches = finder.nominate(weights)
+    nominator = Nominator(view, query)
+    scale = _Scale(nominator.weigh(telling or query.terms))
+    indexes = [SOLUTIONS] if Status.SOLVED in statuses else []
+    # Where lines are few, a solved thread can be found by any of them.
+    if set(statuses) != {Status.SOLVED} or nominator.size < 1000 * NEWEST_MATCHES:
+        indexes.append(LINES)
+    nominated = [nominator.nominate(index, scale.terms) for index in indexes]
+    leads = _place(view, query.span, statuses, scale, nominated, max(_LINES_PLACED, 3 * limit))
 
-    def promise(thread: int) -> tuple[float, bool, int]:
-        weight = sum(weights[term] for term in matches[thread].terms)
-        return round(weight, 6), thread in finder.solved, thread
+    def promise(thread: int) -> tuple[float, int]:
+        return scale.score(leads[thread], scale.share(leads[thread].anywhere) / 2), thread
 
-    best = sorted(matches, key=promise, reverse=True)[:_THREADS_READ]
-    hits = _read(view, {thread: matches[thread] for thread in best}, weights)
-    return sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))
+    best = sorted(leads, key=promise, reverse=True)[: limit + _SPARE_THREADS]
+    hits = _read(view, scale, {thread: leads[thread] for thread in best})
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))[:limit]
 
 
-def similar(view: View, thread: Thread, opening: Sequence[Line]) -> list[Hit]:
+def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int = 10) -> list[Hit]:
     """Earlier solved threads, found by the question and what the asker added to it."""
     question = thread.question or opening[0]
     added = [line.text for line in opening if line.nick == question.nick and line != question]
     people = {term for line in opening for term in Query.like(line.nick).terms}
     asked = Query.like(question.text).terms
-    if sum(not _is_filler(term) for term in asked) < _WORDS_PAIRED:
+    if sum(not _is_filler(term) for term in asked) < _SHORT_QUESTION:
         asked += Query.like(" ".join(added[:2])).terms
     terms = tuple(dict.fromkeys(t for t in asked if t not in people and not _is_filler(t)))
-    hits = rank(view, Query(terms, span=Span(end=thread.at)), [Status.SOLVED])
+    hits = rank(view, Query(terms, span=Span(end=thread.at)), [Status.SOLVED], limit + 1)
     return [hit for hit in hits if hit.thread.id != thread.id and hit.coverage >= _LEAST_COVERAGE]
 
 
 def mentions(view: View, nick: str, span: Span, limit: int) -> list[Entry]:
     """The newest lines in `span` that name `nick`."""
-    finder = _Finder(view, Query(span=span), tuple(Status))
-    ids = [line for term in Query.like(nick).terms[:1] for line in finder.find(LINES, [term])]
+    terms = Query.like(nick).terms[:1]
+    ids = Nominator(view, Query(span=span)).newest(LINES, terms) if terms else []
     chosen = select(lines).where(
         among(lines.c.id, ids), unindexed(lines.c.at).between(*view.bounds(span))
     )
@@ -92,141 +119,68 @@ def _is_filler(term: Term) -> bool:
     return term.words[0] in _FILLER and all(len(word) <= 2 for word in term.words[1:])
 
 
-class _Finder:
-    """Asks the indexes for lines, within the query's filters."""
+def _place(
+    view: View,
+    span: Span,
+    statuses: Collection[Status],
+    scale: _Scale,
+    nominated: Sequence[dict[int, int]],
+    wanted: int,
+) -> dict[int, _Lead]:
+    """The threads of each index's best lines. It takes more lines while filters leave too few."""
+    held: dict[int, int] = defaultdict(int)
+    for found in nominated:
+        for line, bits in found.items():
+            held[line] |= bits
 
-    def __init__(self, view: View, query: Query, statuses: Collection[Status]) -> None:
-        self._view = view
-        self._query = query
-        self._statuses = statuses
-        self._found: dict[tuple[Index, tuple[Term, ...]], list[int]] = {}
-        self.solved: set[int] = set()
-        start, end = view.bounds(query.span)
-        first, last, size = view.connection.execute(
-            select(func.min(days.c.first_id), func.max(days.c.last_id), func.sum(days.c.lines))
-            .where(days.c.channel == view.channel)
-            .where(days.c.day.between(start // DAY, end // DAY))
-        ).one()
-        self._first, self._last, self._size = first or 0, last or 0, size or 0
-        self._only: Select[int] | None = None
-        if query.nick or query.span.end:
-            self._narrow(start, end)
+    def worth(line: int) -> tuple[bool, float, int]:
+        return held[line] & scale.required > 0, scale.share(held[line]), line
 
-    def _narrow(self, start: int, end: int) -> None:
-        """Filter before the newest matches are cut off, or the cut might leave none."""
-        chosen = select(lines.c.id).where(self._view.shows_during(lines, start, end))
-        if self._query.nick:
-            chosen = chosen.where(lines.c.nick == self._query.nick)
-            recent = chosen.order_by(lines.c.at.desc()).limit(_NICKS_LINES).subquery()
-            ends = select(func.min(recent.c.id), func.max(recent.c.id))
-            first, last = self._view.connection.execute(ends).one()
-            self._first, self._last = first or 0, last or 0
-            self._only = select(recent.c.id)
-
-    def find(self, index: Index, terms: Sequence[Term]) -> list[int]:
-        """The newest lines that hold all of `terms`."""
-        key = (index, tuple(terms))
-        if key not in self._found:
-            rows = index.table.c.rowid
-            line = rows.bitwise_and(ID_MASK)
-            chosen = (
-                select(line)
-                .where(index.table.c.text.match(" AND ".join(t.expression for t in terms)))
-                .where(rows >= row_of(self._view.channel, self._first))
-                .where(rows <= row_of(self._view.channel, self._last))
-                .order_by(rows.desc())
-                .limit(_NEWEST_MATCHES)
-            )
-            if self._only is not None:
-                chosen = chosen.where(line.in_(self._only))
-            self._found[key] = list(self._view.connection.scalars(chosen).all())
-        return self._found[key]
-
-    def weigh(self, terms: Sequence[Term]) -> dict[Term, float]:
-        """The rarest terms' inverse frequencies, rarest first, judged from their newest matches."""
-        weights = {}
-        for term in terms:
-            found = self.find(LINES, [term])
-            count = float(len(found))
-            if len(found) == _NEWEST_MATCHES:
-                count *= (self._last - self._first + 1) / (self._last - found[-1] + 1)
-            # A word that nobody has used says nothing of which thread is meant.
-            weights[term] = math.log(2 + self._size / (count + 1)) * (1 if found else 0.3)
-        ranked = sorted(weights, key=lambda term: (not term.required, -weights[term]))
-        return {term: weights[term] for term in ranked[:_WORDS_USED]}
-
-    def nominate(self, weights: dict[Term, float]) -> dict[int, _Match]:
-        required = [term for term in weights if term.required]
-        wanted = [SOLUTIONS] if Status.SOLVED in self._statuses else []
-        wanted += [LINES] if set(self._statuses) != {Status.SOLVED} or self._is_small else []
-        terms_of: dict[int, set[Term]] = defaultdict(set)
-        for index in wanted:
-            common = [t for t in weights if len(self.find(index, [t])) == _NEWEST_MATCHES]
-            groups: list[tuple[Term, ...]] = [(term,) for term in weights]
-            groups += combinations(common[:_WORDS_PAIRED], 2)
-            groups += [
-                tuple(common[:size]) for size in {3, len(common)} if 3 <= size <= len(common)
-            ]
-            for group in groups:
-                for line in self.find(index, group):
-                    terms_of[line].update(group)
-        matches: dict[int, _Match] = defaultdict(lambda: _Match(set(), set()))
-        for line, thread, status in self._threads_of(terms_of):
-            matches[thread].terms |= terms_of[line]
-            matches[thread].lines.add(line)
-            if status == STATUS_CODES[Status.SOLVED]:
-                self.solved.add(thread)
-        return {t: m for t, m in matches.items() if not required or m.terms & set(required)}
-
-    @property
-    def _is_small(self) -> bool:
-        """Whether the newest matches are likely to be all of them."""
-        return self._size < 1000 * _NEWEST_MATCHES
-
-    def _threads_of(self, found: Collection[int]) -> Sequence[tuple[int, int, int]]:
-        codes = [STATUS_CODES[status] for status in self._statuses]
-        return self._view.connection.execute(
-            select(lines.c.id, threads.c.id, threads.c.status)
-            .join_from(lines, threads, unindexed(lines.c.thread) == threads.c.id)
-            .where(among(lines.c.id, found), self._view.shows(threads))
-            .where(unindexed(lines.c.at).between(*self._view.bounds(self._query.span)))
-            .where(unindexed(threads.c.status).in_(codes))
-        ).all()
+    ranked = [sorted(found, key=worth, reverse=True) for found in nominated]
+    placing = (
+        select(lines.c.id, threads.c.id, threads.c.status, threads.c.question)
+        .join_from(lines, threads, unindexed(lines.c.thread) == threads.c.id)
+        .where(view.shows(threads), unindexed(lines.c.at).between(*view.bounds(span)))
+        .where(unindexed(threads.c.status).in_([STATUS_CODES[status] for status in statuses]))
+    )
+    leads: dict[int, _Lead] = {}
+    for start in range(0, len(held), wanted):
+        batch = {line for ids in ranked for line in ids[start : start + wanted]}
+        rows = view.connection.execute(placing.where(among(lines.c.id, batch))).all()
+        for line, thread, status, question in sorted(rows, key=lambda row: worth(row[0]))[::-1]:
+            lead = leads.setdefault(thread, _Lead(STATUSES[status], line, held[line]))
+            lead.anywhere |= held[line]
+            lead.in_question |= held[line] if line == question else 0
+        if len(leads) >= wanted // 3:
+            break
+    return {
+        t: lead for t, lead in leads.items() if lead.anywhere & scale.required or not scale.required
+    }
 
 
-def _read(view: View, matches: dict[int, _Match], weights: dict[Term, float]) -> list[Hit]:
+def _read(view: View, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
     """Score each thread on all of its text, where words may stand in different lines."""
-    patterns = {term: term.pattern for term in weights}
     whole = func.substr(func.group_concat(lines.c.text, "\n"), 1, _CHARACTERS_READ)
-    chosen = select(lines.c.thread, whole).where(among(lines.c.thread, matches), view.shows(lines))
+    chosen = select(lines.c.thread, whole).where(among(lines.c.thread, leads), view.shows(lines))
     texts: dict[int, str] = dict(view.connection.execute(chosen.group_by(lines.c.thread)).all())
-    matching = (line for match in matches.values() for line in sorted(match.lines)[:5])
-    quotes = defaultdict(list)
-    for entry in view.entries(select(lines).where(among(lines.c.id, matching))):
-        quotes[entry.tag and entry.tag.thread].append(entry.line)
-
-    def weight_in(text: str) -> float:
-        text = text.lower()
-        return sum(weights[term] for term, pattern in patterns.items() if pattern.search(text))
-
+    best_lines = select(lines).where(among(lines.c.id, (lead.line for lead in leads.values())))
+    quotes = {entry.line.id: entry.line for entry in view.entries(best_lines)}
     hits = []
-    total = sum(weights.values())
-    for thread in view.threads(matches):
-        text = texts[thread.id].lower()
-        counts = {
-            term: max(len(pattern.findall(text)), term in matches[thread.id].terms)
-            for term, pattern in patterns.items()
-        }
-        if any(term.required and not count for term, count in counts.items()):
+    for thread in view.threads(leads):
+        lead, text = leads[thread.id], texts[thread.id].lower()
+        lead.in_line |= scale.bits_in(quotes[lead.line].text)
+        lead.in_question |= scale.bits_in(thread.question.text if thread.question else thread.title)
+        known = lead.anywhere | lead.in_line
+        counts = [
+            max(len(pattern.findall(text)), known >> bit & 1)
+            for bit, pattern in enumerate(scale.patterns)
+        ]
+        present = sum(1 << bit for bit, count in enumerate(counts) if count)
+        if scale.required & ~present:
             continue
         # BM25's saturation: a long thread needs more mentions to count as being about a word.
-        length = 0.4 + 0.6 * len(text) / 2000
-        score = sum(weights[term] * count / (count + length) for term, count in counts.items())
-        score += _QUESTION_WEIGHT * weight_in(
-            thread.question.text if thread.question else thread.title
-        )
-        coverage = sum(weights[term] for term, count in counts.items() if count) / total
-        score *= coverage * _STATUS_WEIGHT[thread.status] / total
-        line = max(quotes[thread.id], key=lambda line: weight_in(line.text))
-        hits.append(Hit(thread, line, score, coverage))
+        length = 0.4 + 0.6 * len(text) / _USUAL_CHARACTERS
+        body = sum(share * n / (n + length) for share, n in zip(scale.shares, counts, strict=True))
+        coverage = scale.share(present)
+        hits.append(Hit(thread, quotes[lead.line], scale.score(lead, body) * coverage, coverage))
     return hits

@@ -1,7 +1,8 @@
 """Making text fit to say: it highlights nobody, and gives no orders to a client or a bot."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from functools import lru_cache
 
 from unbraid.text.formatting import strip_formatting
 
@@ -10,6 +11,7 @@ BREAK = "\u200b"
 
 _UNSAFE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BROKEN_NICK = re.compile(rf"(\S){BREAK}([\w\[\]\\`^{{|}}-]+)")
+_STEM = re.compile("[a-z0-9]+")
 _PROGRAMS = (
     "sudo|apt|apt-get|aptitude|dpkg|dnf|yum|pacman|snap|pip|npm|git|ssh|scp|rsync|curl|wget|"
     "systemctl|journalctl|docker|chown|chmod|chgrp|adduser|useradd|usermod|passwd|umount|"
@@ -36,7 +38,7 @@ def unlit(nick: str) -> str:
     return f"{nick[:1]}{BREAK}{nick[1:]}"
 
 
-def without_highlights(text: str, members: Iterable[str]) -> str:
+def without_highlights(text: str, members: frozenset[str]) -> str:
     """Break the nicks of `members`, and of anyone whom the text names through `unlit`.
 
     An invisible break would spoil a link or a shell command, so those get one that means nothing
@@ -45,7 +47,10 @@ def without_highlights(text: str, members: Iterable[str]) -> str:
     named = [first + rest for first, rest in _BROKEN_NICK.findall(text)]
     text = text.replace(BREAK, "")
     lowered = text.lower()
-    nicks = {nick for nick in (*named, *members) if len(nick) > 1 and nick.lower() in lowered}
+    by_stem = _by_stem(members)
+    stems = {"", *_STEM.findall(lowered)} & by_stem.keys()
+    named += [nick for stem in stems for nick in by_stem[stem]]
+    nicks = {nick for nick in named if len(nick) > 1 and nick.lower() in lowered}
     if not nicks:
         return text
     anyone = "|".join(map(re.escape, sorted(nicks, key=len, reverse=True)))
@@ -66,6 +71,16 @@ def without_highlights(text: str, members: Iterable[str]) -> str:
 def harmless_start(line: str) -> str:
     """Bots obey lines that start with a sign, such as `!`, `.` or `@`."""
     return line if line[:1].isalnum() or line.startswith("… ") else f"» {line}"
+
+
+@lru_cache(maxsize=8)
+def _by_stem(members: frozenset[str]) -> dict[str, list[str]]:
+    """By their first run of letters, so that a reply is not searched for each of thousands."""
+    nicks = defaultdict(list)
+    for nick in members:
+        stem = _STEM.search(nick.lower())
+        nicks[stem[0] if stem else ""].append(nick)
+    return nicks
 
 
 def _path_start(link: re.Match[str]) -> int:

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from unbraid.archive import Thread
 from unbraid.commands.command import Command
 from unbraid.commands.layout import cut, size
-from unbraid.commands.manners import plain, unlit
+from unbraid.commands.manners import plain
+from unbraid.commands.manners import unlit as unlit
 from unbraid.model import Kind, Line, Status
 
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60))
