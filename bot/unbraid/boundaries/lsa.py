@@ -24,7 +24,7 @@ class Lsa(CohesionDetector):
         self,
         window: Annotated[int, Meta(ge=2)] = 100,
         step: Annotated[int, Meta(ge=2)] = 100,
-        threshold: Annotated[float, Meta(ge=-1, le=1)] = 0.3,
+        threshold: Annotated[float, Meta(ge=-1, le=1)] = 0.25,
         model: str | None = None,
     ) -> None:
         if step > window:

@@ -68,7 +68,7 @@ def _convolve(curve: Sequence[float], k: int) -> NDArray[np.float64]:
 
 @cache
 def _triangle(k: int) -> NDArray[np.float64]:
-    return k - np.abs(np.arange(1.0 - k, k))
+    return np.array([k - abs(offset) for offset in range(1 - k, k)], np.float64)
 
 
 @cache

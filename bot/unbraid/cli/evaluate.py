@@ -138,7 +138,7 @@ def _entrant(role: "Role", spec: str, configured: "Algorithms") -> "Algorithms":
     if not re.fullmatch(r"[^:]+(:[^=,]+=[^,]*(,[^=,]+=[^,]*)*)?", spec):
         raise click.UsageError(f"{spec!r} is not like sp_nn or sp_nn:m=7,t=0.53")
     name, _, settings = spec.partition(":")
-    options = [(name, *pair) for pair in re.findall(r"([^=,]+)=([^,]*)", settings)]
+    options = [(name, key, value) for key, value in re.findall(r"([^=,]+)=([^,]*)", settings)]
     if role == "tagger":
         # Topics are not scored in this run, so it takes the cheapest detector.
         algorithms = choose_algorithms(configured, name, ["pause"], options)
@@ -152,13 +152,19 @@ def _print_table(title: str, rows: Sequence["Row"]) -> None:
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True)
-    table.add_column(overflow="fold")
+    names = [row.algorithm for row in rows]
+    headings = _HEADINGS
+    if rows[0].table == "agreement":
+        headings = _HEADINGS | {name: f"({number})" for number, name in enumerate(names, 1)}
+        names = [f"{headings[name]} {name}" for name in names]
+    table = Table("", box=box.SIMPLE_HEAD, collapse_padding=True)
     for measure in rows[0].scores:
-        table.add_column(_HEADINGS.get(measure, measure), justify="right", overflow="fold")
-    for row in rows:
-        table.add_row(row.algorithm, *(str(round(score, 1)) for score in row.scores.values()))
+        table.add_column(headings[measure], justify="right")
+    for name, row in zip(names, rows, strict=True):
+        table.add_row(name, *(str(round(score, 1)) for score in row.scores.values()))
     console = terminal.console()
+    # To fit a narrow terminal, Rich would cut figures short.
+    console.width = 10_000
     console.print(title, style="bold")
     console.print(table)
 

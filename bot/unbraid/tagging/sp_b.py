@@ -12,7 +12,7 @@ from unbraid.text.utterance import Utterance
 
 
 class SpB(SinglePass):
-    def __init__(self, m: WindowSize = 400, t: Threshold = 0.2) -> None:
+    def __init__(self, m: WindowSize = 400, t: Threshold = 0.23) -> None:
         super().__init__(m, t)
         self._threads: dict[int, list[Earlier]] = {}
         self._shares: dict[int, dict[Earlier, float]] = {}

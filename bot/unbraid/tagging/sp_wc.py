@@ -7,7 +7,7 @@ from unbraid.tagging.sp_b import SpB
 
 
 class SpWc(SpB):
-    def __init__(self, m: WindowSize = 400, t: Threshold = 0.2) -> None:
+    def __init__(self, m: WindowSize = 400, t: Threshold = 0.14) -> None:
         super().__init__(m, t)
 
     def _weights(self, size: int) -> Sequence[float]:
