@@ -137,7 +137,7 @@ def test_the_keyboard_walks_the_lines_and_opens_a_thread(signed_in):
         page.keyboard.press(key)
     assert dimmed(page)[:3] == ["l2", "l5", "l10"]
     expect(page.locator("#l1")).to_have_css("outline-style", "solid")
-    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Alt+a")
     assert dimmed(page) == []
     for key in ("ArrowDown", "ArrowDown", "Tab", "Enter"):
         page.keyboard.press(key)

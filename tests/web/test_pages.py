@@ -152,6 +152,14 @@ def test_a_snippet_marks_a_match_far_into_a_long_line(empty):
     assert "well &lt;b&gt;<mark>Zebras</mark>&lt;/b&gt; ahead" in html
 
 
+def test_a_title_is_escaped_once_wherever_it_stands(empty):
+    with Script(empty) as chat:
+        chat.settle(chat.say("pim", "it's <b> & me?", topic="it's <i>"), Status.OPEN)
+    for address in (HOME, DAY, "/t1", f"{HOME}/search?q=me"):
+        text = Page(visit(empty).get(address)).text
+        assert text.count("it's <b> & me?") == text.count("me?") > 1
+
+
 def test_json_has_the_terminals_shapes(archive):
     client = visit(archive)
     with archive.reader("net", "#larkspur") as reader:
@@ -197,6 +205,7 @@ def test_each_odd_name_has_an_address_of_its_own(empty):
         (f"{HOME}/search?status=happy", 400),
         (f"{HOME}/search?q={'a' * 501}", 400),
         ("/t1?page=2", 400),
+        ("/t1?format=xml", 400),
         (f"{HOME}/2024-02-30", 404),
         (f"{HOME}/yesterday", 404),
         (f"{HOME}/2024-03-07?hour=3", 404),

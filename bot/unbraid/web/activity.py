@@ -1,9 +1,10 @@
 """A channel's daily totals, as a calendar and as a chart of its questions."""
 
 import calendar
+from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date, timedelta
-from math import ceil, sqrt
+from math import ceil
 
 from msgspec import Struct
 
@@ -18,7 +19,7 @@ class Cell(Struct, frozen=True):
     day: date
     lines: int
     shade: int
-    """0 for a day with no lines, up to 4 for the busiest."""
+    """From 1 for the quietest quarter of the days to 4 for the busiest."""
 
 
 class Month(Struct, frozen=True):
@@ -38,11 +39,11 @@ class Chart(Struct, frozen=True):
 def months(days: Sequence[Day]) -> list[Month]:
     """The months that have lines, in weeks from Monday."""
     lines = {day.day: day.lines for day in days}
-    most = max(lines.values(), default=0)
+    counts = sorted(lines.values())
 
     def cell(day: date) -> Cell:
         count = lines.get(day, 0)
-        return Cell(day, count, ceil(_SHADES * sqrt(count / most)) if count else 0)
+        return Cell(day, count, ceil(_SHADES * bisect_right(counts, count) / len(counts)))
 
     return [
         Month(

@@ -17,7 +17,7 @@ from unbraid.config import Settings
 from unbraid.web import access, templating
 from unbraid.web.hosts import host_guard
 from unbraid.web.pages import channel, day, search, thread
-from unbraid.web.parameters import wants_json
+from unbraid.web.parameters import check_format, wants_json
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ def create_app(archive: Archive, settings: Settings, token: str, *, public: bool
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
     app.json.sort_keys = False  # type: ignore[attr-defined]
     access.Gate(archive, settings, token, public).install(app)
+    app.before_request(check_format)
     templating.install(app, settings)
     for page in (channel, day, search, thread):
         app.register_blueprint(page.blueprint)

@@ -57,5 +57,10 @@ def span_of(first: date, last: date) -> Span:
     return Span(start, end + 86_400)
 
 
+def check_format() -> None:
+    if request.args.get("format", "html") not in ("html", "json"):
+        abort(400, "The format must be html or json.")
+
+
 def wants_json() -> bool:
     return request.args.get("format") == "json"

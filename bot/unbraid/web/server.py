@@ -45,19 +45,31 @@ def serving(archive: Archive, settings: Settings, *, public: bool = False) -> It
             max_request_header_size=_LARGEST_REQUEST,
             max_request_body_size=_LARGEST_REQUEST,
             channel_timeout=_IDLE_SECONDS,
-            asyncore_loop_timeout=_IDLE_SECONDS,
-            asyncore_use_poll=True,
         )
         assert isinstance(server, BaseWSGIServer)
-        loop = threading.Thread(target=server.run, name="web", daemon=True)
-        loop.start()
-        try:
+        with _running(server, sockets):
             yield f"http://{_authority(web, listener)}{prefix}/?{urlencode({'token': token})}"
-        finally:
-            # Waitress has no call to stop it: its loop ends when it is left with no socket.
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(sockets))
-            loop.join()
+
+
+@contextmanager
+def _running(server: BaseWSGIServer, sockets: dict[int, Any]) -> Iterator[None]:
+    """Waitress's own `run` cannot be stopped from another thread, and wakes every second."""
+    stop = threading.Event()
+
+    def attend() -> None:
+        while not stop.is_set():
+            wasyncore.loop(_IDLE_SECONDS, use_poll=True, map=sockets, count=1)
+
+    thread = threading.Thread(target=attend, name="web", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown()
+        stop.set()
+        server.pull_trigger()
+        thread.join()
+        wasyncore.close_all(sockets)
 
 
 def _token(web: Web) -> str:
