@@ -137,7 +137,9 @@ def test_the_keyboard_walks_the_lines_and_opens_a_thread(signed_in):
         page.keyboard.press(key)
     assert dimmed(page)[:3] == ["l2", "l5", "l10"]
     expect(page.locator("#l1")).to_have_css("outline-style", "solid")
-    page.keyboard.press("Alt+a")
+    # Access keys go by the key's text, which Playwright leaves out while Alt is held.
+    alt_a = {"type": "keyDown", "modifiers": 1, "text": "a", "unmodifiedText": "a"}
+    page.context.new_cdp_session(page).send("Input.dispatchKeyEvent", alt_a)
     assert dimmed(page) == []
     for key in ("ArrowDown", "ArrowDown", "Tab", "Enter"):
         page.keyboard.press(key)
