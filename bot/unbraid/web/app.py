@@ -81,8 +81,7 @@ def _explain(error: HTTPException) -> Response:
         error.description = "There is nothing at this address, or nothing that is public."
     elif isinstance(error, InternalServerError):
         error.description = "Something went wrong. The operator's log says what."
-    page = (
-        {"error": error.description} if wants_json() else render_template("error.html", error=error)
-    )
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
-    return make_response(page, error.code, headers)
+    if wants_json():
+        return make_response({"error": error.description}, error.code, headers)
+    return make_response(render_template("error.html", error=error), error.code, headers)

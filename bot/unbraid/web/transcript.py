@@ -16,6 +16,16 @@ _FOLDED = frozenset({Kind.JOIN, Kind.PART, Kind.QUIT, Kind.NICK, Kind.MODE})
 Gap = tuple[float, float]
 
 
+class Sheet(Struct, frozen=True):
+    """What the archive holds for one page of a day."""
+
+    entries: Sequence[Entry]
+    threads: Mapping[int, Thread]
+    """Not those that began before the visitor's horizon."""
+    headings: Mapping[int, str]
+    gaps: Sequence[Gap]
+
+
 class Card(Struct, frozen=True):
     """A thread as it appears on this page."""
 
@@ -29,6 +39,7 @@ class Section(Struct):
     """A topic, or as much of it as is on this page."""
 
     id: int | None
+    """None for what comes before the page's first heading."""
     title: str
     at: float
     cards: list[Card]
@@ -45,23 +56,17 @@ class Row(Struct, frozen=True):
 
 
 class Transcript:
-    def __init__(
-        self,
-        entries: Sequence[Entry],
-        threads: Mapping[int, Thread],
-        headings: Mapping[int, str],
-        gaps: Sequence[Gap],
-    ) -> None:
+    def __init__(self, sheet: Sheet) -> None:
+        entries, threads, headings = sheet.entries, sheet.threads, sheet.headings
         self.rows: list[Row] = []
-        self.sections = [Section(None, "", entries[0].line.at if entries else 0, [])]
+        self.sections = [Section(None, "", 0, [])]
         self.cards: dict[int, Card] = {}
         self.folded = sum(entry.line.kind in _FOLDED for entry in entries)
-        # A thread that began before the reader's horizon is not among `threads`.
         lines = [(e.line, threads.get(e.tag.thread) if e.tag else None) for e in entries]
         self._strands = _strands([(line, thread) for line, thread in lines if thread])
         self._drawing = Drawing(weave(list(self._strands.values())))
         self._row = 0
-        waiting = sorted(gaps, reverse=True)
+        waiting = sorted(sheet.gaps, reverse=True)
         for line, thread in lines:
             while waiting and waiting[-1][0] < line.at:
                 self._add_gap(waiting.pop())

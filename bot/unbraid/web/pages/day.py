@@ -4,17 +4,18 @@ from datetime import UTC, date, datetime
 
 from flask import Blueprint, abort, redirect, render_template
 from flask.typing import ResponseReturnValue
+from msgspec.structs import asdict
 from werkzeug import Response
 
 from unbraid.archive import ChannelReader, Entry
-from unbraid.archive.as_json import entry_json, iso, thread_json, topic_json
+from unbraid.archive.as_json import Row, entry_json, iso, thread_json, topic_json
 from unbraid.model import topic_name
 from unbraid.text.spans import Span
 from unbraid.web import parameters
 from unbraid.web.access import gate
 from unbraid.web.addresses import CHANNEL, channel_url, to_thread
-from unbraid.web.parameters import ID, PAGE_LINES, wants_json
-from unbraid.web.transcript import Transcript
+from unbraid.web.parameters import ID, PAGE_LINES, Paging, wants_json
+from unbraid.web.transcript import Sheet, Transcript
 
 blueprint = Blueprint("day", __name__)
 
@@ -29,29 +30,11 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
             return _to_hour(reader, shown, hour)
         total = reader.count(whole)
         paging = parameters.paging(total)
-        entries = reader.entries(whole, limit=PAGE_LINES + 1, skip=paging.skip)
-        following = entries.pop() if len(entries) > PAGE_LINES else None
-        start = entries[0].line.at if paging.page > 1 else whole.start
-        span = Span(start, following.line.at if following else whole.end)
-        # A gap goes on the page where it begins, or on the first if it began on an earlier day.
-        gaps = [gap for gap in reader.gaps(span) if paging.page == 1 or gap[0] >= (start or 0)]
-        threads = reader.threads_by_id({e.tag.thread: None for e in entries if e.tag})
-        headings = reader.headings(whole)
+        sheet = _read(reader, whole, paging)
         if wants_json():
-            return {
-                "day": shown.isoformat(),
-                "page": paging.page,
-                "pages": paging.pages,
-                "lines": [entry_json(entry) for entry in entries],
-                "threads": [thread_json(thread) for thread in threads],
-                "topics": [
-                    {"topic": topic_name(line.id), "at": iso(line.at), "title": headings[line.id]}
-                    for line in (entry.line for entry in entries)
-                    if line.id in headings
-                ],
-                "gaps": [{"from": iso(left), "until": iso(back)} for left, back in gaps],
-            }
-        transcript = Transcript(entries, {thread.id: thread for thread in threads}, headings, gaps)
+            return {"day": shown.isoformat(), **asdict(paging), **_sheet_json(sheet)}
+        transcript = Transcript(sheet)
+        starts_midway = bool(transcript.sections[0].cards)
         return render_template(
             "day.html",
             channel=reader,
@@ -59,7 +42,7 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
             total=total,
             paging=paging,
             transcript=transcript,
-            continued=reader.topic(entries[0].line.id) if transcript.sections[0].cards else None,
+            continued=reader.topic(sheet.entries[0].line.id) if starts_midway else None,
             chosen=parameters.number("chosen", 1, parameters.LARGEST_ID),
             previous=reader.last_day(Span(end=whole.start)),
             following=reader.first_day(Span(start=whole.end)),
@@ -101,6 +84,29 @@ def place_of(
         chosen=entry.line.id if choose else None,
         _anchor=anchor or f"l{entry.line.id}",
     )
+
+
+def _read(reader: ChannelReader, day: Span, paging: Paging) -> Sheet:
+    entries = reader.entries(day, limit=PAGE_LINES + 1, skip=paging.skip)
+    end = entries.pop().line.at if len(entries) > PAGE_LINES else day.end
+    gaps = reader.gaps(Span(day.start, end))
+    if paging.page > 1:
+        gaps = [(left, back) for left, back in gaps if left >= entries[0].line.at]
+    threads = reader.threads_by_id(dict.fromkeys(e.tag.thread for e in entries if e.tag))
+    return Sheet(entries, {thread.id: thread for thread in threads}, reader.headings(day), gaps)
+
+
+def _sheet_json(sheet: Sheet) -> Row:
+    starts = [entry.line for entry in sheet.entries if entry.line.id in sheet.headings]
+    return {
+        "lines": [entry_json(entry) for entry in sheet.entries],
+        "threads": [thread_json(thread) for thread in sheet.threads.values()],
+        "topics": [
+            {"topic": topic_name(line.id), "at": iso(line.at), "title": sheet.headings[line.id]}
+            for line in starts
+        ],
+        "gaps": [{"from": iso(left), "until": iso(back)} for left, back in sheet.gaps],
+    }
 
 
 def _to_hour(reader: ChannelReader, day: date, hour: int) -> Response:

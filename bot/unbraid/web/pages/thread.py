@@ -2,6 +2,7 @@
 
 from flask import Blueprint, abort, redirect, render_template
 from flask.typing import ResponseReturnValue
+from msgspec.structs import asdict
 
 from unbraid.archive.as_json import entry_json, hit_json, thread_json
 from unbraid.digest import highlights, links
@@ -30,8 +31,7 @@ def show(line: int) -> ResponseReturnValue:
         similar = reader.similar(thread)
         if wants_json():
             return thread_json(thread) | {
-                "page": paging.page,
-                "pages": paging.pages,
+                **asdict(paging),
                 "lines": [entry_json(entry) for entry in entries],
                 "similar": [hit_json(hit) for hit in similar],
             }
