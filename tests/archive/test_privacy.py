@@ -109,7 +109,8 @@ def test_an_account_is_forgotten_under_every_nick_but_a_namesake_stays(archive):
     store(archive, said("ana by someone else", start=NOON + 50_000))
     assert Privacy(archive, Settings(), "net").forget(Person(account="ANA")) == 2
     upkeep.scrub(archive)
-    assert store(archive, said("ana one", "ana_ two")).new == 0
+    for zone in (0, 7200):
+        assert store(archive, said("ana one", "ana_ two", start=NOON + zone)).new == 0
     assert transcript(archive) == [("message", "ana", "by someone else")]
 
 

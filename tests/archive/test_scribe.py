@@ -22,9 +22,11 @@ from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest import scribe as scribe_module
 from unbraid.ingest.editor import Editor
+from unbraid.ingest.importer import retag
 from unbraid.ingest.scribe import Scribe
-from unbraid.model import Line
+from unbraid.model import Line, Tag
 from unbraid.pipeline import Pipeline
+from unbraid.tagging.sp_rank import SpRank
 
 
 @pytest.fixture(autouse=True)
@@ -150,6 +152,19 @@ def test_a_taggers_exception_costs_no_line_and_only_its_own_tag(archive, monkeyp
     with running(archive) as scribe:
         scribe.present("net", "#c", "bot", NOON)
         until(lambda: not untagged(archive))
+
+
+def test_a_tag_that_cannot_be_stored_does_not_block_the_lines(archive, monkeypatch):
+    with running(archive) as scribe:
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                SpRank, "feed", lambda _, heard: [Tag(u.line.id, {}, u.line.id) for u in heard]
+            )
+            hear(scribe, said("ana hello"))
+            until(lambda: not scribe.waiting)
+        hear(scribe, said("bo hello", start=NOON + 10))
+    assert len(transcript(archive)) == 2
+    retag(archive, HERE, Settings(), everything=False)
 
 
 def test_the_bot_builds_on_a_correction_made_beside_it(archive):

@@ -145,6 +145,8 @@ class Archive:
         if revision != schema.REVISION:
             if revision:
                 upgrade.refuse_unknown(revision, self.path)
+            else:
+                self.path.chmod(0o600)  # someone else may have made the empty file
             with self._explained(), self._writers.connect() as connection:
                 _insist(_driver(connection), "PRAGMA journal_mode = WAL", LOCK_SECONDS)
             with self.writing() as connection:

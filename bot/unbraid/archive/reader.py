@@ -180,7 +180,7 @@ class ChannelReader:
     ) -> list[Hit]:
         """Threads by relevance, solved ones ahead. A query of filters alone lists the newest."""
         if query.terms:
-            return search.rank(self._view, query, statuses)[:limit]
+            return search.rank(self._view, query, statuses, limit)
         if query == Query():
             return []
         found = self.threads(query.span, statuses=statuses, nick=query.nick, limit=limit)
@@ -192,7 +192,7 @@ class ChannelReader:
     def similar(self, thread: Thread, limit: int = 5) -> list[Hit]:
         """Earlier solved threads that ask the same thing."""
         opening = [entry.line for entry in self.lines_of(thread.id, limit=8)]
-        return search.similar(self._view, thread, opening)[:limit]
+        return search.similar(self._view, thread, opening, limit)
 
     # Topics
 

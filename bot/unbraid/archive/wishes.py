@@ -4,10 +4,12 @@ People are kept as digests of their names, so that being forgotten leaves no nam
 """
 
 import hashlib
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 from sqlalchemy import Connection, case, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
@@ -71,18 +73,16 @@ class Wishes:
             delete(opt_outs).where(opt_outs.c.network == self._network, theirs)
         ).rowcount
 
-    def add_erasure(self, erasure: Erasure) -> None:
-        if erasure in self.erasures():
-            return
-        self._run(
-            insert(erasures).values(
-                network=self._network,
-                identity=erasure.identity,
-                start=position_of(erasure.start),
-                until=position_of(erasure.until),
-                checksum=erasure.checksum,
-            )
-        )
+    def add_erasures(self, added: Iterable[Erasure]) -> None:
+        known = set(self.erasures())
+        rows = [
+            asdict(erasure)
+            | {"start": position_of(erasure.start), "until": position_of(erasure.until)}
+            for erasure in added
+            if erasure not in known
+        ]
+        if rows:
+            self._run(insert(erasures).values(network=self._network), rows)
         self._revise()
 
     def _revise(self) -> None:

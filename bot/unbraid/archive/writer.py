@@ -215,7 +215,7 @@ class ChannelWriter:
     def _index_solutions(self, solved: Collection[int]) -> None:
         quoted = (
             select(column).where(among(threads.c.id, solved))
-            for column in (threads.c.question, threads.c.answer)
+            for column in (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
         )
         missing = select(lines).where(
             lines.c.id.in_(next(quoted).union(*quoted)), lines.c.id.not_in(select(solutions.c.id))

@@ -41,10 +41,12 @@ class LiveChannel:
         self._committed_visit: _Visit | None = None
         self._replay = Overlap()
         self._replayed_until = 0.0
+        self._tagging = True
 
     def write(self, connection: Connection, items: Sequence[Item]) -> None:
         if self._recorder is None:
             self._recorder = Recorder(catalog.ensure_channel(connection, self.name), self._settings)
+        self._recorder.tagging = self._tagging
         ledger = Ledger(connection, self._recorder.channel)
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
             run = list(group)
@@ -62,11 +64,13 @@ class LiveChannel:
     def committed(self) -> bool:
         """Returns whether lines were left untagged."""
         assert self._recorder is not None
-        self._committed_visit = self._visit
+        self._committed_visit, self._tagging = self._visit, True
         untagged, self._recorder.has_untagged = self._recorder.has_untagged, False
         return untagged
 
-    def rolled_back(self) -> None:
+    def rolled_back(self, suspect_tags: bool) -> None:
+        """With `suspect_tags` the next try stores the lines untagged, so they cannot be blocked."""
+        self._tagging = not suspect_tags
         self._recorder, self._visit, self._replay = None, self._committed_visit, Overlap()
 
     def _write_replay(

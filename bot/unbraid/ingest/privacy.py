@@ -1,7 +1,7 @@
 """What people may ask for: to stay out of the archive, and to be erased from it."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from sqlalchemy import Connection
@@ -81,9 +81,7 @@ class Privacy:
                 names = {nick for nick, _, _ in person.nicks} | {person.account or ""}
                 Ledger(connection, channel).forget_authors(names)
                 erased += [entry.line for entry in entries]
-            wishes = self._wishes(connection)
-            for erasure in _erasures(person, erased):
-                wishes.add_erasure(erasure)
+            self._wishes(connection).add_erasures(_erasures(person, erased))
         return len(erased)
 
     def redact(self, name: str, ids: Sequence[int]) -> int:
@@ -92,10 +90,7 @@ class Privacy:
             channel = catalog.ensure_channel(connection, ChannelName(self._network, name))
             entries = ChannelRecord(connection, channel).by_id(ids)
             remove(connection, channel, entries, self._settings.channel(self._network, name))
-            wishes = self._wishes(connection)
-            for line in (entry.line for entry in entries):
-                around = (line.at - ZONES_APART, line.at + ZONES_APART)
-                wishes.add_erasure(Erasure(identity("nick", line.nick), *around, checksum(line)))
+            self._wishes(connection).add_erasures(_erasure_of(entry.line) for entry in entries)
         return len(entries)
 
     def _channels(self, connection: Connection) -> Iterator[tuple[str, int]]:
@@ -126,7 +121,7 @@ def _lines_of(record: ChannelRecord, person: Person) -> list[Entry]:
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
 
-def _erasures(person: Person, erased: Iterable[Line]) -> Iterator[Erasure]:
+def _erasures(person: Person, erased: Sequence[Line]) -> Iterator[Erasure]:
     """Logs know no accounts, so each nick is barred for the time in which it spoke."""
     now = time.time()
     if person.account:
@@ -139,3 +134,13 @@ def _erasures(person: Person, erased: Iterable[Line]) -> Iterator[Erasure]:
     margin = TOLERANCE + SLACK
     for nick, (start, end) in spans.items():
         yield Erasure(identity("nick", nick), start - margin, end + margin)
+    # A log imported in the wrong time zone would carry these lines past that margin.
+    for line in erased:
+        start, end = spans.get(line.nick, (line.at, line.at))
+        if min(line.at - start, end - line.at) < ZONES_APART:
+            yield _erasure_of(line)
+
+
+def _erasure_of(line: Line) -> Erasure:
+    around = (line.at - ZONES_APART, line.at + ZONES_APART)
+    return Erasure(identity("nick", line.nick), *around, checksum(line))

@@ -55,6 +55,7 @@ class Recorder:
     def __init__(self, channel: int, settings: ChannelDefaults) -> None:
         self.channel = channel
         self.settings = settings
+        self.tagging = True
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread."""
         self._follower = Follower(settings)
@@ -151,7 +152,7 @@ class Recorder:
     ) -> None:
         past, fresh, last = [], [], self._last_position
         for entry in entries:
-            if entry.position > last:
+            if entry.position > last and self.tagging:
                 fresh.append(entry)
                 last = entry.position
             else:

@@ -86,7 +86,7 @@ class Restorer:
                 Wishes(connection, channel).opt_out(OptOut(note.identity, note.owner))
             case export.ErasureRecord():
                 erasure = Erasure(note.identity, note.start, note.until, note.checksum)
-                Wishes(connection, channel).add_erasure(erasure)
+                Wishes(connection, channel).add_erasures([erasure])
             case export.StayRecord() if whole:
                 stay = Stay(note.nick, note.start.timestamp(), note.until.timestamp())
                 Ledger(connection, channel).add_stay(stay)

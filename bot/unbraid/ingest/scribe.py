@@ -134,8 +134,10 @@ class Scribe:
             self._hurry.set()
 
     def _run(self) -> None:
-        while not self._closing.is_set():
-            self._wake.clear()
+        while True:
+            self._wake.clear()  # before looking at what it stands for, so that no call is missed
+            if self._closing.is_set():
+                break
             if len(self._queue) < BATCH:
                 if not self._queue:
                     self._wake.wait(self._chores.seconds_to_next())
@@ -166,7 +168,7 @@ class Scribe:
                     live.write(connection, items)
         except Exception as error:
             for live in writing:
-                live.rolled_back()
+                live.rolled_back(suspect_tags=not isinstance(error, ArchiveError))
             self._report(error)
             return False
         for live in writing:
