@@ -13,6 +13,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_FIRST, _SECOND, _THIRD = Person
 _ENDS = _words(". ... ? !")
 _OPENERS = {NICK, SMILE, FROWN, ",", ":"} | _words(
     "hi hello hey ok yes well so and but or oh ah hm um uh er erm lol also then now just first "
@@ -34,8 +35,8 @@ _VERBS = {COMMAND} | _words(
     "stop sudo switch take tell try turn type uninstall update upgrade use visit wait write"
 )
 _PERSONS = {
-    **dict.fromkeys(_words("i we me my our mine"), Person.FIRST),
-    **dict.fromkeys(_words("you your yours"), Person.SECOND),
+    **dict.fromkeys(_words("i we me my our mine"), _FIRST),
+    **dict.fromkeys(_words("you your yours"), _SECOND),
 }
 _SUBJECTS = _words("i we you he she it they anyone someone there")
 _DETERMINERS = _words("the this that these those a an any my your")
@@ -49,9 +50,14 @@ def split_sentences(tokens: Sequence[str]) -> list[Sequence[str]]:
     """The sentences, each with its closing mark. A lone greeting or emoticon is not one."""
     if _ENDS.isdisjoint(tokens[:-1]):
         return [tokens]
-    ends = [index + 1 for index, token in enumerate(tokens) if token in _ENDS]
-    parts = [tokens[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True)]
-    return [part for part in parts if not _CONTENTLESS.issuperset(part)] or [tokens]
+    sentences = []
+    start = 0
+    for end, token in enumerate([*tokens[:-1], "."], 1):
+        if token in _ENDS:
+            if not _CONTENTLESS.issuperset(sentence := tokens[start:end]):
+                sentences.append(sentence)
+            start = end
+    return sentences or [tokens]
 
 
 def first_and_last(tokens: Sequence[str]) -> tuple[Sentence, Sentence]:
@@ -70,13 +76,13 @@ def classify(tokens: Sequence[str]) -> Sentence:
     if "?" in clause or (len(clause) > 0 and _asks(clause)):
         return _QUESTION[_person(clause)]
     if not clause:
-        return _STATEMENT[Person.THIRD]
+        return _STATEMENT[_THIRD]
     if clause[0] in _CONDITIONS or _has_condition(clause):
         return _CONDITION[_person(clause)]
     if clause[0] in _VERBS and (len(clause) == 1 or clause[1] not in _AUXILIARIES):
-        return _ORDER[Person.SECOND]
+        return _ORDER[_SECOND]
     # "am using..." has dropped its subject.
-    return _STATEMENT[Person.FIRST if clause[0] == "am" else _PERSONS.get(clause[0], Person.THIRD)]
+    return _STATEMENT[_FIRST if clause[0] == "am" else _PERSONS.get(clause[0], _THIRD)]
 
 
 def _asks(clause: Sequence[str]) -> bool:
@@ -109,6 +115,6 @@ def _person(clause: Sequence[str]) -> Person:
             if index and clause[index - 1] in _QUESTION_WORDS and token not in _SUBJECTS:
                 after = clause[index + 1 : index + 3]
                 if len(after) == 2 and after[0] in _AUXILIARIES:
-                    return _PERSONS.get(after[1], Person.THIRD)
-            return _PERSONS.get(token, Person.THIRD)
-    return Person.THIRD
+                    return _PERSONS.get(after[1], _THIRD)
+            return _PERSONS.get(token, _THIRD)
+    return _THIRD

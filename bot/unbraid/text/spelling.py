@@ -83,6 +83,7 @@ _EVERYDAY = """
 
 _LEET = str.maketrans("0134578@$+", "oieastbast")
 _LEET_WITH_L = str.maketrans("0134578@$+", "oleastbast")
+_MAY_BE_LEET = re.compile(r"[a-z'/0134578@$+]{3,12}")
 _REPEATS = re.compile(r"([^\W\d_])\1+")
 _TRIPLE = re.compile(r"(.)\1\1")
 _STRETCH = re.compile(r"([^\W\d_])\1{3,}|(?<=..)([^\W\d_])\2\2$")
@@ -109,22 +110,22 @@ _BY_SKELETON = {_REPEATS.sub(r"\1", word): word for word in sorted(_KNOWN)}
 
 def respell(word: str) -> tuple[str, ...]:
     """The plain words that a lower-case word of chat stands for."""
-    if word not in _EXPANSIONS:
-        word = "lol" if _LAUGH.fullmatch(word) else _unstretch(from_leet(word).replace("'", ""))
+    if word in _EXPANSIONS:
+        return _EXPANSIONS[word]
+    if _LAUGH.fullmatch(word):
+        return ("lol",)
+    if not word.isalpha():
+        word = from_leet(word).replace("'", "")
+    if _TRIPLE.search(word) and word.isalpha():
+        word = _BY_SKELETON.get(_REPEATS.sub(r"\1", word)) or _STRETCH.sub(r"\1\2", word)
     return _EXPANSIONS.get(word, (word,))
 
 
 def from_leet(word: str) -> str:
     """The everyday word that this spells with digits and signs, or else the word itself."""
     # Short names and numbers (`m3`, `411`) spell words by accident.
-    if len(word) > 2 and not word.isalpha() and not word.isdigit():
+    if _MAY_BE_LEET.fullmatch(word) and not word.isdigit():
         for plain in (word.translate(_LEET), word.translate(_LEET_WITH_L)):
             if plain in _KNOWN:
                 return plain
     return word
-
-
-def _unstretch(word: str) -> str:
-    if not (_TRIPLE.search(word) and word.isalpha()):
-        return word
-    return _BY_SKELETON.get(_REPEATS.sub(r"\1", word)) or _STRETCH.sub(r"\1\2", word)

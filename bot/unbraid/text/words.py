@@ -32,8 +32,7 @@ _LETTERS = rf"{_LETTER}++(?:[{_COMBINING}]++{_LETTER}*+)*+"
 
 _TOKEN = re.compile(
     rf"""
-      (?P<plain>(?!xd+$)[a-z]++(?=[.,:?!]?$))
-    | (?P<nick>{NICK})
+      (?P<nick>{NICK})
     | (?P<url>(?:(?<![a-z])[a-z]{{2,8}}://|\bwww\.)[^{_UNSPACED}]*[\w/](?<![{_UNSPACED}]))
     | (?P<command>^!(?=[a-z]))
     | (?P<path>^[("'`]?[~.]?/(?=[\w.]))
@@ -49,6 +48,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_ONE_WORD = re.compile(r"(?!xd)([a-z][a-z0-9]{0,39}+)([.,:?!]?)")
 _STANDS_FOR = {
     "nick": NICK,
     "url": URL,
@@ -106,9 +106,9 @@ class _TokenCache(dict[str, tuple[str, ...]]):
     """Remembers only small chunks, which `lru_cache` cannot: a line of Chinese is one chunk."""
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        tokens = tuple(_scan(chunk))
+        tokens = _read(chunk)
         if len(chunk) <= 32 and len(tokens) <= 5:
-            if len(self) >= 30_000:
+            if len(self) >= 40_000:
                 self.clear()
             self[chunk] = tokens
         return tokens
@@ -117,17 +117,24 @@ class _TokenCache(dict[str, tuple[str, ...]]):
 _TOKENS = _TokenCache()
 
 
-def _scan(chunk: str) -> Iterator[str]:
+def _read(chunk: str) -> tuple[str, ...]:
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKC", chunk.translate(_PLAIN_MARKS))
-    chunk = from_leet(chunk.lower())
+    chunk = chunk.lower()
+    # Two chunks in three need no taking apart.
+    if word := _ONE_WORD.fullmatch(chunk):
+        return (*respell(word[1]), *word[2])
+    return tuple(_scan(from_leet(chunk)))
+
+
+def _scan(chunk: str) -> Iterator[str]:
     if substitution := _SUBSTITUTION.fullmatch(chunk):
         yield CORRECTION
         chunk = substitution["new"] or ""
     for match in _TOKEN.finditer(chunk):
         text = match[0]
         match match.lastgroup:
-            case "plain" | "word":
+            case "word":
                 yield from respell(text[:_LONGEST_WORD])
             case "unspaced":
                 # Overlapping pairs of characters stand in for words, as in search engines.
