@@ -55,6 +55,9 @@ class Soak:
         )
         self._spawn()
         self._await_return()
+        # A gap lies between two stays, so the first stay must be on record before any fault.
+        self.send()
+        wait_until(lambda: self._last_stored() >= STEP - len(self.channels), PATIENCE)
 
     def send(self) -> None:
         """Send one step, without waiting for the archive."""
@@ -123,7 +126,8 @@ class Soak:
         self._deliverable = len(self.sent_at)
 
     def _last_stored(self) -> int:
-        rows = self.query("SELECT text FROM lines WHERE text != '' ORDER BY id DESC LIMIT 1")
+        # A batch is stored channel by channel, so its last line need not have the highest id.
+        rows = self.query(f"SELECT text FROM lines WHERE text != '' ORDER BY id DESC LIMIT {STEP}")
         return max((_number(text) for (text,) in rows), default=-1)
 
 

@@ -13,7 +13,7 @@ from unbraid.cli import main
 from unbraid.cli.networks import Choice
 from unbraid.testing.server import HOST, wait_until
 
-NOTHING = dict.fromkeys(["server", "port", "no_tls", "nick", "network", "archive"])
+NOTHING = dict.fromkeys(["server", "port", "no_tls", "nick", "network", "archive_path"])
 SETTINGS = """
 defaults = {prefix = "."}
 [[networks]]
@@ -60,7 +60,7 @@ def test_another_server_gets_no_configured_password(tmp_path):
         (["--server", HOST], "give --channel"),
         (["--server", HOST, "--channel", "python"], "'#python'"),
         (["--server", HOST, "--channel", "#a,#b"], "'#python'"),
-        (["--server", HOST, "--channel", "#a", "--nick", "a b"], "--nick must be one word"),
+        (["--server", HOST, "--channel", "#a", "--nick", "a b"], "--nick"),
         (["--network", "nowhere"], "no network named nowhere"),
     ],
 )

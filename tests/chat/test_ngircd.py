@@ -157,3 +157,13 @@ def test_taking_a_nick_does_not_let_anyone_erase_its_lines(ngircd, bot, person):
     ask(ana, NICK, "forgetme")
     ask(ana, NICK, "forgetme confirm")
     assert bot.texts() == []
+
+
+def test_a_newcomer_is_told_once_where_the_operator_asks_for_it(ngircd, bot, person):
+    bot.configure(network(ngircd, {"name": "#c", "greet": True})).start().await_joins()
+    ana = person(ngircd, "ana", "#c")
+    notice = ana.message_from(NICK)
+    assert (notice.command, notice.params[0]) == ("NOTICE", "ana")
+    assert "log #c" in notice.params[1]
+    ana.do("PART #c", "JOIN #c")
+    assert "unanswered" in ask(ana, NICK, "help unanswered")

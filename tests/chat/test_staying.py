@@ -127,3 +127,22 @@ def test_a_full_queue_pauses_reading_and_is_not_taken_for_a_dead_link(
     bot.await_text(texts[-1])
     assert bot.texts() == texts
     assert "disconnected" not in caplog.text
+
+
+def test_stopping_reads_what_the_server_had_still_to_send(server, bot, monkeypatch):
+    bot.configure(network(server.port)).start().await_joins()
+    monkeypatch.setattr(scribe.Scribe, "full", True)
+    server.play([("ana", "JOIN #c")])
+    wait_until(lambda: bot.sql("SELECT 1 FROM channel_lines WHERE nick = 'ana'"))
+    texts = [f"line {number}" for number in range(300)]
+    server.play(("ana", f"PRIVMSG #c :{text}") for text in texts)
+    time.sleep(0.3)
+    assert bot.texts() == []
+    bot.close()
+    assert bot.texts() == texts
+
+
+def test_a_server_that_never_tells_the_modes_costs_no_line(server, bot, monkeypatch):
+    monkeypatch.setattr(server.ircd, "_on_mode", lambda *_: None)
+    bot.configure(network(server.port)).start().await_joins()
+    assert bot.sql("SELECT closed FROM channel_lines") == [(1,)]

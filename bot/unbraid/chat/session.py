@@ -86,7 +86,7 @@ class Session:
 
     def _on_message(self, event: Event) -> None:
         target, text = event.params[0], event.params[1]
-        nick = event.source.partition("!")[0]
+        nick = event.nick
         if not nick or "." in nick or self.is_me(nick):
             return  # A server's notices tell of knocks and invitations, with hosts.
         kind = Kind.MESSAGE if event.command == "PRIVMSG" else Kind.NOTICE
@@ -113,7 +113,7 @@ class Session:
         if room.in_playback or self._is_history(event, stamp, room.live_since):
             if stamp is None or self._was_my_nick(nick):
                 return
-            at, account = min(stamp, room.joined_at), tags.get("account")
+            at, account = min(stamp, self._clock.now()), tags.get("account")
             closed = room.closed or room.name in self._last_closed
         else:
             speaker = self.membership.identify(event, nick)
@@ -132,7 +132,8 @@ class Session:
         return (stamp is not None and stamp < live_since) or event in self._replays
 
     def _was_my_nick(self, nick: str) -> bool:
-        return self.dialect.fold(nick.rstrip("_")) == self.dialect.fold(self._network.nick)
+        own = self.dialect.fold(self._network.nick)
+        return self.dialect.fold(nick) in (own, f"{own}_")
 
     def _pass_on(
         self, room: Room, event: Event, line: Line, speaker: Person | None, replayed: bool = False

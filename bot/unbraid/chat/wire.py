@@ -24,10 +24,6 @@ class Event(Struct, frozen=True, gc=False):
     def nick(self) -> str:
         return self.source.partition("!")[0].partition("@")[0]
 
-    @property
-    def from_server(self) -> bool:
-        return not self.source or "." in self.nick
-
 
 def parse(line: str) -> Event:
     """Split any text into an event, whose command is empty if the text has none.

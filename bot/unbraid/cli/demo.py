@@ -31,7 +31,7 @@ _BEAT = 0.15
 def demo(stay: bool, path: Path | None) -> None:
     """Watch the bot follow an invented conversation. Needs no network."""
     from unbraid.archive import Archive
-    from unbraid.service.bot import running, stop_signals
+    from unbraid.service.bot import running, stop_signals, wait_for
     from unbraid.testing.conversation import CHANNEL
     from unbraid.testing.server import HOST, Server
     from unbraid.testing.stage import Stage
@@ -59,7 +59,7 @@ def demo(stay: bool, path: Path | None) -> None:
             click.secho("\nThe bot is still running. Ctrl-C stops it.", bold=True)
             click.echo(f"  IRC  {HOST}, port {server.port}, no TLS: /join {CHANNEL} and say !help")
             click.echo(f"  Web  {link}")
-            stop.wait()
+            wait_for(stop)
 
 
 def _show(at: float, event: "Event", from_bot: bool) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from unbraid.cli.options import config_option
+from unbraid.cli.scope import archive_option
 from unbraid.errors import UnbraidError
 
 if TYPE_CHECKING:
@@ -26,11 +27,7 @@ _OPTIONS = [
         metavar="NAME",
         help="Only this network of the settings; with --server, its name in the archive.",
     ),
-    click.option(
-        "--archive",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="The archive.  [default: archive.db in your data folder]",
-    ),
+    archive_option,
     config_option,
 ]
 
@@ -50,7 +47,7 @@ class Choice:
     nick: str | None
     channels: tuple[str, ...]
     network: str | None
-    archive: Path | None
+    archive_path: Path | None
     config_path: Path | None
 
     def load(self) -> "tuple[Settings, list[Network]]":
@@ -59,8 +56,12 @@ class Choice:
 
         from unbraid import config
 
+        for option in ("server", "nick", "network"):
+            config.check(f"--{option}", getattr(self, option), config.Name)
+        for name in self.channels:
+            config.check("--channel", name, config.ChannelText)
         settings = config.load(self.config_path)
-        settings = replace(settings, archive=self.archive or settings.archive)
+        settings = replace(settings, archive=self.archive_path or settings.archive)
         networks = self._configured(settings)
         if self.server or self.port or self.no_tls or self.nick or self.channels:
             if len(networks) > 1:
@@ -92,34 +93,22 @@ class Choice:
 
         from unbraid.config import Network
 
-        base = base or Network(name=self._checked("network", self.network) or "", server="")
-        channels = {name.lower(): self._channel(settings, base, name) for name in self.channels}
+        base = base or Network(name=self.network or "", server="")
+        channels = {name.lower(): _channel(settings, base, name) for name in self.channels}
         return replace(
             base,
-            server=self._checked("server", self.server) or base.server,
+            server=self.server or base.server,
             port=self.port or base.port,
             tls=base.tls and not self.no_tls,
-            nick=self._checked("nick", self.nick) or base.nick,
+            nick=self.nick or base.nick,
             channels=tuple(channels.values()) or base.channels,
         )
 
-    @staticmethod
-    def _checked(option: str, value: str | None) -> str | None:
-        if value is not None and (value.split() != [value] or not value.isprintable()):
-            raise UnbraidError(f"--{option} must be one word, not {value!r}")
-        return value
 
-    @staticmethod
-    def _channel(settings: "Settings", network: "Network", name: str) -> "Channel":
-        import msgspec
+def _channel(settings: "Settings", network: "Network", name: str) -> "Channel":
+    from msgspec.structs import asdict
 
-        from unbraid.config import Channel
+    from unbraid.config import Channel
 
-        try:
-            msgspec.convert({"name": name.encode().decode()}, Channel)
-        except (msgspec.ValidationError, UnicodeError):
-            raise UnbraidError(f"--channel {name!r} is not a name like '#python'") from None
-        found = settings.channel(network.name, name)
-        if isinstance(found, Channel):
-            return found
-        return Channel(name=name, **msgspec.structs.asdict(found))
+    found = settings.channel(network.name, name)
+    return found if isinstance(found, Channel) else Channel(name=name, **asdict(found))

@@ -24,7 +24,7 @@ def run(serve: bool, **options: Any) -> None:
 
     from unbraid.archive import Archive
     from unbraid.chat.dial import check_settings
-    from unbraid.service.bot import running, stop_signals
+    from unbraid.service.bot import running, stop_signals, wait_for
 
     settings, networks = Choice(**options).load()
     for network in networks:
@@ -46,7 +46,7 @@ def run(serve: bool, **options: Any) -> None:
 
             # Not through the log, as the link holds the operator's token.
             click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
-        stop.wait()
+        wait_for(stop)
     log.info("stopped")
 
 

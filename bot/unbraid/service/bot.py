@@ -46,6 +46,11 @@ def stop_signals() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
+def wait_for(stop: threading.Event) -> None:
+    while not stop.wait(1):  # On Windows, Ctrl-C cannot interrupt an endless wait.
+        pass
+
+
 async def _attend(links: Sequence[Link]) -> None:
     failures: list[str] = []
 
@@ -57,7 +62,6 @@ async def _attend(links: Sequence[Link]) -> None:
             if len(links) > 1:
                 log.error("%s; giving up on this network", failures[-1])
 
-    async with asyncio.TaskGroup() as group:
-        for link in links:
-            group.create_task(keep(link))
+    # A TaskGroup would pass on a second cancellation, which would cut a link's farewell short.
+    await asyncio.wait([asyncio.create_task(keep(link)) for link in links])
     raise UnbraidError("; ".join(failures))

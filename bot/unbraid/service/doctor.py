@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from unbraid.archive import Archive
 from unbraid.chat.dial import FAILURES, Dial, check_settings, explain
 from unbraid.chat.login import secrets_of
+from unbraid.commands.disclosure import retention
 from unbraid.commands.loading import load_commands
 from unbraid.config import Channel, Network, Settings
 from unbraid.errors import UnbraidError
@@ -94,10 +95,8 @@ async def _log_in(network: Network) -> str:
 
 
 def _wording(settings: Settings, channel: Channel) -> str:
-    days = channel.retention_days
-    kept = f"for {days:g} days" if days else "indefinitely"
     return (
-        f"This channel is {'publicly ' if channel.public else ''}logged {kept}"
+        f"This channel is {'publicly ' if channel.public else ''}logged {retention([channel])}"
         f"{f' by {settings.operator}' if settings.operator else ''}. Start a line with [off] to "
         f"keep it out, or say {channel.prefix}optout."
     )
