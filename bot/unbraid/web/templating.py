@@ -1,7 +1,6 @@
 """What the templates can call, and turning chat into markup that does nothing."""
 
 import hashlib
-import re
 from datetime import UTC, date, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -13,9 +12,9 @@ from unbraid import permalinks
 from unbraid.archive import Query
 from unbraid.config import Settings
 from unbraid.text.formatting import harmless
+from unbraid.text.links import link_spans
 from unbraid.web.addresses import channel_url
 
-_ADDRESS = re.compile(r"""\bhttps?://[^\s<>"\ufffd]+""", re.IGNORECASE)
 _LINK = Markup('<a href="{}" rel="nofollow noreferrer ugc">{}</a>')
 _STYLESHEETS = ("site.css", "day.css")
 _SNIPPET = 240
@@ -49,11 +48,9 @@ def chat(text: str, query: Query | None = None) -> Markup:
     text = harmless(text)
     marks = query.spans_in(text) if query else []
     pieces, done = [], 0
-    for found in _ADDRESS.finditer(text):
-        address = _without_punctuation(found[0])
-        end = found.start() + len(address)
-        pieces.append(_marked(text, done, found.start(), marks))
-        pieces.append(_LINK.format(address, _marked(text, found.start(), end, marks)))
+    for start, end in link_spans(text):
+        pieces.append(_marked(text, done, start, marks))
+        pieces.append(_LINK.format(text[start:end], _marked(text, start, end, marks)))
         done = end
     if not pieces and not marks:
         return escape(text)
@@ -101,12 +98,6 @@ def _marked(text: str, start: int, end: int, marks: list[tuple[int, int]]) -> Ma
         Markup("<mark>{}</mark>").format(piece) if index % 2 and piece else piece
         for index, piece in enumerate(pieces)
     )
-
-
-def _without_punctuation(address: str) -> str:
-    """The sentence's punctuation is not part of an address, but a bracket that it opened is."""
-    bare = address.rstrip(".,;:!?')]")
-    return f"{bare})" if "(" in bare and address.startswith(")", len(bare)) else bare
 
 
 def _version(path: Path) -> str:
