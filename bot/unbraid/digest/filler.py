@@ -1,0 +1,109 @@
+"""English that says nothing about a thread's subject: greeting, asking and pleading."""
+
+import re
+from functools import cache
+
+from unbraid.text.weights import commonest
+from unbraid.text.words import NOT_WORDS
+
+_GREETING = r"""(?:hi+|h[ae]llo+|he+y+a?|hiya|howdy|yo|greetings|ok(?:ay)?
+    |hola|olá|bonjour|salut|ciao|привет|你好|大家好|こんにちは
+    |(?:good[ ])?(?:morning|evening|afternoon)|good[ ]day|thanks|thank[ ]you|thx)"""
+_CROWD = r"""(?:all(?=[,.!:]|[ ]i\b)|(?:guys|folks|people|ppl|every(?:one|body)|friends|y'?all)
+    (?![ ](?:are|is|has|have|who)\b))"""
+_ANYONE = r"(?:(?:any|some)[ ]?(?:one|body|1)|(?:any[ ]of[ ])?(?:you|u)(?:[ ]guys)?)"
+_I_AM = r"(?:i[ ]?['’]?a?m|we['’]re|we[ ]are|am|i[ ]was|i['’]?ve[ ]been|i[ ]have[ ]been)"
+_I_HAVE = rf"""(?:(?:i|we)(?:['’]?ve|[ ]have|[ ]had)?[ ]got|(?:i|we)[ ]have|i['’]?ve|got
+    |(?:{_I_AM}[ ])?(?:having|facing|experiencing))"""
+_A_PROBLEM = r"""(?:(?:an?|some|one|another|this)[ ])?
+    (?:(?:quick|small|little|silly|stupid|dumb|noob|newbie|simple|weird|strange|big|odd)[ ])*
+    (?:question|problem|issue|trouble)s?"""
+_ABOUT = r"(?:[ ](?:with|about|regarding|on|in|for|to|here)\b)"
+
+OPENING = re.compile(
+    rf"""(?:(?:
+      {_GREETING}(?:[ ](?:again|there|all|to[ ]all|channel|room))?(?:,?[ ]{_CROWD})?
+      (?:[ ](?!i\b)[^\s,]+(?=[,:]|$))?
+    | {_CROWD} | so+ | well | u+[hm]+ | h+m+ | erm? | a+h+ | o+h+ | and | but | also | now | then
+    | btw | anyways? | anyhow | in[ ]fact | unfortunately | gr+ | ugh | ar+gh* | dang | damn
+    | actually | basically | just | yes | yeah | please | pl[sz] | lol | omg | wow | [*>]+(?=[ ])
+    | sorry(?:[ ](?:to[ ]bother[ ]you|if[ ][^,.]{{,40}}(?=[,.])|for[ ][^,.]{{,30}}(?=[,.])))?
+    | excuse[ ]me | out[ ]of[ ]curiosity | for[ ]some[ ]reason | by[ ]the[ ]way
+    | on[ ]an?[ ]?(?:different|other|unrelated)[ ]note
+    | (?:(?:does|do|did|can|could|would|will|has|have|is[ ]there)[ ])?{_ANYONE}
+      (?:[ ](?:(?:in[ ])?here|else|please|pl[sz]|ever|happen[ ]to|who|that|can|could|wanna))*[ ]
+      (?: (?:knows?|tell[ ]me|explain|show[ ]me)(?:[ ](?:anything[ ])?(?:of|about|to[ ]me))?
+        | (?:help|assist)(?:[ ]me)?(?:[ ]out)?{_ABOUT}? | recomm?end | suggest
+        | point[ ]me[ ](?:to|at|towards|in[ ]the[ ]right[ ]direction{_ABOUT}?) | familiar[ ]with
+        | (?:have|has|had|got)(?:[ ](?:an?y?|some))?(?:[ ](?:experience|luck|ideas?){_ABOUT}?)? )
+    | any[ ](?:ideas?|clues?|suggestions?|tips|advice|help|thoughts){_ABOUT}?
+    | how[ ](?:(?:do|can|would|could|should|does|might)[ ](?:i|you|u|we|one)|(?:i|we)[ ]can|to)
+      (?:[ ]go[ ]about)?(?:[ ]know(?=[ ]if))?
+    | where[ ](?:(?:do|can|could)[ ]i|i[ ]can|to)[ ](?:find|get)
+    | (?:is[ ])?there(?:[ ]is|['’]s)?[ ](?:an?y?|some)[ ]?(?:(?:easy|simple|good|quick)[ ])?way
+      (?:[ ](?:to|of|(?:that[ ])?i[ ]can))?
+    | (?:what(?:['’]?s|[ ]is)[ ])?(?:the|a)[ ](?:(?:best|easiest|right|good|proper)[ ])?
+      (?:way|command)[ ]to
+    | (?:is[ ]it|it['’]?s|it[ ]is)[ ]possible[ ]to | is[ ]there(?=[ ](?:an?y?|some)\b)
+    | (?:can|could)[ ]i(?:[ ]ask)?
+    | (?:{_I_HAVE}[ ]|(?=\w+[ ]\w+[ ]?\w*[,:.-])|(?=question\b)){_A_PROBLEM}{_ABOUT}?
+    | (?:my|the)[ ](?:problem|question|issue)[ ]is(?:[ ]that)?
+    | (?:i[ ])?need[ ](?:some[ ]|a[ ]little[ ])?help{_ABOUT}? | help(?:[ ]me)?(?=[,.!:]|[ ]i\b)
+    | (?:(?:{_I_AM}|i)[ ])?(?:just[ ])?(?:wonder(?:ing)?|curious)
+    | (?:{_I_AM}[ ])?(?:trying[ ]to|looking[ ](?:for|to))
+    | (?:i|we)(?:['’]d|[ ]would)?[ ](?:just[ ])?(?:(?:want|need|like)(?:[ ]to)?|wanna)(?:[ ]know)?
+    | i[ ]think(?:[ ]that)? | (?:it[ ])?(?:seems|looks[ ]like)(?:[ ]that)?(?![ ]to\b)
+    | {_I_HAVE}(?![ ](?:not|to)\b) | (?:{_I_AM}|i)(?=[ ]) | (?:my|the|an?|any|some)(?=[ ])
+    )(?![\w'’/+]|[.-]\w)[\s,，、:;!]*(?:-[ ])?)+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Matches all the filler that a sentence starts with."""
+
+REQUEST = r"""(?:how[ ](?:do|can|would)[ ](?:i|you)|(?:does|can|could)[ ](?:any|some)(?:one|body)
+    |is[ ]there[ ]an?y?|is[ ]it[ ]possible|any[ ]ideas?)\b"""
+"""Starts a new sentence, whether or not the last was given a full stop."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ARTICLES = _words("a an the my some just really please")
+"""Words that a headline can do without."""
+
+LOOSE_ENDS = ARTICLES | _words(
+    "and or but so because if when while that which with without to of in on at for from by as "
+    "into about i i'm im it is are was am be has have can do does how what any this via like than "
+    "pls plz thanks thx guys anyone lol btw here though"
+)
+"""Words that a shortened title should not end with."""
+
+SLOW_STARTS = LOOSE_ENDS - _words("without how what which") | _words(
+    "there there's would could will might should able we you me it's its someone anybody case "
+    "seem seems get got reason know been thing"
+)
+"""Words that a shortened title need not start with."""
+
+TROUBLE = _words(
+    "not no can't cant cannot won't wont doesn't doesnt isn't isnt unable error errors fail fails "
+    "failed failing broken broke crash crashes crashed crashing freezes hangs stopped stuck slow "
+    "missing lost freezing frozen stops disappeared locked refused denied"
+)
+
+_SUBJECTS = _words("ubuntu linux windows install installed file bug")
+"""Among the commonest words only because the word table comes from a Linux channel."""
+_CHATTER = _words(
+    "hi hello hey morning evening afternoon everyone everybody guys folks people someone anybody "
+    "somebody please question questions problem problems issue idea ideas sorry thanks thank "
+    "quick wondering trying tried fix solve wrong thing things stuff really anything something "
+    "lol yeah okay well i'm im i've ive it's its don't dont new newbie noob advance appreciated "
+    "suggestions happening happened again bye night hmm ask tell me here around "
+    "seen before same fact those these kind sure darn few little bit lot thought "
+    "better different work works working doing going"
+)
+
+
+@cache
+def dull_words() -> frozenset[str]:
+    """The tokens, and words as typed, that tell nothing of a subject."""
+    return (commonest() - _SUBJECTS) | NOT_WORDS | LOOSE_ENDS | SLOW_STARTS | _CHATTER

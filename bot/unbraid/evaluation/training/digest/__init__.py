@@ -1,0 +1,70 @@
+"""Learns a thread's status, question and answer from `.digests` labels."""
+
+from collections.abc import Sequence
+from itertools import chain
+from random import Random
+
+import numpy as np
+from msgspec.structs import replace
+
+from unbraid.digest.phrases import Phrases
+from unbraid.errors import UnbraidError
+from unbraid.evaluation.corpus import LabelledLog
+from unbraid.evaluation.training.digest import vocabulary
+from unbraid.evaluation.training.digest.batches import Batch, encode
+from unbraid.evaluation.training.digest.cues import CUES
+from unbraid.evaluation.training.digest.examples import Example, found_examples, true_examples
+from unbraid.evaluation.training.digest.fitting import fit
+from unbraid.evaluation.training.digest.invented import variations
+from unbraid.model import SPOKEN, Status
+from unbraid.models import Arrays
+from unbraid.text.weights import commonest
+from unbraid.text.words import NOT_WORDS, split, tokenise
+
+_FEWEST_THREADS = 50
+_WIDTH = 24
+_EPOCHS = 6
+
+# How many altered threads an epoch has for each true one that can be altered so.
+_WITH_INVENTED_LINES = 0.3
+_ON_ANOTHER_SUBJECT = 0.2
+_IN_ANOTHER_LANGUAGE = 0.05
+_EVERYDAY_WORDS = 150
+
+
+def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
+    labelled = [log for log in logs if log.digests]
+    true = [example for log in labelled for example in true_examples(log)]
+    found = [example for log in labelled for example in found_examples(log)]
+    if len(found) < _FEWEST_THREADS:
+        raise UnbraidError(f"{len(found)} labelled threads are too few; label {_FEWEST_THREADS}")
+
+    tokens = [[tokenise(split(x.text)) for x in log.lines if x.kind in SPOKEN] for log in logs]
+    phrases = vocabulary.choose_phrases(tokens)
+    meanings = vocabulary.first_meanings(phrases, list(chain(*tokens)), _WIDTH, seed)
+    cues = vocabulary.cue_table(phrases)
+
+    random = Random(seed)
+    unaltered = [encode(example, phrases) for example in true + found]
+    epochs = [unaltered + _altered(true or found, phrases, random) for _ in range(_EPOCHS)]
+    weights = fit(epochs, meanings, vocabulary.last_words(phrases), cues, seed)
+    return {"words": np.array(phrases.words), "pairs": phrases.pairs, "cues": cues, **weights}
+
+
+def _altered(examples: Sequence[Example], phrases: Phrases, random: Random) -> list[Batch]:
+    """Threads that stand for what one support channel's logs lack."""
+
+    def some(share: float) -> list[Example]:
+        return random.sample(examples, round(share * len(examples)))
+
+    everyday = commonest(_EVERYDAY_WORDS) | NOT_WORDS | set(chain(*chain(*CUES.values())))
+    return [
+        *(encode(varied, phrases) for varied in variations(some(_WITH_INVENTED_LINES), random)),
+        *(encode(example, phrases, everyday) for example in some(_ON_ANOTHER_SUBJECT)),
+        *(encode(_unconfirmed(x), phrases, NOT_WORDS) for x in some(_IN_ANOTHER_LANGUAGE)),
+    ]
+
+
+def _unconfirmed(example: Example) -> Example:
+    """Without the words, nothing shows that an answer worked."""
+    return replace(example, status=Status.ANSWERED) if example.status is Status.SOLVED else example

@@ -1,0 +1,129 @@
+"""Invented lines, added to labelled threads to teach the plain cases that the logs have few of."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from msgspec.structs import replace
+
+from unbraid.evaluation.training.digest.examples import Example, Turn
+from unbraid.model import Line, Status
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(line.split()) for line in text.split("|")]
+
+
+_CONFIRMS = _lines(
+    """that worked | it works now | works | that did it | that did the trick | fixed | solved it |
+    that solved the problem | it's working again | worked like a charm | that was it |
+    yep, all good now | sorted | that fixes it | the error is gone | it starts fine now |
+    no more errors | that was the problem, it runs now | exactly what I needed | problem solved |
+    it's fixed now | that helped, it's back up | success | no longer crashes | it worked"""
+)
+_SELF_SOLVES = _lines(
+    """never mind, fixed it | nvm, found it | figured it out | solved it myself, it was a typo |
+    got it working, I had the wrong path | ignore me, it works now | sorted it, my mistake |
+    ah, a restart fixed it | found the cause, an old setting. works now"""
+)
+_DEFERS = _lines(
+    """I'll try that | will try | I'll give it a go | let me check | trying it now |
+    I'll have a look tomorrow | will do | hope that works | I'll see if that fixes it |
+    I'll let you know if it worked | going to test it tonight | I'll read up on it |
+    let me see whether it works | would that fix it? | are you sure that works? | one moment"""
+)
+_DENIES = _lines(
+    """that didn't work | it still fails | no luck | same error | that didn't fix it | not fixed |
+    it's still not working | didn't help | I already tried that | no change | it doesn't work |
+    still the same | nope, it isn't solved | that made it worse | it's broken all the same |
+    it only worked once | it worked yesterday, not now | still crashes | nothing has worked"""
+)
+_RETRACTS = _lines(
+    """spoke too soon, it's back | no wait, it still fails | ugh, broken again | same error again |
+    actually it's not fixed | hm, it stopped working again | scratch that, it didn't work"""
+)
+_CLARIFIES = _lines(
+    """which version? | what version are you on? | what's the exact error? | what do you mean? |
+    can you paste the log? | what does the log say? | what have you tried so far? | which OS? |
+    could you show us your config? | when did it start? | how did you install it? | no idea, sorry |
+    same here | I have that problem too | good question | I'd like to know that as well"""
+)
+_COMMENTS = _lines(
+    """works for me | that worked for me once | it works fine here | that should fix it |
+    good to know, thanks | did that work? | is it fixed now? | let us know if it worked | +1"""
+)
+_THANKS = _lines("thanks | thank you | thx | cheers | ok thanks | great, thanks | ah | ok")
+
+
+def variations(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+    """Each example that asks something, with one invented turn of events."""
+    advice = [_answer(example).line.text for example in examples if _was_helped(example)]
+    for example in examples:
+        if example.status is Status.OPEN and len(example.turns) == 1:
+            yield _after_asking(example, random)
+        elif _was_helped(example):
+            yield _after_advice(example, random.choice(advice), random)
+
+
+def _was_helped(example: Example) -> bool:
+    others = {turn.line.id for turn in example.turns if turn.line.nick != _asker(example)}
+    return bool(example.answer) and example.answer[0] in others
+
+
+def _asker(example: Example) -> str:
+    return example.turns[0].line.nick
+
+
+def _answer(example: Example) -> Turn:
+    return next(turn for turn in example.turns if turn.line.id == example.answer[0])
+
+
+def _after_asking(example: Example, random: Random) -> Example:
+    if random.random() < 0.8:
+        return _then(example, "helper", random.choice(_CLARIFIES), random)
+    solved = _then(example, _asker(example), random.choice(_SELF_SOLVES), random)
+    return replace(solved, status=Status.SOLVED, answer=(solved.turns[-1].line.id,))
+
+
+def _after_advice(example: Example, other_advice: str, random: Random) -> Example:
+    asker, answer = _asker(example), _answer(example)
+    until_answer = example.turns[: example.turns.index(answer) + 1]
+    answered = Example(until_answer, Status.ANSWERED, example.question, (answer.line.id,))
+
+    def told(before: Example, lines: Sequence[str], status: Status) -> Example:
+        text = _politely(random.choice(lines), lines is _DENIES, random)
+        return replace(_then(before, asker, text, random), status=status)
+
+    match random.choice(["confirm", "defer", "deny", "retract", "comment", "try again"]):
+        case "confirm":
+            return told(answered, _CONFIRMS, Status.SOLVED)
+        case "defer":
+            return told(answered, _DEFERS, Status.ANSWERED)
+        case "deny":
+            return replace(told(answered, _DENIES, Status.ANSWERED), answer=())
+        case "retract":
+            solved = told(answered, _CONFIRMS, Status.SOLVED)
+            return replace(_then(solved, asker, random.choice(_RETRACTS), random), **_UNDONE)
+        case "comment":
+            return _then(answered, "bystander", random.choice(_COMMENTS), random)
+        case _:
+            again = _then(told(answered, _DENIES, Status.ANSWERED), "helper", other_advice, random)
+            again = replace(again, answer=(again.turns[-1].line.id,))
+            return told(again, _CONFIRMS, Status.SOLVED)
+
+
+_UNDONE = {"status": Status.ANSWERED, "answer": ()}
+
+
+def _politely(text: str, bad_news: bool, random: Random) -> str:
+    thanks = random.choice(_THANKS)
+    joined = f"{thanks}{', but' if bad_news else ','} {text}"
+    return random.choice([text, joined, f"{text}, {thanks}"])
+
+
+def _then(example: Example, nick: str, text: str, random: Random) -> Example:
+    """The example with one more line, which replies to its last."""
+    last = example.turns[-1].line
+    if last.nick != nick and random.random() < 0.5:
+        text = f"{last.nick}: {text}"
+    turn = Turn(Line(last.id + 1, last.at, nick, text), last.id)
+    return replace(example, turns=[*example.turns, turn])
