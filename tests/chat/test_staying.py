@@ -8,7 +8,7 @@ import pytest
 
 from tests.chat import servers
 from tests.chat.bots import NICK, ask, network
-from unbraid.chat import joiner, link, visit
+from unbraid.chat import attendant, joiner, link, visit
 from unbraid.errors import UnbraidError
 from unbraid.ingest import scribe
 from unbraid.testing.server import wait_until
@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("short_waits")
 
 @pytest.fixture
 def short_waits(monkeypatch):
+    monkeypatch.setattr(attendant, "MODES_DUE", 0.05)
     monkeypatch.setattr(link, "FIRST_RETRY", 0.05)
     monkeypatch.setattr(joiner, "FIRST_RETRY", 0.05)
 
@@ -146,3 +147,10 @@ def test_a_server_that_never_tells_the_modes_costs_no_line(server, bot, monkeypa
     monkeypatch.setattr(server.ircd, "_on_mode", lambda *_: None)
     bot.configure(network(server.port)).start().await_joins()
     assert bot.sql("SELECT closed FROM channel_lines") == [(1,)]
+
+
+def test_a_server_that_is_slow_to_tell_the_modes_is_waited_for(server, bot, monkeypatch):
+    tell = server.ircd._on_mode
+    monkeypatch.setattr(server.ircd, "_on_mode", lambda *words: (time.sleep(0.3), tell(*words)))
+    bot.configure(network(server.port)).start().await_joins()
+    assert bot.sql("SELECT closed FROM channel_lines") == [(0,)]

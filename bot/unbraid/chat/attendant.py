@@ -10,12 +10,14 @@ from unbraid.chat.outbox import Outbox
 from unbraid.chat.responder import Responder
 from unbraid.chat.room import Room
 from unbraid.chat.roster import Person
-from unbraid.chat.session import WHOX_TOKEN, Session
+from unbraid.chat.session import MODES_TOKEN, WHOX_TOKEN, Session
 from unbraid.config import Network
 from unbraid.ingest.masks import Masks
 from unbraid.model import Kind, Line
 
-MODES_TIMEOUT = 3.0
+MODES_DUE = 2.0
+"""Seconds after which we ask whether the server is slow to tell the modes, or never will."""
+MODES_TIMEOUT = 30.0
 """Seconds that a channel's first lines wait for its modes. Then they count as closed."""
 
 
@@ -72,7 +74,9 @@ class Attendant:
 
     def joined(self, room: Room) -> None:
         self._send(f"MODE {room.name}")
-        asyncio.get_running_loop().call_later(self._modes_timeout, self.session.release, room)
+        loop = asyncio.get_running_loop()
+        loop.call_later(MODES_DUE, self._ask_after_modes, room)
+        loop.call_later(self._modes_timeout, self.session.release, room)
         dialect = self.session.dialect
         # With account-tag, each line brings its own account.
         untagged = dialect.capabilities & {"account-notify", "account-tag"} == {"account-notify"}
@@ -107,6 +111,10 @@ class Attendant:
             self._network.name, None, text, self.session.nick
         ):
             self._responder.answer(speaker, None, Line(0, at, speaker.nick, text))
+
+    def _ask_after_modes(self, room: Room) -> None:
+        if room.held is not None:
+            self._send(f"PING :{MODES_TOKEN}{room.name}")
 
     def _ignores(self, person: Person) -> bool:
         """Whether every channel that they could ask about ignores them."""

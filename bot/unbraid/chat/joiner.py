@@ -16,6 +16,7 @@ AFTER_KICK = 900.0
 """Seconds to stay away after a first kick. Each further kick doubles it."""
 FIRST_RETRY = 5.0
 LAST_RETRY = 300.0
+_ANSWER_TIMEOUT = 10.0
 _FORWARDED = "470"
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ class Joiner:
 
     def __init__(self, network: Network) -> None:
         self.hasty = True
-        """Whether each JOIN follows the answer to the last, and not the outbox's pace."""
+        """Whether a JOIN goes as soon as the last is answered. Most servers slow us themselves."""
         self._network = network
         self._kicks: Counter[str] = Counter()
         self._kicked_until: dict[str, float] = {}
@@ -86,8 +87,9 @@ class Joiner:
         self._attempts[name] += 1
         self._answered.clear()
         send(f"JOIN {name} {channel.key.reveal()}" if channel.key else f"JOIN {name}")
-        pace = 2 * self._network.send_interval  # A JOIN brings a MODE after it.
-        await (_wait(self._answered, pace) if self.hasty else asyncio.sleep(pace))
+        await _wait(self._answered, _ANSWER_TIMEOUT)
+        if not self.hasty:
+            await asyncio.sleep(2 * self._network.send_interval)  # A JOIN brings a MODE after it.
 
     def _missing(self, session: Session) -> list[Channel]:
         return [each for each in self._network.channels if not session.membership.room(each.name)]

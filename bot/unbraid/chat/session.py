@@ -19,6 +19,8 @@ from unbraid.model import SPOKEN, Kind, Line
 MAX_HELD = 10_000
 """How many of a channel's first lines may wait for its modes."""
 WHOX_TOKEN = "642"
+MODES_TOKEN = "modes"
+"""With a channel's name, a PING sent after asking for its modes. Servers answer in order."""
 _ACTION = "\x01ACTION "
 
 
@@ -235,6 +237,10 @@ class Session:
             room.learn_modes("".join(event.params[2:3]).lstrip("+"))
             self.release(room)
 
+    def _on_pong(self, event: Event) -> None:
+        if room := self.membership.room(event.params[-1].removeprefix(MODES_TOKEN)):
+            self.release(room)
+
     def _on_unknown_command(self, event: Event) -> None:
         if event.params[1].upper() == "MODE":  # A server without modes has no closed channels.
             for room in self.membership.rooms:
@@ -285,6 +291,7 @@ _HANDLERS: dict[str, tuple[Callable[[Session, Event], None], int]] = {
     "MODE": (Session._on_mode, 2),
     "ACCOUNT": (Session._on_account, 1),
     "BATCH": (Session._on_batch, 1),
+    "PONG": (Session._on_pong, 1),
     "CAP": (Session._on_cap, 3),
     "001": (Session._on_welcome, 1),
     "005": (Session._on_support, 2),

@@ -1,5 +1,6 @@
 """`unbraid run`."""
 
+import gc
 import logging
 from contextlib import ExitStack
 from typing import Any
@@ -20,12 +21,15 @@ def run(serve: bool, **options: Any) -> None:
 
     Options override the settings file. Passwords and keys can only come from that file.
     """
+    gc.disable()  # Imports make no garbage, and looking for it is a tenth of their time.
     from msgspec.structs import replace
 
     from unbraid.archive import Archive
     from unbraid.chat.dial import check_settings
     from unbraid.service.bot import running, stop_signals, wait_for
 
+    gc.freeze()
+    gc.enable()
     settings, networks = Choice(**options).load()
     for network in networks:
         check_settings(network)
