@@ -37,6 +37,12 @@ def invoke(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
+def browse(link):
+    handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
+    with urllib.request.build_opener(*handlers).open(link) as page:
+        return page.read()
+
+
 def test_the_settings_networks_all_run_unless_one_is_chosen(tmp_path):
     assert [each.name for each in chosen(tmp_path)] == ["one", "two"]
     assert [each.name for each in chosen(tmp_path, network="TWO")] == ["two"]
@@ -123,12 +129,19 @@ def test_the_demo_shows_real_replies_and_stays_for_a_visitor(bot, person, tmp_pa
         assert any("database is locked" in reply for reply in replies)
         port = int(re.search(r"port (\d+), no TLS", output.read_text())[1])
         assert "HEIC" in ask(person(port, "visitor", "#larkspur"), "#larkspur", "!summary wren")
-        browser = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
-        )
-        assert b"larkspur" in browser.open(link).read()
+        assert b"larkspur" in browse(link)
         demo.terminate()
         assert demo.wait(30) == 0
     assert len(bot.sql("SELECT * FROM channel_threads")) >= 4
     assert len(bot.sql("SELECT * FROM channel_topics")) >= 2
     assert "exists" in invoke("demo", "--archive", bot.archive).output
+
+
+def test_run_can_serve_the_web_archive_too(server, bot):
+    [port] = servers.free_ports(1)
+    bot.configure(network(server.port, {"name": "#c", "public": True}))
+    bot.settings.write_text(f"{bot.settings.read_text()}web = {{port = {port}}}\n")
+    bot.spawn("--config", bot.settings, "--serve")
+    bot.await_joins()
+    link = wait_until(lambda: re.search(r"web archive is at (\S+)\n", bot.log))[1]
+    assert b"#c" in browse(link)

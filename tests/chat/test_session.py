@@ -50,6 +50,10 @@ def test_an_ascii_server_keeps_brackets_and_braces_apart():
     assert not scene.feed(":ana!u@h PRIVMSG #c{ :elsewhere").lines
 
 
+def test_a_nick_with_a_dot_is_not_taken_for_a_server():
+    assert Scene().enter().feed(":ana.b/slack!u@h PRIVMSG #c :hi").lines[0].nick == "ana.b/slack"
+
+
 def test_text_is_kept_as_it_came():
     text = "a\x10rb \\a \x01inner\x01 \x0304red"
     assert Scene().enter().feed(f":ana!u@h PRIVMSG #c :{text}").lines[0].text == text

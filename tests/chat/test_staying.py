@@ -154,3 +154,30 @@ def test_a_server_that_is_slow_to_tell_the_modes_is_waited_for(server, bot, monk
     monkeypatch.setattr(server.ircd, "_on_mode", lambda *words: (time.sleep(0.3), tell(*words)))
     bot.configure(network(server.port)).start().await_joins()
     assert bot.sql("SELECT closed FROM channel_lines") == [(0,)]
+
+
+def test_it_leaves_a_channel_that_it_was_forwarded_to(server, bot, person):
+    ana = person(server.port, "ana", "#overflow")
+    bot.configure(network(server.port)).start().await_joins()
+    server.play([(NICK, "JOIN #overflow")])
+    server.inject(NICK, f":irc.test 470 {NICK} #c #overflow :Forwarding\r\n".encode())
+    assert ana.expect(lambda event: event.command == "PART").nick == NICK
+
+
+def test_once_dropped_for_flooding_it_paces_its_joins(server, bot):
+    bot.configure(network(server.port, "#a", "#b", send_interval=0.2)).start().await_joins(2)
+    server.inject(NICK, b"ERROR :Closing link (Excess Flood)\r\n:ana!u@h PRIVMSG #a :last\r\n")
+    bot.await_text("last")
+    server.drop(NICK)
+    bot.await_joins(4)
+    *_, first, second = bot.sql("SELECT start FROM stays ORDER BY start")
+    assert second[0] - first[0] > 300_000
+
+
+def test_it_asks_for_accounts_where_lines_do_not_carry_them(server, bot, monkeypatch):
+    asked = []
+    monkeypatch.setattr(server.ircd, "_on_who", lambda _, *words: asked.append(words[:2]))
+    bot.configure(network(server.port)).start().await_joins()
+    offer = b"CAP * ACK :account-notify\r\n005 u WHOX :are supported\r\n"
+    server.inject(NICK, offer + f":{NICK}!u@h PART #c\r\n:{NICK}!u@h JOIN #c\r\n".encode())
+    assert wait_until(lambda: asked) == [("#c", "%tna,642")]

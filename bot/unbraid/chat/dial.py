@@ -76,6 +76,8 @@ def explain(network: Network, error: Exception) -> str:
             return f"TLS with {place} failed: {error.reason}{hint}"
         case TimeoutError():
             return f"{place} did not let us in within {LOGIN_TIMEOUT:.0f} s{hint}"
+        case ConnectionRefusedError():
+            return f"{place} refused the connection"
         case ConnectionResetError():
             return f"{place} hung up{hint}"
         case _:

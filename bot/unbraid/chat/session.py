@@ -89,8 +89,9 @@ class Session:
     def _on_message(self, event: Event) -> None:
         target, text = event.params[0], event.params[1]
         nick = event.nick
-        if not nick or "." in nick or self.is_me(nick):
-            return  # A server's notices tell of knocks and invitations, with hosts.
+        # A server's notices tell of knocks and invitations, with hosts. Our own lines quote people.
+        if not nick or (nick == event.source and "." in nick) or self.is_me(nick):
+            return
         kind = Kind.MESSAGE if event.command == "PRIVMSG" else Kind.NOTICE
         if text.startswith("\x01"):
             if kind is Kind.NOTICE or not text.startswith(_ACTION):
