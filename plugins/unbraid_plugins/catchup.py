@@ -22,6 +22,7 @@ _MENTIONS = 20
 _THREADS_WEIGHED = 300
 _THREADS = 15
 _LINES_READ = 100
+_QUOTED = 300
 
 
 @command("catchup", usage="[SINCE]", examples=["catchup 8h", "catchup"], private=True)
@@ -70,15 +71,13 @@ def _mentions(ctx: Context, nicks: set[str], span: Span) -> list[Entry]:
 
 def _describe(ctx: Context, thread: Thread, span: Span) -> str:
     tail = f"({counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}) {ctx.link(thread)}"
-    room = min(260, ctx.width - size(label(thread) + tail) - 3)
+    room = min(_QUOTED, ctx.width - size(label(thread) + tail) - 3)
     if thread.question:
-        parts = exchange(thread, room // 2 if thread.answer else room, room // 2)
-        return " ".join([label(thread), *parts, tail])
+        return f"{label(thread)} {exchange(thread, room)} {tail}"
     skip = max(0, thread.size - _LINES_READ)
     lines = [entry.line for entry in ctx.reader.lines_of(thread.id, skip=skip)]
     news = [line for line in lines if line.at >= (span.start or 0)] or lines
     speakers = {line.nick for line in lines}
-    telling = highlights(news, 2)
-    return " ".join(
-        [label(thread), *(said(each, room // len(telling), speakers) for each in telling), tail]
-    )
+    telling = highlights(news, 2) or news[:1]
+    quotes = " ".join(said(line, room // len(telling), speakers) for line in telling)
+    return f"{label(thread)} {quotes} {tail}"

@@ -5,12 +5,13 @@ from collections import defaultdict
 from unbraid.archive import Hit, Query
 from unbraid.commands import Context, Reply, Row, UsageError, command
 from unbraid.commands.wording import unlit
-from unbraid.model import Status
+from unbraid.model import Line, Status
+from unbraid.text.words import is_bot
+from unbraid_plugins.search import CLOSE_MATCH
 
 _THREADS = 20
 _PEOPLE = 5
 _SHOWN = 3
-_LEAST_COVERAGE = 0.5
 _WORTH = {Status.SOLVED: 1.0, Status.ANSWERED: 0.3}
 
 
@@ -23,14 +24,22 @@ def experts(ctx: Context, args: str) -> Reply:
     record: dict[str, list[Hit]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for hit in ctx.reader.search(query, statuses=_WORTH.keys(), limit=_THREADS):
-        question, answer = hit.thread.question, hit.thread.answer
-        if hit.coverage >= _LEAST_COVERAGE and question and answer and answer.nick != question.nick:
+        if answer := _answer(hit, query):
             nick = answer.nick if answer.relay else ctx.reader.current_nick(answer)
             record[spelling.setdefault(nick.lower(), nick)].append(hit)
     ranked = sorted(record, key=lambda nick: -sum(map(_worth, record[nick])))
     if not ranked:
         return "Nobody here has answered a question about that."
     return Row([_credit(ctx, nick, record[nick]) for nick in ranked[:_PEOPLE]])
+
+
+def _answer(hit: Hit, query: Query) -> Line | None:
+    """A person's answer to someone else, where the subject did not just come up in passing."""
+    question, answer = hit.thread.question, hit.thread.answer
+    if not (question and answer) or answer.nick == question.nick or is_bot(answer.nick):
+        return None
+    on_topic = hit.coverage >= CLOSE_MATCH and query.spans_in(f"{question.text}\n{answer.text}")
+    return answer if on_topic else None
 
 
 def _worth(hit: Hit) -> float:

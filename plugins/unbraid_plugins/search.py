@@ -5,9 +5,11 @@ from msgspec.structs import replace
 from unbraid.archive import Hit, Query
 from unbraid.commands import Context, Reply, Row, UsageError, command
 from unbraid.commands.layout import SEPARATOR, size
-from unbraid.commands.wording import ago, exchange, headline, label, said
+from unbraid.commands.wording import ago, exchange, headline, label, parties, said
 from unbraid.model import Line
 
+CLOSE_MATCH = 0.7
+"""The share of a query that a thread must hold to be about it."""
 _MOST = 12
 _LEAD_IN = 25
 
@@ -23,7 +25,10 @@ def search(ctx: Context, args: str) -> Reply:
         raise UsageError
     query = Query.parse(args, ctx.now)
     hits = ctx.reader.search(query, limit=_MOST)
-    return Row([_found(ctx, hit, query) for hit in hits]) if hits else "No thread matches that."
+    if not hits:
+        return "No thread matches that."
+    close = max(hit.coverage for hit in hits) >= CLOSE_MATCH
+    return Row([_found(ctx, hit, query) for hit in hits], "" if close else "Partial matches:")
 
 
 @command("similar", usage="[THREAD]", examples=["similar t41", "similar"])
@@ -41,7 +46,9 @@ def _found(ctx: Context, hit: Hit, query: Query) -> str:
     tail = f" ({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
     room = (ctx.width - size(SEPARATOR)) // 2 - size(tail)
     room -= size(label(thread)) + 1
-    return f"{label(thread)} {said(_from_match(hit.line, query, room), room)}{tail}"
+    return (
+        f"{label(thread)} {said(_from_match(hit.line, query, room), room, parties(thread))}{tail}"
+    )
 
 
 def _from_match(line: Line, query: Query, room: int) -> Line:
@@ -56,6 +63,5 @@ def _from_match(line: Line, query: Query, room: int) -> Line:
 def _solution(ctx: Context, hit: Hit) -> str:
     thread = hit.thread
     tail = f"({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
-    room = ctx.width - size(label(thread) + tail) - 3
-    parts = exchange(thread, room * 2 // 5, room * 3 // 5)
-    return " ".join([label(thread), *parts, tail] if parts else [headline(thread), tail])
+    quoted = exchange(thread, ctx.width - size(label(thread) + tail) - 2)
+    return f"{label(thread)} {quoted} {tail}" if quoted else f"{headline(thread)} {tail}"

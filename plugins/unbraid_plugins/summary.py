@@ -3,7 +3,17 @@
 from unbraid.archive import Thread
 from unbraid.commands import Context, Refusal, Reply, Row, UsageError, command
 from unbraid.commands.layout import SEPARATOR, size
-from unbraid.commands.wording import ago, counted, exchange, headline, label, people, said, unlit
+from unbraid.commands.wording import (
+    ago,
+    answer_of,
+    counted,
+    headline,
+    label,
+    people,
+    question_of,
+    said,
+    unlit,
+)
 from unbraid.digest import highlights, links
 from unbraid_plugins.threads import ACTIVE, conversations
 from unbraid_plugins.weighing import notable, substantial, tally
@@ -22,7 +32,7 @@ def summary(ctx: Context, args: str) -> Reply:
     """What was asked and what answered it, in quotes. Alone: your thread, or else the latest."""
     if not args:
         thread = ctx.own_thread(ctx.now - ACTIVE) or next(iter(conversations(ctx)), None)
-        return of_thread(ctx, thread) if thread else "No threads yet."
+        return _of_thread(ctx, thread) if thread else "No threads yet."
     refusal: Exception = UsageError()
     for reading in (_by_thread, _by_topic, _by_span):
         try:
@@ -34,32 +44,40 @@ def summary(ctx: Context, args: str) -> Reply:
     return _by_nick(ctx, args, refusal)
 
 
-def of_thread(ctx: Context, thread: Thread) -> Row:
-    facts = [f"{counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}"]
-    facts += filter(None, [ctx.link(thread)])
-    first = ctx.width - size(label(thread)) - 1
-    last = ctx.width - size(SEPARATOR.join(["", *facts]))
-    if thread.question:
-        return Row([*exchange(thread, first, last), *facts], label(thread))
+def _of_thread(ctx: Context, thread: Thread) -> Row:
+    """In two lines at most: the first holds the label, and the last ends with the facts."""
+    facts = [f"{counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}", ctx.link(thread)]
+    ending = "".join(SEPARATOR + fact for fact in facts if fact)
+    first, last = ctx.width - size(label(thread)) - 1, ctx.width - size(ending)
+    if thread.question and thread.answer:
+        parts = [question_of(thread, first), answer_of(thread, last)]
+    elif thread.question:
+        parts = [question_of(thread, first - size(ending))]
+    else:
+        parts = _discussion(ctx, thread, first, last)
+    return Row([*parts[:-1], parts[-1] + ending], label(thread))
+
+
+def _discussion(ctx: Context, thread: Thread, first: int, last: int) -> list[str]:
+    """Two telling lines in `first` bytes, then a third and the links in `last`."""
     lines = [entry.line for entry in ctx.reader.lines_of(thread.id, limit=_LINES_READ)]
     speakers = {line.nick for line in lines}
-    shared = [link for link in links(lines)[:2] if size(link) < last // 3]
+    shared = [link for link in links(lines) if size(link) < last // 3][:2]
+    *opening, closing = highlights(lines, 3) or lines[:1]
     room = last - size(SEPARATOR.join(["", *shared]))
-    telling = highlights(lines, 3)
-    limits = [first] if len(telling) == 1 else [first // 2 - 2, first // 2 - 2, room]
-    quotes = [said(line, limit, speakers) for line, limit in zip(telling, limits, strict=False)]
-    shared = [link for link in shared if not any(link in quote for quote in quotes)]
-    return Row([*quotes, *shared, *facts], label(thread))
+    quotes = [said(line, first // len(opening) - size(SEPARATOR), speakers) for line in opening]
+    quotes.append(said(closing, room, speakers))
+    return [*quotes, *(link for link in shared if not any(link in quote for quote in quotes))]
 
 
 def _by_thread(ctx: Context, args: str) -> Reply:
-    return of_thread(ctx, ctx.thread(args))
+    return _of_thread(ctx, ctx.thread(args))
 
 
 def _by_topic(ctx: Context, args: str) -> Reply:
     topic = ctx.topic(args)
     threads = ctx.reader.threads_by_id(topic.threads[:_THREADS_WEIGHED])
-    facts = f"{counted(topic.size, 'line')}, {ago(topic.last_at, ctx.now)}; {people(topic.people)}"
+    facts = f"{ago(topic.at, ctx.now)}, {counted(topic.size, 'line')}; {people(topic.people)}"
     heading = f"{topic.name} {topic.title} ({facts}) {ctx.link(topic)}".strip()
     return Row([heading, *map(_brief, notable(threads)[:_MOST_THREADS])])
 
@@ -82,9 +100,9 @@ def _by_nick(ctx: Context, args: str, refusal: Exception) -> Reply:
         raise refusal
     latest, *others = substantial(threads)
     if not others:
-        return of_thread(ctx, latest)
+        return _of_thread(ctx, latest)
     return [
-        of_thread(ctx, latest),
+        _of_thread(ctx, latest),
         Row([headline(t) for t in others[:4]], f"Also with {unlit(nick)}:"),
     ]
 

@@ -7,6 +7,7 @@ from unbraid.text.spans import ALL_TIME
 
 _LATEST = 6
 _MOST = 20
+_FEWEST_LINES = 2
 
 
 @command("topics", usage="[SINCE]", examples=["topics 3h", "topics"])
@@ -15,7 +16,9 @@ def topics(ctx: Context, args: str) -> Reply:
     found = ctx.reader.topics(ctx.since(args) if args else ALL_TIME, _MOST if args else _LATEST)
     if not found:
         return "No topics in that time." if args else "No topics yet."
-    return Row([_describe(topic, ctx.now) for topic in found])
+    # The latest may only just have begun.
+    shown = [topic for topic in found if topic.size >= _FEWEST_LINES or topic is found[0]]
+    return Row([_describe(topic, ctx.now) for topic in shown])
 
 
 def _describe(topic: Stretch, now: float) -> str:

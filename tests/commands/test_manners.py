@@ -10,7 +10,8 @@ from tests.commands.talk import LOCKED, SIDEWAYS, UPLOADS, echo, play, visible
 from unbraid.commands import Row
 from unbraid.commands.layout import cut, lay_out, pieces_of, size
 from unbraid.commands.manners import BREAK, unlit, without_highlights
-from unbraid.commands.wording import age, clip
+from unbraid.commands.wording import age, clip, quote
+from unbraid.model import Line
 
 
 def test_no_reply_in_the_channel_highlights_anyone(bot):
@@ -115,3 +116,14 @@ def test_ages():
         "2mo",
         "2y",
     ]
+
+
+def test_a_title_that_looks_like_a_command_leaves_the_names_after_it_alone():
+    text = f"s1 git rebase; {unlit('marla')} (ines)"
+    assert visible(without_highlights(text, frozenset({"marla", "ines"}))) == visible(text)
+
+
+def test_a_long_quote_loses_its_greeting_before_its_end():
+    line = Line(1, 0, "ana", "Hi all, quick question: why is it locked?")
+    assert quote(line, 60) == f'"{line.text}"'
+    assert quote(line, 30) == '"…why is it locked?"'

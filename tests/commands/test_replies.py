@@ -94,6 +94,7 @@ def test_search_finds_threads_with_filters_and_phrases(bot):
     assert found('"server block"') == [uploads]
     assert found('"block server"') == []
     assert found("ロック") == [japanese]
+    assert ask(bot, "!search nginx importer").startswith("Partial matches:")
 
 
 def test_search_puts_a_solved_thread_ahead_and_similar_finds_it(bot):

@@ -70,7 +70,7 @@ class _Scale:
         return body * _STATUS_WEIGHT[lead.status]
 
 
-def rank(view: View, query: Query, statuses: Collection[Status], limit: int = 30) -> list[Hit]:
+def rank(view: View, query: Query, statuses: Collection[Status], limit: int) -> list[Hit]:
     """Matching threads, the best first."""
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
     nominator = Nominator(view, query)
@@ -90,7 +90,7 @@ def rank(view: View, query: Query, statuses: Collection[Status], limit: int = 30
     return sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))[:limit]
 
 
-def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int = 10) -> list[Hit]:
+def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> list[Hit]:
     """Earlier solved threads, found by the question and what the asker added to it."""
     question = thread.question or opening[0]
     added = [line.text for line in opening if line.nick == question.nick and line != question]
@@ -100,7 +100,8 @@ def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int = 10
         asked += Query.like(" ".join(added[:2])).terms
     terms = tuple(dict.fromkeys(t for t in asked if t not in people and not _is_filler(t)))
     hits = rank(view, Query(terms, span=Span(end=thread.at)), [Status.SOLVED], limit + 1)
-    return [hit for hit in hits if hit.thread.id != thread.id and hit.coverage >= _LEAST_COVERAGE]
+    alike = [hit for hit in hits if hit.thread.id != thread.id and hit.coverage >= _LEAST_COVERAGE]
+    return alike[:limit]
 
 
 def mentions(view: View, nick: str, span: Span, limit: int) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ from unbraid.commands.layout import rows_of, size
 from unbraid.commands.pages import Unread
 from unbraid.commands.request import Member, Request
 from unbraid.commands.rights import OwnLines
-from unbraid.config import ChannelDefaults, same_name
+from unbraid.config import ChannelDefaults
 from unbraid.model import thread_name, topic_name
 from unbraid.permalinks import thread_url, topic_url
 from unbraid.text.spans import Span, parse_span
@@ -81,7 +81,11 @@ class Context:
         return self._private
 
     def is_here(self, nick: str) -> bool:
-        return any(same_name(nick, member) for member in self._access.seat.members)
+        return nick.encode().lower() in self._folded_members
+
+    @cached_property
+    def _folded_members(self) -> set[bytes]:
+        return {member.encode().lower() for member in self._access.seat.members}
 
     # Reading arguments
 

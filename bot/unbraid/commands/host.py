@@ -205,7 +205,7 @@ def _explain(error: BaseException, command: Command, context: Context) -> str:
         case ArchiveError():
             # Its message holds the archive's path.
             log.warning("the command %s failed: %s", command.name, error)
-            return "The archive is too busy for that. Ask for less, or try again shortly."
+            return "Not done: my archive is busy, or that is too much to read. Try again shortly."
         case UnbraidError():
             text = str(error)
             return text if isinstance(error, Refusal) else f"Not done: {text}."

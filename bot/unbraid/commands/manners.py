@@ -21,7 +21,7 @@ _VERBATIM = re.compile(
     rf"""(?P<link>\b(?:https?|ftp)://[^\s"]+|\bwww\.[^\s"]+)
        | (?P<shell>
             `[^`]+`
-          | (?<![\w-])(?:{_PROGRAMS})\ (?:(?![,.?!]\ |\ ·|\ \w+://)[^"])+
+          | (?<![\w-])(?:{_PROGRAMS})\ (?:(?![,.?!]\ |\ ·|\ \(|\ \w+://)[^"])+
           | (?<![^\s"])[~.]?/[^\s"]+
          )""",
     re.VERBOSE,
@@ -45,7 +45,6 @@ def without_highlights(text: str, members: frozenset[str]) -> str:
     to a browser or a shell.
     """
     named = [first + rest for first, rest in _BROKEN_NICK.findall(text)]
-    text = text.replace(BREAK, "")
     lowered = text.lower()
     by_stem = _by_stem(members)
     stems = {"", *_STEM.findall(lowered)} & by_stem.keys()

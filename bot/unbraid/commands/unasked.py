@@ -10,6 +10,7 @@ from unbraid.text.spans import Span
 
 _STRONG_COVERAGE = 0.75
 _SHORTEST_QUESTION = 15
+_QUOTED = 260
 
 
 def greeting(archive: Archive, settings: Settings, request: Request) -> str:
@@ -48,5 +49,5 @@ def hint(ctx: Context, said: str) -> str:
             lead = (
                 f"Something like that was solved in {ctx.channel} {ago(solved.last_at, ctx.now)}:"
             )
-            return " ".join([lead, *exchange(solved, 110, 170), "See", where])
+            return " ".join([lead, exchange(solved, _QUOTED), "See", where])
     return ""

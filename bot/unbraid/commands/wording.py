@@ -13,6 +13,13 @@ from unbraid.model import Kind, Line, Status
 
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60))
 _ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]+\s+(?=\S)")
+_PREAMBLE = re.compile(
+    r"""(?:(?: (?:hi|hello|hey|howdy)(?:\ (?:all|guys|folks|there|every(?:one|body)))?
+             | (?:i\ have\ a|quick)\ question
+             | (?:can|could)\ (?:any|some)(?:one|body)\ (?:help|assist)(?:\ me)?(?=[,.?!])
+           )[\ ,.:?!]+)+""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _ELLIPSIS = "…"
 
 
@@ -41,26 +48,32 @@ def clip(text: str, limit: int) -> str:
     text = plain(text)
     if size(text) <= limit:
         return text
-    kept = cut(text, limit - size(f" {_ELLIPSIS}"))[0].rstrip(" ,;:")
+    kept = cut(text, max(0, limit - size(f" {_ELLIPSIS}")))[0].rstrip(" ,;:")
     return kept + " " * ("://" in kept.rpartition(" ")[2]) + _ELLIPSIS
 
 
 def quote(line: Line, limit: int, to: Collection[str] = ()) -> str:
-    """The line in quotation marks, less a leading `nick:` for one of the people in `to`."""
+    """The line in quotation marks, less a leading `nick:` for one of the people in `to`.
+
+    One that is too long loses its greeting first, and then its end.
+    """
     text = plain(line.text)
     address = _ADDRESS.match(text)
     if address and address[1].lower() in {nick.lower() for nick in to}:
         text = text[address.end() :]
     if line.kind is Kind.ACTION:
         text = f"* {unlit(line.nick)} {text}"
-    text = clip(text, limit - len('" "'))
+    limit -= len('" "')
+    if size(text) > limit and (preamble := _PREAMBLE.match(text)):
+        text = _ELLIPSIS + text[preamble.end() :]
+    text = clip(text, limit)
     # Clients take a quotation mark that touches a link for a part of it.
     return f'"{text}{" " * ("://" in text.rpartition(" ")[2])}"'
 
 
 def said(line: Line, limit: int, to: Collection[str] = ()) -> str:
     """`marla: "set journal_mode=delete"`, in at most `limit` bytes."""
-    speaker = f"{unlit(line.nick)}: "
+    speaker = "" if line.kind is Kind.ACTION else f"{unlit(line.nick)}: "
     return speaker + quote(line, limit - size(speaker), to)
 
 
@@ -80,16 +93,26 @@ def headline(thread: Thread, limit: int = 60) -> str:
     return f"{label(thread)} {clip(thread.title, limit)}"
 
 
-def exchange(thread: Thread, question_limit: int, answer_limit: int) -> list[str]:
-    """`Q (quill): "…"` and `A (marla): "…"`, as far as the thread has them."""
-    question, answer = thread.question, thread.answer
-    nicks = [line.nick for line in (question, answer) if line]
-    parts = []
-    for role, line, limit in (("Q", question, question_limit), ("A", answer, answer_limit)):
-        if line:
-            lead = f"{role} ({unlit(line.nick)}): "
-            parts.append(lead + quote(line, limit - size(lead), nicks))
-    return parts
+def question_of(thread: Thread, limit: int) -> str:
+    """`Q (quill): "…"` in at most `limit` bytes, or "" if the thread has no question."""
+    return _in_role("Q", thread.question, thread, limit)
+
+
+def answer_of(thread: Thread, limit: int) -> str:
+    """`A (marla): "…"`, likewise."""
+    return _in_role("A", thread.answer, thread, limit)
+
+
+def exchange(thread: Thread, limit: int) -> str:
+    """Both together. Each may use the room that the other does not need."""
+    needed = size(answer_of(thread, limit * 3 // 5))
+    question = question_of(thread, limit - needed - 1)
+    return f"{question} {answer_of(thread, limit - size(question) - 1)}".strip()
+
+
+def parties(thread: Thread) -> list[str]:
+    """Who asked and who answered."""
+    return [line.nick for line in (thread.question, thread.answer) if line]
 
 
 def usage(command: Command, spell: Callable[[str], str], examples: int = 1) -> str:
@@ -97,3 +120,10 @@ def usage(command: Command, spell: Callable[[str], str], examples: int = 1) -> s
     shown = [spell(each) for each in command.examples if each != command.name][:examples]
     text = f"Usage: {spell(command.name)} {command.usage}".strip()
     return f"{text}, as in {' or '.join(shown)}" if shown else text
+
+
+def _in_role(role: str, line: Line | None, thread: Thread, limit: int) -> str:
+    if line is None:
+        return ""
+    lead = f"{role} ({unlit(line.nick)}): "
+    return lead + quote(line, limit - size(lead), parties(thread))
