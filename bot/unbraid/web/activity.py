@@ -83,5 +83,5 @@ def _total(first: date, days: Sequence[Day]) -> Day:
 
 def _round_up(count: int) -> int:
     """Even, so that the line at half height has a whole number too."""
-    step = max(2, 10 ** (len(str(count)) - 1))
+    step = 2 * 10 ** max(0, len(str(count)) - 2)
     return int(step * max(1, ceil(count / step)))

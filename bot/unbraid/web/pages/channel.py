@@ -43,7 +43,7 @@ def show(network: str, channel: str) -> ResponseReturnValue:
         year = parameters.number("year", 1970, date.max.year)
         first, last = reader.first_day(), reader.last_day()
         days = _days(reader, year, last) if last else []
-        recent = reader.threads(min_size=2, limit=_LISTED)
+        recent = reader.threads(statuses=set(Status) - {Status.OPEN}, min_size=2, limit=_LISTED)
         unanswered = reader.threads(statuses=[Status.OPEN], limit=_LISTED)
         if wants_json():
             return {
