@@ -5,13 +5,14 @@ from msgspec.structs import replace
 from unbraid.archive import Hit, Query
 from unbraid.commands import Context, Reply, Row, UsageError, command
 from unbraid.commands.layout import SEPARATOR, size
-from unbraid.commands.wording import ago, exchange, headline, label, parties, said
+from unbraid.commands.wording import ago, clip, exchange, label, parties, said
 from unbraid.model import Line
 
 CLOSE_MATCH = 0.7
 """The share of a query that a thread must hold to be about it."""
 _MOST = 12
-_LEAD_IN = 25
+_CLEARLY_ALIKE = 0.4
+_LEAD_IN, _TITLE = 25, 120
 
 
 @command(
@@ -63,5 +64,6 @@ def _from_match(line: Line, query: Query, room: int) -> Line:
 def _solution(ctx: Context, hit: Hit) -> str:
     thread = hit.thread
     tail = f"({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
-    quoted = exchange(thread, ctx.width - size(label(thread) + tail) - 2)
-    return f"{label(thread)} {quoted} {tail}" if quoted else f"{headline(thread)} {tail}"
+    lead = "Perhaps " * (hit.coverage < _CLEARLY_ALIKE) + label(thread)
+    quoted = exchange(thread, ctx.width - size(lead + tail) - 2)
+    return f"{lead} {quoted or clip(thread.title, _TITLE)} {tail}"

@@ -1,11 +1,13 @@
 """Ranking threads for a query: the indexes nominate lines, and the likeliest threads are read."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import func, select
 
 from unbraid.archive.index import LINES, SOLUTIONS
@@ -21,17 +23,26 @@ from unbraid.text.spans import Span
 _LINES_PLACED = 150
 _SPARE_THREADS = 10
 _CHARACTERS_READ = 3000
-_USUAL_CHARACTERS = 1500
-_QUESTION_WEIGHT = 0.6
+_USUAL_SIZE = 5
+_QUESTION_WEIGHT = 1.0
 _LINE_WEIGHT = 0.4
 _STATUS_WEIGHT = {Status.CHAT: 0.9, Status.OPEN: 0.9, Status.ANSWERED: 1.0, Status.SOLVED: 1.25}
 _SHORT_QUESTION = 4
-_LEAST_COVERAGE = 0.3
+_LEAST_LIKENESS = 0.15
+_BEYOND_CHANCE = 1.5
+"""Words this rare together, with 1 for a word said once, are shared for a reason."""
 _FILLER = frozenset(
     """a about after all also am an and any anybody anyone are as at be been but by can could did
     do does for from get got guys had has have hello help here hey hi how i idea if im in is it its
     just know me my of on or please so some someone that the there this to u was way we what when
     where which who why will with would you your""".split()  # noqa: SIM905
+)
+
+
+_ASKING = frozenset(
+    """advice anymore ask happen ideas issue issues like looking need now problem problems possible
+    question seem seems should solution sorry still tell thanks thing tried try trying use using
+    want wondering wrong""".split()  # noqa: SIM905
 )
 
 
@@ -49,11 +60,12 @@ class _Lead(Struct):
 class _Scale:
     """Weighs a set of the query's terms, given as bits, as a share of the whole query."""
 
-    def __init__(self, weights: dict[Term, float]) -> None:
+    def __init__(self, weights: dict[Term, float], lines_searched: int) -> None:
         self.terms = list(weights)
         self.shares = [weight / sum(weights.values()) for weight in weights.values()]
         self.required = sum(1 << bit for bit, term in enumerate(weights) if term.required)
         self.patterns = [term.pattern for term in weights]
+        self._rarity = sum(weights.values()) / math.log(2 + lines_searched)
         self.share = cache(self._share)
 
     def _share(self, bits: int) -> float:
@@ -62,6 +74,11 @@ class _Scale:
     def bits_in(self, text: str) -> int:
         text = text.lower()
         return sum(1 << bit for bit, pattern in enumerate(self.patterns) if pattern.search(text))
+
+    def likeness(self, text: str) -> float:
+        """The share of the query in `text`, less if chance could have put those words together."""
+        share = self.share(self.bits_in(text))
+        return share * min(1, share * self._rarity / _BEYOND_CHANCE) ** 2
 
     def score(self, lead: _Lead, body: float) -> float:
         """`body` is how far the thread as a whole is about the query, from 0 to 1."""
@@ -72,9 +89,15 @@ class _Scale:
 
 def rank(view: View, query: Query, statuses: Collection[Status], limit: int) -> list[Hit]:
     """Matching threads, the best first."""
+    return _rank(view, query, statuses, limit)[1]
+
+
+def _rank(
+    view: View, query: Query, statuses: Collection[Status], limit: int
+) -> tuple[_Scale, list[Hit]]:
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
     nominator = Nominator(view, query)
-    scale = _Scale(nominator.weigh(telling or query.terms))
+    scale = _Scale(nominator.weigh(telling or query.terms), nominator.size)
     indexes = [SOLUTIONS] if Status.SOLVED in statuses else []
     # Where lines are few, a solved thread can be found by any of them.
     if set(statuses) != {Status.SOLVED} or nominator.size < 1000 * NEWEST_MATCHES:
@@ -87,21 +110,34 @@ def rank(view: View, query: Query, statuses: Collection[Status], limit: int) -> 
 
     best = sorted(leads, key=promise, reverse=True)[: limit + _SPARE_THREADS]
     hits = _read(view, scale, {thread: leads[thread] for thread in best})
-    return sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))[:limit]
+    return scale, sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))[:limit]
 
 
 def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> list[Hit]:
-    """Earlier solved threads, found by the question and what the asker added to it."""
+    """Earlier solved threads whose question is like this one and what the asker added to it.
+
+    Their `coverage` is the likeness of the questions alone.
+    """
     question = thread.question or opening[0]
     added = [line.text for line in opening if line.nick == question.nick and line != question]
     people = {term for line in opening for term in Query.like(line.nick).terms}
-    asked = Query.like(question.text).terms
-    if sum(not _is_filler(term) for term in asked) < _SHORT_QUESTION:
-        asked += Query.like(" ".join(added[:2])).terms
-    terms = tuple(dict.fromkeys(t for t in asked if t not in people and not _is_filler(t)))
-    hits = rank(view, Query(terms, span=Span(end=thread.at)), [Status.SOLVED], limit + 1)
-    alike = [hit for hit in hits if hit.thread.id != thread.id and hit.coverage >= _LEAST_COVERAGE]
-    return alike[:limit]
+
+    def subject(text: str) -> list[Term]:
+        terms = (term for term in Query.like(text).terms if term not in people)
+        return [term for term in terms if not _is_filler(term) and term.words[0] not in _ASKING]
+
+    terms = subject(question.text)
+    if len(terms) < _SHORT_QUESTION:
+        terms += subject(" ".join(added[:2]))
+    query = Query(tuple(dict.fromkeys(terms)), span=Span(end=thread.at))
+    scale, hits = _rank(view, query, [Status.SOLVED], limit + _SPARE_THREADS)
+    alike = [
+        replace(hit, coverage=scale.likeness((hit.thread.question or hit.line).text))
+        for hit in hits
+        if hit.thread.id != thread.id
+    ]
+    alike.sort(key=lambda hit: -hit.score * hit.coverage)
+    return [hit for hit in alike if hit.coverage >= _LEAST_LIKENESS][:limit]
 
 
 def mentions(view: View, nick: str, span: Span, limit: int) -> list[Entry]:
@@ -180,7 +216,7 @@ def _read(view: View, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
         if scale.required & ~present:
             continue
         # BM25's saturation: a long thread needs more mentions to count as being about a word.
-        length = 0.4 + 0.6 * len(text) / _USUAL_CHARACTERS
+        length = 0.4 + 0.6 * thread.size / _USUAL_SIZE
         body = sum(share * n / (n + length) for share, n in zip(scale.shares, counts, strict=True))
         coverage = scale.share(present)
         hits.append(Hit(thread, quotes[lead.line], scale.score(lead, body) * coverage, coverage))

@@ -8,7 +8,7 @@ from unbraid.commands.wording import ago, exchange
 from unbraid.config import Settings
 from unbraid.text.spans import Span
 
-_STRONG_COVERAGE = 0.75
+_STRONG_COVERAGE = 0.6
 _SHORTEST_QUESTION = 15
 _QUOTED = 260
 
