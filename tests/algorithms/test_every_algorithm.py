@@ -140,12 +140,12 @@ def test_restarts_change_nothing(name):
 @pytest.mark.parametrize("name", ONLINE)
 def test_memory_is_bounded(name):
     lines = chatter(7000, seed=2)
-    pipeline = Pipeline(Record(name).algorithms)
+    record = Record(name)
     sizes = []
     for start in range(0, len(lines), 500):
-        pipeline.feed(lines[start : start + 500])
+        record.feed(lines[start : start + 500])
         if start >= 2 * HISTORY:
-            sizes.append(size_of(pipeline))
+            sizes.append(size_of(record.pipeline))
     # Keeping even a number for each line would add some 100 kB.
     assert min(sizes[-3:]) < max(sizes[:3]) + 40_000
 
@@ -154,7 +154,7 @@ def size_of(root):
     sizes, waiting = {}, [root]
     while waiting:
         thing = waiting.pop()
-        if id(thing) in sizes or isinstance(thing, type | ModuleType | FunctionType):
+        if id(thing) in sizes or isinstance(thing, type | ModuleType | FunctionType | Record):
             continue
         sizes[id(thing)] = sys.getsizeof(thing)
         # The collector does not see into structs, nor to the keys of a dictionary of strings.
