@@ -24,6 +24,7 @@ from unbraid.archive.schema import (
     topics,
 )
 from unbraid.archive.sql import among, unindexed
+from unbraid.archive.statistics import Statistics, statistics
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
 from unbraid.archive.view import View
 from unbraid.model import Kind, Line, Status
@@ -259,6 +260,9 @@ class ChannelReader:
         totals = map(func.sum, (days.c.lines, days.c.asked, days.c.answered, days.c.solved))
         chosen = select(days.c.day, *totals).where(self._view.shows_days(span))
         return [Day(_date(day), *counts) for day, *counts in self._run(chosen.group_by(days.c.day))]
+
+    def statistics(self, span: Span = ALL_TIME) -> Statistics:
+        return statistics(self._view, span)
 
     def first_day(self, span: Span = ALL_TIME) -> date | None:
         day = self._run(select(func.min(days.c.day)).where(self._view.shows_days(span))).scalar()

@@ -4,17 +4,18 @@ from collections import Counter
 from statistics import median
 
 from msgspec import Struct
-from msgspec.structs import replace
+from sqlalchemy import func, select
 
-from unbraid.archive.reader import ChannelReader
+from unbraid.archive.schema import SECOND, STATUS_CODES, days, lines, threads
+from unbraid.archive.view import View
 from unbraid.model import Status
-from unbraid.text.keywords import keywords
-from unbraid.text.listener import Listener
 from unbraid.text.spans import Span
 
-SAMPLE = 1000
-"""Totals cover the whole span; the rest comes from this many of its latest questions."""
+SAMPLE = 2000
+"""Totals cover the whole span; the rest comes from this many latest threads of each status."""
 _LISTED = 10
+_VAGUE = """anybody error find fix getting got make possible problem question run running someone
+    tell trying using want way where work working"""
 
 
 class Statistics(Struct, frozen=True):
@@ -26,31 +27,56 @@ class Statistics(Struct, frozen=True):
     median_seconds_to_answer: float | None
     top_helpers: dict[str, int]
     """How many threads each gave the best answer in."""
-    unanswered_subjects: list[str]
+    unanswered_subjects: dict[str, int]
+    """How many open questions have each word in their title."""
 
 
-def statistics(reader: ChannelReader, span: Span) -> Statistics:
-    days = reader.days(span)
-    answered = reader.threads(span, statuses=(Status.ANSWERED, Status.SOLVED), limit=SAMPLE)
-    unanswered = reader.threads(span, statuses=(Status.OPEN,), limit=SAMPLE)
-    waits = [
-        thread.first_answer.at - thread.question.at
-        for thread in answered
-        if thread.question and thread.first_answer and thread.first_answer.at >= thread.question.at
+def statistics(view: View, span: Span) -> Statistics:
+    counted = (days.c.lines, days.c.asked, days.c.answered, days.c.solved)
+    totals = select(func.count(days.c.day.distinct()), *(func.total(each) for each in counted))
+    active, size, asked, answered, solved = view.connection.execute(
+        totals.where(view.shows_days(span), days.c.lines > 0)
+    ).one()
+    latest = (
+        select(threads.c.title)
+        .where(threads.c.channel == view.channel, threads.c.last_at.between(*view.bounds(span)))
+        .where(view.shows(threads))
+        .order_by(threads.c.last_at.desc())
+        .limit(SAMPLE)
+    )
+    question, answer, first = lines.alias(), lines.alias(), lines.alias()
+    outcomes = (
+        latest.with_only_columns(answer.c.nick, first.c.at - question.c.at)
+        .join_from(threads, question, question.c.id == threads.c.question)
+        .join(answer, (answer.c.id == threads.c.answer) & (answer.c.nick != question.c.nick))
+        .join(first, first.c.id == threads.c.first_answer)
+    )
+    helped = [
+        row
+        for status in (Status.ANSWERED, Status.SOLVED)
+        for row in view.connection.execute(outcomes.where(threads.c.status == STATUS_CODES[status]))
     ]
-    helpers = Counter(
-        thread.answer.nick
-        for thread in answered
-        if thread.answer and thread.question and thread.answer.nick != thread.question.nick
-    )
-    questions = [replace(thread.question, at=0) for thread in unanswered if thread.question]
+    waits = [wait / SECOND for _, wait in helped if wait >= 0]
+    titles = view.connection.scalars(latest.where(threads.c.status == STATUS_CODES[Status.OPEN]))
     return Statistics(
-        lines=sum(day.lines for day in days),
-        days=sum(day.lines > 0 for day in days),
-        asked=sum(day.asked for day in days),
-        answered=sum(day.answered for day in days),
-        solved=sum(day.solved for day in days),
+        lines=int(size),
+        days=active,
+        asked=int(asked),
+        answered=int(answered),
+        solved=int(solved),
         median_seconds_to_answer=round(median(waits), 1) if waits else None,
-        top_helpers=dict(helpers.most_common(_LISTED)),
-        unanswered_subjects=keywords(Listener().hear(questions), _LISTED),
+        top_helpers=dict(Counter(nick for nick, _ in helped).most_common(_LISTED)),
+        unanswered_subjects=_subjects(list(titles)),
     )
+
+
+def _subjects(titles: list[str]) -> dict[str, int]:
+    # These need NumPy, which no other query does.
+    from unbraid.text.weights import commonest, idf
+    from unbraid.text.words import is_word, split, tokenise
+
+    uses = Counter(word for title in titles for word in dict.fromkeys(tokenise(split(title))))
+    dull = commonest() | set(_VAGUE.split())
+    telling = [word for word in uses if len(word) > 1 and is_word(word) and word not in dull]
+    best = sorted(telling, key=lambda word: (uses[word] - 0.5) * idf(word) ** 2, reverse=True)
+    return dict(Counter({word: uses[word] for word in best[:_LISTED]}).most_common())

@@ -3,6 +3,7 @@
 Modules here import their heavy parts inside each command, so that `--help` stays instant.
 """
 
+import gc
 import os
 from itertools import chain
 from typing import Any
@@ -63,3 +64,5 @@ def main() -> None:
     # Our matrices are small: more BLAS threads would only spin. NumPy reads this on import.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Imports and batches make many objects and few cycles, so looking for cycles can wait.
+    gc.set_threshold(100_000)

@@ -124,10 +124,8 @@ def stats(scope: Scope, span: "Span", as_json: bool) -> None:
     """Show volume, how questions fare, and who answers them."""
     import msgspec
 
-    from unbraid.archive.statistics import statistics
-
     for reader in scope.readers():
-        figures = statistics(reader, span)
+        figures = reader.statistics(span)
         if as_json:
             print_json([_place(reader) | msgspec.to_builtins(figures)])
         else:
@@ -159,6 +157,9 @@ def _describe(figures: "Statistics") -> dict[str, str]:
     def share(count: int) -> str:
         return f"{count:,} ({count / figures.asked:.0%})" if figures.asked else "0"
 
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{name} ({count})" for name, count in counts.items())
+
     wait = figures.median_seconds_to_answer
     return {
         "Lines": f"{figures.lines:,} on {figures.days:,} day{'s' * (figures.days != 1)}",
@@ -166,8 +167,8 @@ def _describe(figures: "Statistics") -> dict[str, str]:
         "Answered": share(figures.answered),
         "Solved": share(figures.solved),
         "First answer": "" if wait is None else f"after {wait / 60:.1f} min (median)",
-        "Top helpers": ", ".join(f"{nick} ({n})" for nick, n in figures.top_helpers.items()),
-        "Unanswered subjects": ", ".join(figures.unanswered_subjects),
+        "Top helpers": counted(figures.top_helpers),
+        "Unanswered subjects": counted(figures.unanswered_subjects),
     }
 
 
