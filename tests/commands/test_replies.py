@@ -104,6 +104,8 @@ def test_search_puts_a_solved_thread_ahead_and_similar_finds_it(bot):
     again = play(bot, [("pim", "the importer tells me database is locked, why is that?")])
     assert re.findall(r"\bt\d+", ask(bot, "!search database locked")) == [solved, again]
     assert re.match(rf"{solved} .*journal_mode", ask(bot, "!similar", "pim"))
+    wordy = "hello, my nightly backup script on the NAS keeps dying with a database is locked error"
+    assert f"{solved} [solved]" in ask(bot, f"!similar {play(bot, [('ren', wordy)])}")
     vague = play(bot, [("odo", "what should I restart if I have a problem?")])
     assert ask(bot, f"!similar {vague}").startswith("No earlier")
     assert ask(bot, f"!similar {solved}").startswith("No earlier")

@@ -5,7 +5,7 @@ matches, and older lines are reached through the rarer words and through words t
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import combinations
 from typing import Literal
@@ -23,6 +23,8 @@ NEWEST_MATCHES = 100
 _WORDS_USED = 8
 _WORDS_PAIRED = 4
 _UNSEEN_WEIGHT = 0.3
+_USUAL_CHAT = 2000
+"""Words are counted as if the archive also held so many ordinary lines, which a young one needs."""
 _LONGEST_WALK = 6000
 """Words are sought together only as far back as the rarest of them has this many lines."""
 _NICKS_LINES = 5000
@@ -41,13 +43,24 @@ class Nominator:
         first, last, size = view.connection.execute(extent.where(view.shows_days(query.span))).one()
         self._first, self._last, self.size = first or 0, last or 0, size or 0
 
-    def weigh(self, terms: Sequence[Term]) -> dict[Term, float]:
-        """The inverse frequencies of the terms worth using: the required, then the rarest."""
+    def rarity(self, count: float) -> float:
+        """The weight of a word that so many lines hold."""
+        return math.log(2 + (self.size + _USUAL_CHAT) / (count + 1))
+
+    def weigh(self, terms: Sequence[Term], own_lines: Collection[int]) -> dict[Term, float]:
+        """The inverse frequencies of the terms worth using: the required, then the rarest.
+
+        `own_lines` are those that the terms were taken from.
+        """
+        from unbraid.text.weights import idf  # it brings NumPy, which no other query needs
+
         weights = {}
         for term in terms:
-            count = self._count(term)
+            usual = _USUAL_CHAT * math.exp(-max(map(idf, term.words)))
+            weights[term] = self.rarity(self._count(term) + usual)
             # A word that nobody has used says nothing of which thread is meant.
-            weights[term] = math.log(2 + self.size / (count + 1)) * (1 if count else _UNSEEN_WEIGHT)
+            if set(self.newest(LINES, (term,))).issubset(own_lines):
+                weights[term] *= _UNSEEN_WEIGHT
         ranked = sorted(weights, key=lambda term: (not term.required, -weights[term]))
         return {term: weights[term] for term in ranked[:_WORDS_USED]}
 

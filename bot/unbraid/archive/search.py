@@ -1,6 +1,5 @@
 """Ranking threads for a query: the indexes nominate lines, and the likeliest threads are read."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -60,12 +59,12 @@ class _Lead(Struct):
 class _Scale:
     """Weighs a set of the query's terms, given as bits, as a share of the whole query."""
 
-    def __init__(self, weights: dict[Term, float], lines_searched: int) -> None:
+    def __init__(self, weights: dict[Term, float], weight_of_rarest: float) -> None:
         self.terms = list(weights)
         self.shares = [weight / sum(weights.values()) for weight in weights.values()]
         self.required = sum(1 << bit for bit, term in enumerate(weights) if term.required)
         self.patterns = [term.pattern for term in weights]
-        self._rarity = sum(weights.values()) / math.log(2 + lines_searched)
+        self._rarity = sum(weights.values()) / weight_of_rarest
         self.share = cache(self._share)
 
     def _share(self, bits: int) -> float:
@@ -93,11 +92,15 @@ def rank(view: View, query: Query, statuses: Collection[Status], limit: int) -> 
 
 
 def _rank(
-    view: View, query: Query, statuses: Collection[Status], limit: int
+    view: View,
+    query: Query,
+    statuses: Collection[Status],
+    limit: int,
+    own_lines: Collection[int] = (),
 ) -> tuple[_Scale, list[Hit]]:
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
     nominator = Nominator(view, query)
-    scale = _Scale(nominator.weigh(telling or query.terms), nominator.size)
+    scale = _Scale(nominator.weigh(telling or query.terms, own_lines), nominator.rarity(0))
     indexes = [SOLUTIONS] if Status.SOLVED in statuses else []
     # Where lines are few, a solved thread can be found by any of them.
     if set(statuses) != {Status.SOLVED} or nominator.size < 1000 * NEWEST_MATCHES:
@@ -130,7 +133,8 @@ def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> 
     if len(terms) < _SHORT_QUESTION:
         terms += subject(" ".join(added[:2]))
     query = Query(tuple(dict.fromkeys(terms)), span=Span(end=thread.at))
-    scale, hits = _rank(view, query, [Status.SOLVED], limit + _SPARE_THREADS)
+    own_lines = [line.id for line in (question, *opening)]
+    scale, hits = _rank(view, query, [Status.SOLVED], limit + _SPARE_THREADS, own_lines)
     alike = [
         replace(hit, coverage=scale.likeness((hit.thread.question or hit.line).text))
         for hit in hits
