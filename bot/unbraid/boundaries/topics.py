@@ -14,19 +14,31 @@ from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
 TITLE_LINES = 40
-"""A title rests on this many of a topic's first spoken lines."""
+"""A title rests on a topic's first spoken lines, this many at most."""
 UNTITLED = "untitled"
 
+_TITLE_STEP = 5
 _LONGEST_TITLE = 80
 _NEAR = 3
 """Starts that lie within this many spoken lines of each other mark the same change."""
 _TOPIC_COMMAND = re.compile(r"#topic\s+(?=\S)", re.IGNORECASE)
 
 
-def title_of(lines: Sequence[Line]) -> str:
-    """The title of the topic that begins with these lines."""
-    announced = _announcement(lines[0]) if lines else None
-    return announced or _title(Listener().hear(lines)[:TITLE_LINES])
+def title_of(lines: Sequence[Line], nicks: Iterable[str] = ()) -> str:
+    """The title of the topic that begins with these lines.
+
+    `nicks` are other people whom the lines may mention, and whom a title must not.
+    """
+    if lines and (announced := _announcement(lines[0])):
+        return announced
+    arrivals = [Line(0, 0, nick, kind=Kind.JOIN) for nick in nicks]
+    utterances = Listener().hear([*arrivals, *lines])
+    return _title(utterances[: _lines_for_title(len(utterances))])
+
+
+def _lines_for_title(lines: int) -> int:
+    """It grows in steps, so that a live topic is not renamed at every line."""
+    return lines if lines < 2 * _TITLE_STEP else min(lines - lines % _TITLE_STEP, TITLE_LINES)
 
 
 def _title(utterances: Sequence[Utterance]) -> str:
@@ -165,7 +177,7 @@ class TopicTracker:
         ends = [start.position for start in self._starts[1:]]
         changed = []
         for start, end in zip(self._starts, [*ends, self._heard], strict=False):
-            size = min(end - start.position, TITLE_LINES)
+            size = _lines_for_title(end - start.position)
             if size != start.titled_from:
                 first = start.position - offset
                 title = start.announced or _title(self._recent[first : first + size])

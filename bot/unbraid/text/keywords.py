@@ -1,59 +1,106 @@
 """The few words that say what some lines are about."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from heapq import nlargest
-from itertools import chain
+from itertools import chain, islice
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import commonest, idf
+from unbraid.text.words import tokenise
 
-# A word rarer than this is more often a typo or a name than a better keyword.
+# Each use of a word counts for its IDF within these bounds. What is rarer still is more often a
+# typo than a better keyword.
+_LOWEST_IDF = 2.5
 _HIGHEST_IDF = 9.0
-_SINGLE_USE = 0.5
-"""How much of its first use a word loses, as any line has some rare word that nobody takes up."""
-_CHATTER = """
-    ack actually afternoon agree agreed already also anything anyway awesome bit bye cheers
-    cool definitely else evening everybody everyone exactly fine folks glad gonna great guess
-    guys hello hey hm hmm huh indeed kind lol looks lot maybe morning much nice night nothing
-    oh oops perhaps please pretty probably quite rather really seems sorry sounds stuff sure
-    thank thanks thing things though thought today um welcome wow yay
+_STEM = 5
+_UNFIT = re.compile(r"^.?$|^[\d\W]+$|.{25}|\.(?:com|org|net|io|edu|gov|dev|me|co|uk|de)\b")
+"""Lone letters, numbers, hashes and hosts."""
+_EMPTY_WORDS = """
+    able ack actually after afternoon again ago agree agreed ah ahead almost already alright also
+    always another anything anyway anyways anywhere around ask asked asking aw away awesome back
+    bad basically because been before being believe best better between big bit both bye came
+    certainly cheers come comes coming cool correct could couple course currently damn day days
+    definitely different does doing done down dude during each eh either else enough er erm
+    especially etc even evening ever every everybody everyone everything exactly excellent far
+    feel few find fine first folks found getting give glad goes going gone good got gotcha great
+    guess guy guys ha had happen happened happens happy having heard hello help her here hey him
+    his hiya hm hmm hope hopefully howdy huh idea indeed instead into its keep kind last later
+    least less let likely little lol long look looked looking looks lot lots made make makes
+    making man many mate matter may maybe mean means meant might mind mine moment more morning
+    most mostly much must myself needed needs never new next nice night nobody none nothing off
+    oh omg once ones only oops other others otherwise our over own people perhaps please point
+    possible possibly pretty probably problem put question questions quite rather really right
+    said same say saying says see seeing seem seems seen sense shall she since someone something
+    sometimes somewhere soon sorry sort sounds still stuff such suppose supposed sure take talk
+    talking tell than thank thanks their them these thing things think thinking those though
+    thought through time today told too took totally tried true try trying two ugh uh um under
+    understand unless until us used using usually very wait want wanted wants way welcome well
+    went were whatever whether while who whole whose why without wonder wondering worked working
+    works worth wow wrong wtf yay yet yours yourself
 """
 
 
 def keywords(utterances: Sequence[Utterance], count: int) -> list[str]:
-    """Up to `count` distinctive words of the lines, best first, as they stand in `terms`."""
-    spoken = [utterance.terms for utterance in utterances if not utterance.from_bot]
-    uses = Counter(chain.from_iterable(spoken or (utterance.terms for utterance in utterances)))
-    dull = _dull_words()
-    nicks = {utterance.line.nick.casefold() for utterance in utterances}
-    weights = {
-        word: (lines - _SINGLE_USE) * min(idf(word), _HIGHEST_IDF)
-        for word, lines in uses.items()
-        if word not in dull and word not in nicks and len(word) > 1 and not word[0].isdigit()
-    }
-    return nlargest(count, weights, key=weights.__getitem__)
+    """Up to `count` distinctive words of the lines, best first. No nick or link is among them."""
+    utterances = [utterance for utterance in utterances if not utterance.from_bot] or utterances
+    return list(islice(_ranked(utterances), count))
 
 
 def headline(utterances: Sequence[Utterance], count: int = 4) -> str:
-    """The lines' keywords as they were typed, in the order that they came; empty if none."""
-    words = keywords(utterances, count)
-    phrases = []
+    """The lines' keywords as they were first typed, and in that order. Empty if there are none."""
+    wanted = set(keywords(utterances, count))
+    phrases: list[str] = []
     for utterance in utterances:
-        if here := [word for word in words if word in utterance.terms]:
-            phrases += _as_typed(here, strip_formatting(utterance.line.text))
-            if not (words := [word for word in words if word not in here]):
-                break
+        if not wanted:
+            break
+        if not wanted.isdisjoint(utterance.terms):
+            words = [word for word in utterance.terms if word in wanted]
+            phrases += _as_typed(words, strip_formatting(utterance.line.text))
+            wanted.difference_update(words)
     return ", ".join(phrases)
 
 
+def _ranked(utterances: Sequence[Utterance]) -> Iterator[str]:
+    uses = Counter(chain.from_iterable([utterance.terms for utterance in utterances]))
+    empty, names = _empty_words(), _names(utterances, uses)
+    stems = set()
+
+    def weight(word: str) -> float:
+        return uses[word] * (min(idf(word), _HIGHEST_IDF) - _LOWEST_IDF)
+
+    # Any line has some rare word that nobody takes up, so those come last.
+    for repeated in (True, False):
+        words = [word for word, lines in uses.items() if (lines > 1) is repeated]
+        for word in sorted((word for word in words if word not in empty), key=weight, reverse=True):
+            if word not in names and word[:_STEM] not in stems and not _UNFIT.search(word):
+                stems.add(word[:_STEM])
+                yield word
+
+
+def _names(utterances: Sequence[Utterance], uses: Counter[str]) -> set[str]:
+    """Nicks that the listener may have taken for words: the speakers', and `name, hello`."""
+    calls = Counter(u.words[0] for u in utterances if u.words[1:2] in ((",",), (":",)))
+    called = {w for w, lines in calls.items() if 2 * lines >= uses[w] and idf(w) > _HIGHEST_IDF}
+    return called.union(tokenise({utterance.line.nick for utterance in utterances}))
+
+
 def _as_typed(words: Sequence[str], text: str) -> list[str]:
-    """The words in the text's own case. Those that stand side by side make one phrase."""
-    return list(words)
+    """The words in the text's own case. Those that touch or overlap make one phrase."""
+    lowered = text.lower()
+    if len(lowered) != len(text) or not all(word in lowered for word in words):
+        return list(words)
+    spans: list[list[int]] = []
+    for start, word in sorted((lowered.index(word), word) for word in words):
+        if spans and lowered[spans[-1][1] : start] in ("", " "):
+            spans[-1][1] = max(spans[-1][1], start + len(word))
+        else:
+            spans.append([start, start + len(word)])
+    return [text[start:end] for start, end in spans]
 
 
 @cache
-def _dull_words() -> frozenset[str]:
-    return commonest() | frozenset(_CHATTER.split())
+def _empty_words() -> frozenset[str]:
+    return commonest().union(_EMPTY_WORDS.split())

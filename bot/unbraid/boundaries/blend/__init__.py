@@ -8,74 +8,95 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from unbraid.boundaries.blend import network
-from unbraid.boundaries.blend.evidence import LOOKAHEAD, Evidence
+from unbraid.boundaries.blend.evidence import Evidence
 from unbraid.boundaries.blend.pace import Pace
 from unbraid.boundaries.blend.peaks import WAIT, Peaks
+from unbraid.boundaries.blend.ties import LOOKAHEAD
 from unbraid.model import Tag
 from unbraid.text.utterance import Utterance
 
-_LONG_SILENCE = 20 * 60
-_LONG_FOR_THE_CHANNEL = 8
+# A long silence lasts at least so many seconds, and so many of the channel's usual pauses.
+_SILENT_SECONDS = 20 * 60
+_SILENT_PAUSES = 8
 _SHORTEST_SITTING = 3
+_CHUNK = 256
+"""Lines weighed at a time, which keeps their features in the processor's cache."""
 
 
 class Blend:
+    """A long silence ends a sitting, and its topic, at once. Within one the network decides."""
+
     delay = LOOKAHEAD - 1 + WAIT
 
     def __init__(
-        self, threshold: Annotated[float, Meta(gt=0)] = 0.25, model: str | None = None
+        self,
+        threshold: Annotated[float, Meta(gt=0, le=1)] = 0.23,
+        long_topic: Annotated[int, Meta(ge=10, le=500)] = 120,
+        model: str | None = None,
     ) -> None:
+        """Past `long_topic` lines the threshold falls, so that endless talk is divided too."""
         self._threshold = threshold
+        self._long_topic = long_topic
         self._network = network.load(model)
         self._pace = Pace()
         self._begin_sitting()
 
-    def _begin_sitting(self) -> None:
-        self._evidence = Evidence()
-        self._peaks = Peaks(self._threshold)
-        self._lines = 0
-        self._undecided: list[int] = []
-
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[int]:
+        seconds, pauses = self._pace.measure(utterances)
         found = []
-        first = 0
-        pauses: list[float] = []
-        for index, utterance in enumerate(utterances):
-            seconds, pause = self._pace.measure(utterance.line.at)
+        done = 0
+        for index, pause in enumerate(pauses):
             if (
-                seconds >= _LONG_SILENCE
-                and pause >= _LONG_FOR_THE_CHANNEL
-                and self._lines + index - first >= _SHORTEST_SITTING
-                and not (tags[index].parent and utterance.addressees)
+                pause >= _SILENT_PAUSES
+                and seconds[index] >= _SILENT_SECONDS
+                and self._heard + index - done >= _SHORTEST_SITTING
+                and not _is_late_answer(utterances[index], tags[index])
             ):
-                found += self._weigh(utterances[first:index], tags[first:index], pauses)
-                found += [*self.flush(), utterance.line.id]
-                first, pauses, pause = index, [], 0
-            pauses.append(pause)
-        return found + self._weigh(utterances[first:], tags[first:], pauses)
+                found += self._weigh(utterances[done:index], tags[done:index], pauses[done:index])
+                found += [*self.flush(), tags[index].line]
+                done = index
+        return found + self._weigh(utterances[done:], tags[done:], pauses[done:])
 
     def flush(self) -> list[int]:
-        found = self._decide(self._network.probabilities(self._evidence.flush()))
-        found += self._decide(np.zeros(WAIT))
+        probabilities = self._network.probabilities(self._evidence.flush())
+        found = self._choose(np.concatenate([probabilities, np.zeros(WAIT)]))
         self._begin_sitting()
         return found
 
     def restore(
         self, utterances: Sequence[Utterance], tags: Sequence[Tag], starts: Collection[int]
     ) -> None:
-        self.feed(utterances, tags)
+        # The threshold depends on the topic's length, which a replay alone could get wrong.
+        start = max((index for index, tag in enumerate(tags) if tag.line in starts), default=0)
+        decided = min(start + self.delay + 1, len(tags))
+        self.feed(utterances[:decided], tags[:decided])
+        self._peaks.topic_start = max(0, self._heard - (decided - start))
+        self.feed(utterances[decided:], tags[decided:])
+
+    def _begin_sitting(self) -> None:
+        self._evidence = Evidence()
+        self._peaks = Peaks(self._threshold, self._long_topic, first_gap=1 - LOOKAHEAD)
+        self._heard = 0
+        self._recent_lines: list[int] = []
 
     def _weigh(
         self, utterances: Sequence[Utterance], tags: Sequence[Tag], pauses: Sequence[float]
     ) -> list[int]:
-        if not utterances:
-            return []
-        self._lines += len(tags)
-        self._undecided += [tag.line for tag in tags]
-        features = self._evidence.feed(utterances, tags, pauses, self._network.cues(utterances))
-        found = self._decide(self._network.probabilities(features))
-        del self._undecided[: -self.delay]
+        found = []
+        self._heard += len(tags)
+        self._recent_lines += [tag.line for tag in tags]
+        for first in range(0, len(tags), _CHUNK):
+            chunk = slice(first, first + _CHUNK)
+            cues = self._network.cues(utterances[chunk])
+            features = self._evidence.feed(utterances[chunk], tags[chunk], pauses[chunk], cues)
+            found += self._choose(self._network.probabilities(features))
+        del self._recent_lines[: -self.delay]
         return found
 
-    def _decide(self, probabilities: NDArray[np.float64]) -> list[int]:
-        return [self._undecided[gap - self._lines] for gap in self._peaks.feed(probabilities)]
+    def _choose(self, probabilities: NDArray[np.float64]) -> list[int]:
+        return [self._recent_lines[gap - self._heard] for gap in self._peaks.feed(probabilities)]
+
+
+def _is_late_answer(utterance: Utterance, tag: Tag) -> bool:
+    """Whether the line is plainly a reply to one from before the silence."""
+    return tag.parent is not None and bool(utterance.addressees or utterance.line.reply_to)

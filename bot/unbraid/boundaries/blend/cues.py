@@ -2,14 +2,29 @@
 
 from collections.abc import Sequence
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unbraid.text.utterance import Utterance
 
-CUES = {"winds_down": (2, 3), "closes": (1,), "opens": (0,), "follows": (-1, -2)}
-"""Each cue is the log-odds that a topic starts so many lines after this one."""
+
+class Cue(NamedTuple):
+    """The log-odds, from a line's words alone, that a topic starts near it."""
+
+    ahead: Sequence[int]
+    """How many lines later the topic starts."""
+    lines: Sequence[int]
+    """Where the network reads it: -1 is the line before the gap, and 0 the line after."""
+
+
+CUES = {
+    "winds down": Cue((2, 3), range(-4, 1)),
+    "closes": Cue((1,), range(-4, 4)),
+    "opens": Cue((0,), range(-3, 5)),
+    "follows": Cue((-1, -2), range(-1, 4)),
+}
 
 _LINE_BREAK = "\n"
 

@@ -12,6 +12,8 @@ from unbraid.boundaries.blend.evidence import FEATURES
 from unbraid.errors import UnbraidError
 from unbraid.text.utterance import Utterance
 
+_WEIGHTS = ("cues", "cue_bias", "hidden", "hidden_bias", "output", "output_bias")
+
 
 class Network:
     """Works in double precision, so that the size of a batch cannot tip a decision."""
@@ -20,13 +22,13 @@ class Network:
         if "features" not in arrays or arrays["features"].tolist() != FEATURES:
             raise UnbraidError("that is not a blend model of this version; run `unbraid train`")
         self._phrases = Phrases(arrays["words"].tolist(), arrays["pairs"])
-        self._cues, self._hidden, self._hidden_bias, self._output, self._output_bias = (
-            arrays[name].astype(np.float64)
-            for name in ("cues", "hidden", "hidden_bias", "output", "output_bias")
-        )
+        weights = {name: arrays[name].astype(np.float64) for name in _WEIGHTS}
+        self._cues, self._cue_bias = weights["cues"], weights["cue_bias"]
+        self._hidden, self._hidden_bias = weights["hidden"], weights["hidden_bias"]
+        self._output, self._output_bias = weights["output"], weights["output_bias"]
 
     def cues(self, utterances: Sequence[Utterance]) -> NDArray[np.float64]:
-        return score_cues(utterances, self._phrases, self._cues)
+        return score_cues(utterances, self._phrases, self._cues) + self._cue_bias
 
     def probabilities(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         """How likely a topic is to start at exactly each gap."""

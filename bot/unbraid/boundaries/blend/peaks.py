@@ -1,39 +1,54 @@
-"""From each gap's probability to boundaries."""
+"""From the probability of each gap to the choice of boundaries."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unbraid.boundaries.blend.evidence import LOOKAHEAD
-
-_SMOOTHING = np.array([0.6, 0.8, 0.9, 1, 0.9, 0.8, 0.6])
+# Neighbouring gaps share the probability of one change, so a gap's score adds theirs to its own.
+_NEIGHBOURS = np.array([0.6, 0.8, 0.9, 1, 0.9, 0.8, 0.6])
 _RIVALS = 2
-WAIT = len(_SMOOTHING) // 2 + _RIVALS
-_SHORTEST = 5
+"""A boundary outscores this many gaps on either side."""
+WAIT = len(_NEIGHBOURS) // 2 + _RIVALS
+"""How many later gaps a decision needs."""
+
+_SHORTEST_TOPIC = 5
+_SHORTEST_OPENING = 2
+"""A sitting often opens with a greeting or two before its first subject."""
+_HALVING = 12
+"""Once a topic is long, the threshold halves every so many lines."""
 
 
 class Peaks:
-    def __init__(self, threshold: float) -> None:
+    """Follows one sitting, whose lines and gaps are counted from 0."""
+
+    def __init__(self, threshold: float, long_topic: int, first_gap: int) -> None:
+        """The first probability given will be that of `first_gap`. Those before 1 are ignored."""
         self._threshold = threshold
-        self._next = 1 - LOOKAHEAD
-        self._last = -_SHORTEST + 1
+        self._long_topic = long_topic
+        self._next_gap = first_gap
         self._recent = np.zeros(2 * WAIT)
+        self.topic_start = 0
 
     def feed(self, probabilities: NDArray[np.float64]) -> list[int]:
+        """The gaps chosen, now that the next ones have these probabilities."""
         recent = np.concatenate([self._recent, probabilities])
-        if self._next <= 0:
-            recent[: 2 * WAIT + 1 - self._next] = 0
+        if self._next_gap < 1:
+            recent[: 2 * WAIT + 1 - self._next_gap] = 0
         self._recent = recent[-2 * WAIT :].copy()
-        scores = np.correlate(recent, _SMOOTHING).round(9).tolist()
-        found = []
-        for index in range(len(probabilities)):
-            gap = self._next - WAIT + index
-            score = scores[index + _RIVALS]
+        # Rounding hides the last bits, which vary with the size of a batch.
+        scores = np.correlate(recent, _NEIGHBOURS).round(10).tolist()
+        chosen = []
+        for index, score in enumerate(scores[_RIVALS:-_RIVALS]):
+            gap = self._next_gap - WAIT + index
+            length = gap - self.topic_start
+            threshold = self._threshold
+            if length > self._long_topic:
+                threshold *= 0.5 ** ((length - self._long_topic) / _HALVING)
             if (
-                score > self._threshold
-                and gap - self._last >= _SHORTEST
+                score >= threshold
+                and length >= (_SHORTEST_TOPIC if self.topic_start else _SHORTEST_OPENING)
                 and score == max(scores[index : index + 2 * _RIVALS + 1])
             ):
-                found.append(gap)
-                self._last = gap
-        self._next += len(probabilities)
-        return found
+                chosen.append(gap)
+                self.topic_start = gap
+        self._next_gap += len(probabilities)
+        return chosen
