@@ -115,6 +115,15 @@ def ask_similar(
     click.echo(f"{name}: {len(hinted)} hints, {hinted.count(1)} of them to the wanted thread")
 
 
+def count_unwanted(archive: Archive) -> None:
+    """Few of the logs' own questions repeat a solved one, so few should be matched."""
+    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
+        unsolved = reader.threads(statuses=[Status.OPEN, Status.ANSWERED], limit=500)
+        best = [hit for thread in unsolved for hit in reader.similar(thread, limit=1)]
+    hints = sum(map(is_strong, best))
+    click.echo(f"the last {len(unsolved)} unsolved questions: {len(best)} matched, {hints} hints")
+
+
 @click.command(help=__doc__)
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(corpus: Path) -> None:
@@ -124,6 +133,7 @@ def main(corpus: Path) -> None:
     ):
         fill(archive, corpus)
         measure_search(archive, corpus)
+        count_unwanted(archive)
         measure_similar(archive, corpus)
 
 

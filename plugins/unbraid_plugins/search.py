@@ -10,7 +10,7 @@ from unbraid.model import Line
 
 CLOSE_MATCH = 0.7
 """The share of a query that a thread must hold to be about it."""
-_MOST = 12
+_MOST = 8
 _CLEARLY_ALIKE = 0.4
 _LEAD_IN, _TITLE = 25, 120
 

@@ -5,7 +5,7 @@ from unbraid.commands import Context, Reply, Row, command
 from unbraid.commands.wording import ago, clip, counted, people
 from unbraid.text.spans import ALL_TIME
 
-_LATEST = 6
+_LATEST = 5
 _MOST = 20
 _FEWEST_LINES = 2
 

@@ -3,26 +3,39 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.commands.talk import LOCKED, SIDEWAYS, UPLOADS, count, dump, line_of, play, texts
+from tests.commands.talk import (
+    LOCKED,
+    SIDEWAYS,
+    UPLOADS,
+    count,
+    dump,
+    line_of,
+    play,
+    texts,
+    visible,
+)
 from unbraid.commands.access import OUTSIDER
 from unbraid.ingest.privacy import Privacy
 from unbraid.testing.sandbox import NETWORK
 
-SECRETS = ("journal_mode", "locked", "importer", "quill", "marla")
+SECRET_TALK = [
+    ("zelda", "why is the database locked when we launch project nightjar?"),
+    ("yorick", "zelda: the nightjar database needs the passphrase swordfish"),
+]
+SECRETS = ("#secret", "nightjar", "swordfish", "zelda", "yorick")
 
 
 def every_call(bot, thread):
     for name, command in bot.host.commands.items():
-        given = {example.partition(" ")[2] for example in command.examples}
-        for args in {"", thread, f"{thread} {thread}", "locked", *given}:
-            if not any(secret in args for secret in SECRETS[::3]) and "marla" not in args:
-                yield name, args
+        examples = {example.partition(" ")[2] for example in command.examples}
+        for args in sorted({"", thread, f"{thread} {thread}", "database", "1h", *examples}):
+            yield name, args
 
 
 @pytest.mark.parametrize("home", [None, "#lobby"])
 def test_no_command_tells_an_outsider_anything(sandbox, home):
     bot = sandbox(dump, channels=["#secret", "#lobby"])
-    thread = play(bot, LOCKED)
+    thread = play(bot, SECRET_TALK)
     if home:
         bot.join("eve", home, operator=True)
     before = texts(bot)
@@ -33,8 +46,7 @@ def test_no_command_tells_an_outsider_anything(sandbox, home):
         if home:
             replies += bot.ask("eve", f"!{name} {args}", home)
             replies += bot.ask("eve", f"!{name} #secret {args}", home)
-        leaks = [word for word in ("#secret", *SECRETS) if word in replies.replace("\u200b", "")]
-        assert name == "help" or "Usage" in replies or not leaks
+        assert not [word for word in SECRETS if word in visible(replies)]
     assert texts(bot) == before
 
 

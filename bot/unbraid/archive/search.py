@@ -19,8 +19,8 @@ from unbraid.archive.view import View
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
 
-_LINES_PLACED = 150
-_SPARE_THREADS = 10
+_LINES_PLACED = 100
+_SPARE_THREADS = 8
 _CHARACTERS_READ = 3000
 _USUAL_SIZE = 5
 _QUESTION_WEIGHT = 1.0
@@ -29,15 +29,13 @@ _STATUS_WEIGHT = {Status.CHAT: 0.9, Status.OPEN: 0.9, Status.ANSWERED: 1.0, Stat
 _SHORT_QUESTION = 4
 _LEAST_LIKENESS = 0.15
 _BEYOND_CHANCE = 1.5
-"""Words this rare together, with 1 for a word said once, are shared for a reason."""
+"""Words this rare together, with 1 for the rarest word there can be, are shared for a reason."""
 _FILLER = frozenset(
     """a about after all also am an and any anybody anyone are as at be been but by can could did
     do does for from get got guys had has have hello help here hey hi how i idea if im in is it its
     just know me my of on or please so some someone that the there this to u was way we what when
     where which who why will with would you your""".split()  # noqa: SIM905
 )
-
-
 _ASKING = frozenset(
     """advice anymore ask happen ideas issue issues like looking need now problem problems possible
     question seem seems should solution sorry still tell thanks thing tried try trying use using
