@@ -8,7 +8,7 @@ from unbraid.text.weights import commonest
 from unbraid.text.words import NICK, tokenise
 
 _MARKS = "@:,.;!?<>()\"'*+~，：、"
-_CALL = re.compile(r"[@<]?([^\s@:,;<>，：、]+)(?:[:,;>，：、]+(?!/)|$)")
+_CALL = re.compile(r"[@<]?([^\s@:,;<>»，：、]+)(?:[:,;>»，：、]+(?!/)|$)")
 """A line's first chunk as a form of address: `ana:`, `@ana`, `<ana>`, `ana,try`."""
 _NICK_SHAPE = re.compile(r"[^\W\d][\w\[\]\\`^{|}-]{2,29}")
 _WORDS_BEFORE_NICKS = 3000
@@ -22,9 +22,10 @@ def find_addressees(chunks: list[str], roster: Roster) -> tuple[list[str], list[
     """The folded nicks that the chunks name, in order, and the chunks with `NICK` for each."""
     if not chunks:
         return [], chunks
-    names = [fold(chunk).strip(_MARKS) for chunk in chunks]
+    names = [chunk.strip(_MARKS) for chunk in fold(" ".join(chunks)).split(" ")]
     named, masked = [], chunks.copy()
-    if call := _called(chunks[0], roster):
+    # Most lines open with a plain word.
+    if chunks[0] not in _common_words()[1] and (call := _called(chunks[0], roster)):
         nick, masked[0] = call
         named.append(nick)
         names[0] = ""
@@ -67,11 +68,13 @@ def _nearest(name: str, roster: Roster, *, marked: bool = False) -> str | None:
     """The latest nick that the name is short for, or a slip away from."""
     if len(name) < 3 or name in _common_words()[marked] or not _NICK_SHAPE.fullmatch(name):
         return None
+    # Shorthand is a common word too: "dont" is not `dont_panic`, nor "yeah," `yeahbuddy`.
+    if (spelled := tokenise([name])) and spelled[0] in _common_words()[1] and name.isalpha():
+        return None
     initial = name[0]
     for nick in roster.latest(_RECENT_NICKS):
-        if initial in nick[:2] and _resembles(name, nick.lstrip("_[]`^{|}"), marked):
-            # Not "don't" for `dont_panic`.
-            return nick if marked or tokenise([name])[:1] == (name,) else None
+        if initial in nick[:3] and _resembles(name, nick.lstrip("_[]`^{|}"), marked):
+            return nick
     return None
 
 

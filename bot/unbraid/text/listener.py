@@ -46,12 +46,11 @@ class Listener:
         named, masked = find_addressees(chunks, roster)
         if named or author:
             words = tokenise(" ".join(masked).split())
-        addressees = tuple(dict.fromkeys(filter(speaker.__ne__, map(roster.meant_by, named))))
         first, last = first_and_last(words)
         return Utterance(
             line,
             speaker,
-            addressees,
+            roster.meant_by(named, speaker) if named else (),
             words,
             unit_vector(words),
             first,

@@ -82,13 +82,17 @@ class Roster:
         """Who holds the nick now."""
         return self._holders.get(nick, nick)
 
-    def meant_by(self, nick: str) -> str:
-        """Whom others mean by the nick: who gave it up, until somebody else uses it."""
-        if nick in self._given_up:
-            speaker, when = self._given_up[nick]
-            if self.nicks.get(nick, when) <= when:
-                return speaker
-        return self.speaker(nick)
+    def meant_by(self, nicks: list[str], speaker: str) -> tuple[str, ...]:
+        """The other people whom a speaker means by these nicks, each once."""
+        meant: tuple[str, ...] = ()
+        for nick in nicks:
+            person, when = self._given_up.get(nick, ("", 0))
+            # A nick that was given up means its last holder, until somebody else uses it.
+            if not person or self.nicks.get(nick, when) > when:
+                person = self.speaker(nick)
+            if person != speaker and person not in meant:
+                meant += (person,)
+        return meant
 
     def latest(self, count: int) -> Iterator[str]:
         return islice(reversed(self.nicks), count)

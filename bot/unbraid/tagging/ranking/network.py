@@ -1,40 +1,68 @@
-"""The network, over NumPy for tagging or `jax.numpy` for training: pass either as `xp`."""
+"""The network. Pass `numpy` as `xp` to tag, and `jax.numpy` to train.
+
+Its arithmetic is exact. Every input of a matrix product is rounded to a multiple of 1/128 and
+every weight to one of 1/512, so that float32 holds each partial sum below 256 without error.
+The order of the sums, which BLAS picks by the batch's size, then cannot change a result.
+"""
 
 from collections.abc import Mapping
 from types import ModuleType
+
+import numpy as np
 
 from unbraid.tagging.ranking.features import PADDING
 from unbraid.tagging.ranking.window import Array
 
 Weights = Mapping[str, Array]
 
+WEIGHT_STEP = 1 / 512
+INPUT_STEP = 1 / 128
 
-def encode(xp: ModuleType, weights: Weights, words: Array, features: Array) -> tuple[Array, Array]:
-    """Each line's encoding as a reply, and as a parent."""
-    vectors = weights["embeddings"].take(words, axis=0)
+# Around this number, float32 has steps of `INPUT_STEP`.
+_COARSE = np.float32(1.5 * 2**23 * INPUT_STEP)
+
+
+def read(xp: ModuleType, weights: Weights, words: Array) -> tuple[Array, Array]:
+    """Each line's wording, and its subject as a vector of length below one."""
+    vectors = weights["wording"].take(words, axis=0)
     count = (words[:-1] != PADDING).sum(0, dtype=xp.float32)[:, None]
-    pooled = [
-        vectors[:-1].sum(0) / xp.sqrt(count + 1),
-        vectors[:-1].max(0),
-        vectors[0],
-        vectors[-1],
-    ]
-    hidden = xp.maximum(_layer(weights, "line", xp.concatenate([*pooled, features], axis=1)), 0)
-    return _layer(weights, "as_reply", hidden), _layer(weights, "as_parent", hidden)
+    body = vectors[:-1]
+    pooled = [body.sum(0) / xp.sqrt(count + 1), body.max(0), vectors[0], vectors[-1]]
+    subject = weights["subjects"].take(words[:-1], axis=0).sum(0)
+    length = xp.sqrt((subject * subject).sum(1, keepdims=True))
+    return xp.concatenate(pooled, axis=1), subject / (length + 3)
+
+
+def encode(
+    xp: ModuleType, weights: Weights, wording: Array, subject: Array, features: Array
+) -> tuple[Array, Array]:
+    """Each line's encoding as a reply, and the shorter one that is kept of it as a parent."""
+    inputs = _rounded(xp.concatenate([wording, features], axis=1))
+    hidden = _rectified(xp, inputs @ weights["line"] + weights["line_bias"])
+    as_parent = xp.concatenate([hidden @ weights["as_parent"], subject], axis=1)
+    return hidden @ weights["as_reply"] + weights["as_reply_bias"], _rounded(as_parent)
 
 
 def score(xp: ModuleType, weights: Weights, replies: Array, parents: Array, pairs: Array) -> Array:
-    """[candidate, line, 2]: the logits of being the parent, and of being in the same thread."""
-    width = parents.shape[-1]
-    inputs = xp.concatenate([pairs, parents, parents * replies[:, :width]], axis=2)
-    hidden = xp.maximum(_product(inputs, weights["pair"]) + replies[:, width:], 0)
-    rivals = _layer(weights, "rivals", xp.concatenate([hidden.max(0), hidden[0]], axis=1))
-    hidden = xp.maximum(_product(hidden, weights["compare"]) + rivals, 0)
-    return _product(hidden, weights["verdict"])
+    """[candidate, line]: the logit of being the parent."""
+    width = weights["as_parent"].shape[1]
+    manner, subjects = parents[..., :width], parents[..., width:]
+    closeness = xp.einsum("kns,ns->kn", subjects, subjects[0])[..., None]
+    inputs = xp.concatenate([pairs, manner, manner * replies[:, :width], 3 * closeness], axis=2)
+    hidden = _rectified(xp, _product(_rounded(inputs), weights["pair"]) + replies[:, width:])
+    hidden = _rectified(xp, _product(hidden, weights["compare"]) + weights["compare_bias"])
+    return _product(hidden, weights["verdict"])[..., 0]
 
 
-def _layer(weights: Weights, name: str, inputs: Array) -> Array:
-    return inputs @ weights[name] + weights[f"{name}_bias"]
+def _rounded(values: Array) -> Array:
+    """Works in place where it can. Unlike `round`, it lets gradients through."""
+    values += _COARSE
+    values -= _COARSE
+    return values
+
+
+def _rectified(xp: ModuleType, values: Array) -> Array:
+    return _rounded(xp.maximum(values, 0))
 
 
 def _product(inputs: Array, matrix: Array) -> Array:

@@ -1,7 +1,7 @@
 """A channel's latest lines as arrays, and where each new line stands among them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import chain
@@ -10,7 +10,6 @@ from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from unbraid.text.utterance import Utterance
@@ -18,18 +17,20 @@ from unbraid.text.utterance import Utterance
 Array = NDArray[Any]
 
 WINDOW = 320
-"""How far back a parent may lie. A parent's own features reach as far again, and the listener's
-memory lies behind that, which together must stay within `HISTORY`."""
-NEAREST = 3
-"""How many of the latest lines are found for each `Relation`."""
-TERMS = 16
-TERM_BUCKETS = 1 << 14
+"""How far back a parent may lie. A parent's own features reach as far again, and the roster's
+memory lies behind that. Together they must stay within `HISTORY`."""
+BATCH = 160
+"""The most lines that are worked on at once."""
+SLOTS = WINDOW + BATCH
+TERMS = 12
+TERM_BITS = 13
 NOBODY = 0
 
+_NEAREST = 3
 _DECORATION = re.compile(r"(?<=...)[\W\d_].*")
 
 
-class Row(IntEnum):
+class _Rows(IntEnum):
     """Names the rows of an array, from 0."""
 
     @staticmethod
@@ -37,16 +38,17 @@ class Row(IntEnum):
         return count
 
 
-class Who(Row):
-    """The people around a line."""
+class Who(_Rows):
+    """The people around a line. Those from `PARTNER` on are found in earlier lines."""
 
     SPEAKER = auto()
     ADDRESSEE = auto()
     SECOND_ADDRESSEE = auto()
-    NAMESAKE = auto()
+    NAME = auto()
     """The speaker's nick without decoration, which `ana_` and `ana|work` share."""
+    ADDRESSEE_NAME = auto()
     PARTNER = auto()
-    """Whom the speaker last addressed, before this line."""
+    """Whom the speaker last addressed."""
     EARLIER_PARTNER = auto()
     CALLER = auto()
     """Who last addressed the speaker."""
@@ -55,169 +57,178 @@ class Who(Row):
     """The last other person to speak."""
 
 
-class Relation(Row):
+class Relation(_Rows):
     """What an earlier line can be to a new one."""
 
     OWN = auto()
-    TO_SPEAKER = auto()
     BY_ADDRESSEE = auto()
+    TO_SPEAKER = auto()
     BY_ADDRESSEE_TO_SPEAKER = auto()
+    OWN_TO_ADDRESSEE = auto()
     BY_SECOND_ADDRESSEE = auto()
     BY_NAMESAKE = auto()
     OWN_ADDRESSED = auto()
-    OWN_TO_ADDRESSEE = auto()
     TO_ADDRESSEE = auto()
     BY_ANOTHER = auto()
 
 
-class Sequel(Row):
-    """What can follow a line."""
+_SOURCES = {
+    Who.PARTNER: (0, Relation.OWN_ADDRESSED, Who.ADDRESSEE),
+    Who.EARLIER_PARTNER: (1, Relation.OWN_ADDRESSED, Who.ADDRESSEE),
+    Who.CALLER: (0, Relation.TO_SPEAKER, Who.SPEAKER),
+    Who.EARLIER_CALLER: (1, Relation.TO_SPEAKER, Who.SPEAKER),
+    Who.INTERRUPTED: (0, Relation.BY_ANOTHER, Who.SPEAKER),
+}
+_SOURCE_RANKS, _SOURCE_RELATIONS, _SOURCE_PEOPLE = np.array(list(_SOURCES.values())).T
+_NAMED = len(Who) - len(_SOURCES)
+_SEQUELS = np.array([Relation.OWN, Relation.BY_ADDRESSEE])[:, None]
 
-    SPEAKER_WENT_ON = auto()
-    SPEAKER_WAS_ADDRESSED = auto()
 
-
-class Arrivals(Struct, frozen=True):
-    """A batch of new lines. In every array, the last axis runs over them."""
+class Batch(Struct, frozen=True):
+    """New lines. The last axis of each array runs over them."""
 
     utterances: Sequence[Utterance]
-    places: Array
-    """Their columns in the window."""
+    span: slice
+    """Their slots in the window..."""
+    slots: Array
+    """...and the same as an array. Subtract an age to find an earlier line's."""
+    people: Array
+    """[Who], with -1 for `NOBODY`, so that it equals nothing in the window."""
     ages: Array
-    """[NEAREST, Relation]: how many lines back the latest such lines are, or `WINDOW`."""
+    """[rank, Relation]: how many lines back the latest three such lines are, or `WINDOW`."""
     counts: Array
     """[Relation]: how many such lines the window holds."""
 
 
 class Window:
-    """The last batch and the `WINDOW` lines before it, a column each. At first they are blank."""
+    """A ring of slots, one for each recent line. The last axis of each array runs over them."""
 
     def __init__(self) -> None:
-        self.people = np.full((len(Who), WINDOW), NOBODY, np.int32)
-        self.times = np.full(WINDOW, -np.inf)
-        self.sequels = np.full((len(Sequel), WINDOW), WINDOW, np.int16)
-        """How many lines later each `Sequel` came. It may lie in a line's future."""
-        self.lengths = np.zeros(WINDOW, np.int16)
-        self.terms = np.zeros((TERMS, WINDOW), np.int16)
-        self.term_weights = np.zeros((TERMS, WINDOW), np.uint8)
+        self.people = np.full((len(Who), SLOTS), NOBODY, np.int32)
+        self.times = np.full(SLOTS, -np.inf)
+        self.sequels = np.full((len(_SEQUELS), SLOTS), WINDOW, np.int16)
+        """How many lines later its speaker spoke again, and was addressed. This looks ahead
+        within a batch, so compare it with the line's age."""
+        self.terms = np.zeros((TERMS, SLOTS), np.int32)
+        """The heaviest terms, each a weight out of 255 above `TERM_BITS` of hash."""
+        self.for_everyone = np.zeros(SLOTS, bool)
+        self._next = 0
 
-    def extend(self, utterances: Sequence[Utterance]) -> Arrivals:
-        count = len(utterances)
-        places = np.arange(WINDOW, WINDOW + count)
-        people = np.zeros((len(Who), count), np.int32)
-        people[: Who.PARTNER] = np.array([_people(u.speaker, u.addressees) for u in utterances]).T
-        terms, weights = _terms(utterances)
-        self.people = slide(self.people, people)
-        self.times = slide(self.times, np.array([u.line.at for u in utterances]))
-        self.sequels = slide(self.sequels, np.full((len(Sequel), count), WINDOW, np.int16))
-        self.lengths = slide(self.lengths, np.array([len(u.words) for u in utterances], np.int16))
-        self.terms = slide(self.terms, terms)
-        self.term_weights = slide(self.term_weights, weights)
+    def take_in(self, utterances: Sequence[Utterance]) -> Iterator[Batch]:
+        """Add the lines, a batch at a time. Be done with each batch before asking for the next."""
+        start = 0
+        while start < len(utterances):
+            batch = utterances[start : start + min(BATCH, SLOTS - self._next)]
+            start += len(batch)
+            yield self._add(batch)
 
-        related = self._relations(count)
-        counts = np.bitwise_count(np.packbits(related).view(np.uint64))
-        counts = counts.reshape(len(Relation), count, -1).sum(-1)
+    def _add(self, utterances: Sequence[Utterance]) -> Batch:
+        span = slice(self._next, self._next + len(utterances))
+        slots = np.arange(span.start, span.stop)
+        self._next = span.stop % SLOTS
+        people = self.people[:, span]
+        people[:_NAMED].T[:] = [_named(u.speaker, u.addressees) for u in utterances]
+        self.times[span] = [u.line.at for u in utterances]
+        self.for_everyone[span] = [len(u.words) > 5 and not u.addressees for u in utterances]
+        self.terms[:, span] = _heaviest_terms(utterances)
+        self.sequels[:, span] = WINDOW
+
+        related = _relate(
+            _somebody(people[:_NAMED, :, None]), looking_back(self.people[:_NAMED], span)
+        )
+        counts = np.bitwise_count(np.packbits(related, axis=2).view(np.uint64)).sum(2)
         ages = _nearest(related)
-        self._note_people(places - ages)
-        self._note_sequels(places, ages)
-        return Arrivals(utterances, places, ages, counts)
 
-    def _relations(self, count: int) -> Array:
-        """[Relation, new line, age - 1]"""
-        named = self.people[: Who.PARTNER]
-        speakers, firsts, seconds, namesakes = looking_back(named, count)
-        speaker, first, second, namesake = somebody(named[:, WINDOW:, None])
-        own = speakers == speaker
-        to_speaker = (firsts == speaker) | (seconds == speaker)
-        by_addressee = speakers == first
-        to_addressee = firsts == first
-        by_another = ~own
-        relations = {
-            Relation.OWN: own,
-            Relation.TO_SPEAKER: to_speaker,
-            Relation.BY_ADDRESSEE: by_addressee,
-            Relation.BY_ADDRESSEE_TO_SPEAKER: by_addressee & to_speaker,
-            Relation.BY_SECOND_ADDRESSEE: speakers == second,
-            Relation.BY_NAMESAKE: (namesakes == namesake) & by_another,
-            Relation.OWN_ADDRESSED: own & (firsts != NOBODY),
-            Relation.OWN_TO_ADDRESSEE: own & to_addressee,
-            Relation.TO_ADDRESSEE: to_addressee & by_another,
-            Relation.BY_ANOTHER: by_another & (speakers != NOBODY),
-        }
-        return np.array(list(relations.values()))
-
-    def _note_people(self, places: Array) -> None:
-        found = places > np.arange(places.shape[-1])
-        speakers, addressees = self.people[: Who.SECOND_ADDRESSEE].take(places, axis=1) * found
-        new = self.people[:, WINDOW:]
-        new[Who.PARTNER : Who.CALLER] = addressees[:2, Relation.OWN_ADDRESSED]
-        new[Who.CALLER : Who.INTERRUPTED] = speakers[:2, Relation.TO_SPEAKER]
-        new[Who.INTERRUPTED] = speakers[0, Relation.BY_ANOTHER]
-
-    def _note_sequels(self, places: Array, ages: Array) -> None:
-        for sequel, gaps in (
-            (Sequel.SPEAKER_WENT_ON, ages[0, Relation.OWN]),
-            (Sequel.SPEAKER_WAS_ADDRESSED, ages[:, Relation.BY_ADDRESSEE]),
-        ):
-            np.minimum.at(self.sequels[sequel], (places - gaps).ravel(), gaps.ravel())
+        sources = ages[_SOURCE_RANKS, _SOURCE_RELATIONS]
+        people[_NAMED:] = self.people[_SOURCE_PEOPLE[:, None], slots - sources] * (sources < WINDOW)
+        gaps = ages[:, : len(_SEQUELS)]
+        followed = (slots - gaps) % SLOTS + _SEQUELS * SLOTS
+        np.minimum.at(self.sequels.ravel(), followed.ravel(), gaps.ravel())
+        return Batch(utterances, span, slots, _somebody(people), ages, counts)
 
 
-def slide(old: Array, new: Array) -> Array:
-    return np.concatenate([old[..., -WINDOW:], new], axis=-1)
-
-
-def looking_back(rows: Array, count: int) -> Array:
-    """A view [..., new line, age - 1] of the `WINDOW` columns before each of the last `count`."""
-    # Reversed in memory, so that comparisons run forwards, which is many times faster.
-    backwards = rows[..., -2::-1].copy()
+def looking_back(rows: Array, span: slice) -> Array:
+    """[..., new line, age - 1]: what the rows hold for the `WINDOW` lines before each new one."""
+    backwards = rows.take(np.arange(span.stop - 2, span.start - WINDOW - 1, -1), axis=-1)
+    count = span.stop - span.start
     *outer, step = backwards.strides
+    # Overlapping views, as from `sliding_window_view`, which takes twenty times as long.
     shape = (*rows.shape[:-1], count, WINDOW)
-    return as_strided(backwards[..., count - 1 :], shape, (*outer, -step, step))
+    return np.ndarray(shape, rows.dtype, backwards, (count - 1) * step, (*outer, -step, step))
 
 
-def somebody(people: Array) -> Array:
-    """The same people, but with `NOBODY` unequal even to itself."""
-    return np.where(people == NOBODY, -1, people)
+def padded(values: Array, sizes: Sequence[int], width: int) -> Array:
+    """The values cut into rows of the given sizes, each filled up with zeros."""
+    rows = np.zeros((len(sizes), width), values.dtype)
+    rows[np.arange(width) < np.array(sizes)[:, None]] = values
+    return rows
+
+
+def _somebody(people: Array) -> Array:
+    signed: Array = people - (people == NOBODY)
+    return signed
+
+
+def _relate(new: Array, earlier: Array) -> Array:
+    """[Relation, new line, age - 1]"""
+    speaker, addressee, second_addressee, name, _ = new
+    speakers, addressees, second_addressees, names, _ = earlier
+    own = speakers == speaker
+    by_another = ~own
+    by_addressee = speakers == addressee
+    to_speaker = (addressees == speaker) | (second_addressees == speaker)
+    to_addressee = addressees == addressee
+    relations = {
+        Relation.OWN: own,
+        Relation.BY_ADDRESSEE: by_addressee,
+        Relation.TO_SPEAKER: to_speaker,
+        Relation.BY_ADDRESSEE_TO_SPEAKER: by_addressee & to_speaker,
+        Relation.OWN_TO_ADDRESSEE: own & to_addressee,
+        Relation.BY_SECOND_ADDRESSEE: speakers == second_addressee,
+        Relation.BY_NAMESAKE: by_another & (names == name),
+        Relation.OWN_ADDRESSED: own & (addressees != NOBODY),
+        Relation.TO_ADDRESSEE: by_another & to_addressee,
+        Relation.BY_ANOTHER: by_another,
+    }
+    return np.array(list(relations.values()))
 
 
 def _nearest(related: Array) -> Array:
+    """The ages of the first few that are true. Spoils `related`."""
     rows = related.reshape(-1, WINDOW)
     each = np.arange(len(rows))
-    found = np.empty((NEAREST, len(rows)), np.int16)
-    for rank in range(NEAREST):
+    found = np.empty((_NEAREST, len(rows)), np.int16)
+    for rank in range(_NEAREST):
         rows[:, -1] = True
         found[rank] = nearest = rows.argmax(1)
         rows[each, nearest] = False
-    return found.reshape(NEAREST, *related.shape[:2]) + 1
+    return found.reshape(_NEAREST, *related.shape[:2]) + 1
 
 
 @lru_cache(maxsize=2048)
-def _people(speaker: str, addressees: tuple[str, ...]) -> tuple[int, ...]:
-    first, second = (*map(_number, addressees[:2]), NOBODY, NOBODY)[:2]
-    return _number(speaker), first, second, _number(_DECORATION.sub("", speaker))
+def _named(speaker: str, addressees: tuple[str, ...]) -> tuple[int, ...]:
+    first, second, *_ = *addressees, "", ""
+    names = _DECORATION.sub("", speaker), _DECORATION.sub("", first)
+    return tuple(_hash(name) if name else NOBODY for name in (speaker, first, second, *names))
 
 
-def _number(name: str) -> int:
-    # Not `hash`, which differs from one run to the next.
-    return crc32(name.encode(errors="replace")) >> 1 or 1
+def _hash(text: str) -> int:
+    # Python's own differs from one run to the next.
+    return crc32(text.encode(errors="replace")) >> 1 or 1
 
 
 @lru_cache(maxsize=16384)
-def _bucket(term: str) -> int:
-    """Terms match by their first letters, a stemmer that suits any language."""
-    return 1 + _number(term[:6].removesuffix("s")) % (TERM_BUCKETS - 1)
+def _term_hash(term: str) -> int:
+    """Terms match by their first letters, a stemmer that suits any language. Never zero."""
+    return 1 + _hash(term[:6].removesuffix("s")) % ((1 << TERM_BITS) - 1)
 
 
-def _terms(utterances: Sequence[Utterance]) -> tuple[Array, Array]:
-    """The buckets and weights (of 255) of each line's heaviest terms, heaviest first."""
+def _heaviest_terms(utterances: Sequence[Utterance]) -> Array:
     vectors = [u.terms for u in utterances]
-    sizes = np.array(list(map(len, vectors)))
-    buckets = np.fromiter(map(_bucket, chain.from_iterable(vectors)), np.int32)
+    sizes = list(map(len, vectors))
+    hashes = np.fromiter(map(_term_hash, chain.from_iterable(vectors)), np.int32)
     weights = np.fromiter(chain.from_iterable(map(dict.values, vectors)), np.float32)
-    packed = np.zeros((len(vectors), max(TERMS, sizes.max())), np.int32)
-    packed[np.arange(packed.shape[1]) < sizes[:, None]] = (weights * 255).astype(
-        np.int32
-    ) * TERM_BUCKETS + buckets
-    packed.sort()
-    weights, buckets = np.divmod(packed[:, : -TERMS - 1 : -1].T, TERM_BUCKETS)
-    return buckets.astype(np.int16), weights.astype(np.uint8)
+    terms = (weights * 255).astype(np.int32) << TERM_BITS | hashes
+    rows = padded(terms, sizes, max(TERMS, *sizes))
+    rows.sort()
+    return rows[:, -TERMS:].T

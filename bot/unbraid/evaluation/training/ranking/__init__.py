@@ -1,0 +1,1 @@
+"""The parts of `sp_rank`'s trainer."""

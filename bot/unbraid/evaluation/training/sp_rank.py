@@ -1,0 +1,111 @@
+"""Trains `sp_rank`.
+
+A few teachers learn from the labelled lines. Together they label every line. A pupil of the
+same size learns from their labels, and last of all from the true ones.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+import numpy as np
+from msgspec import Struct
+from numpy.random import Generator
+
+from unbraid.errors import UnbraidError
+from unbraid.evaluation.corpus import LabelledLog
+from unbraid.evaluation.training.ranking import fitting, word_vectors
+from unbraid.evaluation.training.ranking.examples import BATCH, MOST_PARENTS, Examples
+from unbraid.evaluation.training.ranking.lessons import Lesson, from_labels, vary
+from unbraid.models import Arrays
+from unbraid.tagging.ranking.ranker import Model, Ranker
+from unbraid.text.listener import Listener
+from unbraid.text.utterance import Utterance
+
+_FEWEST_LABELS = 50
+_TEACHERS = 3
+_MOST_GUESSED_LINES = 400_000
+
+
+class _Stage(Struct, frozen=True):
+    epochs: int
+    rate: float
+    hiding: float = 0.2
+    """The share of logs in which some nicks are hidden."""
+    true_threads: bool = True
+
+
+_TEACHING = _Stage(epochs=6, rate=4e-3)
+# The teachers saw the nicks, so they know more than the pupil wherever one is hidden.
+_IMITATING = _Stage(epochs=3, rate=4e-3, hiding=0.5, true_threads=False)
+_FINISHING = _Stage(epochs=3, rate=1.2e-3)
+
+
+def train(logs: Sequence[LabelledLog], seed: int, start: Arrays | None = None) -> Arrays:
+    """A new model; or `start`, fine-tuned on the labelled lines."""
+    rng = np.random.default_rng(seed)
+    heard = [Listener().hear(log.lines) for log in logs]
+    lessons = [lesson for lesson in map(from_labels, logs, heard) if lesson]
+    labels = sum(map(len, lessons))
+    if labels < _FEWEST_LABELS:
+        raise UnbraidError(f"sp_rank needs {_FEWEST_LABELS} labelled lines, and found {labels}")
+    if start is None:
+        vocabulary = word_vectors.choose_vocabulary(heard)
+        weights = _distil(heard, lessons, vocabulary, rng)
+    else:
+        model = Model.from_arrays(start)
+        vocabulary, weights = model.vocabulary, dict(model.weights)
+    weights = _learn(weights, lessons, _FINISHING, vocabulary, rng)
+    return Model(vocabulary, fitting.for_tagging(weights)).to_arrays()
+
+
+def _distil(
+    heard: word_vectors.Logs, lessons: Sequence[Lesson], vocabulary: dict[str, int], rng: Generator
+) -> Arrays:
+    vectors = word_vectors.fit_vectors(heard, vocabulary, int(rng.integers(2**31)))
+    sample = Examples(lessons[:1], vocabulary)
+
+    def untrained() -> Arrays:
+        return fitting.random_weights(*vectors, sample.line_width, sample.pair_width, rng)
+
+    teachers = [
+        Model(
+            vocabulary,
+            fitting.for_tagging(_learn(untrained(), lessons, _TEACHING, vocabulary, rng)),
+        )
+        for _ in range(_TEACHERS)
+    ]
+    share = min(1, _MOST_GUESSED_LINES / sum(map(len, heard)))
+    guessed = [_guess(teachers, log[: ceil(share * len(log))]) for log in heard if log]
+    return _learn(untrained(), guessed, _IMITATING, vocabulary, rng)
+
+
+def _learn(
+    weights: Arrays,
+    lessons: Sequence[Lesson],
+    stage: _Stage,
+    vocabulary: dict[str, int],
+    rng: Generator,
+) -> Arrays:
+    def batches() -> Iterator[Arrays]:
+        while True:
+            yield from Examples(vary(lessons, rng, stage.hiding), vocabulary).batches(rng)
+
+    steps = stage.epochs * ceil(sum(map(len, lessons)) / BATCH)
+    return fitting.fit(weights, batches(), steps, stage.rate, rng, true_threads=stage.true_threads)
+
+
+def _guess(teachers: Sequence[Model], utterances: Sequence[Utterance]) -> Lesson:
+    """The lines, with the teachers' mean chances for their likeliest parents as labels."""
+    ids = [utterance.line.id for utterance in utterances]
+    parents: dict[int, dict[int, float]] = {}
+    threads: dict[int, int] = {}
+    for opinions in zip(*(Ranker(teacher).rank(utterances) for teacher in teachers), strict=True):
+        _, ages, _ = opinions[0]
+        chances = np.mean([odds / odds.sum(0) for _, _, odds in opinions], axis=0)
+        for line_ages, line_chances in zip(ages.T.tolist(), chances.T.tolist(), strict=True):
+            index = len(threads)
+            best = sorted(zip(line_chances, line_ages, strict=True), reverse=True)[:MOST_PARENTS]
+            line = ids[index]
+            parents[line] = {ids[index - age]: chance for chance, age in best if chance}
+            threads[line] = threads.get(next(iter(parents[line])), line)
+    return Lesson(utterances, parents, threads)
