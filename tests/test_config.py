@@ -33,6 +33,9 @@ def load(tmp_path, text, encoding="utf-8"):
         (CHANNEL + '[[networks.channels]]\nname = "#C"', "#C is listed twice"),
         ("[[networks]]\nname = 'n'", "missing setting `server`"),
         ("[defaults.options.sp_mm]\nm = 3", "sp_mm"),
+        ("[defaults.options.digest]\nfoo = 3", "foo"),
+        ('archive = "a\\u0000"', "archive: Expected a path"),
+        (NETWORK + "password = {env = 'A', flie = 'b'}", "networks[0].password"),
         ("archive = ", "Invalid value"),
     ],
 )

@@ -41,7 +41,9 @@ class Secret:
 
     def __init__(self, source: object) -> None:
         match source:
-            case str() | {"env": str()} | {"file": str()}:
+            case str() | {"env": str()} | {"file": str()} if (
+                isinstance(source, str) or len(source) == 1
+            ):
                 self._source: str | dict[str, str] = source  # type: ignore[assignment]
             case _:
                 raise ValueError('Expected a string, {env = "NAME"} or {file = "PATH"}')
@@ -170,23 +172,27 @@ def parse(table: dict[str, Any], folder: Path = Path()) -> Settings:
 
     def decode(kind: type, value: Any) -> Path | Secret:
         if kind is Path:
-            if not isinstance(value, str):
-                raise TypeError("Expected a path")
-            return folder / Path(value).expanduser()
+            return _path(folder, value)
         if isinstance(value, dict) and "file" in value:
-            value = {"file": str(decode(Path, value["file"]))}
+            value = value | {"file": str(_path(folder, value["file"]))}
         return Secret(value)
 
     try:
         # The first pass checks the shape, so that a wrong default is blamed on the defaults.
         msgspec.convert(table, Settings, dec_hook=decode)
         settings = msgspec.convert(_with_defaults(table, folder), Settings, dec_hook=decode)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, TypeError) as error:
         raise UnbraidError(_reword(str(error))) from None
     _refuse_repeats("network", [network.name for network in settings.networks])
     for network in settings.networks:
         _refuse_repeats("channel", [channel.name for channel in network.channels])
     return settings
+
+
+def _path(folder: Path, value: object) -> Path:
+    if not isinstance(value, str) or "\0" in value:
+        raise TypeError("Expected a path")
+    return folder / os.path.expanduser(value)  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
 def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -196,8 +202,10 @@ def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
             if name != "digest" and not any(name in installed(role).names for role in ROLES):
                 raise UnbraidError(f"options.{name}: there is no algorithm of that name")
             options[name] = options.get(name, {}) | values
-            if isinstance(model := values.get("model"), str):
-                options[name]["model"] = str(folder / Path(model).expanduser())
+            if name == "digest" and values.keys() - {"model"}:
+                raise UnbraidError(f"options.digest takes only model, not {', '.join(values)}")
+            if "model" in values:
+                options[name]["model"] = str(_path(folder, values["model"]))
         return base | own | {"options": options}
 
     defaults = inherit({}, table.get("defaults", {}))

@@ -1,7 +1,7 @@
 """Importing what the archive has in part already."""
 
 import random
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import pytest
 from msgspec.structs import replace
@@ -109,3 +109,64 @@ def test_lines_filled_into_a_closed_period_are_closed(archive):
     store(archive, said("op second secret", start=NOON + 2000))
     store(archive, said("op earlier secret", start=NOON - 2000))
     assert len(closed_texts(archive)) == 4
+
+
+def test_a_closure_lasts_through_daily_logs_in_any_order(new_archive):
+    days = [
+        ["ana where is the open door?", "op +ik sesame", "op ana: the first secret"],
+        ["op -k sesame", "op the second secret"],
+        ["op the third secret", "op -i", "op open again"],
+    ]
+    for order in permutations(range(3)):
+        archive = new_archive()
+        for day in order:
+            lines = said(*days[day], start=NOON + day * 86_400)
+            store(archive, [replace(x, kind=Kind.MODE) if x.text[0] in "+-" else x for x in lines])
+        with archive.reader("net", "#c") as reader:
+            seen = repr([reader.entries(), reader.threads(), reader.topics()])
+        assert "secret" not in seen
+        assert "open door" in seen
+        # While the middle day is missing, the key seems to be set still.
+        assert "open again" in seen or order[2] == 1
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_importing_again_corrects_which_lines_are_closed(archive, closed):
+    lines = chatter(200)
+    store(archive, lines, closed=not closed)
+    assert store(archive, lines[50:150], closed=closed).new == 0
+    assert len(closed_texts(archive)) == 100
+    for part in ("thread", "topic"):
+        groups = f"SELECT 1 FROM channel_lines WHERE {part} > '' GROUP BY {part}"
+        assert sql(archive.path, f"{groups} HAVING min(closed) != max(closed)") == []
+
+
+def test_bots_that_repeat_themselves_on_a_schedule_are_no_overlap(archive):
+    for day in range(3):
+        lines = [
+            Line(
+                0,
+                NOON + day * 86_400 + minute * 60 + n,
+                nick,
+                f"{nick} reports that part {n} is well",
+            )
+            for minute in range(0, 1440, 5 if day else 60)
+            for n, nick in enumerate(["ci", "ci", "monitor", "monitor", "feed", "feed"])
+        ]
+        assert store(archive, lines).new == len(lines)
+
+
+@pytest.mark.parametrize(("count", "later"), [(2, 480), (1, 40)])
+def test_a_question_repeated_just_after_midnight_is_kept(archive, count, later):
+    question = ["ana my wifi does not work since the update", "ana can anyone help me"][:count]
+    store(archive, said(*question, start=NOON - 30))
+    assert store(archive, said(*question, start=NOON - 30 + later)).new == count
+
+
+@pytest.mark.parametrize("cut_first", [True, False])
+def test_a_cut_last_line_gives_the_same_result_as_the_whole(archive, cut_first):
+    whole = chatter(20) + said("ana the number is 4111 1111 1111", start=NOON + 150)
+    cut = [*whole[:-1], replace(whole[-1], text="the number is 4111 11")]
+    for lines in (cut, whole) if cut_first else (whole, cut):
+        store(archive, lines)
+    assert transcript(archive) == rows(whole)

@@ -1,7 +1,5 @@
 """What is never stored, and that what is erased is gone."""
 
-import time
-
 import pytest
 from msgspec.structs import replace
 
@@ -16,8 +14,8 @@ from tests.archive.invented import (
     store,
     transcript,
 )
-from unbraid.archive import ChannelName, Query, catalog, upkeep
-from unbraid.config import Settings
+from unbraid.archive import ChannelName, Query, upkeep
+from unbraid.config import ChannelDefaults, Settings
 from unbraid.ingest.editor import Editor
 from unbraid.ingest.filters import censored
 from unbraid.ingest.privacy import Person, Privacy
@@ -60,6 +58,13 @@ def test_off_the_record_is_never_stored(archive, text):
         ("message", "identify hunter2", "identify [hidden]"),
         ("message", ".msg NickServ register hunter2 a@b.c", ".msg NickServ register [hidden]"),
         ("message", "nickserv ghost ana hunter2", "nickserv ghost [hidden]"),
+        ("message", "/msg nicksev identfy correct horse staple", "/msg nicksev identfy [hidden]"),
+        ("message", " /id hunter2", " /id [hidden]"),
+        ("message", "/quote PASS hunter2", "/quote PASS [hidden]"),
+        ("message", "oops /msg nickserv identify a b c", "oops /msg nickserv identify [hidden] c"),
+        ("message", "identify the problem", None),
+        ("message", "in CS, login shells are common", None),
+        ("message", "pass the salt", None),
         ("message", "identify the cause with dmesg", None),
         ("message", "the dns id is 7, ping 192.0.2.1", None),
         ("message", "nickserv is down again", None),
@@ -94,6 +99,18 @@ def test_forgetting_leaves_no_byte_and_keeps_the_rest_of_the_thread(archive, pri
         assert reader.search(Query.like("quetzalcoatl")) == []
 
 
+def test_a_title_goes_with_a_line_that_has_since_left_its_thread(archive, privacy):
+    editor, reply = (
+        Editor(archive, HERE, Settings().defaults, "op"),
+        line_id(archive, "reset button"),
+    )
+    editor.retitle(reply, "swordfish")
+    editor.split(reply)
+    privacy.redact("#c", [reply])
+    upkeep.scrub(archive)
+    assert b"swordfish" not in bytes_on_disk(archive.path)
+
+
 def test_a_later_import_does_not_bring_back_what_was_erased(archive, privacy):
     privacy.redact("#c", [line_id(archive, "xylophonist")])
     as_a_client_logged = [Line(0, x.at + 40, x.nick, x.text) for x in SECRETIVE]
@@ -116,9 +133,10 @@ def test_an_account_is_forgotten_under_every_nick_but_a_namesake_stays(archive):
 
 def test_forgetting_takes_the_events_that_name_them_and_stays_on_one_network(archive):
     events = [Line(0, NOON, "old", "zelda", Kind.NICK), Line(0, NOON, "op", "", Kind.KICK, "zelda")]
+    events.append(Line(0, NOON, "op", "+v Zelda", Kind.MODE))
     store(archive, events)
     store(archive, said("zelda a namesake"), ChannelName("other", "#c"))
-    assert Privacy(archive, Settings(), "net").forget(Person.called("zelda")) == 2
+    assert Privacy(archive, Settings(), "net").forget(Person.called("zelda")) == 3
     upkeep.scrub(archive)
     assert transcript(archive) == [("message", "zelda", "a namesake")]
 
@@ -141,9 +159,7 @@ def test_retention_frees_the_space_and_ids_are_not_used_again(archive):
     store(archive, chatter(3000))
     archive.compact()
     full = archive.path.stat().st_size
-    with archive.writing() as connection:
-        channel = catalog.ensure_channel(connection, HERE)
-        assert expire(connection, channel, time.time(), Settings().defaults) == 3000
+    assert expire(archive, HERE, Settings(defaults=ChannelDefaults(retention_days=30)), 1)
     upkeep.scrub(archive)
     assert archive.path.stat().st_size < full / 3
     assert b"printer" not in bytes_on_disk(archive.path)

@@ -100,6 +100,20 @@ def test_channel_option_never_merges_channels_or_sweeps_in_a_private_chat(termin
     assert stored == [("#a", "in a"), ("#b", "in b")]
 
 
+def test_nor_does_it_where_no_path_names_a_channel(terminal, tmp_path):
+    (tmp_path / "logs").mkdir()
+    logs = {
+        "orbit": "=== ana [a@h] has joined #orbit\n[10:00] <ana> in orbit\n",
+        "staff": "=== ana [a@h] has joined #staff\n[10:00] <ana> in staff\n",
+        "bob": "[10:00] <bob> between ourselves\n",
+    }
+    for name, text in logs.items():
+        (tmp_path / f"logs/{name}.log").write_text(text)
+    terminal.run("import", tmp_path / "logs", "--channel", "#orbit", "--date", "2024-01-01")
+    stored = sql(terminal.archive, MESSAGES.replace("nick", "channel"))
+    assert stored == [("#orbit", "in orbit"), ("#staff", "in staff")]
+
+
 def test_the_network_defaults_to_the_only_one_and_must_be_named_among_several(terminal, write_log):
     terminal.run("import", write_log("#a.log", said("ana hi")), "--network", "one")
     assert terminal.rows("import", write_log("#b.log", said("ana hi")))[0]["network"] == "one"

@@ -70,6 +70,8 @@ def test_stats_agree_with_the_views(terminal):
     totals = "sum(status != 'chat'), sum(status IN ('answered', 'solved')), sum(status = 'solved')"
     [expected] = sql(terminal.archive, f"SELECT {totals} FROM channel_threads WHERE channel = '#c'")
     assert (figures["asked"], figures["answered"], figures["solved"]) == expected
+    early = terminal.rows("stats", "--since", "2023-11-14T11:00", "--until", "2023-11-14T13:00")[0]
+    assert (early["days"], early["lines"], early["asked"], early["solved"]) == (1, 3, 1, 1)
     assert figures["top_helpers"]["bo"] == 1
     assert (
         terminal.rows("stats", "--until", "2023-11-14T13:00")[0]["median_seconds_to_answer"] == 10
@@ -84,6 +86,7 @@ def test_stats_agree_with_the_views(terminal):
         (["show", "t99999"], "no line or thread"),
         (["show", "tom"], "not a thread"),
         (["merge", "t1", "t2"], "one thread already"),
+        (["threads", "--nick", "caf\udce9"], "cannot encode"),
         (["undo"], "no correction"),
         (["export", "--format", "labels", "-o", "x"], "no labels"),
     ],
@@ -148,6 +151,17 @@ def test_an_export_keeps_its_threads_in_an_archive_that_has_other_ids(
     elsewhere.run("import", "-", input=terminal.run("export"))
     [hit] = elsewhere.rows("search", "zeppelin")
     assert (hit["thread"], hit["size"], hit["title"]) == ("t3", 3, "The zeppelin")
+
+
+def test_a_restore_that_was_stopped_goes_on(terminal, elsewhere):
+    terminal.run("split", "2")
+    whole = terminal.run("export")
+    elsewhere.run("import", "-", input="\n".join(whole.splitlines()[:40]))
+    for _ in range(2):
+        elsewhere.run("import", "-", input=whole)
+        assert elsewhere.run("export") == whole
+    elsewhere.run("undo")
+    assert len(elsewhere.rows("show", "t1")) == 3
 
 
 def test_a_filtered_export_still_gives_a_sound_archive(terminal, elsewhere):

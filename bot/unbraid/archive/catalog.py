@@ -21,10 +21,10 @@ def network_names(connection: Connection) -> list[str]:
     return list(connection.scalars(select(networks.c.name).order_by(networks.c.name)))
 
 
-def find_channel(connection: Connection, name: ChannelName) -> int | None:
+def find_channel(connection: Connection, name: ChannelName) -> int:
+    """Its id; or 0, under which nothing is stored."""
     named = (networks.c.name == name.network, channels.c.name == name.channel)
-    channel: int | None = connection.scalar(_NAMED.with_only_columns(channels.c.id).where(*named))
-    return channel
+    return int(connection.scalar(_NAMED.with_only_columns(channels.c.id).where(*named)) or 0)
 
 
 def channel_of(connection: Connection, line: int) -> ChannelName | None:

@@ -63,9 +63,8 @@ class Ledger:
             update(corrections).where(corrections.c.id == correction).values(undone_by=author)
         )
 
-    def drop_corrections(self, action: str, of_lines: Collection[int]) -> None:
-        chosen = (corrections.c.action == action, among(corrections.c.line, of_lines))
-        self._run(delete(corrections).where(*chosen))
+    def drop_corrections(self, ids: Collection[int]) -> None:
+        self._run(delete(corrections).where(among(corrections.c.id, ids)))
 
     def bequeath_corrections(self, heirs: Mapping[int, int | None]) -> None:
         """Let corrections that name an erased line name its heir."""

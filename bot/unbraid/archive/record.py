@@ -3,18 +3,22 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, Connection, Integer, exists, func, literal_column, or_, select
 
-from unbraid.archive.schema import DAY, LATEST, days, lines, threads, topics
+from unbraid.archive.schema import DAY, KIND_CODES, LATEST, days, lines, threads, tombstones, topics
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry
-from unbraid.model import Line
+from unbraid.model import Kind, Line
 
-# Spelled with literals, as the partial index is, or SQLite would not use that index.
+# Spelled with literals, as the partial indexes are, or SQLite would not use those.
+_MODE = literal_column("9", Integer)
 UNTAGGED = (
     lines.c.thread.is_(None),
     lines.c.kind < literal_column("2"),
     lines.c.command == literal_column("0"),
+)
+OUTDATED = (
+    threads.c.size != select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
 )
 
 
@@ -51,10 +55,21 @@ class ChannelRecord:
     def by_account(self, account: str) -> list[Entry]:
         return self._entries(self._ours, lines.c.account == account)
 
-    def naming(self, nicks: Collection[str], kind: int) -> list[Entry]:
-        """Kicks of these nicks, and events of `kind` whose whole text is one of them."""
-        renamed = (lines.c.kind == kind) & among(lines.c.text.collate("NOCASE"), nicks)
-        return self._entries(self._ours, or_(among(lines.c.target, nicks), renamed))
+    def naming(self, nick: str) -> list[Entry]:
+        """The events done to this nick: kicks, modes, and the changes by which it was taken."""
+        is_word = func.instr(func.lower(" " + lines.c.text + " "), f" {nick.lower()} ") > 0
+        kinds = lines.c.kind.in_([KIND_CODES[Kind.NICK], KIND_CODES[Kind.MODE]])
+        return self._entries(self._ours, or_(lines.c.target == nick, kinds & is_word))
+
+    def mode_changes(self, before: int, limit: int) -> list[Entry]:
+        """Newest first."""
+        chosen = (self._ours, lines.c.kind == _MODE, lines.c.at < before)
+        return self._entries(*chosen, limit=limit, newest_first=True)
+
+    def has_used(self, ids: Collection[int]) -> bool:
+        """Whether any line, of any channel, has or had one of these ids."""
+        used = (exists().where(among(table.c.id, ids)) for table in (lines, tombstones))
+        return bool(self._connection.scalar(select(or_(*used))))
 
     def in_threads(self, ids: Collection[int], before: int = LATEST) -> list[Entry]:
         return self._entries(among(lines.c.thread, ids), unindexed(lines.c.at) < before)
@@ -80,8 +95,7 @@ class ChannelRecord:
 
     def outdated_threads(self, ids: Collection[int]) -> set[int]:
         """Those whose digest covers more or fewer lines than they have."""
-        size = select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
-        chosen = select(threads.c.id).where(among(threads.c.id, ids), threads.c.size != size)
+        chosen = select(threads.c.id).where(among(threads.c.id, ids), OUTDATED)
         return set(self._connection.scalars(chosen))
 
     def topic_starts(self, first: int, last: int) -> dict[int, int]:

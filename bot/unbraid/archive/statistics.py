@@ -6,9 +6,18 @@ from statistics import median
 from msgspec import Struct
 from sqlalchemy import func, select
 
-from unbraid.archive.schema import SECOND, STATUS_CODES, days, lines, threads
+from unbraid.archive.schema import (
+    DAY,
+    KIND_CODES,
+    SECOND,
+    STATUS_CODES,
+    STATUSES,
+    days,
+    lines,
+    threads,
+)
 from unbraid.archive.view import View
-from unbraid.model import Status
+from unbraid.model import SPOKEN, Status
 from unbraid.text.spans import Span
 
 SAMPLE = 2000
@@ -32,11 +41,7 @@ class Statistics(Struct, frozen=True):
 
 
 def statistics(view: View, span: Span) -> Statistics:
-    counted = (days.c.lines, days.c.asked, days.c.answered, days.c.solved)
-    totals = select(func.count(days.c.day.distinct()), *(func.total(each) for each in counted))
-    active, size, asked, answered, solved = view.connection.execute(
-        totals.where(view.shows_days(span), days.c.lines > 0)
-    ).one()
+    active, size, asked, answered, solved = _totals(view, span)
     latest = (
         select(threads.c.title)
         .where(threads.c.channel == view.channel, threads.c.last_at.between(*view.bounds(span)))
@@ -59,15 +64,36 @@ def statistics(view: View, span: Span) -> Statistics:
     waits = [wait / SECOND for _, wait in helped if wait >= 0]
     titles = view.connection.scalars(latest.where(threads.c.status == STATUS_CODES[Status.OPEN]))
     return Statistics(
-        lines=int(size),
+        lines=size,
         days=active,
-        asked=int(asked),
-        answered=int(answered),
-        solved=int(solved),
+        asked=asked,
+        answered=answered,
+        solved=solved,
         median_seconds_to_answer=round(median(waits), 1) if waits else None,
         top_helpers=dict(Counter(nick for nick, _ in helped).most_common(_LISTED)),
         unanswered_subjects=_subjects(list(titles)),
     )
+
+
+def _totals(view: View, span: Span) -> list[int]:
+    """Days, lines, asked, answered and solved: whole days from their totals, the rest by count."""
+    start, end = view.bounds(span)
+    first, last = -(-start // DAY) * DAY, end // DAY * DAY
+    counted = (days.c.lines, days.c.asked, days.c.answered, days.c.solved)
+    parts = [
+        select(func.count(days.c.day.distinct()), *map(func.total, counted))
+        .where(view.shows_days(span), days.c.lines > 0)
+        .where(days.c.day >= first // DAY, days.c.day < last // DAY)
+    ]
+    reached = (threads.c.status >= STATUS_CODES[status] for status in STATUSES[1:])
+    in_part = select(func.count() > 0, func.count(), *map(func.total, reached)).join_from(
+        lines, threads, threads.c.id == lines.c.id, isouter=True
+    )
+    spoken = lines.c.kind.in_([KIND_CODES[kind] for kind in SPOKEN])
+    edges = [(start, end)] if first > last else [(start, first), (last, end)]
+    parts += [in_part.where(view.shows_during(lines, *edge), spoken) for edge in edges]
+    rows = [view.connection.execute(part).one() for part in parts]
+    return [int(sum(column)) for column in zip(*rows, strict=True)]
 
 
 def _subjects(titles: list[str]) -> dict[str, int]:

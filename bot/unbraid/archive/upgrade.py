@@ -16,9 +16,11 @@ BACKUP_DAYS = 14
 
 def revision_of(connection: Connection, path: Path) -> str | None:
     """The archive's format, or None for an empty database. Any other file is refused."""
-    if connection.exec_driver_sql("PRAGMA application_id").scalar() == APPLICATION_ID:
+    tables = connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
+    is_ours = connection.exec_driver_sql("PRAGMA application_id").scalar() == APPLICATION_ID
+    if is_ours and "alembic_version" in tables:
         return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
-    if connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
+    if tables:
         raise UnbraidError(f"{path} is some other program's database, not an unbraid archive")
     return None
 

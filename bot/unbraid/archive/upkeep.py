@@ -6,7 +6,7 @@ from sqlalchemy import Connection, exists, func, select, update
 
 from unbraid.archive import index
 from unbraid.archive.database import LOCK_SECONDS, Archive, ArchiveError
-from unbraid.archive.record import UNTAGGED
+from unbraid.archive.record import OUTDATED, UNTAGGED
 from unbraid.archive.schema import channels, days, lines, threads, topics
 
 
@@ -51,13 +51,12 @@ def check(archive: Archive) -> list[str]:
 
 
 def _inconsistencies(connection: Connection) -> Iterator[str]:
-    size = select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
     strays = {
         "lines have no thread yet": select(lines).where(*UNTAGGED),
         "lines are in a thread that is missing": select(lines).where(
             lines.c.thread.is_not(None), lines.c.thread.not_in(select(threads.c.id))
         ),
-        "threads have a digest that is out of date": select(threads).where(threads.c.size != size),
+        "threads have a digest that is out of date": select(threads).where(OUTDATED),
         "topics start at a line that is missing": select(topics).where(
             topics.c.id.not_in(select(lines.c.id))
         ),

@@ -111,11 +111,6 @@ class Correction(Struct, frozen=True):
     """For undoing it: each affected line's id, parent and whether it was pinned."""
     undone_by: str | None = None
 
-    @property
-    def is_undoable(self) -> bool:
-        """One that came from an export is a record only."""
-        return self.undone_by is None and bool(self.before)
-
 
 class Stay(Struct, frozen=True):
     """A time during which the bot is known to have been in a channel."""

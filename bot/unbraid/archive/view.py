@@ -35,7 +35,7 @@ class View:
         horizon: float | None,
     ) -> None:
         self.connection = connection
-        self.channel = catalog.find_channel(connection, name) or 0
+        self.channel = catalog.find_channel(connection, name)
         self.horizon = -LATEST if horizon is None else position_of(horizon)
         self.closed_after = LATEST if closed == "none" else -LATEST
         if closed == "current":

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -32,7 +33,7 @@ from unbraid.archive.schema import (
 )
 from unbraid.archive.sql import among
 from unbraid.archive.values import Entry
-from unbraid.model import SPOKEN, Digest, Status, Topic
+from unbraid.model import SPOKEN, Digest, Line, Status, Topic
 
 _STATE = Prepared(
     select(
@@ -189,20 +190,14 @@ class ChannelWriter:
         chosen = (topics.c.channel == self.channel, topics.c.at.between(first, last))
         self.connection.execute(delete(topics).where(*chosen))
 
+    def rewrite(self, entries: Sequence[Entry], new: Sequence[Line]) -> None:
+        """Store these lines in place of those. Their threads must then be digested again."""
+        self._delete(entries)
+        self.add([replace(entry, line=line) for entry, line in zip(entries, new, strict=True)])
+
     def remove(self, entries: Sequence[Entry], heirs: dict[int, int | None]) -> None:
         """Delete lines, leaving a tombstone for each that `heirs` lists."""
-        ids = [entry.line.id for entry in entries]
-        featured = set(
-            self.connection.scalars(
-                delete(solutions).where(among(solutions.c.id, ids)).returning(solutions.c.id)
-            )
-        )
-        indexed = sorted((e.line for e in entries if e.threadable), key=lambda line: line.id)
-        index.LINES.remove(self.connection, self.channel, indexed)
-        index.SOLUTIONS.remove(
-            self.connection, self.channel, [line for line in indexed if line.id in featured]
-        )
-        self.connection.execute(delete(lines).where(among(lines.c.id, ids)))
+        self._delete(entries)
         self.bury(heirs)
         flagged = update(channels).values(unscrubbed=True)
         self.connection.execute(flagged.where(channels.c.id == self.channel))
@@ -210,7 +205,18 @@ class ChannelWriter:
     def bury(self, heirs: dict[int, int | None]) -> None:
         if heirs:
             rows = [{"id": id_, "channel": self.channel, "heir": to} for id_, to in heirs.items()]
-            self.connection.execute(insert(tombstones), rows)
+            self.connection.execute(insert(tombstones).on_conflict_do_nothing(), rows)
+
+    def _delete(self, entries: Sequence[Entry]) -> None:
+        ids = [entry.line.id for entry in entries]
+        unlisted = delete(solutions).where(among(solutions.c.id, ids)).returning(solutions.c.id)
+        featured = set(self.connection.scalars(unlisted))
+        indexed = sorted((e.line for e in entries if e.threadable), key=lambda line: line.id)
+        index.LINES.remove(self.connection, self.channel, indexed)
+        index.SOLUTIONS.remove(
+            self.connection, self.channel, [line for line in indexed if line.id in featured]
+        )
+        self.connection.execute(delete(lines).where(among(lines.c.id, ids)))
 
     def _index_solutions(self, solved: Collection[int]) -> None:
         quoted = (

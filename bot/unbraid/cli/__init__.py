@@ -46,6 +46,10 @@ class _Group(click.Group):
             return super().invoke(ctx)
         except UnbraidError as error:
             raise click.ClickException(str(error)) from None
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"cannot encode {error.object!a} as {error.encoding}"
+            ) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in _SECTIONS.items():

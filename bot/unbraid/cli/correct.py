@@ -67,7 +67,7 @@ def settle(scope: Scope, thread: int, status: str) -> None:
 @with_scope
 def undo(scope: Scope) -> None:
     """Take back the latest correction."""
-    standing = [(c.id, name) for name, c in _corrections(scope) if c.is_undoable]
+    standing = [(c.id, name) for name, c in _corrections(scope) if c.undone_by is None]
     if not standing:
         raise UnbraidError("there is no correction to undo")
     click.echo(f"Undid {_describe(_editor(scope, max(standing)[1]).undo())}")
@@ -136,7 +136,7 @@ def _corrections(scope: Scope) -> "list[tuple[ChannelName, Correction]]":
             (name, correction)
             for name in scope.channels()
             for correction in Ledger(
-                connection, catalog.ensure_channel(connection, name)
+                connection, catalog.find_channel(connection, name)
             ).corrections()
         ]
 

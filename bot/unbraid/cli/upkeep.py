@@ -43,19 +43,12 @@ def check(scope: Scope, as_json: bool) -> None:
 @with_archive
 def scrub(scope: Scope) -> None:
     """Apply retention, and finish any erasure that was interrupted."""
-    import time
-
-    from unbraid.archive import catalog, upkeep
+    from unbraid.archive import database, upkeep
     from unbraid.ingest.removal import expire
 
     for name in scope.channels():
-        settings = scope.settings.channel(name.network, name.channel)
-        removed = True
-        while settings.retention_days and removed:
-            with scope.archive.writing() as connection:
-                before = time.time() - settings.retention_days * 86_400
-                channel = catalog.ensure_channel(connection, name)
-                removed = expire(connection, channel, before, settings) > 0
+        while expire(scope.archive, name, scope.settings, database.LOCK_SECONDS):
+            pass
     upkeep.scrub(scope.archive)
 
 

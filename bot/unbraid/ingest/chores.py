@@ -51,7 +51,8 @@ class Chores:
             if self._scrub_waiters and not self._expiring and time.monotonic() >= self._next_scrub:
                 self._scrub()
             elif self._expiring:
-                self._expire(self._expiring[-1])
+                if not expire(self._archive, self._expiring[-1], self._settings, _PATIENCE):
+                    self._expiring.pop()
             elif self._untagged:
                 self._tag(next(iter(self._untagged)))
             else:
@@ -72,13 +73,6 @@ class Chores:
 
     def _days_kept(self, name: ChannelName) -> float:
         return self._settings.channel(name.network, name.channel).retention_days or 0
-
-    def _expire(self, name: ChannelName) -> None:
-        before = time.time() - self._days_kept(name) * _DAY
-        with self._archive.writing(_PATIENCE) as connection:
-            settings = self._settings.channel(name.network, name.channel)
-            if not expire(connection, catalog.ensure_channel(connection, name), before, settings):
-                self._expiring.pop()
 
     def _tag(self, name: ChannelName) -> None:
         retagger, self._untagged[name] = self._untagged[name], None

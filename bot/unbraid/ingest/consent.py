@@ -35,8 +35,8 @@ class Consent:
         people = [identity("nick", line.nick)]
         if line.account:
             people.append(identity("account", line.account))
-        if other := line.text if line.kind is Kind.NICK else line.target:
-            people.append(identity("nick", other))
+        if line.kind in (Kind.NICK, Kind.MODE, Kind.KICK):
+            people += [identity("nick", other) for other in (line.target or line.text).split()]
         if not self._opted_out.isdisjoint(people):
             return True
         return not live and any(

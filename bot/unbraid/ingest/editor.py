@@ -83,7 +83,7 @@ class Editor:
     def undo(self, visible: Callable[[int], bool] = lambda _: True) -> Correction:
         """Take back the latest standing correction, of those whose line is `visible`."""
         with self._editing() as edit:
-            standing = (c for c in reversed(edit.ledger.corrections()) if c.is_undoable)
+            standing = (c for c in reversed(edit.ledger.corrections()) if c.undone_by is None)
             correction = next((c for c in standing if visible(c.line)), None)
             if correction is None:
                 raise UnbraidError("there is no correction to undo")
@@ -102,7 +102,7 @@ class Editor:
     @contextmanager
     def _editing(self) -> Iterator["_Edit"]:
         with self._archive.writing(_PATIENCE) as connection:
-            channel = catalog.ensure_channel(connection, self._name)
+            channel = catalog.find_channel(connection, self._name)
             yield _Edit(connection, channel, self._algorithms, self._author)
 
 

@@ -20,7 +20,7 @@ def records(
 ) -> Iterator[export.Record]:
     """Lines alone if `shareable`, without the closed periods; the same for part of the time."""
     whole = span == ALL_TIME and not shareable
-    channels = {name: catalog.ensure_channel(connection, name) for name in names}
+    channels = {name: catalog.find_channel(connection, name) for name in names}
     last_ids = (ChannelWriter(connection, channel).state()[2] for channel in channels.values())
     yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None)
     for name, channel in channels.items():
@@ -65,7 +65,15 @@ def _ledger_records(name: ChannelName, ledger: Ledger) -> Iterator[export.Record
         yield export.TombstoneRecord(network, channel, line, heir)
     for c in ledger.corrections():
         yield export.CorrectionRecord(
-            network, channel, _moment(c.at), c.author, c.action, c.line, c.value, c.undone_by
+            network,
+            channel,
+            _moment(c.at),
+            c.author,
+            c.action,
+            c.line,
+            c.value,
+            c.before,
+            c.undone_by,
         )
     for stay in ledger.stays():
         yield export.StayRecord(

@@ -1,6 +1,9 @@
 """Importing a set of files: which channel each belongs to, and what became of its lines."""
 
+import re
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date, tzinfo
 from pathlib import Path
 
@@ -18,6 +21,9 @@ from unbraid.logs import Log, NotALog, Tally, find_logs
 from unbraid.logs.export import Export, is_export
 from unbraid.logs.paths import channel_in, network_in
 from unbraid.logs.source import Source, open_source
+from unbraid.model import Line
+
+_FUTURE = 2 * 86_400
 
 
 class Hints(Struct, frozen=True):
@@ -72,8 +78,12 @@ class FileImport:
         self._importer = Importer(archive, settings, dry_run)
         self._named = set(paths)
         self._files = list(find_logs(paths))
-        self._channels_in_paths = {name.lower() for name in map(channel_in, self._files) if name}
         self._networks_in_paths = {name.lower() for name in map(network_in, self._files) if name}
+        self._paths_name_channels = any(map(channel_in, self._files))
+        several = hints.channel and len(self._files) > 1
+        self._channels = (
+            {name.lower() for name in map(_own_channel, self._files) if name} if several else set()
+        )
         self.size = sum(path.stat().st_size for path in self._files if path.is_file()) or None
 
     @property
@@ -100,6 +110,8 @@ class FileImport:
 
     def _read(self, source: Source, report: Report, progress: Progress) -> None:
         if is_export(source.head):
+            if self._hints.closed is not None:
+                raise UnbraidError(f"{source.name} says itself which of its lines are closed")
             export, restorer = Export(source), Restorer(self._importer, report, progress)
             report.format = export.format
             restorer.restore(record for _, record in export.records())
@@ -114,35 +126,59 @@ class FileImport:
         name = ChannelName(self._network(log), self._channel(log, source))
         report.format, report.network, report.channel = log.format, name.network, name.channel
         report.zone = str(log.zone) if log.zone else None
-        offset = self._importer.add_log(name, log.lines(), report, hints.closed, progress)
+        offset = self._importer.add_log(name, _believable(log), report, hints.closed, progress)
         report.count(log.tally)
+        if report.first_unread and not report.new + report.duplicate + report.withheld:
+            raise UnbraidError(
+                f"no line could be read; the first is {report.first_unread[1][:200]}"
+            )
         report.clock_behind = round(offset) if offset and abs(offset) > SLACK else 0
 
     def _channel(self, log: Log, source: Source) -> str:
         """`--channel` may rename one channel, but never pours several, or a query, into one."""
-        in_path = channel_in(source.path)
         given = self._hints.channel
-        if in_path and len(self._channels_in_paths) > 1:
-            given = None
-        elif self._channels_in_paths and not in_path:
-            if not log.channel:
-                raise _NoChannel(f"{source.name} names no channel; if it is one's, import it alone")
-            given = None
-        if name := given or log.channel:
-            return name
+        if log.channel:
+            return given if given and len(self._channels) <= 1 else log.channel
+        if len(self._files) > 1 and (
+            self._paths_name_channels or _is_named_after_a_speaker(source)
+        ):
+            raise _NoChannel(f"{source.name} names no channel; if it is one's, import it alone")
+        if given:
+            return given
         raise UnbraidError(f"{source.name} does not say which channel it is from; give --channel")
 
     def _network(self, log: Log) -> str:
         given = self._hints.network
-        if (
-            name := (log.network or given)
-            if len(self._networks_in_paths) > 1
-            else given or log.network
-        ):
-            return name
+        if given and (len(self._networks_in_paths) <= 1 or not log.network):
+            return given
+        if log.network:
+            return log.network
         with self._archive.reading() as connection:
             known = catalog.network_names(connection)
         known = known or [network.name for network in self._settings.networks]
         if len(known) > 1:
             raise UnbraidError(f"give --network, as there are several: {', '.join(known)}")
         return known[0] if known else catalog.DEFAULT_NETWORK
+
+
+def _own_channel(path: Path) -> str | None:
+    if path.is_file():
+        with suppress(UnbraidError), open_source(path) as source:
+            return Log(source, need_date=False).channel
+    return None
+
+
+def _is_named_after_a_speaker(source: Source) -> bool:
+    """As the log of a private conversation is."""
+    speaking = re.compile(rf"[<\t] *{re.escape(source.path.stem)}[>\t]", re.IGNORECASE)
+    return any(map(speaking.search, source.head))
+
+
+def _believable(log: Log) -> Iterator[Line]:
+    """One line with a wild date would spoil the channel's order for good."""
+    latest = time.time() + _FUTURE
+    for line in log.lines():
+        if 0 <= line.at <= latest:
+            yield line
+        else:
+            log.tally.count_unread(line.id, "(dated before 1970, or in the future)")

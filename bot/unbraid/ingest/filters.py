@@ -9,16 +9,20 @@ from unbraid.text.formatting import strip_formatting
 
 HIDDEN = "[hidden]"
 _OFF_THE_RECORD = re.compile(r"\s*\[(nolog|off)\]", re.IGNORECASE)
-_SERVICE = r"(?:nickserv|chanserv|authserv|userserv|ns|cs|[qx]@\S+)(?:@\S+)?"
-_LOGIN = r"(?:identify|id|register|ghost|recover|regain|release|login|auth|set\s+password|setpass)"
-_SECRET = re.compile(
-    rf"""(
-        (?:msg\s*|\b){_SERVICE}[\s:,]+{_LOGIN}\s+   # to a service, whatever became of the slash
-      | ^\W*identify\s+(?=\S+(?:\s+\S+)?\s*$)       # typed in the wrong window
-    )\S+(?:\s+\S+)?""",
+_SERVICE = r"(?:n\w{2,4}se\w{1,3}|chanserv|authserv|userserv|[qx](?=@))(?:@\S+)?"
+_LOGIN = r"(?:id\w*|indent\w*|reg\w*|ghost|recover|release|login|auth|set\s*pass\w*)"
+_NO_ACCOUNT = r"(?:the|an?|your|my|it|to|with|as|this|that|what|which|yourself|first)\b"
+_MISTYPED = re.compile(
+    rf"""^\W*(?:
+        (?:(?:msg|privmsg|query)\s*)?{_SERVICE}[\s:,]+{_LOGIN}
+      | (?:msg\s+)?[nc]s\s+(?:id|identify|register|ghost)
+      | (?<=[/\\])(?:id|identify|oper|(?:(?:quote|raw)\s+)?pass)
+      | identify(?=\s+(?!{_NO_ACCOUNT})\S+(?:\s+\S+)?\s*$)
+    )\s+(?=\S)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MAY_HOLD_SECRET = re.compile(r"serv\b|identify|[nc]s[\s:,]|[qx]@")
+# In the middle of a line it is more often advice, so only an account and a password are hidden.
+_QUOTED = re.compile(rf"((?:msg\s*|\b){_SERVICE}[\s:,]+{_LOGIN}\s+)\S+(?:\s+\S+)?", re.IGNORECASE)
 _HOST = re.compile(
     r"""\S*@\S+                                 # a mask
       | \b\d{1,3}(?:[.-]\d{1,3}){3}\S*          # IPv4, bare or inside a provider's host name
@@ -40,12 +44,18 @@ def censored(line: Line) -> Line:
         text = _modes_alone(line.text)
     elif line.kind in (Kind.PART, Kind.QUIT, Kind.KICK):
         text = _HOST.sub(HIDDEN, line.text)
-    elif _MAY_HOLD_SECRET.search(line.text.lower()):
-        text, found = _SECRET.subn(rf"\1{HIDDEN}", strip_formatting(line.text))
-        text = text if found else line.text
     else:
-        return line
+        text = _without_password(line.text)
     return line if text == line.text else replace(line, text=text)
+
+
+def _without_password(text: str) -> str:
+    bare = text if text.isprintable() else strip_formatting(text)
+    if found := _MISTYPED.match(bare):
+        return found[0] + HIDDEN
+    if "serv" in bare.lower() and _QUOTED.search(bare):
+        return _QUOTED.sub(rf"\1{HIDDEN}", bare)
+    return text
 
 
 def _modes_alone(text: str) -> str:

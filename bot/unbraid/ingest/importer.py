@@ -1,5 +1,6 @@
 """Importing logs: batch by batch, so that it can stop at any point and run beside the bot."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,6 @@ from sqlalchemy import Connection
 from unbraid.archive import Archive, ChannelName, catalog
 from unbraid.archive.ledger import Ledger
 from unbraid.config import Settings
-from unbraid.errors import UnbraidError
 from unbraid.ingest.alignment import TOLERANCE
 from unbraid.ingest.follower import require_online
 from unbraid.ingest.overlap import Overlap
@@ -19,7 +19,6 @@ from unbraid.ingest.screen import Screen
 from unbraid.model import Line
 
 BATCH = 2000
-_EARLIEST, _FUTURE = 0.0, 2 * 86_400
 _TURN = 0.006  # long enough for a waiting bot to take the lock
 
 Progress = Callable[[], None]
@@ -49,7 +48,7 @@ class Importer:
             stays = Ledger(connection, recorder.channel).stays()
         bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
         screen = Screen(recorder.settings, bot_since)
-        overlap, latest = Overlap(closed), _EARLIEST
+        overlap, latest = Overlap(closed), -math.inf
         for batch in batches(lines):
             if batch[0].at < latest:
                 overlap = Overlap(closed)  # a second log in the same file may repeat the first
@@ -58,6 +57,12 @@ class Importer:
             outcome.withheld += len(batch) - len(arrivals)
             self.add(name, arrivals, overlap, outcome)
             progress()
+        more = not self.dry_run
+        while more:
+            with self.writing(name) as (connection, recorder):
+                more = overlap.closures.close_what_follows(
+                    connection, recorder.channel, recorder.settings
+                )
         return overlap.offset
 
     def add(
@@ -104,11 +109,7 @@ def retag(
 def batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
     """Runs of at most `BATCH` lines, within which time does not go back."""
     batch: list[Line] = []
-    latest = time.time() + _FUTURE
     for line in lines:
-        if not _EARLIEST <= line.at <= latest:
-            when = "before 1970" if line.at < _EARLIEST else "in the future"
-            raise UnbraidError(f"line {line.id} is dated {when}")
         if len(batch) == BATCH or (batch and line.at < batch[-1].at):
             yield batch
             batch = []

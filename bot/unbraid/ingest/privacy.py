@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from unbraid.archive import Archive, ChannelName, Entry, catalog
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import KIND_CODES, position_of
+from unbraid.archive.schema import position_of
 from unbraid.archive.wishes import Erasure, OptOut, Wishes, identity
 from unbraid.config import Settings, same_name
 from unbraid.errors import UnbraidError
@@ -87,7 +87,7 @@ class Privacy:
     def redact(self, name: str, ids: Sequence[int]) -> int:
         """Erase single lines of one channel, for good."""
         with self._archive.writing() as connection:
-            channel = catalog.ensure_channel(connection, ChannelName(self._network, name))
+            channel = catalog.find_channel(connection, ChannelName(self._network, name))
             entries = ChannelRecord(connection, channel).by_id(ids)
             remove(connection, channel, entries, self._settings.channel(self._network, name))
             self._wishes(connection).add_erasures(_erasure_of(entry.line) for entry in entries)
@@ -96,7 +96,7 @@ class Privacy:
     def _channels(self, connection: Connection) -> Iterator[tuple[str, int]]:
         for name in catalog.channel_names(connection):
             if same_name(name.network, self._network):
-                yield name.channel, catalog.ensure_channel(connection, name)
+                yield name.channel, catalog.find_channel(connection, name)
 
     def _wishes(self, connection: Connection) -> Wishes:
         for _, channel in self._channels(connection):
@@ -106,18 +106,11 @@ class Privacy:
 
 def _lines_of(record: ChannelRecord, person: Person) -> list[Entry]:
     found = record.by_account(person.account) if person.account else []
-    nicks = [nick for nick, _, _ in person.nicks]
-    naming = record.naming(nicks, KIND_CODES[Kind.NICK]) if nicks else []
     for nick, start, end in person.nicks:
         vouched = start <= -_ALWAYS
         own = record.by_nick(nick, position_of(start), position_of(end))
         found += [entry for entry in own if vouched or not entry.line.relay]
-        found += [
-            entry
-            for entry in naming
-            if start <= entry.line.at <= end
-            and same_name(entry.line.target or entry.line.text, nick)
-        ]
+        found += [entry for entry in record.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
 
@@ -128,7 +121,7 @@ def _erasures(person: Person, erased: Sequence[Line]) -> Iterator[Erasure]:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)
     spans = {nick: (start, min(end, now)) for nick, start, end in person.nicks}
     for line in erased:
-        if line.kind not in (Kind.KICK, Kind.NICK):
+        if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE):
             start, end = spans.get(line.nick, (line.at, line.at))
             spans[line.nick] = min(start, line.at), max(end, line.at)
     margin = TOLERANCE + SLACK

@@ -16,10 +16,13 @@ from unbraid.archive.schema import LATEST, MICROSECOND, SECOND, position_of, sec
 from unbraid.archive.wishes import Wishes
 from unbraid.archive.writer import ChannelWriter
 from unbraid.config import ChannelDefaults
+from unbraid.ingest.alignment import is_cut_from
+from unbraid.ingest.closures import reclassify
 from unbraid.ingest.consent import Consent
 from unbraid.ingest.filters import censored, off_the_record
 from unbraid.ingest.follower import Follower
 from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.threads import by_thread, redigest
 from unbraid.model import Line, Tag
 
 log = logging.getLogger(__name__)
@@ -70,32 +73,34 @@ class Recorder:
         store: bool = True,
     ) -> Outcome:
         """Store lines, given in order. Those that may be stored already come with an `overlap`."""
-        writer, record = (
-            ChannelWriter(connection, self.channel),
-            ChannelRecord(connection, self.channel),
-        )
+        writer = ChannelWriter(connection, self.channel)
+        record = ChannelRecord(connection, self.channel)
         last_id = self._catch_up(writer)
         admitted = self._admit(arrivals, live=overlap is None)
         lines = [arrival.line for arrival in admitted]
-        positions = overlap.place(record, lines, last_id) if overlap else self._place_live(lines)
-        entries = []
-        for arrival, position in zip(admitted, positions, strict=True):
-            if position is not None:
+        places = overlap.place(record, lines, last_id) if overlap else self._place_live(lines)
+        closures = overlap and overlap.closures
+        entries, twins = [], []
+        for arrival, place in zip(admitted, places, strict=True):
+            line = arrival.line
+            if isinstance(place, int):
                 last_id += 1
-                line = replace(arrival.line, id=last_id, at=seconds_of(position))
-                entries.append(Entry(line, position, None, arrival.command))
-        if overlap:
-            entries = overlap.with_closures(record, entries)
+                closed = closures.marked(record, line, place) if closures else line.closed
+                line = replace(line, id=last_id, at=seconds_of(place), closed=closed)
+                entries.append(Entry(line, place, None, arrival.command))
+            elif closures:
+                closures.passed_stored_line()
+                twins.append((place, line))
         if store:
+            if closures and twins:
+                self._mend(writer, record, twins, closures.stated)
             self._store(writer, record, entries)
         return _outcome(len(arrivals), len(admitted), entries)
 
     def restore(self, connection: Connection, entries: Sequence[Entry]) -> Outcome:
         """Append lines that come with their ids and tags, as in an export."""
-        writer, record = (
-            ChannelWriter(connection, self.channel),
-            ChannelRecord(connection, self.channel),
-        )
+        writer = ChannelWriter(connection, self.channel)
+        record = ChannelRecord(connection, self.channel)
         self._catch_up(writer)
         admitted = self._admit([Arrival(entry.line) for entry in entries], live=False)
         lines = {arrival.line.id: arrival.line for arrival in admitted}
@@ -137,15 +142,37 @@ class Recorder:
                 admitted.append(arrival if line is arrival.line else replace(arrival, line=line))
         return admitted
 
-    def _place_live(self, lines: Sequence[Line]) -> list[int | None]:
+    def _place_live(self, lines: Sequence[Line]) -> list[int]:
         """Keep the order of arrival, unless the archive holds lines from the future."""
-        positions: list[int | None] = []
+        positions = []
         previous = self._last_position
         for line in lines:
             position = position_of(line.at)
             previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position
             positions.append(previous)
         return positions
+
+    def _mend(
+        self,
+        writer: ChannelWriter,
+        record: ChannelRecord,
+        twins: Sequence[tuple[Entry, Line]],
+        closed: bool | None,
+    ) -> None:
+        """Take what a source knows better of stored lines: their whole text, or their closure."""
+        for entry, line in twins:
+            if len(entry.line.text) < len(line.text) and is_cut_from(entry.line, line):
+                writer.rewrite([entry], [replace(entry.line, text=line.text)])
+                redigest(writer.connection, self.channel, by_thread([entry]), self.settings)
+                writer.revise()
+                self._follower.forget()
+        if wrong := [
+            entry.line.id for entry, _ in twins if closed not in (None, entry.line.closed)
+        ]:
+            reclassify(
+                writer.connection, self.channel, record.by_id(wrong), bool(closed), self.settings
+            )
+            self._follower.forget()
 
     def _store(
         self, writer: ChannelWriter, record: ChannelRecord, entries: Sequence[Entry]

@@ -3,18 +3,19 @@
 Their bytes stay in the file until `unbraid.archive.upkeep.scrub`.
 """
 
+import time
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from unbraid.archive import Entry
+from unbraid.archive import Archive, ChannelName, Entry, catalog
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
 from unbraid.archive.schema import LATEST, position_of
 from unbraid.archive.writer import ChannelWriter
 from unbraid.boundaries.topics import TITLE_LINES, title_of
-from unbraid.config import Algorithms
+from unbraid.config import Algorithms, Settings
 from unbraid.ingest.threads import RETITLE, by_thread, redigest, regrown
 from unbraid.model import Topic
 
@@ -42,28 +43,41 @@ def remove(
         if left:
             heirs |= {e.line.id: left[0].line.id for e in members if e.line.id in gone}
     ledger = Ledger(connection, channel)
-    # A title that someone gave may quote what is being removed.
-    ledger.drop_corrections(RETITLE, [e.line.id for members in threads.values() for e in members])
+    # A title that someone gave to a thread with these lines in it may quote them.
+    touched = {entry.line.id for members in threads.values() for entry in members}
+    titles = [
+        correction
+        for correction in ledger.corrections()
+        if correction.action == RETITLE
+        and (correction.line in touched or any(line in gone for line, _, _ in correction.before))
+    ]
+    ledger.drop_corrections([correction.id for correction in titles])
+    retitled = by_thread(record.by_id([correction.line for correction in titles]))
     ledger.bequeath_corrections(heirs)
     writer.remove(entries, {line: heir for line, heir in heirs.items() if heir or mark_all})
     writer.set_tags(survivors)
-    redigest(connection, channel, {*threads, *by_thread(survivors)}, algorithms)
-    _retitle_topics(writer, record, entries)
+    redigest(connection, channel, {*threads, *retitled, *by_thread(survivors)}, algorithms)
+    retitle_topics(writer, record, entries)
     writer.revise()
 
 
-def expire(connection: Connection, channel: int, before: float, algorithms: Algorithms) -> int:
-    """Remove some of the lines older than `before`. Returns how many: 0 when none is left."""
-    entries = ChannelRecord(connection, channel).after(
-        -LATEST, _EXPIRED_AT_ONCE, position_of(before)
-    )
-    remove(connection, channel, entries, algorithms, mark_all=False)
-    return len(entries)
+def expire(archive: Archive, name: ChannelName, settings: Settings, patience: float) -> bool:
+    """Remove some of the lines that are past retention. False once none is left."""
+    rules = settings.channel(name.network, name.channel)
+    if not rules.retention_days:
+        return False
+    before = position_of(time.time() - rules.retention_days * 86_400)
+    with archive.writing(patience) as connection:
+        channel = catalog.find_channel(connection, name)
+        entries = ChannelRecord(connection, channel).after(-LATEST, _EXPIRED_AT_ONCE, before)
+        remove(connection, channel, entries, rules, mark_all=False)
+    return bool(entries)
 
 
-def _retitle_topics(writer: ChannelWriter, record: ChannelRecord, gone: Sequence[Entry]) -> None:
-    starts = [*record.topic_starts(gone[0].position, gone[-1].position).values(), LATEST]
-    for index in sorted({bisect_right(starts, entry.position) - 1 for entry in gone} - {-1}):
+def retitle_topics(writer: ChannelWriter, record: ChannelRecord, changed: Sequence[Entry]) -> None:
+    """Title again, from what it now holds, each topic that these lines are or were in."""
+    starts = [*record.topic_starts(changed[0].position, changed[-1].position).values(), LATEST]
+    for index in sorted({bisect_right(starts, entry.position) - 1 for entry in changed} - {-1}):
         start, end = starts[index], starts[index + 1]
         writer.drop_topics(start, start)
         left = [e.line for e in record.after(start - 1, TITLE_LINES, end) if not e.command]

@@ -5,14 +5,14 @@ past the archive's own, so in a new archive they stay as they were. Any other is
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 
 from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, Entry
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import position_of
+from unbraid.archive.schema import LATEST, position_of
 from unbraid.archive.values import Correction, Stay
 from unbraid.archive.wishes import Erasure, OptOut, Wishes
 from unbraid.archive.writer import ChannelWriter
@@ -50,32 +50,53 @@ class Restorer:
                 yield record
 
     def _add_lines(self, name: ChannelName, records: Iterator[export.LineRecord]) -> None:
-        shift, overlap, last_id = self._shift_for(name), Overlap(), self._last_id or 0
+        overlap, shift, first = Overlap(), None, True
         while batch := list(islice(records, BATCH)):
-            if shift is not None and all(record.id <= last_id for record in batch):
-                with self._importer.writing(name) as (connection, recorder):
-                    counts = recorder.restore(connection, _entries(batch, shift))
-                self._outcome.add(counts)
-            else:
-                batch.sort(key=lambda record: record.at)
-                arrivals = [Arrival(record.line(0), record.command) for record in batch]
+            with self._importer.writing(name) as (connection, recorder):
+                if first:
+                    shift, first = self._shift_for(connection, recorder.channel, batch[0]), False
+                fresh = self._restorable(connection, recorder.channel, batch, shift)
+            if rest := sorted(batch[: len(batch) - len(fresh)], key=lambda record: record.at):
+                arrivals = [Arrival(record.line(0), record.command) for record in rest]
                 self._importer.add(name, arrivals, overlap, self._outcome)
+            if fresh:
+                with self._importer.writing(name) as (connection, recorder):
+                    self._outcome.add(recorder.restore(connection, fresh))
+                self._whole.add(name)
             self._progress()
 
-    def _shift_for(self, name: ChannelName) -> int | None:
-        """What to add to the channel's ids; None if it must be merged."""
+    def _shift_for(
+        self, connection: Connection, channel: int, first: export.LineRecord
+    ) -> int | None:
+        """What to add to the channel's ids; None if it holds other lines, and must be merged."""
         if self._last_id is None or self._importer.dry_run:
             return None
-        with self._importer.writing(name) as (connection, recorder):
-            writer = ChannelWriter(connection, recorder.channel)
-            _, last_position, last_id = writer.state()
-            if last_position is not None:
+        writer = ChannelWriter(connection, channel)
+        if oldest := ChannelRecord(connection, channel).after(-LATEST, 1):
+            # An earlier run may have been stopped part of the way.
+            shift = oldest[0].line.id - first.id
+            if oldest[0].line != first.line(oldest[0].line.id) or self._shift not in (None, shift):
                 return None
-            if self._shift is None:
-                self._shift = last_id
-                writer.reserve_ids(last_id + self._last_id)
-        self._whole.add(name)
+            self._shift = shift
+        elif self._shift is None:
+            self._shift = writer.state()[2]
+        writer.reserve_ids(self._shift + self._last_id)
         return self._shift
+
+    def _restorable(
+        self,
+        connection: Connection,
+        channel: int,
+        batch: Sequence[export.LineRecord],
+        shift: int | None,
+    ) -> list[Entry]:
+        """The end of the batch that lies past the channel's last line, if its ids are free."""
+        if shift is None or any(record.id > (self._last_id or 0) for record in batch):
+            return []
+        last_position = ChannelWriter(connection, channel).state()[1] or -LATEST
+        fresh = list(dropwhile(lambda e: e.position <= last_position, _entries(batch, shift)))
+        taken = ChannelRecord(connection, channel).has_used([entry.line.id for entry in fresh])
+        return [] if taken else fresh
 
     def _add_note(
         self, connection: Connection, recorder: Recorder, note: export.Record, whole: bool
@@ -94,8 +115,9 @@ class Restorer:
                 heir = note.heir and note.heir + shift
                 ChannelWriter(connection, channel).bury({note.id + shift: heir})
             case export.CorrectionRecord() if whole:
+                before = [(n + shift, up and up + shift, pinned) for n, up, pinned in note.before]
                 what = note.author, note.action, note.line + shift, note.value
-                correction = Correction(0, note.at.timestamp(), *what, [], note.undone_by)
+                correction = Correction(0, note.at.timestamp(), *what, before, note.undone_by)
                 Ledger(connection, channel).add_correction(correction)
                 threads = by_thread(ChannelRecord(connection, channel).by_id([correction.line]))
                 redigest(connection, channel, threads, recorder.settings)

@@ -70,6 +70,7 @@ class CorrectionRecord(_Placed, tag="correction"):
     action: str
     line: Id
     value: str
+    before: list[tuple[Id, Id | None, bool]]
     undone_by: str | None = None
 
 

@@ -130,6 +130,7 @@ INDEXES = [
     "CREATE INDEX lines_by_msgid ON lines (channel, msgid) WHERE msgid IS NOT NULL",
     """CREATE INDEX lines_untagged ON lines (channel, at)
         WHERE thread IS NULL AND kind < 2 AND command = 0""",
+    "CREATE INDEX lines_of_modes ON lines (channel, at) WHERE kind = 9",
     "CREATE INDEX threads_by_status ON threads (channel, status, last_at)",
     "CREATE INDEX topics_by_time ON topics (channel, at)",
     "CREATE INDEX stays_by_time ON stays (channel, start)",

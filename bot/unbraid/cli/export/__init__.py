@@ -66,9 +66,11 @@ def export(
 
 def _opened(path: Path | None) -> AbstractContextManager[TextIO]:
     """A file is as private as the archive, and replaces none, as that might be the archive."""
-    if path is None:
+    if path is None or path == Path("-"):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         return nullcontext(sys.stdout)
+    if path.suffix == ".gz":
+        raise UnbraidError("to compress an export, pipe it: unbraid export | gzip > FILE")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         return open(

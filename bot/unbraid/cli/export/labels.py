@@ -34,7 +34,7 @@ def files(
 
 
 def _corrected(connection: Connection, reader: ChannelReader, span: Span) -> list[Thread]:
-    channel = catalog.ensure_channel(connection, ChannelName(reader.network, reader.channel))
+    channel = catalog.find_channel(connection, ChannelName(reader.network, reader.channel))
     threads: dict[int, Thread] = {}
     for correction in Ledger(connection, channel).corrections():
         if correction.action in REGROUPINGS and correction.undone_by is None:
