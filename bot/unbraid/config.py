@@ -41,10 +41,10 @@ class Secret:
 
     def __init__(self, source: object) -> None:
         match source:
-            case str() | {"env": str()} | {"file": str()} if (
-                isinstance(source, str) or len(source) == 1
-            ):
-                self._source: str | dict[str, str] = source  # type: ignore[assignment]
+            case str():
+                self._source: str | dict[str, str] = source
+            case {"env": str(), **rest} | {"file": str(), **rest} if not rest:
+                self._source = dict(source)
             case _:
                 raise ValueError('Expected a string, {env = "NAME"} or {file = "PATH"}')
 
