@@ -15,7 +15,8 @@ from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.evaluation.training.ranking import fitting, word_vectors
 from unbraid.evaluation.training.ranking.examples import BATCH, MOST_PARENTS, Examples
-from unbraid.evaluation.training.ranking.lessons import Lesson, from_labels, vary
+from unbraid.evaluation.training.ranking.lessons import Lesson, from_labels
+from unbraid.evaluation.training.ranking.variations import vary
 from unbraid.models import Arrays
 from unbraid.tagging.ranking.ranker import Model, Ranker
 from unbraid.text.listener import Listener

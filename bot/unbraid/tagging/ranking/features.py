@@ -20,7 +20,7 @@ from unbraid.tagging.ranking.window import (
 )
 from unbraid.text.utterance import Person, SentenceType, Utterance
 
-CANDIDATES = 18
+CANDIDATES = 16
 """How many parents are weighed. The first is the line itself, which stands for a new thread."""
 AGE_BITS = WINDOW.bit_length()
 AGE_MASK = (1 << AGE_BITS) - 1
@@ -48,6 +48,7 @@ _ALWAYS_CANDIDATES = {
     Relation.OWN_TO_ADDRESSEE: 1,
     Relation.BY_SECOND_ADDRESSEE: 1,
     Relation.BY_NAMESAKE: 1,
+    Relation.SAME_LINK: 1,
 }
 _ALWAYS = tuple(
     np.array([(rank, kind) for kind, n in _ALWAYS_CANDIDATES.items() for rank in range(n)]).T
@@ -57,12 +58,13 @@ _AGES = np.arange(1, WINDOW + 1, dtype=np.int32)
 _FADING = np.array([3 << AGE_BITS | 1, 1 << AGE_BITS | 1], np.int32)
 _LANDMARKS = slice(Relation.OWN, Relation.OWN_TO_ADDRESSEE + 1)
 
-_OTHERS = [who for who in Who if who not in (Who.SPEAKER, Who.NAME, Who.ADDRESSEE_NAME)]
+_OTHERS = [who for who in Who if who not in (Who.SPEAKER, Who.NAME, Who.ADDRESSEE_NAME, Who.LINK)]
 # Two of a line's people who may be the same. One who equals itself is somebody.
 _LINE_MATCHES = np.array(
     [
         (Who.ADDRESSEE, Who.ADDRESSEE),
         (Who.SECOND_ADDRESSEE, Who.SECOND_ADDRESSEE),
+        (Who.LINK, Who.LINK),
         (Who.ADDRESSEE, Who.PARTNER),
         (Who.ADDRESSEE, Who.CALLER),
         (Who.ADDRESSEE, Who.INTERRUPTED),
@@ -79,6 +81,7 @@ _PAIR_MATCHES = np.array(
         (Who.SPEAKER, Who.SPEAKER),
         *((Who.SPEAKER, theirs) for theirs in _OTHERS),
         *((mine, Who.SPEAKER) for mine in _OTHERS),
+        (Who.LINK, Who.LINK),
         (Who.NAME, Who.NAME),
         (Who.NAME, Who.ADDRESSEE_NAME),
         (Who.ADDRESSEE_NAME, Who.NAME),

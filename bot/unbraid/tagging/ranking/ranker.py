@@ -11,6 +11,7 @@ from unbraid import models
 from unbraid.errors import UnbraidError
 from unbraid.model import Line
 from unbraid.tagging.ranking import features, network
+from unbraid.tagging.ranking.agenda import Agenda
 from unbraid.tagging.ranking.window import SLOTS, Array, Batch, Window
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
@@ -67,6 +68,7 @@ class Ranker:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._window = Window()
+        self._agenda = Agenda()
         width = model.weights["as_parent"].shape[1] + model.weights["subjects"].shape[1]
         self._parents = np.zeros((SLOTS, width), np.float32)
 
@@ -81,12 +83,14 @@ class Ranker:
             parents = self._parents.take(slots, 0)
             logits = network.score(np, self._model.weights, replies, parents, pairs)
             logits[np.isinf(window.times.take(slots))] = -np.inf
+            self._agenda.weigh(batch.utterances, ages, logits)
             yield batch, ages, np.exp(logits - logits.max(0))
 
     def skip(self, utterances: Sequence[Utterance]) -> Iterator[int]:
         """Take in lines that need no parent. Yields their slots."""
         for batch in self._window.take_in(utterances):
             self._encode(batch)
+            self._agenda.follow(batch.utterances)
             yield from batch.slots.tolist()
 
     def _encode(self, batch: Batch) -> Array:

@@ -27,6 +27,7 @@ TERM_BITS = 13
 NOBODY = 0
 
 _NEAREST = 3
+_ADDRESS = re.compile(r"://[!-~]{1,200}")
 _DECORATION = re.compile(r"(?<=...)[\W\d_].*")
 
 
@@ -47,6 +48,8 @@ class Who(_Rows):
     NAME = auto()
     """The speaker's nick without decoration, which `ana_` and `ana|work` share."""
     ADDRESSEE_NAME = auto()
+    LINK = auto()
+    """No person, but matched in the same way: the first link in the line."""
     PARTNER = auto()
     """Whom the speaker last addressed."""
     EARLIER_PARTNER = auto()
@@ -69,6 +72,9 @@ class Relation(_Rows):
     BY_NAMESAKE = auto()
     OWN_ADDRESSED = auto()
     TO_ADDRESSEE = auto()
+    SAME_LINK = auto()
+    OWN_WITH_LINK = auto()
+    """Their number gives away a bot that announces commits or bugs."""
     BY_ANOTHER = auto()
 
 
@@ -127,7 +133,10 @@ class Window:
         slots = np.arange(span.start, span.stop)
         self._next = span.stop % SLOTS
         people = self.people[:, span]
-        people[:_NAMED].T[:] = [_named(u.speaker, u.addressees) for u in utterances]
+        people[: Who.LINK].T[:] = [_named(u.speaker, u.addressees) for u in utterances]
+        people[Who.LINK] = [
+            _link(u.line.text) if "://" in u.line.text else NOBODY for u in utterances
+        ]
         self.times[span] = [u.line.at for u in utterances]
         self.for_everyone[span] = [len(u.words) > 5 and not u.addressees for u in utterances]
         self.terms[:, span] = _heaviest_terms(utterances)
@@ -171,8 +180,8 @@ def _somebody(people: Array) -> Array:
 
 def _relate(new: Array, earlier: Array) -> Array:
     """[Relation, new line, age - 1]"""
-    speaker, addressee, second_addressee, name, _ = new
-    speakers, addressees, second_addressees, names, _ = earlier
+    speaker, addressee, second_addressee, name, _, link = new
+    speakers, addressees, second_addressees, names, _, links = earlier
     own = speakers == speaker
     by_another = ~own
     by_addressee = speakers == addressee
@@ -188,6 +197,8 @@ def _relate(new: Array, earlier: Array) -> Array:
         Relation.BY_NAMESAKE: by_another & (names == name),
         Relation.OWN_ADDRESSED: own & (addressees != NOBODY),
         Relation.TO_ADDRESSEE: by_another & to_addressee,
+        Relation.SAME_LINK: links == link,
+        Relation.OWN_WITH_LINK: own & (links != NOBODY),
         Relation.BY_ANOTHER: by_another,
     }
     return np.array(list(relations.values()))
@@ -210,6 +221,11 @@ def _named(speaker: str, addressees: tuple[str, ...]) -> tuple[int, ...]:
     first, second, *_ = *addressees, "", ""
     names = _DECORATION.sub("", speaker), _DECORATION.sub("", first)
     return tuple(_hash(name) if name else NOBODY for name in (speaker, first, second, *names))
+
+
+def _link(text: str) -> int:
+    match = _ADDRESS.search(text)
+    return _hash(match[0].rstrip(".,;:?!)>")) if match else NOBODY
 
 
 def _hash(text: str) -> int:

@@ -13,12 +13,12 @@ from unbraid.models import Arrays
 from unbraid.tagging.ranking import network
 from unbraid.tagging.ranking.window import Array
 
-_WORDING, _LINE, _MANNER, _PAIR, _COMPARE = 48, 96, 24, 64, 48
+_WORDING, _LINE, _MANNER, _PAIR, _COMPARE = 48, 128, 24, 64, 48
 """The widths of the layers."""
 _POOLS = 4
 _DROPOUT = 0.3
 _WARM_UP = 0.1
-_THREAD_LOSS = 0.5
+_THREAD_LOSS = 1.0
 _FIXED = ("usage", "wording", "subjects")
 """The words' vectors. Left free, they learn the training logs by heart."""
 _IMPOSSIBLE = -1e4

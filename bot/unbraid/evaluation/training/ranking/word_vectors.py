@@ -18,20 +18,25 @@ Logs = Sequence[Sequence[Utterance]]
 
 USAGE, SUBJECTS = 64, 32
 """The widths of the two kinds of vector."""
-_FEWEST_LOGS = 12
+_FEWEST_LOGS = 6
 _NEARBY = 30
 _DULL_IDF = 3
 """Words this common say nothing of a line's subject."""
 
 
 def choose_vocabulary(logs: Logs) -> dict[str, int]:
-    """The words of many logs. Only those of the shipped word table count, as it has no nicks."""
+    """The words of many logs, and of many more if somebody has one for a nick.
+
+    Only those of the shipped word table count, which is itself cleared of nicks.
+    """
+    nicks = {utterance.speaker for log in logs for utterance in log}
     found_in = Counter(word for log in logs for word in {w for u in log for w in u.words})
     fewest = min(_FEWEST_LOGS, len(logs) // 10)
     words = sorted(
         word
         for word, count in found_in.items()
-        if count >= fewest and (idf(word) < rarest() or not is_word(word))
+        if count >= fewest * (5 if word in nicks else 1)
+        and (idf(word) < rarest() or not is_word(word))
     )
     return {"<padding>": PADDING, "<unknown>": UNKNOWN} | {w: n for n, w in enumerate(words, 2)}
 

@@ -1,0 +1,189 @@
+"""Varying lessons, which come from one busy English channel, to look like other channels."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.random import Generator
+
+from unbraid.evaluation.training.ranking.lessons import Lesson
+from unbraid.model import Line
+from unbraid.tagging.ranking.window import Array
+from unbraid.text.sentences import first_and_last
+from unbraid.text.utterance import Utterance
+from unbraid.text.weights import unit_vector
+from unbraid.text.words import NICK, URL, is_word
+
+_HOUR = 3600
+_QUIET_SHARE = 0.15
+_RETIMED_SHARE = 0.3
+_FOREIGN_SHARE = 0.02
+_FEED_SHARE = 0.15
+
+
+def vary(lessons: Iterable[Lesson], rng: Generator, hiding: float) -> Iterator[Lesson]:
+    """The lessons at random paces. In the share `hiding` of them, people use fewer nicks."""
+    for lesson in lessons:
+        if rng.random() < _QUIET_SHARE:
+            for stretch in _as_quiet_channels(lesson, rng):
+                varied = _with_feed(stretch, rng) if rng.random() < _FEED_SHARE else stretch
+                yield _reworded(varied, rng, hiding=0.5, foreign=0.15)
+        else:
+            varied = _with_feed(lesson, rng) if rng.random() < _FEED_SHARE / 3 else lesson
+            varied = _reworded(varied, rng, hiding, _FOREIGN_SHARE)
+            yield _retimed(varied, rng) if rng.random() < _RETIMED_SHARE else varied
+
+
+def _reworded(lesson: Lesson, rng: Generator, hiding: float, foreign: float) -> Lesson:
+    if rng.random() < hiding:
+        lesson = _with_fewer_nicks(lesson, rng)
+    if rng.random() < foreign:
+        lesson = replace(lesson, utterances=list(map(_in_another_language, lesson.utterances)))
+    return lesson
+
+
+def _in_another_language(utterance: Utterance) -> Utterance:
+    """No word is known, though lines still share terms."""
+    words = tuple("" if is_word(word) else word for word in utterance.words)
+    first, last = first_and_last(words)
+    return replace(utterance, words=words, first=first, last=last)
+
+
+def _with_fewer_nicks(lesson: Lesson, rng: Generator) -> Lesson:
+    hidden = rng.random(len(lesson.utterances)) < rng.uniform(0, 0.8)
+    utterances = [
+        _unaddressed(utterance) if hide and utterance.addressees else utterance
+        for utterance, hide in zip(lesson.utterances, hidden, strict=True)
+    ]
+    return replace(lesson, utterances=utterances)
+
+
+def _unaddressed(utterance: Utterance) -> Utterance:
+    words = utterance.words[2:] if utterance.words[:2] == (NICK, ":") else utterance.words
+    return replace(utterance, addressees=(), words=tuple(word for word in words if word != NICK))
+
+
+def _retimed(lesson: Lesson, rng: Generator) -> Lesson:
+    """The same lines, faster or slower, and perhaps with silences of hours among them."""
+    times = _times(lesson.utterances, rng)
+    times *= _log_uniform(rng, 0.2, 200) if rng.random() < 0.85 else rng.choice([0, 0.02, 0.1])
+    if rng.random() < 0.5:
+        # Whoever breaks a silence starts afresh, or says whom they answer.
+        may_break = [
+            bool(u.addressees) or lesson.threads.get(u.line.id) == u.line.id
+            for u in lesson.utterances
+        ]
+        times += _silences(np.array(may_break) * 0.04, rng)
+    return replace(lesson, utterances=_at(lesson.utterances, times))
+
+
+def _silences(chances: Array, rng: Generator) -> Array:
+    """How late each line comes, if a long silence falls before each with the given chance."""
+    lengths = _log_uniform(rng, _HOUR / 2, 72 * _HOUR, len(chances))
+    return np.cumsum(lengths * (rng.random(len(chances)) < chances))
+
+
+def _as_quiet_channels(lesson: Lesson, rng: Generator) -> Iterator[Lesson]:
+    """The labelled threads, a few at a time with nothing before them, and further apart."""
+    by_thread = defaultdict(list)
+    for utterance in lesson.utterances:
+        if utterance.line.id in lesson.parents:
+            by_thread[lesson.threads[utterance.line.id]].append(utterance)
+    threads = list(by_thread.values())
+    while threads:
+        count = int(_log_uniform(rng, 2, 30))
+        chosen, threads = threads[:count], threads[count:]
+        apart = _log_uniform(rng, 0.5, 3000)
+        pace = _log_uniform(rng, 0.3, min(10, float(apart)))
+        starts = _times([thread[0] for thread in chosen], rng) * apart
+        clock = rng.choice([1, 1, 1, 1, 0.05, 0]) if apart < 10 else 1
+        utterances = []
+        for thread, start in zip(chosen, starts, strict=True):
+            times = start + _times(thread, rng) * pace
+            if apart > 30:
+                # An answer may be hours in coming, and the first most of all.
+                addressed = np.array([bool(utterance.addressees) for utterance in thread])
+                times += _silences(addressed * 0.5 / np.cumsum(addressed).clip(1) ** 1.5, rng)
+            utterances += _at(thread, times)
+        utterances.sort(key=lambda utterance: utterance.line.at)
+        times = np.array([utterance.line.at for utterance in utterances])
+        stretch = replace(lesson, utterances=_at(utterances, times * clock))
+        yield _asked_again(stretch, chosen, rng)
+
+
+def _asked_again(lesson: Lesson, threads: Sequence[Sequence[Utterance]], rng: Generator) -> Lesson:
+    """Add a newcomer who, hours later, asks what somebody asked before. That is a new thread."""
+    opening = threads[-rng.integers(1, 3) % len(threads)][0]
+    if (
+        opening.addressees
+        or len(opening.words) < 8
+        or lesson.threads[opening.line.id] != opening.line.id
+    ):
+        return lesson
+    at = lesson.utterances[-1].line.at + float(_log_uniform(rng, _HOUR, 100 * _HOUR))
+    terms = {term: weight for term, weight in opening.terms.items() if rng.random() < 0.8}
+    line = replace(opening.line, id=0, at=at)
+    again = replace(opening, line=line, speaker="a newcomer", terms=terms)
+    return Lesson(
+        [*lesson.utterances, again], lesson.parents | {0: {0: 1}}, lesson.threads | {0: 0}
+    )
+
+
+def _with_feed(lesson: Lesson, rng: Generator) -> Lesson:
+    """Add a bot that announces changes to bugs, with titles that it borrows from the channel.
+
+    Each bug is a thread.
+    """
+    titles = [u for u in lesson.utterances if len(u.words) > 6 and not u.addressees]
+    if not titles:
+        return lesson
+    preamble = tuple(f"feed {n}" for n in range(rng.integers(1, 5)))
+    rate, named_as_bot = rng.uniform(0.03, 0.4), bool(rng.random() < 0.3)
+    utterances: list[Utterance] = []
+    parents, threads = dict(lesson.parents), dict(lesson.threads)
+    bugs: list[tuple[Utterance, int]] = []
+    for utterance in lesson.utterances:
+        while rng.random() < rate:
+            new = -2 - len(utterances)
+            if bugs and rng.random() < 0.4:
+                title, parent = bugs.pop(-min(len(bugs), rng.geometric(0.2)))
+            else:
+                title, parent = titles[rng.integers(len(titles))], new
+            bugs.append((title, new))
+            parents[new], threads[new] = {parent: 1}, threads.get(parent, new)
+            words = (*preamble, *title.words[:12], URL, f"author {rng.integers(6)}")
+            text = f"{title.line.text[:70]} https://bugs.example/{threads[new]}"
+            last = (utterances or [utterance])[-1].line.at
+            line = Line(new, last + rng.random() * (utterance.line.at - last), "feed", text)
+            utterances.append(
+                replace(
+                    title,
+                    line=line,
+                    speaker="a feed",
+                    words=words,
+                    terms=unit_vector(words),
+                    from_bot=named_as_bot,
+                )
+            )
+        utterances.append(utterance)
+    return Lesson(utterances, parents, threads)
+
+
+def _times(utterances: Sequence[Utterance], rng: Generator) -> Array:
+    """Seconds since the first line. Logs that give only minutes are mostly given seconds too."""
+    times = np.array([utterance.line.at for utterance in utterances], float)
+    if not (times % 60).any() and rng.random() < 0.8:
+        times = np.sort(times + rng.uniform(0, 60, len(times)))
+    return np.asarray(times - times[0])
+
+
+def _at(utterances: Sequence[Utterance], times: Array) -> list[Utterance]:
+    return [
+        replace(utterance, line=replace(utterance.line, at=at))
+        for utterance, at in zip(utterances, times.tolist(), strict=True)
+    ]
+
+
+def _log_uniform(rng: Generator, low: float, high: float, count: int | None = None) -> Array:
+    return np.asarray(np.exp(rng.uniform(np.log(low), np.log(high), count)))
