@@ -55,9 +55,9 @@ OPENING = re.compile(
     | i[ ]think(?:[ ]that)? | (?:it[ ])?(?:seems|looks[ ]like)(?:[ ]that)?(?![ ]to\b)
     | {_I_HAVE}(?![ ](?:not|to)\b) | (?:{_I_AM}|i)(?=[ ]) | (?:my|the|an?|any|some)(?=[ ])
     )(?![\w'’/+]|[.-]\w)[\s,，、:;!]*(?:-[ ])?)+""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
-"""Matches all the filler that a sentence starts with."""
+"""Matches all the filler that a sentence in lower case starts with."""
 
 REQUEST = r"""(?:how[ ](?:do|can|would)[ ](?:i|you)|(?:does|can|could)[ ](?:any|some)(?:one|body)
     |is[ ]there[ ]an?y?|is[ ]it[ ]possible|any[ ]ideas?)\b"""

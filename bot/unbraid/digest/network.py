@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import starmap
+from struct import Struct
 from types import ModuleType
 from typing import Any
 
@@ -22,6 +23,8 @@ SIGNS = ("asks", "offers", "decides", "rambles", "verdict", "question", "answer"
 _LONG_THREAD = 60
 """Counts stop here, as few threads in the training logs go further."""
 _SUREST = 12
+# Several times faster than NumPy is at reading tuples.
+_pack = Struct(f"{len(FEATURES)}q").pack
 
 
 def signs(
@@ -52,7 +55,7 @@ class Network:
         """Each line's `SIGNS`."""
         phrases, starts = self._phrases.find(lines)
         sums = np.add.reduceat(self._table.take(phrases, axis=0), starts)
-        features = np.fromiter(chain.from_iterable(places), np.float64).reshape(len(places), -1)
+        features = np.frombuffer(b"".join(starmap(_pack, places)), np.int64).reshape(len(lines), -1)
         found = signs(np, self._weights, sums[:, : self._width], sums[:, self._width :], features)
         # A product's last bits depend on the batch's size, and must not decide a tie.
         rounded: list[list[float]] = found.astype(np.float32).tolist()

@@ -23,8 +23,9 @@ class Phrases:
         self.words = words
         self.pairs = pairs
         self._numbers = {word: number for number, word in enumerate(words)}
-        # Pairs come sorted. The last key is past them all, so that a search always lands on one.
-        self._keys = np.append(self._key(*pairs.T.astype(np.intp)), len(words) ** 2)
+        # The words that pair come first, so this is small. Its last row and column are the rest's.
+        self._pair_numbers = np.zeros((pairs.max() + 2,) * 2, np.int16)
+        self._pair_numbers[*pairs.T] = np.arange(len(pairs)) + len(words)
 
     def find(self, lines: Sequence[Tokens]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The longest phrase that ends at each token or line's end, and where each line starts."""
@@ -35,10 +36,5 @@ class Phrases:
             tokens.append(EDGE)
         numbers = map(self._numbers.get, tokens, repeat(self._numbers[RARE]))
         words = np.fromiter(numbers, np.intp, len(tokens))
-        keys = self._key(words[:-1], words[1:])
-        pairs = self._keys.searchsorted(keys)
-        phrases = np.where(self._keys[pairs] == keys, pairs + len(self.words), words[1:])
-        return phrases, np.array(starts)
-
-    def _key(self, first: NDArray[np.intp], second: NDArray[np.intp]) -> NDArray[np.intp]:
-        return first * len(self.words) + second
+        paired = np.minimum(words, len(self._pair_numbers) - 1)
+        return np.maximum(self._pair_numbers[paired[:-1], paired[1:]], words[1:]), np.array(starts)

@@ -10,7 +10,7 @@ from unbraid.text.roster import fold
 from unbraid.text.words import is_bot
 
 Tokens = tuple[str, ...]
-Place = tuple[float, ...]
+Place = tuple[int, ...]
 
 FEATURES = (
     "opens",

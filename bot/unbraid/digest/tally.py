@@ -7,11 +7,11 @@ from math import inf, log
 from unbraid.model import Line, Status
 
 UNCONFIRMED = -3.0
-"""The logit of "solved" in a thread where nobody has said how it went."""
+"""The logit of "solved" in a thread where the asker has not said how it went."""
 
 # Logits, chosen by cross-validation on the training logs.
 _ASKED = -0.2
-_SOLVED = -0.4
+_SOLVED = -0.15
 
 _MOST_ANSWERS = 8
 _FAINT = 1e-9
@@ -32,17 +32,17 @@ class Tally:
     """The asker's line that reads most like a solution."""
     own_answer_score: float = -inf
 
-    def add(self, line: Line, parent: int | None, by_asker: float, signs: Sequence[float]) -> None:
+    def add(self, line: Line, parent: int | None, by_asker: int, signs: Sequence[float]) -> None:
         asks, offers, decides, rambles, verdict, question, answer, credit = signs
         self.asks += asks
         self.rambles += rambles
-        if self.question:
-            # "Still broken" must undo "that worked", so the latest word on it counts most.
-            self.verdict += (verdict - self.verdict) * decides / (1 + decides)
         answers = self.answers
         if by_asker:
-            if self.question and answer > self.own_answer_score:
-                self.own_answer, self.own_answer_score = line.id, answer
+            if self.question:
+                # "Still broken" must undo "that worked", so the latest word on it counts most.
+                self.verdict += (verdict - self.verdict) * decides / (1 + decides)
+                if answer > self.own_answer_score:
+                    self.own_answer, self.own_answer_score = line.id, answer
             if question > self.question_score:
                 self.question, self.question_score = line, question
             if parent in answers:

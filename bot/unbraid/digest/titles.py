@@ -27,10 +27,14 @@ _SHORTEST_CLAUSE = 30
 
 _ADDRESSEE = re.compile(r"<[^<>]{1,40}>:? |@\S+ |(?P<name>[^\s:,]{2,24})(?: [/&] \w+)* ?[:,] ")
 _ASIDE = re.compile(
-    r" (?:(?:https?://|www\.)\S+|@\w\S*|[:;=]-?[][()DPpO/|S]+(?= )|\([^()]+\)(?= ))"
+    r"""[ ](?: (?:at[ ]|see[ ]|here:[ ])?(?:https?://|www\.)\S+  # a link
+    | @\w\S* | [:;=]-?[][()DPpO/|S]+(?=[ ])  # a mention or an emoticon
+    | \([^()]+\)(?=[ ]) )""",
+    re.VERBOSE,
 )
 _SENTENCE_END = re.compile(
-    rf"(\?+)(?!\S*=)|[.!]+[ ]|\.\.+|[。？！]|;[ ]|[ ](?:<?--?>?[ ]|(?=[acdhi])(?={REQUEST}))",
+    rf"""(?=[ ?.!;。？！])  # only to save time
+    (?: (\?+|？)(?!\S*=) | [.!;]+[ ] | \.\.+ | [。！] | [ ]<?--?>?[ ] | [ ](?={REQUEST}) )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,:] |[，、]| \(| (?:but|so|because|which|when|while|if|since) ")
@@ -45,6 +49,7 @@ class Titler:
     _most_words: int = -2
     _source: str | None = None
     _title: str = ""
+    _vague: bool = False
 
     def add(self, line: Line, tokens: Tokens) -> None:
         if self._most_words <= _TELLING:
@@ -54,16 +59,12 @@ class Titler:
                 self._telling, self._most_words = line.text, words
 
     def title(self, question: Line | None) -> str:
-        if question is None:
-            return self._title_from(self._telling)
-        title = self._title_from(question.text)
-        # "Can anyone help?" names nothing.
-        return title if _words(title) - dull_words() else title_of(self._telling)
-
-    def _title_from(self, text: str) -> str:
-        if text is not self._source:
-            self._source, self._title = text, title_of(text)
-        return self._title
+        source = question.text if question else self._telling
+        if source is not self._source:
+            self._source, self._title = source, title_of(source)
+            # "Can anyone help?" names nothing.
+            self._vague = bool(question) and _words(self._title) <= dull_words()
+        return title_of(self._telling) if self._vague else self._title
 
 
 def title_of(text: str) -> str:
@@ -76,9 +77,8 @@ def title_of(text: str) -> str:
     parts = _SENTENCE_END.split(_ASIDE.sub("", f" {said} "), _SENTENCES_READ)
     best, most = "", 0.0
     for sentence, mark in zip(parts[::2], [*parts[1::2], None], strict=True):
-        subject = _subject(sentence)
-        interest = _interest(subject, asks=bool(mark))
-        if interest > most:
+        subject = sentence.strip() and _subject(sentence)
+        if subject and (interest := _interest(subject, asks=bool(mark))) > most:
             best, most = subject, interest
     return _shortened(best or re.sub(r"https?://(www\.)?", "", said) or text)
 
@@ -99,7 +99,7 @@ def _without_addressees(text: str) -> str:
 
 def _subject(sentence: str) -> str:
     sentence = sentence.lstrip(" ,:;")
-    filler = OPENING.match(sentence)
+    filler = OPENING.match(sentence.lower())
     return (sentence[filler.end() :] if filler else sentence).rstrip(_EDGES)
 
 

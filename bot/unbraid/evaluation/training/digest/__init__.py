@@ -13,7 +13,7 @@ from unbraid.evaluation.corpus import LabelledLog
 from unbraid.evaluation.training.digest import vocabulary
 from unbraid.evaluation.training.digest.batches import Batch, encode
 from unbraid.evaluation.training.digest.cues import CUES
-from unbraid.evaluation.training.digest.examples import Example, found_examples, true_examples
+from unbraid.evaluation.training.digest.examples import Example, examples_of, found_tags, true_tags
 from unbraid.evaluation.training.digest.fitting import fit
 from unbraid.evaluation.training.digest.invented import variations
 from unbraid.model import SPOKEN, Status
@@ -23,7 +23,9 @@ from unbraid.text.words import NOT_WORDS, split, tokenise
 
 _FEWEST_THREADS = 50
 _WIDTH = 24
-_EPOCHS = 6
+_EPOCHS = 4
+_FEWEST_SHOWN = 10_000
+"""With few labels, it takes more epochs to show the network this many threads."""
 
 # How many altered threads an epoch has for each true one that can be altered so.
 _WITH_INVENTED_LINES = 0.3
@@ -34,8 +36,8 @@ _EVERYDAY_WORDS = 150
 
 def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
     labelled = [log for log in logs if log.digests]
-    true = [example for log in labelled for example in true_examples(log)]
-    found = [example for log in labelled for example in found_examples(log)]
+    true = [example for log in labelled for example in examples_of(log, true_tags(log))]
+    found = [example for log in labelled for example in examples_of(log, found_tags(log))]
     if len(found) < _FEWEST_THREADS:
         raise UnbraidError(f"{len(found)} labelled threads are too few; label {_FEWEST_THREADS}")
 
@@ -46,7 +48,8 @@ def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
 
     random = Random(seed)
     unaltered = [encode(example, phrases) for example in true + found]
-    epochs = [unaltered + _altered(true or found, phrases, random) for _ in range(_EPOCHS)]
+    count = max(_EPOCHS, _FEWEST_SHOWN // len(unaltered))
+    epochs = [unaltered + _altered(true or found, phrases, random) for _ in range(count)]
     weights = fit(epochs, meanings, vocabulary.last_words(phrases), cues, seed)
     return {"words": np.array(phrases.words), "pairs": phrases.pairs, "cues": cues, **weights}
 

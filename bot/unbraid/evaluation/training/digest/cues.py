@@ -16,8 +16,8 @@ _LISTS = {
         my bad, my mistake, my fault, doh, duh, oops, explains, alright""",
     "thanks": "thanks, thank, cheers, appreciate, appreciated, merci, gracias, danke, ta, tx",
     "it fails": """not work, not working, still, no luck, no joy, no dice, no good, same error,
-        same problem, same thing, same issue, same result, not help, not fix, not fixed, not solve,
-        not solved, never worked, nothing, no change, no difference, no effect, broken, broke,
+        same problem, same thing, same issue, same result, not help, not fix, not solve,
+        not helped, nothing, no change, no difference, no effect, broken, broke,
         fails, failed, failing, crashes, error, already, tried that, i tried, did not, does not,
         too soon, is back, came back, worse, <frown>""",
     "but": "but, however, though, anyway, anyways, except",
@@ -48,4 +48,7 @@ _LISTS = {
 CUES = {
     name: frozenset(tuple(phrase.split()) for phrase in phrases.split(","))
     for name, phrases in _LISTS.items()
+}
+CUES["it fails"] |= {
+    (denial, cue[0]) for denial in ("not", "never") for cue in CUES["it works"] if len(cue) == 1
 }

@@ -98,7 +98,7 @@ def _loss(outputs: Array, batch: Batch) -> Array:
 
     asked = jnp.log(total(asks) + _FAINT) + total(rambles)
     offered = jnp.log(total(offers * (1 - by_asker)) + _FAINT)
-    solved = _latest(verdict, decides / (1 + decides), opens)
+    solved = _latest(verdict, by_asker * decides / (1 + decides), opens)
     likely = jax.nn.log_sigmoid
     unsolved = likely(asked) + likely(-solved)
     statuses = [

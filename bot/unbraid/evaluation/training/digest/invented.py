@@ -35,7 +35,8 @@ _DENIES = _lines(
     """that didn't work | it still fails | no luck | same error | that didn't fix it | not fixed |
     it's still not working | didn't help | I already tried that | no change | it doesn't work |
     still the same | nope, it isn't solved | that made it worse | it's broken all the same |
-    it only worked once | it worked yesterday, not now | still crashes | nothing has worked"""
+    it only worked once | it worked yesterday, not now | still crashes | nothing has worked |
+    none of that worked | it hasn't helped | no, it never worked | I wish it worked | not sorted"""
 )
 _RETRACTS = _lines(
     """spoke too soon, it's back | no wait, it still fails | ugh, broken again | same error again |
@@ -102,16 +103,14 @@ def _after_advice(example: Example, other_advice: str, random: Random) -> Exampl
             return replace(told(answered, _DENIES, Status.ANSWERED), answer=())
         case "retract":
             solved = told(answered, _CONFIRMS, Status.SOLVED)
-            return replace(_then(solved, asker, random.choice(_RETRACTS), random), **_UNDONE)
+            retracted = _then(solved, asker, random.choice(_RETRACTS), random)
+            return replace(retracted, status=Status.ANSWERED, answer=())
         case "comment":
             return _then(answered, "bystander", random.choice(_COMMENTS), random)
         case _:
             again = _then(told(answered, _DENIES, Status.ANSWERED), "helper", other_advice, random)
             again = replace(again, answer=(again.turns[-1].line.id,))
             return told(again, _CONFIRMS, Status.SOLVED)
-
-
-_UNDONE = {"status": Status.ANSWERED, "answer": ()}
 
 
 def _politely(text: str, bad_news: bool, random: Random) -> str:

@@ -17,22 +17,24 @@ from unbraid.text.weights import commonest
 from unbraid.text.words import NOT_WORDS
 
 _WORDS = 3000
-_FEWEST_LOGS_FOR_A_PAIR = 40
+_PAIRS = 4500
 
 
 def choose_phrases(logs: Sequence[Sequence[Tokens]]) -> Phrases:
     """Common words, which the shipped word table has cleared of nicks, and their common pairs."""
     cues = set(chain.from_iterable(CUES.values()))
-    words = sorted({RARE, EDGE, *NOT_WORDS, *commonest(_WORDS), *chain.from_iterable(cues)})
-    numbers = {word: number for number, word in enumerate(words)}
-    logs_with: Counter[tuple[int, int]] = Counter()
+    known = {RARE, EDGE, *NOT_WORDS, *commonest(_WORDS), *chain.from_iterable(cues)}
+    logs_with: Counter[tuple[str, ...]] = Counter()
     for lines in logs:
         tokens = chain([EDGE], *((*line, EDGE) for line in lines))
-        logs_with.update(set(pairwise(numbers.get(token, numbers[RARE]) for token in tokens)))
-    fewest = min(_FEWEST_LOGS_FOR_A_PAIR, len(logs))
-    pairs = {pair for pair, count in logs_with.items() if count >= fewest}
-    pairs |= {(numbers[cue[0]], numbers[cue[1]]) for cue in cues if len(cue) == 2}
-    return Phrases(words, np.array(sorted(pairs), np.int16))
+        logs_with.update(set(pairwise(token if token in known else RARE for token in tokens)))
+    # Ties go by spelling, as a set's order changes from run to run.
+    pairs = set(sorted(logs_with, key=lambda pair: (-logs_with[pair], pair))[:_PAIRS])
+    pairs |= {cue for cue in cues if len(cue) == 2}
+    paired = set(chain.from_iterable(pairs))
+    words = sorted(paired) + sorted(known - paired)
+    numbers = {word: number for number, word in enumerate(words)}
+    return Phrases(words, np.array(sorted((numbers[a], numbers[b]) for a, b in pairs), np.int16))
 
 
 def last_words(phrases: Phrases) -> NDArray[np.intp]:

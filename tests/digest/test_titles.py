@@ -1,0 +1,82 @@
+"""Titles of invented lines."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.digest.chats import digest
+from unbraid.digest.titles import LONGEST, title_of
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("hi all, does anyone know how to rotate the logs?", "rotate the logs"),
+        ("Hey guys! Quick question: is there a way to pin a version? thanks", "pin a version"),
+        ("marla: my wifi drops after suspend :(", "wifi drops after suspend"),
+        ("hello marla, I'm having a problem with the nightly backup", "nightly backup"),
+        ("@marla can I undo a merge?", "undo a merge"),
+        ("<quill> how do I undo a merge", "undo a merge"),
+        ("grub: no such partition", "grub: no such partition"),
+        ("\x02\x0304,01database is locked\x0f after 2.4", "database is locked after 2.4"),
+        ("I'm on 22.04. The screen freezes after login. Any ideas?", "screen freezes after login"),
+        ("I can't reach the server", "can't reach the server"),
+        ("is 2.4 broken?", "is 2.4 broken"),
+        ("where is the config file?", "where is the config file"),
+        ("A/B tests never finish", "A/B tests never finish"),
+        ("so-called safe mode hangs", "so-called safe mode hangs"),
+        ("sync hangs, log at https://example.org/p/1", "sync hangs, log"),
+        ("https://www.example.org/release-notes", "example.org/release-notes"),
+        ("hi all", "hi all"),
+        ("???", "???"),
+        ("Hallo, wie sichere ich die Datenbank?", "wie sichere ich die Datenbank"),
+        ("大家好，请问怎么备份数据库？", "请问怎么备份数据库"),
+        ("привет, как сделать резервную копию?", "как сделать резервную копию"),
+    ],
+)
+def test_greetings_addressing_and_filler_are_cut(text, title):
+    assert title_of(text) == title
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (
+            "the importer skips the last row of a file without a newline",
+            "importer skips last row of file without newline",
+        ),
+        (
+            "nightly backups fill the second disk again, and nobody gets the warning mail",
+            "nightly backups fill second disk again",
+        ),
+        (
+            "export every playlist and every podcast feed to an external disk overnight",
+            "export every playlist and every podcast feed…",
+        ),
+        ("数据库" * 30, ("数据库" * 30)[: LONGEST - 1] + "…"),
+    ],
+)
+def test_a_long_title_loses_articles_then_clauses_then_words(text, title):
+    assert title_of(text) == title
+
+
+pieces = st.sampled_from(["hi ", "ana: ", "the ", "? ", "(x) ", "http://a.b ", "\x03", "\x1b[2J"])
+
+
+@given(st.lists(pieces | st.text(max_size=20)).map("".join))
+def test_a_title_is_short_safe_and_never_empty(text):
+    title = title_of(f"{text} x")
+    assert 0 < len(title) <= LONGEST
+    assert not any(unicodedata.category(character) == "Cc" for character in title)
+
+
+def test_a_discussion_is_named_after_its_first_telling_line():
+    found = digest("<ana> morning", "<bo> hi ana", "<ana> the tulips opened in our garden today")
+    assert found.title == "tulips opened in our garden today"
+
+
+def test_a_bots_line_does_not_name_a_discussion():
+    found = digest("<ana> #startmeeting docs", "<meetbot> Meeting started at 07:22, chaired by ana")
+    assert found.title == "#startmeeting docs"
