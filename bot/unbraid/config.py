@@ -43,8 +43,10 @@ class Secret:
         match source:
             case str():
                 self._source: str | dict[str, str] = source
-            case {"env": str(), **rest} | {"file": str(), **rest} if not rest:
-                self._source = dict(source)
+            case {"env": str(name), **rest} if not rest:
+                self._source = {"env": name}
+            case {"file": str(path), **rest} if not rest:
+                self._source = {"file": path}
             case _:
                 raise ValueError('Expected a string, {env = "NAME"} or {file = "PATH"}')
 

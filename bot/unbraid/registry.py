@@ -35,5 +35,5 @@ def create(role: Role, name: str, options: Mapping[str, object]) -> Any:
         try:
             checked[option] = msgspec.convert(value, types.get(option, Any), strict=False)
         except msgspec.ValidationError as error:
-            raise UnbraidError(f"option {name}.{option}: {error}") from None
+            raise UnbraidError(f"option {name}.{option} = {value!r}: {error}") from None
     return algorithm(**checked)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, func, select
 
 from unbraid.archive import search
 from unbraid.archive.query import Query
@@ -32,7 +32,6 @@ from unbraid.text.spans import ALL_TIME, Span
 
 RECENT_LINES_OF_NICK = 2000
 _LONGEST_THREAD = 7 * DAY
-_LONGEST_TOPIC = 5000
 _LONGEST_RENAMING = 10
 _PAGE = 5000
 
@@ -221,31 +220,29 @@ class ChannelReader:
         following = select(func.min(later.c.at)).where(
             later.c.channel == topics.c.channel, later.c.at > topics.c.at
         )
-        rows = self._run(
-            select(topics.c.id, topics.c.at, topics.c.title, following.scalar_subquery())
+        chosen = (
+            select(topics, func.coalesce(following.scalar_subquery(), LATEST).label("until"))
             .where(self._view.shows_during(topics, first or start, end))
             .order_by(topics.c.at.desc())
             .limit(limit)
-        ).all()
-        return [self._stretch(*row) for row in rows]
-
-    def _stretch(self, topic: int, start: int, title: str, end: int | None) -> Stretch:
-        said = self._run(
-            select(lines.c.at, lines.c.nick, lines.c.thread)
-            .where(self._view.shows_during(lines, start, end or LATEST))
-            .where(unindexed(lines.c.thread).is_not(None))
-            .order_by(lines.c.at.desc())
-            .limit(_LONGEST_TOPIC)
-        ).all()
-        return Stretch(
-            topic,
-            seconds_of(start),
-            seconds_of(said[0].at if said else start),
-            len(said),
-            title,
-            tuple(nick for nick, _ in Counter(row[1] for row in said).most_common()),
-            tuple(thread for thread, _ in Counter(row[2] for row in said).most_common()),
+            .subquery()
         )
+        said = and_(
+            lines.c.channel == chosen.c.channel,
+            lines.c.at >= chosen.c.at,
+            lines.c.at < chosen.c.until,
+            unindexed(lines.c.thread).is_not(None),
+            self._view.shows(lines),
+        )
+        # One string for each topic is far quicker to fetch than one row for each line.
+        listed = (func.group_concat(column, "\n") for column in (lines.c.nick, lines.c.thread))
+        rows = self._run(
+            select(chosen.c.id, chosen.c.at, func.max(lines.c.at), chosen.c.title, *listed)
+            .outerjoin_from(chosen, lines, said)
+            .group_by(chosen.c.id)
+            .order_by(chosen.c.at.desc())
+        )
+        return [_stretch(*row) for row in rows]
 
     # The channel as a whole
 
@@ -285,3 +282,18 @@ class ChannelReader:
 
 def _date(day: int) -> date:
     return date(1970, 1, 1) + timedelta(day)
+
+
+def _stretch(
+    topic: int, at: int, last_at: int | None, title: str, nicks: str | None, threads: str | None
+) -> Stretch:
+    people, sizes = (Counter(text.split("\n") if text else ()) for text in (nicks, threads))
+    return Stretch(
+        topic,
+        seconds_of(at),
+        seconds_of(last_at or at),
+        sizes.total(),
+        title,
+        tuple(nick for nick, _ in people.most_common()),
+        tuple(int(thread) for thread, _ in sizes.most_common()),
+    )

@@ -76,10 +76,11 @@ def expire(archive: Archive, name: ChannelName, settings: Settings, patience: fl
 
 def retitle_topics(writer: ChannelWriter, record: ChannelRecord, changed: Sequence[Entry]) -> None:
     """Title again, from what it now holds, each topic that these lines are or were in."""
+    nicks = {entry.line.nick for entry in changed}  # or others' mentions of them become a title
     starts = [*record.topic_starts(changed[0].position, changed[-1].position).values(), LATEST]
     for index in sorted({bisect_right(starts, entry.position) - 1 for entry in changed} - {-1}):
         start, end = starts[index], starts[index + 1]
         writer.drop_topics(start, start)
         left = [e.line for e in record.after(start - 1, TITLE_LINES, end) if not e.command]
         if left:
-            writer.save_topics([Topic(left[0].id, left[0].at, title_of(left))])
+            writer.save_topics([Topic(left[0].id, left[0].at, title_of(left, nicks))])
