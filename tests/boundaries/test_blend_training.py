@@ -10,7 +10,7 @@ from unbraid.evaluation.corpus import LabelledLog, load
 from unbraid.evaluation.replay import replay
 from unbraid.evaluation.topic_measures import score_topics
 from unbraid.evaluation.training import blend, save
-from unbraid.evaluation.training.blend.examples import made_from_threads
+from unbraid.evaluation.training.blend.examples import made_channels
 
 
 def meeting(seed):
@@ -45,12 +45,13 @@ def test_too_few_logs_are_refused():
 
 
 def test_made_channels_change_topic_only_between_conversations():
-    links = {(n - (n % 20 != 1), n) for n in range(1, 61)}
-    log = LabelledLog("linked", conversation(BACKUPS, BREAD, BICYCLE), links=frozenset(links))
-    examples = [e for seed in range(5) for e in made_from_threads(log, random.Random(seed))]
-    assert len(examples) > 5
-    for example in examples:
-        assert example.starts.tolist() == [u.line.id in (1, 21, 41) for u in example.utterances]
+    lines = conversation(BACKUPS, BREAD, BICYCLE)
+    links = frozenset((n - (n % 20 != 1), n) for n in range(1, 61))
+    openings = {line.text for line in lines[::20]}
+    made = list(made_channels([LabelledLog("linked", lines, links)] * 6, [], random.Random(0)))
+    assert {"ana", "speaker1"} <= {u.speaker for example in made for u in example.utterances}
+    for example in made:
+        assert example.starts.tolist() == [u.line.text in openings for u in example.utterances]
 
 
 def test_the_shipped_model_meets_its_floor_on_meetings(corpus):

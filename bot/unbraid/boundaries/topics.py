@@ -91,13 +91,15 @@ class TopicTracker:
         """The topics that are new, or whose title has changed."""
         done = spoken = 0
         for line in lines:
-            if (title := _announcement(line)) or not self._begun:
+            is_spoken = line.kind in SPOKEN
+            title = None if is_spoken and line.text[:1] != "#" else _announcement(line)
+            if title or not self._begun:
                 self._detect(utterances[done:spoken], tags[done:spoken])
                 done = spoken
                 if not self._echoes_last_announcement(line):
                     self._starts.append(_Start(self._heard, line, title))
                 self._begun = True
-            spoken += line.kind in SPOKEN
+            spoken += is_spoken
         self._detect(utterances[done:], tags[done:])
         return self._retitle()
 
@@ -151,7 +153,7 @@ class TopicTracker:
 
     def _start_at(self, line_ids: Iterable[int]) -> None:
         wanted = set(line_ids)
-        found = []
+        found: list[_Start] = []
         for back, utterance in enumerate(reversed(self._recent), 1):
             if len(found) == len(wanted):
                 break

@@ -20,26 +20,27 @@ _UNFIT = re.compile(r"^.?$|^[\d\W]+$|.{25}|\.(?:com|org|net|io|edu|gov|dev|me|co
 """Lone letters, numbers, hashes and hosts."""
 _EMPTY_WORDS = """
     able ack actually after afternoon again ago agree agreed ah ahead almost already alright also
-    always another anything anyway anyways anywhere around ask asked asking aw away awesome back
-    bad basically because been before being believe best better between big bit both bye came
-    certainly cheers come comes coming cool correct could couple course currently damn day days
-    definitely different does doing done down dude during each eh either else enough er erm
-    especially etc even evening ever every everybody everyone everything exactly excellent far
-    feel few find fine first folks found getting give glad goes going gone good got gotcha great
-    guess guy guys ha had happen happened happens happy having heard hello help her here hey him
-    his hiya hm hmm hope hopefully howdy huh idea indeed instead into its keep kind last later
-    least less let likely little lol long look looked looking looks lot lots made make makes
-    making man many mate matter may maybe mean means meant might mind mine moment more morning
-    most mostly much must myself needed needs never new next nice night nobody none nothing off
-    oh omg once ones only oops other others otherwise our over own people perhaps please point
-    possible possibly pretty probably problem put question questions quite rather really right
-    said same say saying says see seeing seem seems seen sense shall she since someone something
-    sometimes somewhere soon sorry sort sounds still stuff such suppose supposed sure take talk
-    talking tell than thank thanks their them these thing things think thinking those though
-    thought through time today told too took totally tried true try trying two ugh uh um under
-    understand unless until us used using usually very wait want wanted wants way welcome well
-    went were whatever whether while who whole whose why without wonder wondering worked working
-    works worth wow wrong wtf yay yet yours yourself
+    although always among amongst another anymore anything anyway anyways anywhere around ask asked
+    asking aw away awesome back bad bah basically because been before being believe best better
+    between big bit both bye came certainly cheers come comes coming cool correct could couple
+    course currently damn day days definitely different does doing done down dude during each eh
+    either else enough er erm especially etc even evening ever every everybody everyone everything
+    exactly excellent far feel few find fine first folks found getting give glad goes going gone
+    good got gotcha great guess guy guys ha had happen happened happens happy having he heard hello
+    help her here hey him himself his hiya hm hmm hope hopefully howdy huh idea indeed instead into
+    its itself keep kind last later least less let likely little lol long look looked looking looks
+    lot lots made make makes making man many mate matter may maybe mean means meant meh might mind
+    mine moment more morning most mostly much must myself needed needs neither never new next nice
+    night nobody none nor nothing off often oh omg once ones only oops other others otherwise our
+    over own people per perhaps please point possible possibly pretty probably problem put question
+    questions quite rather really right said same say saying says see seeing seem seems seen sense
+    shall she since someone something sometimes somewhere soon sorry sort sounds still stuff such
+    suppose supposed sure take talk talking tell than thank thanks their them these thing things
+    think thinking those though thought through thus till time today told tomorrow too took totally
+    tried true try trying twice two ugh uh um under understand unless until upon us used using
+    usually very via wait want wanted wants waves way welcome well went were whatever whenever where
+    whether while who whole whom whose why without wonder wondering worked working works worth wow
+    wrong wtf yay yesterday yet yours yourself
 """
 
 
@@ -73,18 +74,19 @@ def _ranked(utterances: Sequence[Utterance]) -> Iterator[str]:
 
     # Any line has some rare word that nobody takes up, so those come last.
     for repeated in (True, False):
-        words = [word for word, lines in uses.items() if (lines > 1) is repeated]
-        for word in sorted((word for word in words if word not in empty), key=weight, reverse=True):
+        words = [w for w, lines in uses.items() if (lines > 1) is repeated and w not in empty]
+        for word in sorted(words, key=weight, reverse=True):
             if word not in names and word[:_STEM] not in stems and not _UNFIT.search(word):
                 stems.add(word[:_STEM])
                 yield word
 
 
 def _names(utterances: Sequence[Utterance], uses: Counter[str]) -> set[str]:
-    """Nicks that the listener may have taken for words: the speakers', and `name, hello`."""
+    """Nicks that the listener may have taken for words: those of its people, and `name, hi`."""
     calls = Counter(u.words[0] for u in utterances if u.words[1:2] in ((",",), (":",)))
     called = {w for w, lines in calls.items() if 2 * lines >= uses[w] and idf(w) > _HIGHEST_IDF}
-    return called.union(tokenise({utterance.line.nick for utterance in utterances}))
+    nicks = {name for u in utterances for name in (u.line.nick, *u.addressees)}
+    return called.union(tokenise(nicks))
 
 
 def _as_typed(words: Sequence[str], text: str) -> list[str]:

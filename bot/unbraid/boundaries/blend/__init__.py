@@ -30,8 +30,8 @@ class Blend:
 
     def __init__(
         self,
-        threshold: Annotated[float, Meta(gt=0, le=1)] = 0.23,
-        long_topic: Annotated[int, Meta(ge=10, le=500)] = 120,
+        threshold: Annotated[float, Meta(gt=0, le=1)] = 0.25,
+        long_topic: Annotated[int, Meta(ge=10, le=500)] = 100,
         model: str | None = None,
     ) -> None:
         """Past `long_topic` lines the threshold falls, so that endless talk is divided too."""

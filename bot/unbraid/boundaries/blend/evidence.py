@@ -16,7 +16,14 @@ from unbraid.text.utterance import Utterance
 
 _READ_AT = {name: item.lines for name, item in (CUES | MEASURES).items()}
 _READINGS = [(name, line) for name, lines in _READ_AT.items() for line in lines]
-FEATURES = [f"{name} at {line}" for name, line in _READINGS] + COUNTS
+# Few words crossing a gap mean more where many crossed an earlier one.
+_EARLIER = 6
+_WORD_COUNTS = np.array([index for index, name in enumerate(COUNTS) if "word" in name])
+FEATURES = [
+    *(f"{name} at {line}" for name, line in _READINGS),
+    *COUNTS,
+    *(f"{COUNTS[index]} at {-_EARLIER}" for index in _WORD_COUNTS),
+]
 
 _LOOKBACK = -min(line for _, line in _READINGS)
 _ROW = len(_READ_AT)
@@ -33,6 +40,7 @@ class Evidence:
         self._measures = Measures()
         self._ties = Ties()
         self._recent = np.zeros((_LOOKBACK + LOOKAHEAD - 1, _ROW))
+        self._recent_ties = np.zeros((_EARLIER, len(COUNTS)))
 
     def feed(
         self,
@@ -54,4 +62,7 @@ class Evidence:
         rows = np.concatenate([self._recent, new])
         self._recent = rows[len(new) :].copy()
         readings = rows.take(np.arange(0, new.size, _ROW)[:, None] + _CELLS)
-        return np.concatenate([readings, np.sqrt(ties)], axis=1)
+        counts = np.concatenate([self._recent_ties, np.sqrt(ties)])
+        self._recent_ties = counts[len(new) :].copy()
+        earlier = counts[: len(new)].take(_WORD_COUNTS, axis=1)
+        return np.concatenate([readings, counts[_EARLIER:], earlier], axis=1)

@@ -1,4 +1,4 @@
-"""Measures of each line: its shape, its speaker's standing, and the mood of the channel."""
+"""Measures of each line: its shape, its speaker's standing, and what came before it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,6 @@ class Measure(NamedTuple):
 MEASURES = {
     "pause": Measure(0.1, range(-2, 4)),
     "recent pauses": Measure(0.1, (-1, 7)),
-    "on the minute": Measure(1, (0,)),
     "length": Measure(1, range(-3, 4)),
     "asks": Measure(1, range(-2, 2)),
     "has a link": Measure(1, range(-1, 2)),
@@ -52,6 +51,7 @@ _QUICKLY = 0.8
 _MEMORY = 150
 """Lines after which a silent speaker is forgotten."""
 _FIRST_SPEAKER_MEMORY = 600
+"""Well within what a restart replays."""
 _FADED = [_SLOWLY**lines for lines in range(_MEMORY)] + [0.0]
 
 
@@ -72,7 +72,7 @@ class Measures:
         self._speakers: dict[str, _Standing] = {}
         self._named: dict[str, int] = {}
         self._everyone = _Standing()
-        self._running = (1.0, 0.0, 0.0)
+        self._recent_pauses, self._recent_cues, self._usual_cues = 1.0, 0.0, 0.0
 
     def feed(
         self,
@@ -86,7 +86,8 @@ class Measures:
             self._first_speaker = utterances[0].speaker
         chances_of_turning = (1 / (1 + np.exp(-cues))) @ _TURNING_CUES
         speakers, named, everyone = self._speakers, self._named, self._everyone
-        recent_pauses, recent_cues, usual_cues = self._running
+        recent_pauses = self._recent_pauses
+        recent_cues, usual_cues = self._recent_cues, self._usual_cues
         values: list[float] = []
         lines = zip(utterances, tags, pauses, chances_of_turning.tolist(), strict=True)
         for now, (utterance, tag, pause, cue) in enumerate(lines, self._heard):
@@ -110,10 +111,10 @@ class Measures:
             recent_pauses += (pause - recent_pauses) * (1 - _QUICKLY)
             recent_cues = recent_cues * _QUICKLY + leads_cue
             usual_cues = usual_cues * _SLOWLY + leads_cue
+            # In the order of `MEASURES`.
             values += (
                 pause,
                 recent_pauses,
-                not utterance.line.at % 60,
                 len(words),
                 "?" in words,
                 URL in words,
@@ -131,7 +132,8 @@ class Measures:
                 now if now < _MEMORY else _MEMORY,
                 1.0,
             )
-        self._running = recent_pauses, recent_cues, usual_cues
+        self._recent_pauses = recent_pauses
+        self._recent_cues, self._usual_cues = recent_cues, usual_cues
         self._advance(len(utterances))
         rows = np.fromiter(values, np.float64, len(values)).reshape(-1, len(MEASURES))
         measures: NDArray[np.float64] = np.log(1 + rows / _FLOORS)

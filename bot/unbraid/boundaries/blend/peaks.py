@@ -1,5 +1,7 @@
 """From the probability of each gap to the choice of boundaries."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,8 +14,9 @@ WAIT = len(_NEIGHBOURS) // 2 + _RIVALS
 
 _SHORTEST_TOPIC = 5
 _SHORTEST_OPENING = 2
-"""A sitting often opens with a greeting or two before its first subject."""
-_HALVING = 12
+"""A sitting may open with a greeting or two, which are cut off on stronger evidence only."""
+_OPENING_CAUTION = 1.3
+_HALVING = 10
 """Once a topic is long, the threshold halves every so many lines."""
 
 
@@ -39,16 +42,16 @@ class Peaks:
         chosen = []
         for index, score in enumerate(scores[_RIVALS:-_RIVALS]):
             gap = self._next_gap - WAIT + index
-            length = gap - self.topic_start
-            threshold = self._threshold
-            if length > self._long_topic:
-                threshold *= 0.5 ** ((length - self._long_topic) / _HALVING)
-            if (
-                score >= threshold
-                and length >= (_SHORTEST_TOPIC if self.topic_start else _SHORTEST_OPENING)
-                and score == max(scores[index : index + 2 * _RIVALS + 1])
-            ):
+            rivals = scores[index : index + 2 * _RIVALS + 1]
+            if score == max(rivals) and score >= self._threshold_at(gap):
                 chosen.append(gap)
                 self.topic_start = gap
         self._next_gap += len(probabilities)
         return chosen
+
+    def _threshold_at(self, gap: int) -> float:
+        length = gap - self.topic_start
+        if length >= _SHORTEST_TOPIC:
+            return self._threshold * math.pow(0.5, max(0, length - self._long_topic) / _HALVING)
+        is_opening = self.topic_start == 0 and length >= _SHORTEST_OPENING
+        return self._threshold * _OPENING_CAUTION if is_opening else math.inf

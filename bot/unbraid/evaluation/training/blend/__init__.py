@@ -16,20 +16,20 @@ from unbraid.boundaries.blend.pace import Pace
 from unbraid.boundaries.blend.ties import LOOKAHEAD
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.evaluation.training.blend.examples import Example, labelled, made_from_threads
+from unbraid.evaluation.training.blend.examples import Example, labelled, made_channels
 from unbraid.evaluation.training.blend.phrases import FOLDS, fit_cues
 from unbraid.models import Arrays
 from unbraid.tagging import Tagger
 from unbraid.tagging.sp_nn import SpNn
 from unbraid.tagging.sp_rank import SpRank
 
-_MADE_WEIGHT = 0.35
-"""What a made-up channel's line counts for, beside a labelled one."""
+_MADE_WEIGHT = 0.4
+"""What a made channel's line counts for, beside a labelled one."""
 _DULL_GAPS_KEPT = 0.3
-_NETWORKS = 4
-_UNITS = 24
+_NETWORKS = 3
+_UNITS = 32
 _EPOCHS = 24
-_PENALTY = 1.2
+_PENALTY = 0.7
 
 
 def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
@@ -39,12 +39,12 @@ def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
         raise UnbraidError(f"blend needs {FOLDS} logs or more in which the topic changes")
     series = find_series(examples)
     # A team that meets every week must not drown out the others.
-    weights = np.bincount(series)[series] ** (-1 / 3)
+    weights = 1 / np.cbrt(np.bincount(series)[series], dtype=np.float64)
     weights /= weights.mean()
     arrays, cues = fit_cues(examples, series, weights, seed)
 
     random = Random(seed)
-    made = [example for log in logs if log.links for example in made_from_threads(log, random)]
+    made = list(made_channels(logs, examples, random))
     phrases = Phrases(arrays["words"].tolist(), arrays["pairs"])
     cues += [score_cues(e.utterances, phrases, arrays["cues"]) + arrays["cue_bias"] for e in made]
     examples += made

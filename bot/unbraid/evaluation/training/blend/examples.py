@@ -1,26 +1,32 @@
-"""What `blend` learns from: logs with labelled topics, and channels made from labelled threads.
+"""What `blend` learns from: logs with labelled topics, and channels made out of real talk.
 
-Only meetings have labelled topics, and they have a chair and an agenda. For channels with neither,
-a topic is taken to start where no conversation is going on, and a new one begins.
+Only meetings have labelled topics. The made channels have no chair and no agenda, and their topics
+are known by the way that they are made.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from random import Random
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from unbraid.evaluation.corpus import LabelledLog
+from unbraid.model import Line
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
+from unbraid.text.words import NICK
 
-Thread = list[Utterance]
+Talk = list[Utterance]
 
 _SHORTEST_TOPIC = 6
+_TALK_LINES = range(12, 30)
+_FORMALITIES = 4
+"""Lines at either end of a meeting's topic that may be the chair's business, not discussion."""
+_TALKS_IN_A_CHANNEL = 4
+_CAST = ("speaker1", "speaker2", "speaker3", "speaker4")
 
 
 class Example(Struct, frozen=True):
@@ -37,24 +43,45 @@ def labelled(log: LabelledLog) -> Example:
     return Example(utterances, starts[:-1])
 
 
-def made_from_threads(log: LabelledLog, random: Random) -> Iterator[Example]:
-    """The channel as it was or a quieter one, and a few people who go from subject to subject."""
+def made_channels(
+    logs: Sequence[LabelledLog], meetings: Sequence[Example], random: Random
+) -> Iterator[Example]:
+    """Support channels from logs with links, and small groups that go from subject to subject."""
+    talks = [talk for meeting in meetings for talk in _discussions(meeting, random)]
+    for log in logs:
+        threads = _threads(log)
+        talks += [thread[: _TALK_LINES.stop] for thread in threads if len(thread) >= _TALK_LINES[0]]
+        # Leaving conversations out makes a quieter channel.
+        share = random.choice((0.15, 0.3, 1))
+        if kept := [thread for thread in threads if random.random() < share]:
+            yield _interleaved(kept)
+    random.shuffle(talks)
+    for first in range(0, len(talks), _TALKS_IN_A_CHANNEL):
+        yield _in_turn(talks[first : first + _TALKS_IN_A_CHANNEL], random)
+
+
+def _threads(log: LabelledLog) -> list[Talk]:
     thread_of = log.threads()
-    by_thread: dict[int, Thread] = defaultdict(list)
-    for utterance in Listener().hear(log.lines):
+    threads: dict[int, Talk] = defaultdict(list)
+    for utterance in Listener().hear(log.lines if thread_of else []):
         if utterance.line.id in thread_of:
-            by_thread[thread_of[utterance.line.id]].append(utterance)
-    threads = list(by_thread.values())
-    share = random.choice((0.15, 0.3, 1))
-    if kept := [thread for thread in threads if random.random() < share]:
-        yield _interleaved(kept)
-    conversations = [thread for thread in threads if len(thread) >= 2 * _SHORTEST_TOPIC]
-    if len(conversations) > 1:
-        random.shuffle(conversations)
-        yield _in_turn([_recast(thread, random) for thread in conversations], random)
+            threads[thread_of[utterance.line.id]].append(utterance)
+    return list(threads.values())
 
 
-def _interleaved(threads: Sequence[Thread]) -> Example:
+def _discussions(meeting: Example, random: Random) -> Iterator[Talk]:
+    """A stretch from the middle of each long topic, unless it is a round of reports."""
+    for start, end in pairwise([0, *np.flatnonzero(meeting.starts), len(meeting.starts)]):
+        size = random.choice(_TALK_LINES)
+        if firsts := range(start + _FORMALITIES, end - _FORMALITIES - size):
+            first = random.choice(firsts)
+            talk = meeting.utterances[first : first + size]
+            if 2 * sum(a.speaker != b.speaker for a, b in pairwise(talk)) >= size:
+                yield talk
+
+
+def _interleaved(threads: Sequence[Talk]) -> Example:
+    """A topic starts where no conversation is going on, and one of some length begins."""
     utterances = sorted((u for thread in threads for u in thread), key=lambda u: u.line.id)
     position = {utterance.line.id: index for index, utterance in enumerate(utterances)}
     crossed = np.zeros(len(utterances), bool)
@@ -66,29 +93,23 @@ def _interleaved(threads: Sequence[Thread]) -> Example:
     return Example(utterances, starts)
 
 
-def _recast(thread: Thread, random: Random) -> Thread:
-    """The conversation as held by the same three people who hold all the others."""
-    cast = random.sample(("ana", "ben", "cyd"), 3)
-    speakers = dict.fromkeys(utterance.speaker for utterance in thread)
-    role = {speaker: cast[index % len(cast)] for index, speaker in enumerate(speakers)}
-    return [
-        replace(
-            utterance,
-            speaker=role[utterance.speaker],
-            addressees=tuple(role[name] for name in utterance.addressees if name in role),
-        )
-        for utterance in thread
-    ]
-
-
-def _in_turn(threads: Sequence[Thread], random: Random) -> Example:
-    """One conversation after another, with no more of a pause between them than within them."""
-    utterances = [utterance for thread in threads for utterance in thread]
-    starts = np.array([index == 0 for thread in threads for index in range(len(thread))])
-    usual = random.uniform(10, 90)
-    times = accumulate(random.expovariate(1 / usual) for _ in utterances)
-    retimed = [
-        replace(utterance, line=replace(utterance.line, at=at))
-        for utterance, at in zip(utterances, times, strict=True)
-    ]
-    return Example(retimed, starts)
+def _in_turn(talks: Sequence[Talk], random: Random) -> Example:
+    """The same few people hold each talk in turn, and no pause gives the change away."""
+    cast = _CAST[: random.randint(2, len(_CAST))]
+    usual_pause, evenness = random.uniform(10, 90), random.choice((1, 3, 30))
+    use_nicks = random.random() < 0.3
+    at = 0.0
+    lines: list[Line] = []
+    for talk in talks:
+        parts = random.sample(cast, len(cast))
+        people = dict.fromkeys(name for u in talk for name in (u.speaker, *u.addressees))
+        part_of = {name: parts[index % len(parts)] for index, name in enumerate(people)}
+        for utterance in talk:
+            text = utterance.line.text
+            if utterance.addressees and utterance.words[:1] == (NICK,):
+                call = f"{part_of[utterance.addressees[0]]}: " if use_nicks else ""
+                text = call + text.partition(" ")[2]
+            at += random.gammavariate(evenness, usual_pause / evenness)
+            lines.append(Line(len(lines) + 1, at, part_of[utterance.speaker], text))
+    starts = np.array([index == 0 for talk in talks for index in range(len(talk))])
+    return Example(Listener().hear(lines), starts)
