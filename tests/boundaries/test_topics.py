@@ -1,5 +1,6 @@
 """The tracker, on invented chat, with detectors whose answers are known."""
 
+import pickle
 from itertools import pairwise
 
 import pytest
@@ -133,6 +134,15 @@ def test_detectors_add_up_and_the_first_of_near_twins_stands():
 def test_the_delay_is_the_slowest_detectors():
     assert TopicTracker([Late(delay=3), Late(delay=9)]).delay == 9
     assert TopicTracker([Late(delay=3), Late(delay=None)]).delay is None
+
+
+def test_a_channel_where_only_the_topic_changes_takes_no_more_memory():
+    listener, tracker = Listener(), TopicTracker([Late()])
+    sizes = []
+    for line in channel(*[(f"Build {number} passed", Kind.TOPIC) for number in range(100, 200)]):
+        assert [topic.title for topic in tracker.feed(*heard(listener, [line]))] == [line.text]
+        sizes.append(len(pickle.dumps(tracker)))
+    assert sizes[-1] == sizes[10]
 
 
 def announced_chatter():

@@ -192,4 +192,6 @@ class TopicTracker:
 
     def _forget_all_but(self, lines: int) -> None:
         del self._recent[:-lines]
-        self._starts = [start for start in self._starts if start.position >= self._heard - lines]
+        # Of several starts with nothing said between them, only the last can still change.
+        last_at = {start.position: start for start in self._starts}
+        self._starts = [start for at, start in last_at.items() if at >= self._heard - lines]
