@@ -45,7 +45,7 @@ class Listener:
         speaker = roster.speaker(nick)
         named, masked = find_addressees(chunks, roster)
         if named or author:
-            words = tokenise(" ".join(masked).split())
+            words = tokenise(masked)
         first, last = first_and_last(words)
         return Utterance(
             line,

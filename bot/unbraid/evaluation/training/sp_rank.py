@@ -1,7 +1,7 @@
 """Trains `sp_rank`.
 
-A few teachers learn from the labelled lines. Together they label every line. A pupil of the
-same size learns from their labels, and last of all from the true ones.
+Teachers learn from the labelled lines. Together they label every line. A pupil that is quick
+enough to ship learns from their labels, and last of all from the true ones.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,21 +23,23 @@ from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
 _FEWEST_LABELS = 50
-_TEACHERS = 3
+_TEACHERS = 2
+_TEACHER = fitting.Widths(line=192, manner=32, pair=128, compare=64)
+_PUPIL = fitting.Widths(line=160, manner=24, pair=64, compare=48)
 _MOST_GUESSED_LINES = 400_000
 
 
 class _Stage(Struct, frozen=True):
     epochs: int
     rate: float
-    hiding: float = 0.2
+    hiding: float = 0.1
     """The share of logs in which some nicks are hidden."""
     true_threads: bool = True
 
 
-_TEACHING = _Stage(epochs=6, rate=4e-3)
+_TEACHING = _Stage(epochs=7, rate=4e-3)
 # The teachers saw the nicks, so they know more than the pupil wherever one is hidden.
-_IMITATING = _Stage(epochs=3, rate=4e-3, hiding=0.5, true_threads=False)
+_IMITATING = _Stage(epochs=4, rate=5e-3, hiding=0.4, true_threads=False)
 _FINISHING = _Stage(epochs=3, rate=1.2e-3)
 
 
@@ -65,19 +67,20 @@ def _distil(
     vectors = word_vectors.fit_vectors(heard, vocabulary, int(rng.integers(2**31)))
     sample = Examples(lessons[:1], vocabulary)
 
-    def untrained() -> Arrays:
-        return fitting.random_weights(*vectors, sample.line_width, sample.pair_width, rng)
+    def trained(widths: fitting.Widths, material: Sequence[Lesson], stage: _Stage) -> Arrays:
+        weights = fitting.random_weights(*vectors, sample, widths, rng)
+        return _learn(weights, material, stage, vocabulary, rng)
 
     teachers = [
         Model(
             vocabulary,
-            fitting.for_tagging(_learn(untrained(), lessons, _TEACHING, vocabulary, rng)),
+            fitting.for_tagging(trained(_TEACHER, lessons, _TEACHING)),
         )
         for _ in range(_TEACHERS)
     ]
     share = min(1, _MOST_GUESSED_LINES / sum(map(len, heard)))
     guessed = [_guess(teachers, log[: ceil(share * len(log))]) for log in heard if log]
-    return _learn(untrained(), guessed, _IMITATING, vocabulary, rng)
+    return trained(_PUPIL, guessed, _IMITATING)
 
 
 def _learn(

@@ -7,15 +7,17 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from msgspec import Struct
 from numpy.random import Generator
 
+from unbraid.evaluation.training.ranking.examples import Examples
 from unbraid.models import Arrays
 from unbraid.tagging.ranking import network
 from unbraid.tagging.ranking.window import Array
 
-_WORDING, _LINE, _MANNER, _PAIR, _COMPARE = 48, 128, 24, 64, 48
-"""The widths of the layers."""
+_WORDING = 48
 _POOLS = 4
+"""A line's wording is its words' sum, their maximum, the first and the last."""
 _DROPOUT = 0.3
 _WARM_UP = 0.1
 _THREAD_LOSS = 1.0
@@ -24,17 +26,26 @@ _FIXED = ("usage", "wording", "subjects")
 _IMPOSSIBLE = -1e4
 
 
+class Widths(Struct, frozen=True):
+    """Of the layers. Only `line` is computed once a line; the rest are for every candidate."""
+
+    line: int
+    manner: int
+    pair: int
+    compare: int
+
+
 def random_weights(
-    usage: Array, subjects: Array, line_width: int, pair_width: int, rng: Generator
+    usage: Array, subjects: Array, sample: Examples, widths: Widths, rng: Generator
 ) -> Arrays:
     shapes = {
         "usage_to_wording": (usage.shape[1], _WORDING),
-        "line": (_POOLS * _WORDING + line_width, _LINE),
-        "as_reply": (_LINE, _MANNER + _PAIR),
-        "as_parent": (_LINE, _MANNER),
-        "pair": (pair_width + 2 * _MANNER + 1, _PAIR),
-        "compare": (_PAIR, _COMPARE),
-        "verdict": (_COMPARE,),
+        "line": (_POOLS * _WORDING + sample.line_width, widths.line),
+        "as_reply": (widths.line, widths.manner + widths.pair),
+        "as_parent": (widths.line, widths.manner),
+        "pair": (sample.pair_width + 2 * widths.manner + 1, widths.pair),
+        "compare": (widths.pair, widths.compare),
+        "verdict": (widths.compare,),
     }
     weights = {
         name: rng.standard_normal(shape, np.float32) / shape[0] ** 0.5
