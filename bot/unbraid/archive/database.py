@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from unbraid.archive import catalog, schema, upgrade
+from unbraid.archive.prepared import driver_of
 from unbraid.archive.reader import ChannelReader
 from unbraid.archive.values import ChannelName
 from unbraid.errors import UnbraidError
@@ -98,7 +99,7 @@ class Archive:
     def reading(self, seconds: float | None = None) -> Iterator[Connection]:
         """A read-only snapshot."""
         with self._explained(), self._readers.connect() as connection:
-            driver = _driver(connection)
+            driver = driver_of(connection)
             if seconds is not None:
                 deadline = time.monotonic() + seconds
                 driver.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
@@ -112,13 +113,13 @@ class Archive:
     def writing(self, patience: float = LOCK_SECONDS) -> Iterator[Connection]:
         """One transaction, all or nothing. Waits `patience` seconds for another writer."""
         with self._explained(), self._writers.begin() as connection:
-            _insist(_driver(connection), "BEGIN IMMEDIATE", patience)
+            _insist(driver_of(connection), "BEGIN IMMEDIATE", patience)
             yield connection
 
     def compact(self, patience: float = LOCK_SECONDS) -> None:
         """Rewrite the file and empty its log, so that no deleted byte is left in either."""
         with self._explained(), self._writers.connect() as connection:
-            driver = _driver(connection)
+            driver = driver_of(connection)
             _insist(driver, "VACUUM", patience)
             deadline = time.monotonic() + patience
             while driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -132,7 +133,7 @@ class Archive:
             partial.unlink(missing_ok=True)
             partial.touch(mode=0o600)
             with self.reading() as connection, closing(sqlite3.connect(partial)) as copy:
-                _driver(connection).backup(copy)
+                driver_of(connection).backup(copy)
             partial.replace(target)
         except OSError as error:
             raise UnbraidError(f"cannot write {target}: {error.strerror}") from None
@@ -148,7 +149,7 @@ class Archive:
             else:
                 self.path.chmod(0o600)  # someone else may have made the empty file
             with self._explained(), self._writers.connect() as connection:
-                _insist(_driver(connection), "PRAGMA journal_mode = WAL", LOCK_SECONDS)
+                _insist(driver_of(connection), "PRAGMA journal_mode = WAL", LOCK_SECONDS)
             with self.writing() as connection:
                 if revision:
                     self.back_up(upgrade.backup_path(self.path, revision))
@@ -194,12 +195,6 @@ class Archive:
                 case None | sqlite3.SQLITE_ERROR:
                     raise
             raise ArchiveError(f"{self.path}: {cause}") from None
-
-
-def _driver(connection: Connection) -> sqlite3.Connection:
-    driver = connection.connection.driver_connection
-    assert isinstance(driver, sqlite3.Connection)
-    return driver
 
 
 def _insist(driver: sqlite3.Connection, statement: str, patience: float) -> None:

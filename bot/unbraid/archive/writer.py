@@ -98,7 +98,7 @@ class ChannelWriter:
 
     def state(self) -> tuple[int, int | None, int]:
         """The channel's revision, its last line's position, and the last id given to any line."""
-        revision, last_position, last_id = _STATE.run(self.connection, self.channel).one()
+        [(revision, last_position, last_id)] = _STATE.run(self.connection, self.channel)
         return revision, last_position, last_id
 
     def reserve_ids(self, last_id: int) -> None:
