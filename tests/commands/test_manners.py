@@ -32,6 +32,11 @@ def test_someone_named_is_spared_throughout_though_they_are_behind_a_relay():
     assert "ana" not in without_highlights(f'{unlit("ana")}: "ana here"', frozenset())
 
 
+def test_the_bots_own_nick_can_be_copied_from_its_reply(bot):
+    bot.join("unbraid")
+    assert "/msg unbraid optout" in bot.ask("ana", "!status")
+
+
 def test_words_that_only_contain_a_nick_are_left_alone():
     assert without_highlights("a banana for Q", frozenset(["ana", "Q"])) == "a banana for Q"
 

@@ -16,7 +16,7 @@ def page(
     def dress(text: str) -> str:
         if private or request.channel is None:
             return text.replace(BREAK, "")
-        return without_highlights(text, request.seats[request.channel].members)
+        return without_highlights(text, request.seats[request.channel].members, request.bot_nick)
 
     height = min(PRIVATE_PAGE if private else CHANNEL_PAGE, most or PRIVATE_PAGE)
     more = dress(more)

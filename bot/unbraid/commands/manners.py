@@ -38,9 +38,10 @@ def unlit(nick: str) -> str:
     return f"{nick[:1]}{BREAK}{nick[1:]}"
 
 
-def without_highlights(text: str, members: frozenset[str]) -> str:
+def without_highlights(text: str, members: frozenset[str], own_nick: str = "") -> str:
     """Break the nicks of `members`, and of anyone whom the text names through `unlit`.
 
+    The bot's own stays whole, since people copy it from `/msg bot optout`.
     An invisible break would spoil a link or a shell command, so those get one that means nothing
     to a browser or a shell.
     """
@@ -49,7 +50,7 @@ def without_highlights(text: str, members: frozenset[str]) -> str:
     by_stem = _by_stem(members)
     stems = {"", *_STEM.findall(lowered)} & by_stem.keys()
     named += [nick for stem in stems for nick in by_stem[stem]]
-    nicks = {nick for nick in named if len(nick) > 1 and nick.lower() in lowered}
+    nicks = {nick for nick in named if len(nick) > 1 and nick.lower() in lowered} - {own_nick}
     if not nicks:
         return text
     anyone = "|".join(map(re.escape, sorted(nicks, key=len, reverse=True)))
