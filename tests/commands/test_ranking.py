@@ -1,6 +1,11 @@
 """Search, where there is more to find than one question to the index returns."""
 
-from unbraid.archive import ChannelName, Query
+import re
+
+import pytest
+
+from tests.commands.talk import play
+from unbraid.archive import ChannelName, Query, nominate
 from unbraid.archive.nominate import NEWEST_MATCHES
 from unbraid.ingest.importer import Importer
 from unbraid.ingest.recorder import Outcome
@@ -29,6 +34,27 @@ def test_old_lines_are_found_under_many_newer_ones(bot):
         assert best('"importer slow"') == "cy"
         assert best("importer from:CY") == "cy"
         assert best("importer until:2001-09-09") == "ana"
+
+
+def test_a_common_word_is_sought_in_the_nicks_own_lines(bot, monkeypatch):
+    monkeypatch.setattr(nominate, "_FEW_ENOUGH_TO_LOOK_UP", 0)
+    for nick, text in [*OLD, ("ana", "Lunch is ready")]:
+        play(bot, [(nick, text)])
+    with bot.archive.reader(NETWORK, "#test") as reader:
+
+        def found(query):
+            return [hit.line.text for hit in reader.search(Query.parse(query, bot.now))]
+
+        assert found("importers from:ANA") == [OLD[0][1]]
+        assert found("lunch from:ana") == ["Lunch is ready"]
+        assert found("lunch from:bo") == found("importer from:nobody") == []
+
+
+@pytest.mark.parametrize("query", ["显卡", "显卡问题", "显卡，驱动", "nvidia驱动", "驱动怎么装"])
+def test_chinese_words_need_not_stand_together(bot, query):
+    thread = play(bot, [("yu", "请问如何安装nvidia显卡的驱动？")])
+    play(bot, [("lin", "数据库被锁定了")])
+    assert re.findall(r"\bt\d+", bot.ask("ana", f"!search {query}")) == [thread]
 
 
 def test_matches_are_marked_in_order_and_once():

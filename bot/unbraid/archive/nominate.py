@@ -6,16 +6,15 @@ matches, and older lines are reached through the rarer words and through words t
 
 import math
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
-from typing import Literal
 
 import msgspec
 from sqlalchemy import Select, bindparam, exists, func, select
 
 from unbraid.archive.index import ID_MASK, LINES, Index, row_of
 from unbraid.archive.query import Query, Term
-from unbraid.archive.schema import days, lines
+from unbraid.archive.schema import days, lines, solutions
 from unbraid.archive.sql import unindexed
 from unbraid.archive.view import View
 
@@ -30,7 +29,12 @@ _LONGEST_WALK = 6000
 _NICKS_LINES = 5000
 _FEW_ENOUGH_TO_LOOK_UP = 2000
 
-Author = Literal["anyone", "looked up", "listed"]
+
+class _Said(msgspec.Struct, gc=False):
+    id: int
+    text: str
+    """In lower case."""
+    is_solution: bool
 
 
 class Nominator:
@@ -38,7 +42,7 @@ class Nominator:
 
     def __init__(self, view: View, query: Query) -> None:
         self._view, self._query = view, query
-        self._found: dict[tuple[Index, tuple[Term, ...], Author], list[int]] = {}
+        self._found: dict[tuple[Index, tuple[Term, ...], bool], list[int]] = {}
         extent = select(func.min(days.c.first_id), func.max(days.c.last_id), func.sum(days.c.lines))
         first, last, size = view.connection.execute(extent.where(view.shows_days(query.span))).one()
         self._first, self._last, self.size = first or 0, last or 0, size or 0
@@ -76,29 +80,25 @@ class Nominator:
         held: dict[int, int] = {}
         for group in groups:
             bits = sum(1 << terms.index(term) for term in group)
-            for line in self.newest(index, group, self._author(group)):
+            for line in self._newest_by_author(index, group):
                 held[line] = held.get(line, 0) | bits
         return held
 
-    def newest(self, index: Index, terms: tuple[Term, ...], author: Author = "anyone") -> list[int]:
-        """The newest lines that hold all of `terms`."""
-        key = (index, terms, author)
+    def newest(self, index: Index, terms: tuple[Term, ...], theirs: bool = False) -> list[int]:
+        """The newest lines that hold all of `terms`; with `theirs`, only the query's nick's."""
+        key = (index, terms, theirs)
         if key not in self._found:
             first = self._first
             if index is LINES and len(terms) > 1:
                 share = min(1, _LONGEST_WALK / min(map(self._count, terms)))
                 first = self._last - int(share * (self._last - first))
-            start, end = self._view.bounds(self._query.span)
             parameters = {
                 "words": " AND ".join(term.expression for term in terms),
                 "first": row_of(self._view.channel, first),
                 "last": row_of(self._view.channel, self._last),
-                "channel": self._view.channel,
                 "nick": self._query.nick,
-                "start": start,
-                "end": end,
             }
-            listed = self._view.connection.execute(_newest(index, author), parameters).scalar_one()
+            listed = self._view.connection.execute(_newest(index, theirs), parameters).scalar_one()
             self._found[key] = msgspec.json.decode(listed, type=list[int])
         return self._found[key]
 
@@ -109,15 +109,30 @@ class Nominator:
             return len(found)
         return len(found) * (self._last - self._first + 1) / (self._last - min(found) + 1)
 
-    def _author(self, terms: Sequence[Term]) -> Author:
-        """A rare word's lines are each looked up. A common one's are sought in the nick's last."""
-        if not self._query.nick:
-            return "anyone"
-        return "looked up" if min(map(self._count, terms)) < _FEW_ENOUGH_TO_LOOK_UP else "listed"
+    def _newest_by_author(self, index: Index, terms: tuple[Term, ...]) -> list[int]:
+        """A rare word's lines are each looked up. A common one is sought in the nick's last."""
+        if not self._query.nick or min(map(self._count, terms)) < _FEW_ENOUGH_TO_LOOK_UP:
+            return self.newest(index, terms, theirs=bool(self._query.nick))
+        found = [line for line in self._authors_lines if index is LINES or line.is_solution]
+        for pattern in (term.pattern for term in terms):
+            found = [line for line in found if pattern.search(line.text)]
+        return [line.id for line in found[:NEWEST_MATCHES]]
+
+    @cached_property
+    def _authors_lines(self) -> list[_Said]:
+        spoken = self._view.shows_during(lines, *self._view.bounds(self._query.span))
+        latest = (
+            select(lines.c.id, lines.c.text, exists().where(solutions.c.id == lines.c.id))
+            .where(spoken, lines.c.nick == self._query.nick)
+            .order_by(lines.c.at.desc())
+            .limit(_NICKS_LINES)
+        )
+        rows = self._view.connection.execute(latest).all()
+        return [_Said(line, text.lower(), is_solution) for line, text, is_solution in rows]
 
 
 @cache
-def _newest(index: Index, author: Author) -> Select[str]:
+def _newest(index: Index, theirs: bool) -> Select[str]:
     """Built once, and giving one JSON row: else SQLAlchemy would take longer than SQLite."""
     row = index.table.c.rowid
     line = row.bitwise_and(ID_MASK)
@@ -126,15 +141,8 @@ def _newest(index: Index, author: Author) -> Select[str]:
         row >= bindparam("first"),
         row <= bindparam("last"),
     )
-    if author == "looked up":
-        theirs = unindexed(lines.c.nick) == bindparam("nick")
-        chosen = chosen.where(exists().where(lines.c.id == line, theirs))
-    elif author == "listed":
-        latest = select(lines.c.id).where(
-            lines.c.channel == bindparam("channel"),
-            lines.c.nick == bindparam("nick"),
-            lines.c.at.between(bindparam("start"), bindparam("end")),
-        )
-        chosen = chosen.where(line.in_(latest.order_by(lines.c.at.desc()).limit(_NICKS_LINES)))
+    if theirs:
+        by_nick = unindexed(lines.c.nick) == bindparam("nick")
+        chosen = chosen.where(exists().where(lines.c.id == line, by_nick))
     newest = chosen.order_by(row.desc()).limit(NEWEST_MATCHES).subquery()
     return select(func.json_group_array(newest.c.id))

@@ -12,7 +12,9 @@ MOST_TERMS = 24
 _PIECE = re.compile(r'["“„]([^"“”]*)["”“]|(\S+)')
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_LONG_RUN = re.compile(f"[{UNSPACED}]{{5,}}")
+_RUN = re.compile(f"[{UNSPACED}]+")
+_LONGEST_WORD = 3
+"""A longer run of characters is most often several words."""
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ied|ies|ed|es|er|ly|[sey])$")
 
 
@@ -91,5 +93,8 @@ def _terms(text: str, required: bool = False) -> list[Term]:
 
 def _loose_terms(word: str) -> list[Term]:
     """A sentence with no spaces in it is searched for by its pairs of characters."""
-    pairs = [run[at : at + 2] for run in _LONG_RUN.findall(word) for at in range(len(run) - 1)]
-    return [term for part in (*_LONG_RUN.split(word), *pairs) for term in _terms(part)]
+    parts = _RUN.split(word)
+    for run in _RUN.findall(word):
+        pairs = [run[at : at + 2] for at in range(len(run) - 1)]
+        parts += pairs if len(run) > _LONGEST_WORD else [run]
+    return [term for part in parts for term in _terms(part)]
