@@ -76,6 +76,8 @@ def _by_thread(ctx: Context, args: str) -> Reply:
 
 def _by_topic(ctx: Context, args: str) -> Reply:
     topic = ctx.topic(args)
+    if not topic.size:
+        return f"Nothing has been said in {topic.name}."
     threads = ctx.reader.threads_by_id(topic.threads[:_THREADS_WEIGHED])
     facts = f"{ago(topic.at, ctx.now)}, {counted(topic.size, 'line')}; {people(topic.people)}"
     heading = f"{topic.name} {topic.title} ({facts}) {ctx.link(topic)}".strip()

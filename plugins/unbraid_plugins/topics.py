@@ -13,7 +13,9 @@ _FEWEST_LINES = 2
 @command("topics", usage="[SINCE]", examples=["topics 3h", "topics"])
 def topics(ctx: Context, args: str) -> Reply:
     """The stretches that the chat falls into, the latest first: when each began, and who spoke."""
-    found = ctx.reader.topics(ctx.since(args) if args else ALL_TIME, _MOST if args else _LATEST)
+    latest = ctx.reader.topics(ctx.since(args) if args else ALL_TIME, _MOST if args else _LATEST)
+    # A change of the channel's topic or modes starts one before anyone has spoken.
+    found = [topic for topic in latest if topic.size]
     if not found:
         return "No topics in that time." if args else "No topics yet."
     # The latest may only just have begun.

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.commands.talk import LOCKED, SIDEWAYS, UPLOADS, line_of, play, visible
+from unbraid.model import Kind, Line
 from unbraid.testing import Sandbox
 from unbraid.testing.sandbox import BOT, NETWORK
 
@@ -218,3 +219,12 @@ def test_operators_correct_threads_and_others_cannot(bot):
     for call, expected in steps.items():
         assert ask(bot, call, "quill") == "Only a channel operator can do that."
         assert re.fullmatch(expected, ask(bot, call, "op"))
+
+
+def test_a_topic_in_which_nobody_has_spoken_is_not_listed(bot):
+    play(bot, LOCKED)
+    bot.scribe.hear(NETWORK, "#test", Line(0, bot.now + 1, "op", "Release day", Kind.TOPIC))
+    bot.say("ana", "!status")
+    empty = f"s{line_of(bot, 'Release day')}"
+    assert re.findall(r"\bs\d+", bot.ask("ana", "!topics")) == ["s1"]
+    assert bot.ask("ana", f"!summary {empty}") == f"Nothing has been said in {empty}."
