@@ -126,9 +126,9 @@ def test_more_does_not_outlive_the_operators_erasure(sandbox):
 
 @pytest.mark.parametrize(
     ("public", "closed", "linked"),
-    [(True, False, True), (False, False, False), (True, True, False)],
+    [(True, False, True), (False, False, True), (True, True, False)],
 )
-def test_links_are_given_only_where_they_open(sandbox, public, closed, linked):
+def test_links_are_given_unless_the_channel_is_closed(sandbox, public, closed, linked):
     bot = sandbox(public=public, settings={"web": {"base_url": "https://logs.example/"}})
     bot.closed = {"#test"} if closed else set()
     thread = play(bot, LOCKED)

@@ -163,8 +163,8 @@ class Context:
         return self.settings.prefix + call
 
     def link(self, to: Thread | Stretch) -> str:
-        """Its permanent address on the web, or "" if the asker could not open one."""
-        if not (self._base_url and self.settings.public) or self._access.seat.closed:
+        """Its permanent address on the web, or "" if there is none or the channel is closed."""
+        if not self._base_url or self._access.seat.closed:
             return ""
         return (thread_url if isinstance(to, Thread) else topic_url)(to.id, self._base_url)
 
