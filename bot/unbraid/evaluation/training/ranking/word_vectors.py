@@ -80,7 +80,7 @@ def _factorise(counts: Sequence[Any], width: int, seed: int) -> Array:
     vectors = directions * np.sqrt(strengths)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
     vectors -= vectors.mean(0)
-    vectors /= vectors.std()
+    vectors /= vectors.std() or 1
     vectors[[PADDING, UNKNOWN]] = 0
     # A tiny vocabulary has fewer directions than were asked for.
     return np.pad(vectors, ((0, 0), (0, width - vectors.shape[1]))).astype(np.float32)
