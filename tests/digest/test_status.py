@@ -117,6 +117,8 @@ def test_an_asker_can_solve_it_alone(question, answer):
         ["<ana> thanks, that worked"],
         ["<ana> I made pancakes this morning", "<bo> nice, with syrup?", "<ana> of course :)"],
         ["<ana> 2.5 is out: https://example.org/news", "<bo> congrats!", "<ana> thanks"],
+        ["<hub> [atlas] odo opened issue #88: Sync crashes with no disk https://example.org/88"],
+        ["<hub> (bug 88) Search fails on empty index - https://example.org/88 major (odo)"] * 3,
         ["<buildbot> build #412 of main passed: https://ci.example.org/412"],
     ],
 )
@@ -147,6 +149,11 @@ def test_whoever_only_said_hello_is_not_the_asker():
     question, answer = EXCHANGES[1]
     found = digest("<marla> morning all", question, answer, "<quill> that worked, thanks")
     assert (found.status, found.question, found.answer, found.size) == (Status.SOLVED, 2, 3, 4)
+
+
+def test_a_question_after_a_greeting_takes_over_but_a_request_for_details_does_not():
+    assert digest("<ana> hi all", "<bo> morning! is the staging database down?").question == 2
+    assert digest("<ana> wifi is broken, help", "<bo> which card is in the laptop?").question == 1
 
 
 @pytest.mark.parametrize("nick", ["quill_", "Quill", "quill|away", "quill[m]", "quill`"])

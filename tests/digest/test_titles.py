@@ -29,6 +29,8 @@ from unbraid.digest.titles import LONGEST, title_of
         ("so-called safe mode hangs", "so-called safe mode hangs"),
         ("sync hangs, log at https://example.org/p/1", "sync hangs, log"),
         ("https://www.example.org/release-notes", "example.org/release-notes"),
+        ("the queue is stuck, anyone seen this?", "queue is stuck"),
+        ("thanks marla", "thanks marla"),
         ("hi all", "hi all"),
         ("???", "???"),
         ("Hallo, wie sichere ich die Datenbank?", "wie sichere ich die Datenbank"),

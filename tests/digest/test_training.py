@@ -35,7 +35,11 @@ def labelled_log(repeats):
     return LabelledLog("invented", lines, frozenset(links), digests=digests)
 
 
-def test_a_trained_model_serves_what_its_labels_taught(tmp_path):
+def test_a_trained_model_serves_what_its_labels_taught(tmp_path, monkeypatch):
+    # Here the tagger would join all that is said, as it is the same few lines again and again.
+    monkeypatch.setattr("unbraid.evaluation.training.digest.found_tags", lambda log: [])
+    monkeypatch.setattr("unbraid.evaluation.training.digest._RUNS", 2)
+    monkeypatch.setattr("unbraid.evaluation.training.digest._FEWEST_SHOWN", 4000)
     model = tmp_path / "digest.npz"
     arrays = train([labelled_log(15)], seed=0)
     save(arrays, model)

@@ -23,7 +23,7 @@ _ABOUT = r"(?:[ ](?:with|about|regarding|on|in|for|to|here)\b)"
 OPENING = re.compile(
     rf"""(?:(?:
       {_GREETING}(?:[ ](?:again|there|all|to[ ]all|channel|room))?(?:,?[ ]{_CROWD})?
-      (?:[ ](?!i\b)[^\s,]+(?=[,:]|$))?
+      (?:[ ](?!i\b)[^\s,]+(?=[,:]|[ ]$))?
     | {_CROWD} | so+ | well | u+[hm]+ | h+m+ | erm? | a+h+ | o+h+ | and | but | also | now | then
     | btw | anyways? | anyhow | in[ ]fact | unfortunately | gr+ | ugh | ar+gh* | dang | damn
     | actually | basically | just | yes | yeah | please | pl[sz] | lol | omg | wow | [*>]+(?=[ ])
@@ -60,7 +60,7 @@ OPENING = re.compile(
 """Matches all the filler that a sentence in lower case starts with."""
 
 REQUEST = r"""(?:how[ ](?:do|can|would)[ ](?:i|you)|(?:does|can|could)[ ](?:any|some)(?:one|body)
-    |is[ ]there[ ]an?y?|is[ ]it[ ]possible|any[ ]ideas?)\b"""
+    |is[ ]there[ ]an?y?|is[ ]it[ ]possible|any[ ]ideas?|(?<=,[ ])any(?:one|body))\b"""
 """Starts a new sentence, whether or not the last was given a full stop."""
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from unbraid.digest.filler import dull_words
 from unbraid.model import Line
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.roster import fold
@@ -50,6 +51,8 @@ class Cast:
     asker: str = ""
     account: str | None = None
     has_asked: bool = False
+    has_subject: bool = False
+    """Whether the asker's small talk names anything, as "wifi is down" does."""
     opening: int = 0
     lines: int = 0
     asker_lines: tuple[int, ...] = ()
@@ -65,9 +68,7 @@ class Cast:
         if line.account and line.account == self.account:
             speaker = self.asker
         if not self.has_asked:
-            if not self.lines or (speaker != self.asker and not by_bot and _is_request(tokens)):
-                self._open(speaker, line)
-            self.has_asked = speaker == self.asker and not by_bot and len(tokens) > _SMALL_TALK
+            self._choose_asker(speaker, by_bot, line, tokens)
 
         asker, lines, lines_by = self.asker, self.lines, self.lines_by
         by_asker, by_self = lines_by.get(asker, 0), lines_by.get(speaker, 0)
@@ -95,23 +96,26 @@ class Cast:
         self.lines, self.previous_line, self.previous_speaker = lines + 1, line.id, speaker
         return place
 
-    def _open(self, asker: str, line: Line) -> None:
-        self.asker, self.account, self.opening = asker, line.account, line.id
-        self.lines, self.asker_lines, self.lines_by = 0, (), {}
-        self.previous_line, self.previous_speaker = 0, ""
+    def _choose_asker(self, speaker: str, by_bot: bool, line: Line, tokens: Tokens) -> None:
+        if not self.lines or (speaker != self.asker and not by_bot and self._takes_over(tokens)):
+            self.asker, self.account, self.opening = speaker, line.account, line.id
+            self.lines, self.asker_lines, self.lines_by = 0, (), {}
+            self.previous_line, self.previous_speaker = 0, ""
+        if speaker == self.asker and not by_bot:
+            self.has_asked = len(tokens) > _SMALL_TALK
+            self.has_subject |= not dull_words().issuperset(tokens)
+
+    def _takes_over(self, tokens: Tokens) -> bool:
+        """Whether a reply asks for something, and not about what the opener wants."""
+        if len(tokens) <= _SMALL_TALK or "?" not in tokens or not _FOR_ANOTHER.isdisjoint(tokens):
+            return False
+        if self.has_subject:
+            return not _FOR_ONESELF.isdisjoint(tokens)
+        # One uncommon word may be the opener's nick.
+        return len(set(tokens) - dull_words()) > 1
 
 
 @lru_cache(maxsize=4096)
 def _speaker(nick: str) -> tuple[str, bool]:
     """The name that `ana`, `Ana_` and `ana|away` share, and whether it is a bot's."""
     return _NICK_ENDING.sub("", fold(nick), count=1), is_bot(nick)
-
-
-def _is_request(tokens: Tokens) -> bool:
-    """Whether a line asks for something, and not about what the opener wants."""
-    return (
-        len(tokens) > _SMALL_TALK
-        and ("?" in tokens or "how" in tokens)
-        and not _FOR_ONESELF.isdisjoint(tokens)
-        and _FOR_ANOTHER.isdisjoint(tokens)
-    )

@@ -9,9 +9,9 @@ from unbraid.model import Line, Status
 UNCONFIRMED = -3.0
 """The logit of "solved" in a thread where the asker has not said how it went."""
 
-# Logits, chosen by cross-validation on the training logs.
-_ASKED = -0.2
-_SOLVED = -0.15
+# The logits past which a thread counts as asking, and as solved. Chosen on ubuntu-dev.
+_ASKED = -0.6
+_SOLVED = -0.1
 
 _MOST_ANSWERS = 8
 _FAINT = 1e-9

@@ -63,8 +63,8 @@ class Titler:
         if source is not self._source:
             self._source, self._title = source, title_of(source)
             # "Can anyone help?" names nothing.
-            self._vague = bool(question) and _words(self._title) <= dull_words()
-        return title_of(self._telling) if self._vague else self._title
+            self._vague = _words(self._title) <= dull_words()
+        return title_of(self._telling) if question and self._vague else self._title
 
 
 def title_of(text: str) -> str:

@@ -1,6 +1,6 @@
 """Fits the network to whole threads' labels, through the same totals that `Tally` keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 import jax
@@ -14,6 +14,9 @@ from unbraid.digest.tally import UNCONFIRMED
 from unbraid.evaluation.training.digest.batches import LINES, Batch, pack
 from unbraid.models import Arrays
 
+Epochs = Sequence[Sequence[Batch]]
+"""The threads to show the network in each epoch."""
+
 _HIDDEN = 48
 _LEARNING_RATE = 5e-3
 _MEANINGS_RATE = 0.2
@@ -25,16 +28,13 @@ _FAINT = 1e-9
 
 
 def fit(
-    epochs: Sequence[Sequence[Batch]], meanings: Array, last_words: Array, cues: Array, seed: int
+    runs: Iterable[Epochs], meanings: Array, last_words: Array, cues: Array, seed: int
 ) -> Arrays:
-    """The network's weights, given the threads to show it in each epoch."""
-    random = Random(seed)
-    batches = [b for threads in epochs for b in pack(random.sample(threads, len(threads)))]
-    rate = optax.warmup_cosine_decay_schedule(
-        0, _LEARNING_RATE, len(batches) // 10, len(batches) + 1
-    )
+    """The mean weights of several runs from one start, which vary much less than one run's."""
     optimiser = optax.chain(
-        optax.clip_by_global_norm(2), optax.adamw(rate, weight_decay=_WEIGHT_DECAY)
+        optax.clip_by_global_norm(2),
+        optax.scale_by_adam(),
+        optax.add_decayed_weights(_WEIGHT_DECAY),
     )
 
     def whole(parts: Array, phrases: Array) -> Array:
@@ -50,18 +50,25 @@ def fit(
         return _loss(signs(jnp, weights, next(sums), next(sums), batch.places), batch)
 
     @jax.jit
-    def step(weights: Arrays, state: Array, batch: Batch, number: int) -> tuple[Arrays, Array]:
-        key = jax.random.fold_in(jax.random.key(seed), number)
-        updates, state = optimiser.update(jax.grad(loss)(weights, batch, key), state, weights)
+    def step(weights: Arrays, state: Array, batch: Batch, rate: float, noise: int) -> Array:
+        gradients = jax.grad(loss)(weights, batch, jax.random.key(noise))
+        updates, state = optimiser.update(gradients, state, weights)
         updates["meanings"] *= _MEANINGS_RATE
-        return optax.apply_updates(weights, updates), state
+        return {name: weights[name] - rate * updates[name] for name in weights}, state
 
-    weights = _first_weights(meanings, cues.shape[1], seed)
-    state = optimiser.init(weights)
-    for number, batch in enumerate(batches):
-        weights, state = step(weights, state, batch, number)
-    weights["meanings"] = whole(weights["meanings"], np.arange(len(meanings))).astype(np.float16)
-    return {name: np.asarray(array) for name, array in weights.items()}
+    random = Random(seed)
+    start = _first_weights(meanings, cues.shape[1], seed)
+    results = []
+    for epochs in runs:
+        batches = [b for threads in epochs for b in pack(random.sample(threads, len(threads)))]
+        rates = np.interp(np.linspace(0, 1, len(batches)), [0, 0.1, 1], [0, _LEARNING_RATE, 0])
+        weights, state = start, optimiser.init(start)
+        for batch, rate in zip(batches, rates.tolist(), strict=True):
+            weights, state = step(weights, state, batch, rate, random.getrandbits(31))
+        results.append(weights)
+    mean = {name: np.mean([weights[name] for weights in results], axis=0) for name in start}
+    phrases = np.arange(len(meanings))
+    return mean | {"meanings": np.asarray(whole(mean["meanings"], phrases), np.float16)}
 
 
 def _first_weights(meanings: Array, cues: int, seed: int) -> Arrays:

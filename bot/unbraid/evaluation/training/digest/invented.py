@@ -1,10 +1,11 @@
-"""Invented lines, added to labelled threads to teach the plain cases that the logs have few of."""
+"""Invented lines, which teach the plain cases that the logs have few of."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
 
 from msgspec.structs import replace
 
+from unbraid.digest.titles import title_of
 from unbraid.evaluation.training.digest.examples import Example, Turn
 from unbraid.model import Line, Status
 
@@ -18,12 +19,14 @@ _CONFIRMS = _lines(
     that solved the problem | it's working again | worked like a charm | that was it |
     yep, all good now | sorted | that fixes it | the error is gone | it starts fine now |
     no more errors | that was the problem, it runs now | exactly what I needed | problem solved |
-    it's fixed now | that helped, it's back up | success | no longer crashes | it worked"""
+    it's fixed now | that helped, it's back up | success | no longer crashes | it worked |
+    it doesn't happen anymore | the second command worked | that one works as well | it loads now"""
 )
 _SELF_SOLVES = _lines(
     """never mind, fixed it | nvm, found it | figured it out | solved it myself, it was a typo |
     got it working, I had the wrong path | ignore me, it works now | sorted it, my mistake |
-    ah, a restart fixed it | found the cause, an old setting. works now"""
+    ah, a restart fixed it | found the cause, an old setting. works now |
+    I found a tool that does it"""
 )
 _DEFERS = _lines(
     """I'll try that | will try | I'll give it a go | let me check | trying it now |
@@ -53,6 +56,31 @@ _COMMENTS = _lines(
     good to know, thanks | did that work? | is it fixed now? | let us know if it worked | +1"""
 )
 _THANKS = _lines("thanks | thank you | thx | cheers | ok thanks | great, thanks | ah | ok")
+_EVENTS = _lines(
+    """opened issue | closed issue | reopened bug | commented on | merged pull request | pushed to |
+    new | new ticket | new patch | new review | new post | updated | modified | resolved | edited |
+    change merged | build failed | build passed | alert | critical | recovery | released"""
+)
+_FEED_DETAILS = {"project": "orbit", "nick": "marla", "number": 4127, "url": "https://example.org"}
+_FEED_FORMS = _lines(
+    """[{project}] {nick} {event} #{number}: {title} {url} | ({event}) {title} - {url} {nick} |
+    {event}: {nick}; "{title}" [{project}] (main) - {url} | [{event}] {title} ({nick}) <{url}> |
+    {project}: {nick} {event} {number}: {title} - {url} | {event} #{number} by {nick}: {title} |
+    ({event}) {title} - {url} minor; {project}: {event}; ({nick}) | ^ {title} - {project} |
+    [{project}] {title} - {url} | Title: {title} (at {project}.org)"""
+)
+
+
+def announcements(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+    """A feed's reports on each example's subject, which ask nothing of the channel."""
+    for example in examples:
+        form, feed = random.choice(_FEED_FORMS), random.choice(["feed", "tracker", "newsbot"])
+        title = title_of(example.turns[0].line.text)
+        turns = []
+        for number in range(1, random.choice([2, 2, 3, 6])):
+            text = form.format(event=random.choice(_EVENTS), title=title, **_FEED_DETAILS)
+            turns.append(Turn(Line(number, 0, feed, text), number - 1 or None))
+        yield Example(turns, Status.CHAT)
 
 
 def variations(examples: Sequence[Example], random: Random) -> Iterator[Example]:
@@ -96,7 +124,8 @@ def _after_advice(example: Example, other_advice: str, random: Random) -> Exampl
 
     match random.choice(["confirm", "defer", "deny", "retract", "comment", "try again"]):
         case "confirm":
-            return told(answered, _CONFIRMS, Status.SOLVED)
+            before = random.choice([answered, told(answered, _DEFERS, Status.ANSWERED)])
+            return told(before, _CONFIRMS, Status.SOLVED)
         case "defer":
             return told(answered, _DEFERS, Status.ANSWERED)
         case "deny":
