@@ -51,14 +51,16 @@ def train(logs: Sequence[LabelledLog], seed: int, start: Arrays | None = None) -
     labels = sum(map(len, lessons))
     if labels < _FEWEST_LABELS:
         raise UnbraidError(f"sp_rank needs {_FEWEST_LABELS} labelled lines, and found {labels}")
-    if start is None:
-        vocabulary = word_vectors.choose_vocabulary(heard)
-        weights = _distil(heard, lessons, vocabulary, rng)
-    else:
+    if start is not None:
         model = Model.from_arrays(start)
-        vocabulary, weights = model.vocabulary, dict(model.weights)
-    weights = _learn(weights, lessons, _FINISHING, vocabulary, rng)
-    return Model(vocabulary, fitting.for_tagging(weights)).to_arrays()
+        weights = _learn(dict(model.weights), lessons, _FINISHING, model.vocabulary, rng)
+        return Model(model.vocabulary, weights).to_arrays()
+    vocabulary = word_vectors.choose_vocabulary(heard)
+    weights = _learn(_distil(heard, lessons, vocabulary, rng), lessons, _FINISHING, vocabulary, rng)
+    # In an English channel the few Spanish lines answer each other. A model that knew their
+    # words would take all of a Spanish channel for one thread.
+    foreign = word_vectors.foreign_words(heard, vocabulary)
+    return Model(vocabulary, fitting.for_tagging(weights)).without(foreign).to_arrays()
 
 
 def _distil(
@@ -72,10 +74,7 @@ def _distil(
         return _learn(weights, material, stage, vocabulary, rng)
 
     teachers = [
-        Model(
-            vocabulary,
-            fitting.for_tagging(trained(_TEACHER, lessons, _TEACHING)),
-        )
+        Model(vocabulary, fitting.for_tagging(trained(_TEACHER, lessons, _TEACHING)))
         for _ in range(_TEACHERS)
     ]
     share = min(1, _MOST_GUESSED_LINES / sum(map(len, heard)))

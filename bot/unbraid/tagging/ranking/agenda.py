@@ -9,11 +9,10 @@ from unbraid.text.utterance import Utterance
 
 _NEW_ITEM = ("#topic ", "[topic]", "#startmeeting")
 """MeetBot's and MootBot's commands. Support channels, which the model learns from, have none."""
-_CLOSED = 3
-"""What a line from before the current item loses of its logit: it is twenty times less likely."""
+_OUTSIDE = 3
+"""What a parent outside the current item loses of its logit: it is twenty times less likely."""
 _OPENING_LINES = 20
-_ASIDE = 2
-"""What a new thread loses of its logit in an item's opening lines."""
+"""For this many lines of an item, a new thread counts as outside it too."""
 
 
 class Agenda:
@@ -37,6 +36,6 @@ class Agenda:
         """Follow the lines, and lower the logits of their candidates to match."""
         if min(followed := self.follow(utterances)) < WINDOW:
             item_ages = np.array(followed)
-            logits[ages > item_ages] -= _CLOSED
-            logits[0, item_ages <= _OPENING_LINES] -= _ASIDE
+            logits[ages > item_ages] -= _OUTSIDE
+            logits[0, item_ages <= _OPENING_LINES] -= _OUTSIDE
             logits[1:, item_ages == 0] = -np.inf

@@ -1,6 +1,6 @@
 """Running a trained model over a channel's lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from typing import Self
 
@@ -43,6 +43,12 @@ class Model(Struct, frozen=True):
         except (LookupError, TypeError, ValueError, StopIteration):
             raise UnbraidError("that is no sp_rank model for this version of unbraid") from None
         return model
+
+    def without(self, words: Container[str]) -> Self:
+        """The model, with these words unknown to it."""
+        kept = {word: row for word, row in self.vocabulary.items() if word not in words}
+        tables = {name: self.weights[name][list(kept.values())] for name in _WORD_TABLES}
+        return type(self)({word: row for row, word in enumerate(kept)}, {**self.weights, **tables})
 
     def to_arrays(self) -> models.Arrays:
         steps = {n: np.rint(w / _step(n)).astype(np.int16) for n, w in self.weights.items()}

@@ -1,7 +1,8 @@
 """Words' vectors, from the company that they keep in logs. They need no labels."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ Logs = Sequence[Sequence[Utterance]]
 USAGE, SUBJECTS = 64, 32
 """The widths of the two kinds of vector."""
 _FEWEST_LOGS = 6
+_FOREIGN_EXCESS = 0.22
 _NEARBY = 30
 _DULL_IDF = 3
 """Words this common say nothing of a line's subject."""
@@ -39,6 +41,18 @@ def choose_vocabulary(logs: Logs) -> dict[str, int]:
         and (idf(word) < rarest() or not is_word(word))
     )
     return {"<padding>": PADDING, "<unknown>": UNKNOWN} | {w: n for n, w in enumerate(words, 2)}
+
+
+def foreign_words(logs: Logs, vocabulary: dict[str, int]) -> set[str]:
+    """The words whose lines have far more unknown words than most lines do."""
+    shares: dict[str, list[float]] = defaultdict(list)
+    for log in logs:
+        for terms in (utterance.terms for utterance in log if len(utterance.terms) > 2):
+            known = [term for term in terms if term in vocabulary]
+            for word in known:
+                shares[word].append((len(terms) - len(known)) / (len(terms) - 1))
+    usual = sum(map(sum, shares.values())) / max(1, sum(map(len, shares.values())))
+    return {word for word, each in shares.items() if fmean(each) > usual + _FOREIGN_EXCESS}
 
 
 def fit_vectors(logs: Logs, vocabulary: dict[str, int], seed: int) -> tuple[Array, Array]:
