@@ -161,11 +161,12 @@ class Scribe:
         for index in range(count):
             network, channel, item = self._queue[index]
             batch.setdefault((network, channel), []).append(item)
-        writing = {self._channel(*place): items for place, items in batch.items()}
+        writing: list[LiveChannel] = []  # a wait for the lock alone must not cost their state
         try:
             with self._archive.writing(_PATIENCE) as connection:
-                for live, items in writing.items():
-                    live.write(connection, items)
+                for place, items in batch.items():
+                    writing.append(self._channel(*place))
+                    writing[-1].write(connection, items)
         except Exception as error:
             for live in writing:
                 live.rolled_back(suspect_tags=not isinstance(error, ArchiveError))
