@@ -14,8 +14,8 @@ def optout(ctx: Context, args: str) -> Reply:
         scope = f"the account {account} or the nick {nick}. {ctx.spell('optin')} undoes this."
     else:
         scope = (
-            f"the nick {nick}. You are not logged in to an account, so say it again under any "
-            f"other nick; and once you have left, only {_operator(ctx)} can undo it."
+            f"the nick {nick}, or any that you change to before you leave. You are not logged in "
+            f"to an account, so once you have left, only {_operator(ctx)} can undo it."
         )
     return f"From now on I log nothing from {scope} To erase earlier lines: {ctx.spell('forgetme')}"
 

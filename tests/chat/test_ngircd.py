@@ -167,3 +167,15 @@ def test_a_newcomer_is_told_once_where_the_operator_asks_for_it(ngircd, bot, per
     assert "log #c" in notice.params[1]
     ana.do("PART #c", "JOIN #c")
     assert "unanswered" in ask(ana, NICK, "help unanswered")
+
+
+def test_an_opt_out_follows_a_change_of_nick(ngircd, bot, person):
+    ana, bo = (person(ngircd, nick, "#c") for nick in ("ana", "bo"))
+    bot.configure(network(ngircd)).start().await_joins()
+    ask(ana, NICK, "optout")
+    ana.do("NICK ana2", "PRIVMSG #c :at once")
+    ask(ana, NICK, "help")
+    ana.say("#c", "later")
+    bo.say("#c", "the end")
+    bot.await_text("the end")
+    assert bot.texts() == ["the end"]

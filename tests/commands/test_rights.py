@@ -35,6 +35,15 @@ def test_opting_out_holds_from_the_moment_that_it_was_said(bot):
     assert texts(bot) == ["said before"]
 
 
+def test_an_opt_out_follows_a_change_of_nick_until_it_is_lifted(bot):
+    bot.say("ana", "!optout")
+    bot.rename("ana", "ana2")
+    assert not is_logged(bot, "ana2")
+    bot.say("ana2", "!optin")
+    bot.rename("ana2", "ana3")
+    assert is_logged(bot, "ana3")
+
+
 def test_the_same_person_can_opt_in_under_a_new_nick(bot):
     bot.say("ana", "!optout")
     bot.rename("ana", "ana2")

@@ -103,6 +103,8 @@ class Attendant:
             return
         if is_command:
             self._responder.answer(speaker, room, line)
+        elif line.kind is Kind.NICK:
+            self._responder.volunteer(self._host.renamed, speaker, room, line)
         elif room.settings.greet or room.settings.hint_similar:
             self._volunteer(room, line, speaker)
 

@@ -93,6 +93,13 @@ class Host:
                 return []
             return aside(request, greeting(self._archive, self._settings, request))
 
+    def renamed(self, request: Request) -> list[Message]:
+        """For someone who is changing their nick to `request.text`. It says nothing."""
+        if self._rights.is_followed(request.asker):
+            with self._scribe.caught_up():
+                self._rights.follow(request, request.text)
+        return []
+
     def hint(self, request: Request) -> list[Message]:
         """For someone who has just spoken: a solved thread, if they asked the same."""
         rules = self._rules(request.network, request.channel)

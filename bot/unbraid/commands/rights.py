@@ -4,11 +4,12 @@ import threading
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid.archive import Archive
 from unbraid.archive.wishes import identity
 from unbraid.commands.command import Refusal
-from unbraid.commands.request import Request
+from unbraid.commands.request import Member, Request
 from unbraid.config import Settings
 from unbraid.ingest.privacy import Person, Privacy
 from unbraid.ingest.scribe import Scribe
@@ -54,6 +55,16 @@ class Rights:
                 self._opted_out_by.pop(claim, None)
             privacy.opt_out(asker.nick, asker.account)
         self._erase_since(request, privacy)
+
+    def is_followed(self, member: Member) -> bool:
+        """Whether they opted out without an account, so that only nicks stand for them."""
+        with self._lock:
+            return any(key == member.key for key, _ in self._opted_out_by.values())
+
+    def follow(self, request: Request, nick: str) -> None:
+        """Extend the asker's opt-out to the nick that they take."""
+        if not self._privacy(request).is_opted_out(nick, request.asker.account):
+            self.opt_out(replace(request, asker=replace(request.asker, nick=nick)))
 
     def opt_in(self, request: Request) -> bool:
         """Lift what is theirs to lift. False if an opt-out still covers them."""

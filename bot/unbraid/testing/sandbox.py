@@ -102,6 +102,7 @@ class Sandbox:
         self.now += _PAUSE
         for channel in self._people[nick].channels:
             self._record(nick, channel, new, Kind.NICK)
+        self.host.renamed(self.request(nick, new, None))
         person = self._people[new] = self._people.pop(nick)
         held = Tenure(nick, person.tenures[-1].start, self.now)
         person.tenures[-1:] = held, Tenure(new, self.now)
