@@ -71,6 +71,8 @@ class LiveChannel:
     def rolled_back(self, suspect_tags: bool) -> None:
         """With `suspect_tags` the next try stores the lines untagged, so they cannot be blocked."""
         self._tagging = not suspect_tags
+        if self._recorder:
+            self._recorder.close()
         self._recorder, self._visit, self._replay = None, self._committed_visit, Overlap()
 
     def _write_replay(

@@ -117,6 +117,10 @@ class Recorder:
         self._store(writer, record, fresh)
         return _outcome(len(entries), len(admitted), fresh)
 
+    def close(self) -> None:
+        """Free the pipeline now: it is part of a cycle, which could wait long for the collector."""
+        self._follower.forget()
+
     def _catch_up(self, writer: ChannelWriter) -> int:
         revision, last_position, last_id = writer.state()
         if self._state != (revision, last_position):
