@@ -35,12 +35,14 @@ class _Stage(Struct, frozen=True):
     hiding: float = 0.1
     """The share of logs in which some nicks are hidden."""
     true_threads: bool = True
+    fewest_steps: int = 200
+    """Random weights need this many, however few the lines."""
 
 
 _TEACHING = _Stage(epochs=7, rate=4e-3)
 # The teachers saw the nicks, so they know more than the pupil wherever one is hidden.
 _IMITATING = _Stage(epochs=4, rate=5e-3, hiding=0.4, true_threads=False)
-_FINISHING = _Stage(epochs=3, rate=1.2e-3)
+_FINISHING = _Stage(epochs=3, rate=1.2e-3, fewest_steps=1)
 
 
 def train(logs: Sequence[LabelledLog], seed: int, start: Arrays | None = None) -> Arrays:
@@ -93,7 +95,7 @@ def _learn(
         while True:
             yield from Examples(vary(lessons, rng, stage.hiding), vocabulary).batches(rng)
 
-    steps = stage.epochs * ceil(sum(map(len, lessons)) / BATCH)
+    steps = max(stage.fewest_steps, stage.epochs * ceil(sum(map(len, lessons)) / BATCH))
     return fitting.fit(weights, batches(), steps, stage.rate, rng, true_threads=stage.true_threads)
 
 
