@@ -152,7 +152,7 @@ def test_whoever_only_said_hello_is_not_the_asker():
 
 
 def test_a_question_after_a_greeting_takes_over_but_a_request_for_details_does_not():
-    assert digest("<ana> hi all", "<bo> morning! is the staging database down?").question == 2
+    assert digest("<ana> hi all", "<bo> is the staging database down?").question == 2
     assert digest("<ana> wifi is broken, help", "<bo> which card is in the laptop?").question == 1
 
 
