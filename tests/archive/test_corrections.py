@@ -47,7 +47,11 @@ def test_a_correction_holds_through_a_retag_and_can_be_undone(
     before = braid(archive)
     getattr(editor, action)(*lines)
     assert groups(archive) == expected
+    pinned = "SELECT id, parent, thread FROM lines WHERE pinned"
+    corrected = sql(archive.path, pinned)
     retag(archive, HERE, Settings(), everything=True)
+    assert sql(archive.path, pinned) == corrected != []
+    retag(archive, HERE, BY_PAUSE, everything=True)
     assert groups(archive) == expected
     assert editor.undo().author == "op"
     assert braid(archive) == before

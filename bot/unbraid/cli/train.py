@@ -101,7 +101,9 @@ def _fit(name: str, logs: Sequence["LabelledLog"], seed: int, start: "Arrays | N
         trainer = import_module(f"unbraid.evaluation.training.{name}")
         arrays: Arrays = trainer.train(logs, seed, **extra)
     except ModuleNotFoundError as error:
-        raise UnbraidError(f"{name} needs {error.name}: pip install 'unbraid[train]'") from None
+        raise UnbraidError(
+            f"{name} needs {error.name}: pip install '.[train]' in the checkout"
+        ) from None
     return arrays
 
 

@@ -23,7 +23,7 @@ _FORMATS = (".png", ".svg", ".pdf")
 def check(path: Path) -> None:
     """Refuse a chart that cannot be saved, before the work that it shows is done."""
     if not find_spec("matplotlib"):
-        raise UnbraidError("plotting needs Matplotlib: pip install 'unbraid[plot]'")
+        raise UnbraidError("plotting needs Matplotlib: pip install '.[plot]' in the checkout")
     if path.suffix.lower() not in _FORMATS:
         raise UnbraidError(f"a plot's name must end in one of {', '.join(_FORMATS)}: {path}")
     if not path.parent.is_dir():

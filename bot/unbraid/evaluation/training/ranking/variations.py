@@ -114,7 +114,7 @@ def _as_quiet_channels(lesson: Lesson, rng: Generator) -> Iterator[Lesson]:
 
 def _asked_again(lesson: Lesson, threads: Sequence[Sequence[Utterance]], rng: Generator) -> Lesson:
     """Add a newcomer who, hours later, asks what somebody asked before. That is a new thread."""
-    opening = threads[-rng.integers(1, 3) % len(threads)][0]
+    opening = threads[-int(rng.integers(1, 3)) % len(threads)][0]
     if (
         opening.addressees
         or len(opening.words) < 8
