@@ -63,7 +63,7 @@ def _import(material: Material, archive: Path, size: int) -> Iterator[Row]:
         f"{size / cost.seconds:,.0f} lines a second, {cost.cpu / size * 1e6:.0f} µs of CPU a line"
     )
     space = f"archive {archive.stat().st_size / text:.2f}× the text"
-    yield f"Import of {size:,}", f"{speed}, {cost.megabytes:.0f} MB; {space}"
+    yield f"Import of {size:,}", f"{speed}; {space}"
 
 
 def _sample(archive: Path) -> tuple[Thread, str]:
@@ -91,7 +91,7 @@ def _commands(archive: Path) -> Timings:
         }
 
 
-def _ask(bot: Bot, text: str, settle: float = 0.15) -> float:
+def _ask(bot: Bot, text: str, settle: float = 0.3) -> float:
     with Client(bot.server.port, next(_askers)) as asker:
         asker.do(f"JOIN {CHANNEL}")
         time.sleep(settle)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
@@ -9,12 +10,13 @@ from tempfile import mkdtemp
 from benchmarks.speed import processes
 from benchmarks.speed.material import Material, on_the_wire
 from benchmarks.speed.processes import NICK, Bot, await_stored, last_id
+from unbraid.archive import Archive
 from unbraid.testing.client import Client
 
 Row = tuple[str, str]
 CHANNEL = "#c"
 ROUNDS = 3
-_SINGLES, _SINGLES_APART = 150, 0.2
+_RATES, _SECONDS_AT_EACH = (3, 30, 100), 20
 
 
 def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
@@ -37,7 +39,7 @@ def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
 
 
 def singles(material: Material, folder: Path) -> Iterator[Row]:
-    """Lines so far apart that each has its own commit, after enough to fill the bots' memory."""
+    """After enough to fill the bots' memory. At the lowest rate, each line has its own commit."""
     archive = Path(mkdtemp(dir=folder), "live.db")
     with (
         processes.unbraid(archive, [CHANNEL]) as us,
@@ -47,15 +49,20 @@ def singles(material: Material, folder: Path) -> Iterator[Row]:
         _timed(us, warm_up, _until_stored(archive, 5000))
         _timed(them, warm_up, _until_answered(them))
         time.sleep(1)
-        before = us.cpu(), them.cpu()
-        for line in material.lines(_SINGLES, 5000):
-            for bot in (us, them):
-                bot.send(on_the_wire(line, CHANNEL))
-                time.sleep(_SINGLES_APART / 2)
-        time.sleep(_SINGLES_APART)
-        after = us.cpu(), them.cpu()
-        costs = [(end - start) / _SINGLES * 1e6 for start, end in zip(before, after, strict=True)]
-        yield "One line at a time: CPU a line", _beside(costs[0], costs[1], " µs")
+        lines = material.lines(10**6, 5000)
+        for rate in _RATES:
+            before = us.cpu(), them.cpu()
+            for line in islice(lines, rate * _SECONDS_AT_EACH):
+                for bot in (us, them):
+                    bot.send(on_the_wire(line, CHANNEL))
+                    time.sleep(0.5 / rate)
+            time.sleep(0.5)
+            after = us.cpu(), them.cpu()
+            ours, theirs = (
+                (end - start) / (rate * _SECONDS_AT_EACH) * 1e6
+                for start, end in zip(before, after, strict=True)
+            )
+            yield f"One line at a time, {rate} a second: CPU a line", _beside(ours, theirs, " µs")
         time.sleep(10)
         yield "Idle: CPU in 10 s", f"{(us.cpu() - after[0]) * 1000:.1f} ms"
 
@@ -64,6 +71,7 @@ def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
     """Each of 100 channels hears its own stretch of chat, twenty lines at a turn."""
     archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(100)]
     each, readings = count // len(channels), []
+    Archive.open(archive, create=True).close()  # as at every start but the first
     with processes.unbraid(archive, channels) as bot:
         streams = {name: material.lines(each, n * 2000) for n, name in enumerate(channels)}
         stored, cpu = last_id(archive), bot.cpu()

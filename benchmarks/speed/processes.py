@@ -37,7 +37,6 @@ supybot.plugins.Seen: True
 class Cost:
     seconds: float
     cpu: float
-    megabytes: float
 
 
 def run(*words: object) -> Cost:
@@ -49,7 +48,7 @@ def run(*words: object) -> Cost:
     if process.returncode:
         raise RuntimeError(f"unbraid {words} failed")
     cpu = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - started, cpu)
 
 
 @dataclass

@@ -11,7 +11,6 @@ import platformdirs
 from msgspec import Meta, Struct, field
 
 from unbraid.errors import UnbraidError
-from unbraid.registry import ROLES, installed
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
 Positive = Annotated[float, Meta(gt=0)]
@@ -197,11 +196,17 @@ def _path(folder: Path, value: object) -> Path:
     return folder / os.path.expanduser(value)  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
+def _is_algorithm(name: str) -> bool:
+    from unbraid.registry import ROLES, installed  # slow to import, and seldom needed
+
+    return name == "digest" or any(name in installed(role).names for role in ROLES)
+
+
 def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     def inherit(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
         options = {name: dict(values) for name, values in base.get("options", {}).items()}
         for name, values in own.get("options", {}).items():
-            if name != "digest" and not any(name in installed(role).names for role in ROLES):
+            if not _is_algorithm(name):
                 raise UnbraidError(f"options.{name}: there is no algorithm of that name")
             options[name] = options.get(name, {}) | values
             if name == "digest" and values.keys() - {"model"}:

@@ -1,7 +1,5 @@
 """`unbraid demo`."""
 
-import logging
-import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -30,6 +28,9 @@ _BEAT = 0.15
 )
 def demo(stay: bool, path: Path | None) -> None:
     """Watch the bot follow an invented conversation. Needs no network."""
+    import logging
+    import tempfile
+
     from unbraid.archive import Archive
     from unbraid.service.bot import running, stop_signals, wait_for
     from unbraid.testing.conversation import CHANNEL

@@ -26,7 +26,7 @@ BACKLOG = 4 * BATCH
 """Reading pauses at this many waiting lines, while the archive is taking them."""
 HELD = 200_000
 """How many lines are held while the archive refuses them, before reading pauses."""
-LINGER = 0.1
+LINGER = 0.25
 """The seconds for which a line may wait for others to share its commit."""
 CATCH_UP = 0.5
 _PATIENCE = 2.0

@@ -1,6 +1,5 @@
 """The shipped models: plain arrays, rebuilt by `unbraid train`."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -14,9 +13,11 @@ Arrays = dict[str, NDArray[Any]]
 SHIPPED = Path(__file__).parent
 
 
-@cache
 def load(name: str, path: str | None = None) -> Arrays:
-    """The arrays of the shipped model `name`, or of the operator's own at `path`."""
+    """The arrays of the shipped model `name`, or of the operator's own at `path`.
+
+    Callers cache what they build from them, so that the arrays themselves can be freed.
+    """
     file = Path(path).expanduser() if path else SHIPPED / f"{name}.npz"
     try:
         with np.load(file, allow_pickle=False) as arrays:

@@ -108,7 +108,7 @@ class _TokenCache(dict[str, tuple[str, ...]]):
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         tokens = _read(chunk)
         if len(chunk) <= 32 and len(tokens) <= 5:
-            if len(self) >= 40_000:
+            if len(self) >= 20_000:
                 self.clear()
             self[chunk] = tokens
         return tokens

@@ -76,7 +76,8 @@ class Ranker:
         self._window = Window()
         self._agenda = Agenda()
         width = model.weights["as_parent"].shape[1] + model.weights["subjects"].shape[1]
-        self._parents = np.zeros((SLOTS, width), np.float32)
+        # The largest part of a channel's memory. Its values are coarse, so half the bits will do.
+        self._parents = np.zeros((SLOTS, width), np.float16)
 
     def rank(self, utterances: Sequence[Utterance]) -> Iterator[tuple[Batch, Array, Array]]:
         """Each batch with, by [candidate, line], the ages and the odds against the best."""
@@ -86,7 +87,7 @@ class Ranker:
             ages = features.candidate_ages(window, batch)
             pairs = features.pair_features(window, batch, ages)
             slots = batch.slots - ages
-            parents = self._parents.take(slots, 0)
+            parents = self._parents.take(slots, 0).astype(np.float32)
             logits = network.score(np, self._model.weights, replies, parents, pairs)
             logits[np.isinf(window.times.take(slots))] = -np.inf
             self._agenda.weigh(batch.utterances, ages, logits)

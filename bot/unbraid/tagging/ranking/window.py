@@ -233,7 +233,7 @@ def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace")) >> 1 or 1
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def _term_hash(term: str) -> int:
     """Terms match by their first letters, a stemmer that suits any language. Never zero."""
     return 1 + _hash(term[:6].removesuffix("s")) % ((1 << TERM_BITS) - 1)
