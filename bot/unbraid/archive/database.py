@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -14,6 +14,7 @@ from unbraid.archive import catalog, schema, upgrade
 from unbraid.archive.prepared import driver_of
 from unbraid.archive.reader import ChannelReader
 from unbraid.archive.values import ChannelName
+from unbraid.archive.view import ClosedPeriods
 from unbraid.errors import UnbraidError
 
 QUERY_SECONDS = 5.0
@@ -83,7 +84,7 @@ class Archive:
         network: str,
         channel: str,
         *,
-        closed: Literal["none", "current", "all"] = "none",
+        closed: ClosedPeriods = "none",
         horizon: float | None = None,
         seconds: float | None = QUERY_SECONDS,
     ) -> Iterator[ChannelReader]:

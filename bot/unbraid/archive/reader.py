@@ -4,7 +4,6 @@ import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
-from typing import Literal
 
 from sqlalchemy import Connection, and_, func, select
 
@@ -26,7 +25,7 @@ from unbraid.archive.schema import (
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.statistics import Statistics, statistics
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
-from unbraid.archive.view import View
+from unbraid.archive.view import ClosedPeriods, View
 from unbraid.model import Kind, Line, Status
 from unbraid.text.spans import ALL_TIME, Span
 
@@ -43,7 +42,7 @@ class ChannelReader:
         self,
         connection: Connection,
         name: ChannelName,
-        closed: Literal["none", "current", "all"],
+        closed: ClosedPeriods,
         horizon: float | None,
     ) -> None:
         self.network, self.channel = name.network, name.channel

@@ -20,6 +20,9 @@ from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import ChannelName, Entry, Thread
 from unbraid.text.spans import ALL_TIME, Span
 
+ClosedPeriods = Literal["none", "current", "all"]
+"""Which invite-only or keyed periods a viewer may see."""
+
 
 class View:
     """One channel, from a horizon on, without the closed periods that the viewer was not in.
@@ -31,7 +34,7 @@ class View:
         self,
         connection: Connection,
         name: ChannelName,
-        closed: Literal["none", "current", "all"],
+        closed: ClosedPeriods,
         horizon: float | None,
     ) -> None:
         self.connection = connection
