@@ -18,7 +18,7 @@ from tests.archive.invented import (
     store,
     transcript,
 )
-from unbraid.config import ChannelDefaults, Settings
+from unbraid.config import ChannelDefaults, Network, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest import scribe as scribe_module
 from unbraid.ingest.editor import Editor
@@ -202,6 +202,16 @@ def test_retention_runs_by_itself(archive):
         until(lambda: len(transcript(archive)) == 1)
         assert scribe.scrub(60)
     assert transcript(archive) == [("message", "ana", "just now")]
+
+
+def test_another_server_takes_over_an_imported_network_but_not_a_recorded_one(new_archive):
+    imported, recorded = new_archive(), new_archive()
+    store(imported, said("ana hello"))
+    assert imported.network_for_server("two.test") == "net"
+    with running(recorded, Settings(networks=(Network(name="net", server="One.test"),))) as scribe:
+        hear(scribe, said("ana hello"))
+    assert recorded.network_for_server("two.test") == "two.test"
+    assert recorded.network_for_server("one.test") == "net"
 
 
 def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):

@@ -48,7 +48,7 @@ def ensure_channel(connection: Connection, name: ChannelName) -> int:
 
 def note_server(connection: Connection, network: str, server: str) -> None:
     chosen = networks.c.id == ensure_network(connection, network)
-    connection.execute(update(networks).where(chosen).values(server=server))
+    connection.execute(update(networks).where(chosen).values(server=server.lower()))
 
 
 def network_for_server(connection: Connection, server: str) -> str:
@@ -62,5 +62,5 @@ def network_for_server(connection: Connection, server: str) -> str:
     fitting += [name for name in imported if name.lower() in server.lower().split(".")]
     fitting += imported if len(known) == 1 else []
     name = str(fitting[0]) if fitting else server
-    note_server(connection, name, server.lower())
+    note_server(connection, name, server)
     return name

@@ -33,9 +33,9 @@ class _Visit(Struct, frozen=True):
 
 
 class LiveChannel:
-    def __init__(self, name: ChannelName, settings: ChannelDefaults) -> None:
+    def __init__(self, name: ChannelName, settings: ChannelDefaults, server: str | None) -> None:
         self.name = name
-        self._settings = settings
+        self._settings, self._server = settings, server
         self._recorder: Recorder | None = None
         self._visit: _Visit | None = None
         self._committed_visit: _Visit | None = None
@@ -46,6 +46,8 @@ class LiveChannel:
     def write(self, connection: Connection, items: Sequence[Item]) -> None:
         if self._recorder is None:
             self._recorder = Recorder(catalog.ensure_channel(connection, self.name), self._settings)
+            if self._server:  # so that no other server takes this network for an imported one
+                catalog.note_server(connection, self.name.network, self._server)
         self._recorder.tagging = self._tagging
         ledger = Ledger(connection, self._recorder.channel)
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):

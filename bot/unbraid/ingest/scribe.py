@@ -186,7 +186,9 @@ class Scribe:
     def _channel(self, network: str, channel: str) -> LiveChannel:
         name = ChannelName(network, channel)
         if name not in self._channels:
-            self._channels[name] = LiveChannel(name, self._settings.channel(network, channel))
+            server = next((n.server for n in self._settings.networks if n.name == network), None)
+            settings = self._settings.channel(network, channel)
+            self._channels[name] = LiveChannel(name, settings, server)
             self._chores.ask_for_tags(name)
         return self._channels[name]
 
