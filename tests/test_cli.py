@@ -6,25 +6,42 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import pytest
 from click.testing import CliRunner
 
+from tests.archive.invented import said, store
 from unbraid import config
+from unbraid.archive import Archive
 from unbraid.cli import main
 
 HEAVY = {"numpy", "sqlalchemy", "sklearn", "scipy", "flask", "rich", "irc", "alembic", "jax"}
 
 
+def run_and_list_imports(*words):
+    command = [sys.executable, "-X", "importtime", "-m", "unbraid", *words]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    return ran.stdout, {row.split("|")[-1].strip() for row in ran.stderr.splitlines()}
+
+
 def test_help_imports_nothing_heavy_and_lists_every_command():
-    command = [sys.executable, "-X", "importtime", "-m", "unbraid", "--help"]
-    shown = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {row.split("|")[-1].strip() for row in shown.stderr.splitlines()}
+    shown, imported = run_and_list_imports("--help")
     assert "click" in imported
     assert not imported & HEAVY
-    assert all(f"\n  {name} " in shown.stdout for name in main.commands)
+    assert all(f"\n  {name} " in shown for name in main.list_commands(None))
 
 
 def test_version():
     assert version("unbraid") in CliRunner().invoke(main, ["--version"]).stdout
+
+
+@pytest.mark.parametrize("words", ["threads", "unanswered", "stats", "show t2", "search fix"])
+def test_a_query_imports_nothing_heavy(tmp_path, words):
+    with Archive.open(tmp_path / "a.db", create=True) as archive:
+        store(archive, said("ana hi", "bo how do I fix my disk? it fails with an error"))
+    shown, imported = run_and_list_imports(*words.split(), "--archive", archive.path)
+    assert shown
+    assert "sqlite3" in imported
+    assert not imported & HEAVY
 
 
 def test_shell_completion():

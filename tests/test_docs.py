@@ -33,7 +33,7 @@ def test_every_setting_is_documented(setting):
     assert f"`{setting}`" in page("docs/settings.md")
 
 
-@pytest.mark.parametrize("command", sorted(main.commands))
+@pytest.mark.parametrize("command", sorted(main.list_commands(None)))
 def test_every_terminal_command_is_documented(command):
     assert any(re.search(rf"unbraid {command}\b", text) for text in PAGES.values())
 

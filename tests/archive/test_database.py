@@ -12,8 +12,8 @@ import pytest
 from alembic.script import ScriptDirectory
 
 from tests.archive.invented import chatter, sql, store, transcript
-from unbraid.archive import Archive, schema, upgrade, upkeep
-from unbraid.archive.database import ArchiveError
+from unbraid.archive import Archive, database, encoding, schema, upgrade, upkeep
+from unbraid.archive.connections import ArchiveError
 from unbraid.errors import UnbraidError
 
 
@@ -23,7 +23,7 @@ def change(path, statement):
 
 
 def test_the_tables_in_code_are_those_that_the_migrations_make(archive):
-    assert ScriptDirectory(upgrade.SCRIPTS).get_current_head() == schema.REVISION
+    assert ScriptDirectory(upgrade.SCRIPTS).get_current_head() == encoding.REVISION
     for table in schema.metadata.tables.values():
         made = [row[1] for row in sql(archive.path, f"PRAGMA table_info({table.name})")]
         assert made == table.columns.keys()
@@ -84,7 +84,7 @@ def next_format(archive, tmp_path, monkeypatch):
             f"def upgrade():\n    op.execute('CREATE TABLE extra (x)')\n    {body}\n"
         )
         monkeypatch.setattr(upgrade, "SCRIPTS", scripts)
-        monkeypatch.setattr(schema, "REVISION", "0002")
+        monkeypatch.setattr(database, "REVISION", "0002")
 
     return release
 
@@ -113,13 +113,15 @@ def test_a_migration_that_fails_changes_nothing(archive, next_format):
 
 def test_a_query_past_its_deadline_is_stopped(archive):
     endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT max(x) FROM n"
-    with pytest.raises(ArchiveError, match="too long"), archive.reading(0.01) as connection:
-        connection.exec_driver_sql(endless)
+    with pytest.raises(ArchiveError, match="too long"), archive.querying(0.01) as snapshot:
+        snapshot.execute(endless)
 
 
 def test_a_reader_cannot_write(archive):
     with pytest.raises(ArchiveError, match="readonly"), archive.reading() as connection:
         connection.exec_driver_sql("DELETE FROM lines")
+    with pytest.raises(ArchiveError, match="readonly"), archive.querying() as snapshot:
+        snapshot.execute("DELETE FROM lines")
 
 
 def test_check_finds_what_a_hand_has_broken(tmp_path):

@@ -122,7 +122,7 @@ def test_a_full_disk_loses_nothing(new_archive):
     store(reference, lines)
     pages = [1]
 
-    @event.listens_for(archive._writers, "checkout")
+    @event.listens_for(archive._engines._writers, "checkout")
     def limit(driver, *_):
         driver.execute(f"PRAGMA max_page_count = {pages[0]}")
 

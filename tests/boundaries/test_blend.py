@@ -131,4 +131,4 @@ def test_the_model_knows_no_project_words():
 
 def test_another_kind_of_model_is_refused():
     with pytest.raises(UnbraidError, match="not a blend model"):
-        Blend(model=str(models.SHIPPED / "words.npz"))
+        Blend(model=str(models.SHIPPED / "lsa.npz"))

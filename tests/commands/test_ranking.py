@@ -5,8 +5,9 @@ import re
 import pytest
 
 from tests.commands.talk import play
-from unbraid.archive import ChannelName, Query, nominate
-from unbraid.archive.nominate import NEWEST_MATCHES
+from unbraid.archive import ChannelName, Query
+from unbraid.archive.queries import nominate
+from unbraid.archive.queries.nominate import NEWEST_MATCHES
 from unbraid.ingest.importer import Importer
 from unbraid.ingest.recorder import Outcome
 from unbraid.model import Line

@@ -168,6 +168,6 @@ def test_the_model_is_small():
 def test_another_kind_of_model_is_refused(tmp_path):
     arrays = models.load("sp_rank")
     np.savez(tmp_path / "other.npz", **arrays | {"pair": arrays["pair"][1:]})
-    for path in (tmp_path / "other.npz", models.SHIPPED / "words.npz"):
+    for path in (tmp_path / "other.npz", models.SHIPPED / "lsa.npz"):
         with pytest.raises(UnbraidError, match=f"{path.name}: .* no sp_rank model"):
             SpRank(str(path))

@@ -6,8 +6,8 @@ import pytest
 
 from unbraid.model import Kind, Line
 from unbraid.text.listener import Listener
+from unbraid.text.marks import NICK
 from unbraid.text.roster import MEMORY
-from unbraid.text.words import NICK
 
 PRESENT = ["Marla", "tibor|wk", "[[quill]]", "help", "printer", "dont_panic", "Иван", "bo"]
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbraid.text.formatting import strip_formatting
-from unbraid.text.words import NICK, is_bot, is_correction, is_word, split, tokenise
+from unbraid.text.marks import NICK
+from unbraid.text.words import is_bot, is_correction, is_word, split, tokenise
 
 
 def tokens(text):

@@ -7,7 +7,7 @@ from tests.web.site import DAY, HOME, NINE, OPERATOR, Page, Script, visit
 from unbraid import permalinks
 from unbraid.archive import ChannelName
 from unbraid.archive.as_json import entry_json, thread_json
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.config import Algorithms, Settings
 from unbraid.ingest.editor import Editor
 from unbraid.ingest.privacy import Privacy

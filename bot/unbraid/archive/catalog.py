@@ -1,20 +1,17 @@
 """The networks and channels that the archive knows."""
 
-from sqlalchemy import Connection, insert, select, union, update
+from sqlalchemy import Connection, insert, select, update
 
-from unbraid.archive.schema import channels, lines, networks, tombstones
-from unbraid.archive.sql import among
+from unbraid.archive.prepared import driver_of
+from unbraid.archive.queries import names
+from unbraid.archive.schema import channels, networks
 from unbraid.archive.values import ChannelName
 
 DEFAULT_NETWORK = "default"
 
-_NAMED = select(networks.c.name, channels.c.name).join_from(
-    channels, networks, channels.c.network == networks.c.id
-)
-
 
 def channel_names(connection: Connection) -> list[ChannelName]:
-    return sorted(ChannelName(*row) for row in connection.execute(_NAMED))
+    return names.channel_names(driver_of(connection))
 
 
 def network_names(connection: Connection) -> list[str]:
@@ -22,16 +19,7 @@ def network_names(connection: Connection) -> list[str]:
 
 
 def find_channel(connection: Connection, name: ChannelName) -> int:
-    """Its id; or 0, under which nothing is stored."""
-    named = (networks.c.name == name.network, channels.c.name == name.channel)
-    return int(connection.scalar(_NAMED.with_only_columns(channels.c.id).where(*named)) or 0)
-
-
-def channel_of(connection: Connection, line: int) -> ChannelName | None:
-    """Where the line is, or was before it was erased."""
-    holders = (select(t.c.channel).where(among(t.c.id, [line])) for t in (lines, tombstones))
-    row = connection.execute(_NAMED.where(channels.c.id.in_(union(*holders)))).first()
-    return ChannelName(*row) if row else None
+    return names.find_channel(driver_of(connection), name)
 
 
 def ensure_network(connection: Connection, name: str) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 import msgspec
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
+from unbraid.archive.encoding import position_of, seconds_of
 from unbraid.archive.prepared import Prepared
-from unbraid.archive.schema import corrections, lines, position_of, seconds_of, stays, tombstones
+from unbraid.archive.schema import corrections, lines, stays, tombstones
 from unbraid.archive.sql import among
 from unbraid.archive.values import Correction, Stay
 

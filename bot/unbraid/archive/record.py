@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Integer, exists, func, literal_column, or_, select
 
-from unbraid.archive.schema import DAY, KIND_CODES, LATEST, days, lines, threads, tombstones, topics
+from unbraid.archive.encoding import DAY, KIND_CODES, LATEST
+from unbraid.archive.schema import days, lines, threads, tombstones, topics
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry
 from unbraid.model import Kind, Line

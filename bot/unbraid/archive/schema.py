@@ -1,45 +1,6 @@
-"""The tables as queries see them. The migrations create them, with their indexes and views.
-
-Times are nanoseconds since the epoch. Lines with one timestamp are set a microsecond apart, so that
-`lines.at` alone orders a channel and an import still finds room between any two.
-"""
+"""The tables as the writing side sees them. The migrations create them, with indexes and views."""
 
 from sqlalchemy import Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
-
-from unbraid.model import Kind, Status
-
-APPLICATION_ID = 0x556E4272  # "UnBr"
-REVISION = "0001"
-
-KINDS = (
-    Kind.MESSAGE,
-    Kind.ACTION,
-    Kind.NOTICE,
-    Kind.JOIN,
-    Kind.PART,
-    Kind.QUIT,
-    Kind.NICK,
-    Kind.KICK,
-    Kind.TOPIC,
-    Kind.MODE,
-)
-STATUSES = (Status.CHAT, Status.OPEN, Status.ANSWERED, Status.SOLVED)
-KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
-STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
-
-MICROSECOND = 1000
-SECOND = 1_000_000_000
-DAY = 86_400 * SECOND
-LATEST = 2**63 - 1
-
-
-def position_of(seconds: float) -> int:
-    return round(min(max(seconds, -9e9), 9e9) * 1e6) * MICROSECOND
-
-
-def seconds_of(position: int) -> float:
-    return position // MICROSECOND / 1e6
-
 
 metadata = MetaData()
 

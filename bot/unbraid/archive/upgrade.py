@@ -1,25 +1,28 @@
 """Creating an archive, and bringing an older one up to date."""
 
 import glob
+import sqlite3
 import time
 from pathlib import Path
-
-from sqlalchemy import Connection
+from typing import TYPE_CHECKING
 
 import unbraid_migrations
-from unbraid.archive.schema import APPLICATION_ID
+from unbraid.archive.encoding import APPLICATION_ID
 from unbraid.errors import UnbraidError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 SCRIPTS = Path(unbraid_migrations.__file__).parent
 BACKUP_DAYS = 14
 
 
-def revision_of(connection: Connection, path: Path) -> str | None:
+def revision_of(database: sqlite3.Connection, path: Path) -> str | None:
     """The archive's format, or None for an empty database. Any other file is refused."""
-    tables = connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars().all()
-    is_ours = connection.exec_driver_sql("PRAGMA application_id").scalar() == APPLICATION_ID
+    tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
+    is_ours = database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
     if is_ours and "alembic_version" in tables:
-        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+        return str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
     if tables:
         raise UnbraidError(f"{path} is some other program's database, not an unbraid archive")
     return None
@@ -34,7 +37,7 @@ def refuse_unknown(revision: str, path: Path) -> None:
         )
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: "Connection") -> None:
     """Apply the missing migrations inside the caller's transaction."""
     from alembic import command, config
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, exists, func, select, update
 
 from unbraid.archive import index
-from unbraid.archive.database import LOCK_SECONDS, Archive, ArchiveError
+from unbraid.archive.connections import LOCK_SECONDS, ArchiveError
+from unbraid.archive.database import Archive
 from unbraid.archive.record import OUTDATED, UNTAGGED
 from unbraid.archive.schema import channels, days, lines, threads, topics
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from unbraid.archive.schema import KINDS, seconds_of
+from unbraid.archive.encoding import KINDS, seconds_of
 from unbraid.model import SPOKEN, Line, Status, Tag, thread_name, topic_name
 
 

@@ -13,7 +13,8 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, case, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from unbraid.archive.schema import channels, erasures, opt_outs, position_of, seconds_of
+from unbraid.archive.encoding import position_of, seconds_of
+from unbraid.archive.schema import channels, erasures, opt_outs
 
 _RFC1459 = str.maketrans("[]\\~", "{}|^")
 

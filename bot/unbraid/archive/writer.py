@@ -17,11 +17,9 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive import index
+from unbraid.archive.encoding import DAY, KIND_CODES, STATUS_CODES
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import (
-    DAY,
-    KIND_CODES,
-    STATUS_CODES,
     channels,
     days,
     lines,

@@ -5,42 +5,49 @@ Modules here import their heavy parts inside each command, so that `--help` stay
 
 import gc
 import os
+from importlib import import_module
 from itertools import chain
 from typing import Any
 
 import click
 
-from unbraid.cli import (
-    correct,
-    demo,
-    doctor,
-    evaluate,
-    export,
-    files,
-    importing,
-    init,
-    review,
-    run,
-    serve,
-    train,
-    upkeep,
-)
 from unbraid.errors import UnbraidError
 
 _SECTIONS = {
-    title: [command for module in modules for command in module.COMMANDS]
-    for title, modules in {
-        "Run the bot": (demo, init, doctor, run, serve),
-        "Fill and read the archive": (importing, review, export),
-        "Correct it": (correct,),
-        "Look after it": (upkeep,),
-        "Read a log file, with no archive": (files,),
-        "Measure and train": (evaluate, train),
-    }.items()
+    "Run the bot": ("demo", "init", "doctor", "run", "serve"),
+    "Fill and read the archive": ("importing", "review", "export"),
+    "Correct it": ("correct",),
+    "Look after it": ("upkeep",),
+    "Read a log file, with no archive": ("files",),
+    "Measure and train": ("evaluate", "train"),
 }
+# The queries come first: theirs is the start-up that people wait for.
+_MODULES = ("review", *chain(*_SECTIONS.values()))
+
+
+def _commands(module: str) -> list[click.Command]:
+    commands: list[click.Command] = import_module(f"{__name__}.{module}").COMMANDS
+    return commands
 
 
 class _Group(click.Group):
+    """Imports only as many modules as it takes to find a command."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._load_until(cmd_name)
+        return super().get_command(ctx, cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._load_until(None)
+        return super().list_commands(ctx)
+
+    def _load_until(self, name: str | None) -> None:
+        for module in _MODULES:
+            if name in self.commands:
+                break
+            for command in _commands(module):
+                self.add_command(command)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -52,16 +59,13 @@ class _Group(click.Group):
             ) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in _SECTIONS.items():
+        for title, modules in _SECTIONS.items():
+            commands = chain(*map(_commands, modules))
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:<11}", c.get_short_help_str(99)) for c in commands])
 
 
-@click.group(
-    cls=_Group,
-    commands=list(chain(*_SECTIONS.values())),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="unbraid")
 def main() -> None:
     """Sort a busy IRC channel into threads and topics, and keep them searchable."""

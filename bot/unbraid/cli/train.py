@@ -76,7 +76,7 @@ def train(
                 raise
             click.echo(f"Skipped {name}: {error}", err=True)
             continue
-        path = out.resolve() / f"{name}.npz"
+        path = out.resolve() / models.file_name(name)
         training.save(arrays, path)
         trained += 1
         if name != "words":

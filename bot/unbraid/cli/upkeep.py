@@ -43,11 +43,11 @@ def check(scope: Scope, as_json: bool) -> None:
 @with_archive
 def scrub(scope: Scope) -> None:
     """Apply retention, and finish any erasure that was interrupted."""
-    from unbraid.archive import database, upkeep
+    from unbraid.archive import connections, upkeep
     from unbraid.ingest.removal import expire
 
     for name in scope.channels():
-        while expire(scope.archive, name, scope.settings, database.LOCK_SECONDS):
+        while expire(scope.archive, name, scope.settings, connections.LOCK_SECONDS):
             pass
     upkeep.scrub(scope.archive)
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Hashable, Iterable
 
 from unbraid.archive import Archive
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.commands import disclosure
 from unbraid.commands.access import Access, choose_channel
 from unbraid.commands.command import Command, Refusal, UsageError

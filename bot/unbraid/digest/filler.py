@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
+from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
-from unbraid.text.words import NOT_WORDS
 
 _GREETING = r"""(?:hi+|h[ae]llo+|he+y+a?|hiya|howdy|yo|greetings|ok(?:ay)?
     |hola|olá|bonjour|salut|ciao|привет|你好|大家好|こんにちは

@@ -5,7 +5,7 @@ import threading
 import time
 
 from unbraid.archive import Archive, ChannelName, catalog, upgrade, upkeep
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.ingest.removal import expire
 from unbraid.ingest.retagger import Retagger

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from unbraid.archive import Entry
+from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST, position_of
 from unbraid.archive.writer import ChannelWriter
 from unbraid.config import Algorithms
 from unbraid.ingest.removal import retitle_topics

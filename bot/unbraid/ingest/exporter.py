@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, ChannelReader, Entry, catalog
 from unbraid.archive.ledger import Ledger
+from unbraid.archive.prepared import driver_of
 from unbraid.archive.wishes import Wishes
 from unbraid.archive.writer import ChannelWriter
 from unbraid.logs import export
@@ -24,7 +25,7 @@ def records(
     last_ids = (ChannelWriter(connection, channel).state()[2] for channel in channels.values())
     yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None)
     for name, channel in channels.items():
-        reader = ChannelReader(connection, name, "none" if shareable else "all", None)
+        reader = ChannelReader(driver_of(connection), name, "none" if shareable else "all", None)
         yield from (_line_record(name, entry) for entry in reader.stream(span))
         if whole:
             yield from _ledger_records(name, Ledger(connection, channel))

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from unbraid.archive import Archive, ChannelName, catalog
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.alignment import SLACK

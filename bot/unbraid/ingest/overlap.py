@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from unbraid.archive import Entry
+from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST, MICROSECOND, SECOND, position_of
 from unbraid.ingest.alignment import SLACK, TOLERANCE, align, is_distinctive
 from unbraid.ingest.closures import Closures
 from unbraid.model import Line

@@ -7,9 +7,9 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, Entry, catalog
+from unbraid.archive.encoding import position_of
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import position_of
 from unbraid.archive.wishes import Erasure, OptOut, Wishes, identity
 from unbraid.config import Settings, same_name
 from unbraid.errors import UnbraidError

@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from unbraid.archive import Entry
+from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, seconds_of
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST, MICROSECOND, SECOND, position_of, seconds_of
 from unbraid.archive.wishes import Wishes
 from unbraid.archive.writer import ChannelWriter
 from unbraid.config import ChannelDefaults

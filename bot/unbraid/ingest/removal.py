@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, Entry, catalog
+from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST, position_of
 from unbraid.archive.writer import ChannelWriter
 from unbraid.boundaries.topics import TITLE_LINES, title_of
 from unbraid.config import Algorithms, Settings

@@ -10,9 +10,9 @@ from itertools import dropwhile, groupby, islice
 from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, Entry
+from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.ledger import Ledger
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST, position_of
 from unbraid.archive.values import Correction, Stay
 from unbraid.archive.wishes import Erasure, OptOut, Wishes
 from unbraid.archive.writer import ChannelWriter

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from unbraid.archive import Entry
+from unbraid.archive.encoding import LATEST
 from unbraid.archive.record import ChannelRecord
-from unbraid.archive.schema import LATEST
 from unbraid.archive.writer import ChannelWriter
 from unbraid.config import Algorithms
 from unbraid.ingest.follower import Follower

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from unbraid.archive import Archive, ChannelName
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.chores import Chores

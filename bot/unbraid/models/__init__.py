@@ -1,16 +1,20 @@
 """The shipped models: plain arrays, rebuilt by `unbraid train`."""
 
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from unbraid.errors import UnbraidError
 
-Arrays = dict[str, NDArray[Any]]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Arrays = dict[str, "NDArray[Any]"]
 SHIPPED = Path(__file__).parent
+
+
+def file_name(name: str) -> str:
+    """The word table is JSON, so that a search from the terminal need not wait for NumPy."""
+    return f"{name}.json" if name == "words" else f"{name}.npz"
 
 
 def load(name: str, path: str | None = None) -> Arrays:
@@ -18,7 +22,11 @@ def load(name: str, path: str | None = None) -> Arrays:
 
     Callers cache what they build from them, so that the arrays themselves can be freed.
     """
-    file = Path(path).expanduser() if path else SHIPPED / f"{name}.npz"
+    from zipfile import BadZipFile
+
+    import numpy as np
+
+    file = Path(path).expanduser() if path else SHIPPED / file_name(name)
     try:
         with np.load(file, allow_pickle=False) as arrays:
             return dict(arrays)

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from unbraid.text.marks import NICK
 from unbraid.text.roster import Roster, fold
 from unbraid.text.weights import commonest
-from unbraid.text.words import NICK, tokenise
+from unbraid.text.words import tokenise
 
 _MARKS = "@:,.;!?<>()\"'*+~，：、"
 _CALL = re.compile(r"[@<]?([^\s@:,;<>»，：、]+)(?:[:,;>»，：、]+(?!/)|$)")

@@ -5,8 +5,8 @@ Chat seldom has capitals or question marks, so the rules go by a sentence's firs
 
 from collections.abc import Sequence
 
+from unbraid.text.marks import COMMAND, FROWN, NICK, NOT_WORDS, SMILE
 from unbraid.text.utterance import Person, Sentence, SentenceType
-from unbraid.text.words import COMMAND, FROWN, NICK, NOT_WORDS, SMILE
 
 
 def _words(text: str) -> frozenset[str]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cache
-from math import hypot
+from itertools import islice
+from math import hypot, log
 
-import numpy as np
+import msgspec
 
 from unbraid import models
-from unbraid.text.words import NOT_WORDS
+from unbraid.text.marks import NOT_WORDS
 
 STOP_LIST_SIZE = 100
 
@@ -26,7 +27,7 @@ def rarest() -> float:
 @cache
 def commonest(count: int = STOP_LIST_SIZE) -> frozenset[str]:
     """The words that are found in the most lines. By default, the stop list."""
-    return frozenset(models.load("words")["words"][:count].tolist())
+    return frozenset(islice(_table()[0], count))
 
 
 def unit_vector(tokens: Iterable[str]) -> dict[str, float]:
@@ -46,7 +47,7 @@ def unit_vector(tokens: Iterable[str]) -> dict[str, float]:
 
 @cache
 def _table() -> tuple[dict[str, float], float]:
-    model = models.load("words")
-    weights = np.log((model["lines"] + 1) / model["lines_with_word"])
-    rare = np.log(model["lines"] + 1)
-    return dict(zip(model["words"].tolist(), weights.tolist(), strict=True)), float(rare)
+    model = msgspec.json.decode((models.SHIPPED / models.file_name("words")).read_bytes())
+    lines, counts = model["lines"] + 1, model["lines_with_word"]
+    weights = {count: log(lines / count) for count in set(counts)}
+    return dict(zip(model["words"], map(weights.__getitem__, counts), strict=True)), log(lines)

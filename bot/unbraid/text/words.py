@@ -3,21 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.marks import COMMAND, CORRECTION, FROWN, NICK, NOT_WORDS, PATH, SMILE, URL
 from unbraid.text.spelling import from_leet, respell
-
-NICK = "<nick>"
-URL = "<url>"
-PATH = "<path>"
-SMILE = "<smile>"
-FROWN = "<frown>"
-COMMAND = "<command>"
-CORRECTION = "<correction>"
-NOT_WORDS = frozenset(
-    {NICK, URL, PATH, SMILE, FROWN, COMMAND, CORRECTION, ".", "...", ",", ":", "?", "!"}
-)
 
 LONGEST_TEXT = 1000
 """Characters read from a line. IRC carries about 500; only a file can hold more."""
@@ -25,29 +15,6 @@ _LONGEST_WORD = 40
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-# `\w` leaves out combining marks, which are the vowels of Indic scripts.
-_COMBINING = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
-_LETTER = rf"[^\W_{_UNSPACED}]"
-_LETTERS = rf"{_LETTER}++(?:[{_COMBINING}]++{_LETTER}*+)*+"
-
-_TOKEN = re.compile(
-    rf"""
-      (?P<nick>{NICK})
-    | (?P<url>(?:(?<![a-z])[a-z]{{2,8}}://|\bwww\.)[^{_UNSPACED}]*[\w/](?<![{_UNSPACED}]))
-    | (?P<command>^!(?=[a-z]))
-    | (?P<path>^[("'`]?[~.]?/(?=[\w.]))
-    | (?P<smile>(?:^[>o]?[:;=]|[:;])['-]?(?:\)+|[]dp>]+$)|^(?:xd+|\^[_.-]*\^|<3|\\o/|\(:)$
-        |[\U0001f600-\U0001f60e\U0001f617-\U0001f61d\U0001f642\U0001f923\U0001f44d\u263a\u2764]+)
-    | (?P<frown>(?:^>?[:;=]|:)['-]?(?:\(+|[\[/\\|so]$)|^(?:-_+-|>[_.]<|t_t|o[_.]o)$
-        |[\U0001f610-\U0001f616\U0001f61e-\U0001f62d\U0001f641\U0001f44e\u2639]+)
-    | (?P<unspaced>[{_UNSPACED}]+)
-    | (?P<word>\bw/o\b|{_LETTERS}(?:['._-]{_LETTERS})*(?:\+\+|(?<=\b[cf])\#)?)
-    | (?P<question>[!1]*\?[?!1]*(?<!1))
-    | (?P<ellipsis>\.\.+)
-    | (?P<mark>[.!,:](?=[.!,:)"']*(?:$|[{_UNSPACED}]))[!,]*|,)
-    """,
-    re.VERBOSE,
-)
 _ONE_WORD = re.compile(r"(?!xd)([a-z][a-z0-9]{0,39}+)([.,:?!]?)")
 _STANDS_FOR = {
     "nick": NICK,
@@ -127,11 +94,38 @@ def _read(chunk: str) -> tuple[str, ...]:
     return tuple(_scan(from_leet(chunk)))
 
 
+@cache
+def _token_pattern(all_scripts: bool) -> re.Pattern[str]:
+    """The ranges of other scripts are slow to compile. For ASCII, one character stands for each."""
+    unspaced = _UNSPACED if all_scripts else _UNSPACED[0]
+    # `\w` leaves out combining marks, which are the vowels of Indic scripts.
+    characters = map(chr, range(0x300, 0xE00 if all_scripts else 0x301))
+    combining = "".join(c for c in characters if unicodedata.category(c)[0] == "M")
+    letter = rf"[^\W_{unspaced}]"
+    letters = rf"{letter}++(?:[{combining}]++{letter}*+)*+"
+    tokens = rf"""
+      (?P<nick>{NICK})
+    | (?P<url>(?:(?<![a-z])[a-z]{{2,8}}://|\bwww\.)[^{unspaced}]*[\w/](?<![{unspaced}]))
+    | (?P<command>^!(?=[a-z]))
+    | (?P<path>^[("'`]?[~.]?/(?=[\w.]))
+    | (?P<smile>(?:^[>o]?[:;=]|[:;])['-]?(?:\)+|[]dp>]+$)|^(?:xd+|\^[_.-]*\^|<3|\\o/|\(:)$
+        |[\U0001f600-\U0001f60e\U0001f617-\U0001f61d\U0001f642\U0001f923\U0001f44d\u263a\u2764]+)
+    | (?P<frown>(?:^>?[:;=]|:)['-]?(?:\(+|[\[/\\|so]$)|^(?:-_+-|>[_.]<|t_t|o[_.]o)$
+        |[\U0001f610-\U0001f616\U0001f61e-\U0001f62d\U0001f641\U0001f44e\u2639]+)
+    | (?P<unspaced>[{unspaced}]+)
+    | (?P<word>\bw/o\b|{letters}(?:['._-]{letters})*(?:\+\+|(?<=\b[cf])\#)?)
+    | (?P<question>[!1]*\?[?!1]*(?<!1))
+    | (?P<ellipsis>\.\.+)
+    | (?P<mark>[.!,:](?=[.!,:)"']*(?:$|[{unspaced}]))[!,]*|,)
+    """
+    return re.compile(tokens, re.VERBOSE)
+
+
 def _scan(chunk: str) -> Iterator[str]:
     if substitution := _SUBSTITUTION.fullmatch(chunk):
         yield CORRECTION
         chunk = substitution["new"] or ""
-    for match in _TOKEN.finditer(chunk):
+    for match in _token_pattern(not chunk.isascii()).finditer(chunk):
         text = match[0]
         match match.lastgroup:
             case "word":

@@ -12,7 +12,7 @@ from werkzeug.exceptions import (
 )
 
 from unbraid.archive import Archive
-from unbraid.archive.database import ArchiveError
+from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.web import access, templating
 from unbraid.web.hosts import host_guard

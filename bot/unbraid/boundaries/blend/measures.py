@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from unbraid.boundaries.blend.cues import CUES
 from unbraid.model import Tag
+from unbraid.text.marks import URL
 from unbraid.text.utterance import Utterance
-from unbraid.text.words import URL
 
 
 class Measure(NamedTuple):

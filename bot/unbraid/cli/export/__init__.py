@@ -38,6 +38,7 @@ def export(
 ) -> None:
     """Write the archive out. JSON Lines can be imported again, whole."""
     from unbraid.archive import ChannelReader
+    from unbraid.archive.prepared import driver_of
     from unbraid.cli.export import formats, labels
     from unbraid.ingest.exporter import records
 
@@ -45,7 +46,8 @@ def export(
     names = scope.channels()
     with scope.archive.reading() as connection:
         readers = [
-            ChannelReader(connection, n, "none" if shareable else "all", None) for n in names
+            ChannelReader(driver_of(connection), n, "none" if shareable else "all", None)
+            for n in names
         ]
         if shape == "labels":
             if output is None:

@@ -3,6 +3,7 @@
 Each is given every log, and picks those that have the labels that it needs.
 """
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,13 @@ from unbraid.models import Arrays
 
 def save(arrays: Arrays, path: Path) -> None:
     """Replace the model whole, so that a failure leaves the old one."""
-    partial = path.with_suffix(".partial.npz")
+    partial = path.with_suffix(f".partial{path.suffix}")
     try:
-        np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
+        if path.suffix == ".json":
+            lists = {name: array.tolist() for name, array in arrays.items()}
+            partial.write_text(json.dumps(lists, separators=(",", ":")))
+        else:
+            np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
         partial.replace(path)
     except OSError as error:
         partial.unlink(missing_ok=True)

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.model import Line
 from unbraid.text.listener import Listener
+from unbraid.text.marks import NICK
 from unbraid.text.utterance import Utterance
-from unbraid.text.words import NICK
 
 Talk = list[Utterance]
 

@@ -18,8 +18,9 @@ from unbraid.evaluation.training.digest.fitting import fit
 from unbraid.evaluation.training.digest.invented import announcements, variations
 from unbraid.model import SPOKEN, Status
 from unbraid.models import Arrays
+from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
-from unbraid.text.words import NOT_WORDS, split, tokenise
+from unbraid.text.words import split, tokenise
 
 _FEWEST_THREADS = 50
 _WIDTH = 24

@@ -7,15 +7,13 @@ from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import func, select
 
-from unbraid.archive.index import LINES, SOLUTIONS
-from unbraid.archive.nominate import NEWEST_MATCHES, Nominator
-from unbraid.archive.query import Query, Term
-from unbraid.archive.schema import STATUS_CODES, STATUSES, lines, threads
-from unbraid.archive.sql import among, unindexed
+from unbraid.archive.encoding import STATUS_CODES, STATUSES
+from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
+from unbraid.archive.queries.nominate import NEWEST_MATCHES, Nominator
+from unbraid.archive.queries.query import Query, Term
+from unbraid.archive.queries.view import View, among, listed, shown
 from unbraid.archive.values import Entry, Hit, Thread
-from unbraid.archive.view import View
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
 
@@ -99,10 +97,10 @@ def _rank(
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
     nominator = Nominator(view, query)
     scale = _Scale(nominator.weigh(telling or query.terms, own_lines), nominator.rarity(0))
-    indexes = [SOLUTIONS] if Status.SOLVED in statuses else []
+    indexes = [SOLVED_LINES] if Status.SOLVED in statuses else []
     # Where lines are few, a solved thread can be found by any of them.
     if set(statuses) != {Status.SOLVED} or nominator.size < 1000 * NEWEST_MATCHES:
-        indexes.append(LINES)
+        indexes.append(ALL_LINES)
     nominated = [nominator.nominate(index, scale.terms) for index in indexes]
     leads = _place(view, query.span, statuses, scale, nominated, max(_LINES_PLACED, 3 * limit))
 
@@ -145,12 +143,10 @@ def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> 
 def mentions(view: View, nick: str, span: Span, limit: int) -> list[Entry]:
     """The newest lines in `span` that name `nick`."""
     terms = Query.like(nick).terms[:1]
-    ids = Nominator(view, Query(span=span)).newest(LINES, terms) if terms else []
-    chosen = select(lines).where(
-        among(lines.c.id, ids), unindexed(lines.c.at).between(*view.bounds(span))
-    )
+    ids = Nominator(view, Query(span=span)).newest(ALL_LINES, terms) if terms else []
+    chosen = f"id {among('ids')} AND +at BETWEEN :start AND :end ORDER BY at DESC"
     named = re.compile(rf"(?<![\w|]){re.escape(nick)}(?![\w|])", re.IGNORECASE)
-    found = view.entries(chosen.order_by(lines.c.at.desc()))
+    found = view.entries(chosen, ids=listed(ids), **view.bounds(span))
     return [entry for entry in found if named.search(entry.line.text)][:limit]
 
 
@@ -176,16 +172,15 @@ def _place(
         return held[line] & scale.required > 0, scale.share(held[line]), line
 
     ranked = [sorted(found, key=worth, reverse=True) for found in nominated]
-    placing = (
-        select(lines.c.id, threads.c.id, threads.c.status, threads.c.question)
-        .join_from(lines, threads, unindexed(lines.c.thread) == threads.c.id)
-        .where(view.shows(threads), unindexed(lines.c.at).between(*view.bounds(span)))
-        .where(unindexed(threads.c.status).in_([STATUS_CODES[status] for status in statuses]))
-    )
+    placing = f"""SELECT lines.id, threads.id, status, question
+        FROM lines JOIN threads ON threads.id = +lines.thread
+        WHERE lines.id {among("lines")} AND +lines.at BETWEEN :start AND :end
+        AND +status {among("codes")} AND {shown("threads")}"""
+    codes = listed(STATUS_CODES[status] for status in statuses)
     leads: dict[int, _Lead] = {}
     for start in range(0, len(held), wanted):
         batch = {line for ids in ranked for line in ids[start : start + wanted]}
-        rows = view.connection.execute(placing.where(among(lines.c.id, batch))).all()
+        rows = view.run(placing, lines=listed(batch), codes=codes, **view.bounds(span))
         for line, thread, status, question in sorted(rows, key=lambda row: worth(row[0]))[::-1]:
             lead = leads.setdefault(thread, _Lead(STATUSES[status], line, held[line]))
             lead.anywhere |= held[line]
@@ -199,11 +194,10 @@ def _place(
 
 def _read(view: View, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
     """Score each thread on all of its text, where words may stand in different lines."""
-    whole = func.substr(func.group_concat(lines.c.text, "\n"), 1, _CHARACTERS_READ)
-    chosen = select(lines.c.thread, whole).where(among(lines.c.thread, leads), view.shows(lines))
-    texts: dict[int, str] = dict(view.connection.execute(chosen.group_by(lines.c.thread)).all())
-    best_lines = select(lines).where(among(lines.c.id, (lead.line for lead in leads.values())))
-    quotes = {entry.line.id: entry.line for entry in view.entries(best_lines)}
+    whole = f"""SELECT thread, substr(group_concat(text, char(10)), 1, {_CHARACTERS_READ})
+        FROM lines WHERE thread {among("threads")} AND {shown("lines")} GROUP BY thread"""
+    texts: dict[int, str] = dict(view.run(whole, threads=listed(leads)))
+    quotes = view.lines(lead.line for lead in leads.values())
     hits = []
     for thread in view.threads(leads):
         lead, text = leads[thread.id], texts[thread.id].lower()

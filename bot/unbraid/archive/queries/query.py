@@ -5,14 +5,13 @@ from typing import Self
 
 from msgspec import Struct
 
-from unbraid.archive.index import UNSPACED, indexed
+from unbraid.archive.fulltext import UNSPACED, indexed
 from unbraid.text.spans import Span, parse_span
 
 MOST_TERMS = 24
 _PIECE = re.compile(r'["“„]([^"“”]*)["”“]|(\S+)')
 _WORD = re.compile(r"[^\W_]+")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_RUN = re.compile(f"[{UNSPACED}]+")
+_RUN = f"[{UNSPACED}]+"
 _LONGEST_WORD = 3
 """A longer run of characters is most often several words."""
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ied|ies|ed|es|er|ly|[sey])$")
@@ -33,13 +32,17 @@ class Term(Struct, frozen=True):
     def pattern(self) -> re.Pattern[str]:
         """Finds the term in lower-case text, near enough to the index to rank and highlight."""
         stems = [
-            word if _UNSPACED.match(word) else _ENDING.sub("", word) + _tail(word)
+            word if _is_unspaced(word) else _ENDING.sub("", word) + _tail(word)
             for word in self.words
         ]
         first = stems[0][0]
         # Looking behind only after the first letter lets the engine skip ahead to that letter.
-        start = first if _UNSPACED.match(first) else f"{first}(?<![a-z0-9]{first})"
+        start = first if _is_unspaced(first) else f"{first}(?<![a-z0-9]{first})"
         return re.compile(start + r"[\W_]*".join(stems)[1:])
+
+
+def _is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(re.match(_RUN, word))
 
 
 def _tail(word: str) -> str:
@@ -93,8 +96,10 @@ def _terms(text: str, required: bool = False) -> list[Term]:
 
 def _loose_terms(word: str) -> list[Term]:
     """A sentence with no spaces in it is searched for by its pairs of characters."""
-    parts = _RUN.split(word)
-    for run in _RUN.findall(word):
+    if word.isascii():
+        return _terms(word)
+    parts = re.split(_RUN, word)
+    for run in re.findall(_RUN, word):
         pairs = [run[at : at + 2] for at in range(len(run) - 1)]
         parts += pairs if len(run) > _LONGEST_WORD else [run]
     return [term for part in parts for term in _terms(part)]

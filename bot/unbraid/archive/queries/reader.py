@@ -1,38 +1,35 @@
 """The queries that commands, the terminal and the web pages share."""
 
 import heapq
+import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, and_, func, select
-
-from unbraid.archive import search
-from unbraid.archive.query import Query
-from unbraid.archive.schema import (
-    DAY,
-    LATEST,
-    STATUS_CODES,
-    channels,
-    days,
-    lines,
-    seconds_of,
-    stays,
-    threads,
-    tombstones,
-    topics,
+from unbraid.archive.encoding import DAY, LATEST, STATUS_CODES, seconds_of
+from unbraid.archive.queries import search
+from unbraid.archive.queries.query import Query
+from unbraid.archive.queries.view import (
+    SHOWN_DAYS,
+    ClosedPeriods,
+    View,
+    among,
+    during,
+    listed,
+    shown,
 )
-from unbraid.archive.sql import among, unindexed
-from unbraid.archive.statistics import Statistics, statistics
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
-from unbraid.archive.view import ClosedPeriods, View
 from unbraid.model import Kind, Line, Status
 from unbraid.text.spans import ALL_TIME, Span
+
+if TYPE_CHECKING:
+    from unbraid.archive.queries.statistics import Statistics
 
 RECENT_LINES_OF_NICK = 2000
 _LONGEST_THREAD = 7 * DAY
 _LONGEST_RENAMING = 10
-_PAGE = 5000
+_PAGED = "ORDER BY at LIMIT coalesce(:limit, -1) OFFSET :skip"
 
 
 class ChannelReader:
@@ -40,38 +37,37 @@ class ChannelReader:
 
     def __init__(
         self,
-        connection: Connection,
+        database: sqlite3.Connection,
         name: ChannelName,
         closed: ClosedPeriods,
         horizon: float | None,
     ) -> None:
         self.network, self.channel = name.network, name.channel
-        self._view = View(connection, name, closed, horizon)
-        self._run = connection.execute
+        self._view = View(database, name, closed, horizon)
 
     # Lines
 
     def entry(self, line: int) -> Entry | None:
-        return next(iter(self._view.entries(select(lines).where(among(lines.c.id, [line])))), None)
+        return next(iter(self._view.entries("id = :line", line=min(line, LATEST))), None)
 
     def entries(
         self, span: Span = ALL_TIME, *, limit: int | None = None, skip: int = 0
     ) -> list[Entry]:
         """Lines of every kind, oldest first."""
-        chosen = self._view.lines_during(span).order_by(lines.c.at)
-        return self._view.entries(chosen.limit(limit).offset(skip))
+        chosen = f"{during('lines')} {_PAGED}"
+        return self._view.entries(chosen, limit=limit, skip=skip, **self._view.bounds(span))
 
     def stream(self, span: Span = ALL_TIME) -> Iterator[Entry]:
         """As `entries`, in flat memory however long the span."""
-        chosen = self._view.lines_during(span).order_by(lines.c.at)
-        for rows in self._run(chosen).partitions(_PAGE):
-            yield from map(Entry.from_row, rows)
+        yield from self._view.stream(f"{during('lines')} ORDER BY at", **self._view.bounds(span))
 
     def count(self, span: Span = ALL_TIME, *, before: Entry | None = None) -> int:
         """How many lines of every kind `span` holds, or holds ahead of `before`."""
-        start, end = self._view.bounds(span)
-        shown = self._view.shows_during(lines, start, min(end, before.position) if before else end)
-        return int(self._run(select(func.count()).where(shown)).scalar_one())
+        bounds = self._view.bounds(span)
+        if before:
+            bounds["end"] = min(bounds["end"], before.position)
+        counted = f"SELECT count(*) FROM lines WHERE {during('lines')} AND {shown('lines')}"
+        return int(self._view.value(counted, **bounds))
 
     def latest(
         self,
@@ -82,27 +78,34 @@ class ChannelReader:
         limit: int = 1,
     ) -> list[Entry]:
         """The newest lines of every kind, or one nick's or account's, newest first."""
-        chosen = self._view.lines_during(span).order_by(lines.c.at.desc()).limit(limit)
+        chosen = during("lines")
         if account is not None:
-            chosen = chosen.where(lines.c.account == account)
+            chosen += " AND account = :account"
         elif nick is not None:
-            chosen = chosen.where(lines.c.nick == nick)
-        return self._view.entries(chosen)
+            chosen += " AND nick = :nick"
+        return self._view.entries(
+            f"{chosen} ORDER BY at DESC LIMIT :limit",
+            nick=nick,
+            account=account,
+            limit=limit,
+            **self._view.bounds(span),
+        )
 
     def lines_of(self, thread: int, *, limit: int | None = None, skip: int = 0) -> list[Entry]:
         """A thread's lines, oldest first."""
-        chosen = select(lines).where(among(lines.c.thread, [thread])).order_by(lines.c.at)
-        return self._view.entries(chosen.limit(limit).offset(skip))
+        chosen = f"thread = :thread {_PAGED}"
+        return self._view.entries(chosen, thread=min(thread, LATEST), limit=limit, skip=skip)
 
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""
         own = [e.tag for e in self.latest(Span(end=span.end), nick=nick, limit=200) if e.tag]
-        replies = select(lines).where(
-            among(lines.c.thread, {tag.thread for tag in own}),
-            among(lines.c.parent, [tag.line for tag in own]),
-            unindexed(lines.c.at).between(*self._view.bounds(span)),
+        replies = self._view.entries(
+            f"thread {among('threads')} AND parent {among('own')} AND +at BETWEEN :start AND :end",
+            threads=listed({tag.thread for tag in own}),
+            own=listed(tag.line for tag in own),
+            **self._view.bounds(span),
         )
-        found = self._view.entries(replies) + search.mentions(self._view, nick, span, limit)
+        found = replies + search.mentions(self._view, nick, span, limit)
         others = {e.position: e for e in found if e.line.nick.lower() != nick.lower()}
         return [others[position] for position in heapq.nlargest(limit, others)]
 
@@ -124,11 +127,10 @@ class ChannelReader:
     def thread(self, line: int) -> Thread | None:
         """The thread that holds this line now. An erased line leads to the thread it was in."""
         while (entry := self.entry(line)) is None:
-            heir = self._run(
-                select(tombstones.c.heir).where(
-                    among(tombstones.c.id, [line]), tombstones.c.channel == self._view.channel
-                )
-            ).scalar()
+            heir = self._view.value(
+                "SELECT heir FROM tombstones WHERE id = :line AND channel = :channel",
+                line=min(line, LATEST),
+            )
             if heir is None:
                 return None
             line = heir
@@ -150,29 +152,28 @@ class ChannelReader:
 
         With `nick`, those that hold one of that nick's last `RECENT_LINES_OF_NICK` lines.
         """
-        start, end = self._view.bounds(span)
-        chosen = (
-            select(threads.c.last_at, threads.c.id)
-            .where(self._view.shows(threads), threads.c.at < end, threads.c.size >= min_size)
-            .order_by(threads.c.last_at.desc())
-            .limit(limit)
-        )
+        bounds = self._view.bounds(span)
         codes = [STATUS_CODES[status] for status in statuses]
+        parts: list[dict[str, object]]
         if nick is not None:
-            spoken = (
-                select(lines.c.thread)
-                .where(self._view.shows_during(lines, start, end), lines.c.nick == nick)
-                .order_by(lines.c.at.desc())
-                .limit(RECENT_LINES_OF_NICK)
-            )
-            parts = [chosen.where(threads.c.id.in_(spoken), threads.c.status.in_(codes))]
+            chosen = f"""+status {among("codes")} AND id IN (
+                SELECT thread FROM lines WHERE {during("lines")} AND {shown("lines")}
+                AND nick = :nick ORDER BY at DESC LIMIT {RECENT_LINES_OF_NICK})"""
+            parts = [{"codes": listed(codes), "nick": nick}]
         else:
             # The index is in time order for each status, so each is read alone and then merged.
-            active = threads.c.last_at.between(start, min(end + _LONGEST_THREAD, LATEST))
-            chosen = chosen.where(threads.c.channel == self._view.channel, active)
-            parts = [chosen.where(threads.c.status == code) for code in codes]
-        newest = heapq.nlargest(limit, (tuple(row) for part in parts for row in self._run(part)))
-        return self._view.threads(thread for _, thread in newest)
+            chosen = "channel = :channel AND status = :code AND last_at BETWEEN :start AND :latest"
+            latest = min(bounds["end"] + _LONGEST_THREAD, LATEST)
+            parts = [{"code": code, "latest": latest} for code in codes]
+        newest = f"""SELECT last_at, id FROM threads
+            WHERE {chosen} AND {shown("threads")} AND at < :end AND size >= :min_size
+            ORDER BY last_at DESC LIMIT :limit"""
+        found = [
+            row
+            for part in parts
+            for row in self._view.run(newest, min_size=min_size, limit=limit, **bounds, **part)
+        ]
+        return self._view.threads(thread for _, thread in heapq.nlargest(limit, found))
 
     def search(
         self, query: Query, *, statuses: Collection[Status] = tuple(Status), limit: int = 10
@@ -204,42 +205,36 @@ class ChannelReader:
 
     def topics(self, span: Span = ALL_TIME, limit: int = 10) -> list[Stretch]:
         """The newest topics that reach into `span`, newest first."""
-        start, end = self._view.bounds(span)
-        return [s for s in self._stretches(start, end, limit) if s.last_at >= seconds_of(start)]
+        bounds = self._view.bounds(span)
+        found = self._stretches(bounds["start"], bounds["end"], limit)
+        return [topic for topic in found if topic.last_at >= seconds_of(bounds["start"])]
 
     def headings(self, span: Span) -> dict[int, str]:
         """The titles of the topics that start during `span`, by their first line."""
-        shown = self._view.shows_during(topics, *self._view.bounds(span))
-        return dict(self._run(select(topics.c.id, topics.c.title).where(shown)).all())
+        chosen = f"SELECT id, title FROM topics WHERE {during('topics')} AND {shown('topics')}"
+        return dict(self._view.run(chosen, **self._view.bounds(span)))
 
     def _stretches(self, start: int, end: int, limit: int) -> list[Stretch]:
-        ours = topics.c.channel == self._view.channel
-        first = self._run(select(func.max(topics.c.at)).where(ours, topics.c.at <= start)).scalar()
-        later = topics.alias()
-        following = select(func.min(later.c.at)).where(
-            later.c.channel == topics.c.channel, later.c.at > topics.c.at
-        )
-        chosen = (
-            select(topics, func.coalesce(following.scalar_subquery(), LATEST).label("until"))
-            .where(self._view.shows_during(topics, first or start, end))
-            .order_by(topics.c.at.desc())
-            .limit(limit)
-            .subquery()
-        )
-        said = and_(
-            lines.c.channel == chosen.c.channel,
-            lines.c.at >= chosen.c.at,
-            lines.c.at < chosen.c.until,
-            unindexed(lines.c.thread).is_not(None),
-            self._view.shows(lines),
+        first = self._view.value(
+            "SELECT max(at) FROM topics WHERE channel = :channel AND at <= :start", start=start
         )
         # One string for each topic is far quicker to fetch than one row for each line.
-        listed = (func.group_concat(column, "\n") for column in (lines.c.nick, lines.c.thread))
-        rows = self._run(
-            select(chosen.c.id, chosen.c.at, func.max(lines.c.at), chosen.c.title, *listed)
-            .outerjoin_from(chosen, lines, said)
-            .group_by(chosen.c.id)
-            .order_by(chosen.c.at.desc())
+        rows = self._view.run(
+            f"""WITH chosen AS (
+                SELECT id, at, title, coalesce((
+                    SELECT min(later.at) FROM topics AS later
+                    WHERE later.channel = :channel AND later.at > topics.at), {LATEST}) AS until
+                FROM topics WHERE {during("topics")} AND {shown("topics")}
+                ORDER BY at DESC LIMIT :limit)
+            SELECT chosen.id, chosen.at, max(lines.at), title,
+                group_concat(nick, char(10)), group_concat(thread, char(10))
+            FROM chosen LEFT JOIN lines
+                ON lines.channel = :channel AND lines.at >= chosen.at AND lines.at < until
+                AND +thread IS NOT NULL AND {shown("lines")}
+            GROUP BY chosen.id ORDER BY chosen.at DESC""",
+            start=first or start,
+            end=end,
+            limit=limit,
         )
         return [_stretch(*row) for row in rows]
 
@@ -248,34 +243,44 @@ class ChannelReader:
     @property
     def revision(self) -> int:
         """Changes whenever anything is corrected, filled in or erased."""
-        chosen = select(channels.c.revision).where(channels.c.id == self._view.channel)
-        return int(self._run(chosen).scalar() or 0)
+        return int(self._view.value("SELECT revision FROM channels WHERE id = :channel") or 0)
 
     def days(self, span: Span = ALL_TIME) -> list[Day]:
         """Totals for each UTC day that `span` touches and that has lines, oldest first."""
-        totals = map(func.sum, (days.c.lines, days.c.asked, days.c.answered, days.c.solved))
-        chosen = select(days.c.day, *totals).where(self._view.shows_days(span))
-        return [Day(_date(day), *counts) for day, *counts in self._run(chosen.group_by(days.c.day))]
+        rows = self._view.run(
+            f"""SELECT day, sum(lines), sum(asked), sum(answered), sum(solved)
+            FROM days WHERE {SHOWN_DAYS} GROUP BY day""",
+            **self._view.bounds(span),
+        )
+        return [Day(_date(day), *counts) for day, *counts in rows]
 
-    def statistics(self, span: Span = ALL_TIME) -> Statistics:
+    def statistics(self, span: Span = ALL_TIME) -> "Statistics":
+        # It needs the tokeniser, whose patterns are slow to compile.
+        from unbraid.archive.queries.statistics import statistics
+
         return statistics(self._view, span)
 
     def first_day(self, span: Span = ALL_TIME) -> date | None:
-        day = self._run(select(func.min(days.c.day)).where(self._view.shows_days(span))).scalar()
+        day = self._view.value(
+            f"SELECT min(day) FROM days WHERE {SHOWN_DAYS}", **self._view.bounds(span)
+        )
         return None if day is None else _date(day)
 
     def last_day(self, span: Span = ALL_TIME) -> date | None:
-        day = self._run(select(func.max(days.c.day)).where(self._view.shows_days(span))).scalar()
+        day = self._view.value(
+            f"SELECT max(day) FROM days WHERE {SHOWN_DAYS}", **self._view.bounds(span)
+        )
         return None if day is None else _date(day)
 
     def gaps(self, span: Span = ALL_TIME) -> list[tuple[float, float]]:
         """From when to when the bot was away, between its first visit and its latest."""
-        start, end = self._view.bounds(span)
-        back = func.lead(stays.c.start).over(order_by=stays.c.start)
-        visits = select(stays.c.until, back.label("back"))
-        away = visits.where(stays.c.channel == self._view.channel).subquery()
-        real = (away.c.back > away.c.until, away.c.back > start, away.c.until < end)
-        rows = self._run(select(away).where(*real))
+        rows = self._view.run(
+            """SELECT until, back FROM (
+                SELECT until, lead(start) OVER (ORDER BY start) AS back
+                FROM stays WHERE channel = :channel)
+            WHERE back > until AND back > :start AND until < :end""",
+            **self._view.bounds(span),
+        )
         return [(seconds_of(left), seconds_of(returned)) for left, returned in rows]
 
 
