@@ -6,7 +6,8 @@ import pytest
 from tests.algorithms.chat import chatter, heard
 from unbraid.model import HISTORY
 from unbraid.tagging.ranking import features
-from unbraid.tagging.ranking.window import WINDOW, Relation, Window
+from unbraid.tagging.ranking.relations import NEAREST, WINDOW, Relation
+from unbraid.tagging.ranking.window import Window
 from unbraid.text.listener import Listener
 from unbraid.text.roster import MEMORY
 
@@ -25,14 +26,15 @@ def test_a_restart_replays_all_that_the_features_rest_on():
 def test_related_lines_are_found_counted_and_made_candidates(relation):
     utterances = Listener().hear(chatter(1100))
     window, index = Window(), 0
+    nearest = [NEAREST.index((relation, rank)) for rank in range(3)]
     for batch in window.take_in(utterances):
-        for column, candidates in enumerate(features.candidate_ages(window, batch).T.tolist()):
+        for column, candidates in enumerate(batch.candidates.T.tolist()):
             ages = [
                 age
                 for age in range(1, min(index, WINDOW) + 1)
                 if RELATIONS[relation](utterances[index], utterances[index - age])
             ]
-            assert batch.ages[:, relation, column].tolist() == [*ages, *[WINDOW] * 3][:3]
+            assert batch.ages[nearest, column].tolist() == [*ages, *[WINDOW] * 3][:3]
             assert batch.counts[relation, column] == len(ages)
             assert {0, 1, *ages[:3]} - {WINDOW} <= set(candidates)
             assert candidates == sorted(set(candidates))
@@ -45,6 +47,6 @@ def test_a_pairs_features_hold_the_papers_cosine():
     cosine = sum(weight * old.terms.get(term, 0) for term, weight in new.terms.items())
     window = Window()
     [batch] = window.take_in([old, new])
-    pair = features.pair_features(window, batch, features.candidate_ages(window, batch))[1, 1]
+    pair = features.describe(window, batch)[1][1, 1]
     assert 0.3 < cosine < 0.9
     assert np.isclose(pair**2, cosine, atol=0.01).any()

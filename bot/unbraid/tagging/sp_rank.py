@@ -1,13 +1,14 @@
 """The papers' single pass, with a small network to rank each line's possible parents."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from unbraid.model import Tag
-from unbraid.tagging.ranking.features import AGE_BITS, AGE_MASK
 from unbraid.tagging.ranking.ranker import Ranker, load
-from unbraid.tagging.ranking.window import SLOTS, Array, Batch
+from unbraid.tagging.ranking.relations import WINDOW
+from unbraid.tagging.ranking.window import AGE_BITS, AGE_MASK, Array
 from unbraid.text.utterance import Utterance
 
 _VOTERS = 8
@@ -25,40 +26,42 @@ class SpRank:
 
     def __init__(self, model: str | None = None) -> None:
         self._ranker = Ranker(load(model))
-        self._lines = [0] * SLOTS
-        self._threads = [0] * SLOTS
+        # By age, once the line at hand has been put in front.
+        self._lines: deque[int] = deque(maxlen=WINDOW)
+        self._threads: deque[int] = deque(maxlen=WINDOW)
 
     def feed(self, utterances: Sequence[Utterance]) -> list[Tag]:
-        tags: list[Tag] = []
-        for batch, ages, odds in self._ranker.rank(utterances):
-            tags += self._choose(batch, _votes(ages, odds))
-        return tags
+        return [
+            self._choose(utterance.line.id, votes)
+            for batch, odds in self._ranker.rank(utterances)
+            for utterance, votes in zip(
+                batch.utterances, _votes(batch.candidates, odds), strict=True
+            )
+        ]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
-        for slot, tag in zip(self._ranker.skip(utterances), tags, strict=True):
-            self._lines[slot] = tag.line
-            self._threads[slot] = tag.thread
+        self._ranker.skip(utterances)
+        self._lines.extendleft(tag.line for tag in tags)
+        self._threads.extendleft(tag.thread for tag in tags)
 
-    def _choose(self, batch: Batch, ballots: list[list[int]]) -> Iterator[Tag]:
+    def _choose(self, line: int, votes: list[int]) -> Tag:
         lines, threads = self._lines, self._threads
-        slot = batch.span.start
-        for utterance, votes in zip(batch.utterances, ballots, strict=True):
-            line = lines[slot] = threads[slot] = utterance.line.id
-            totals: dict[int, int] = {}
-            for vote in votes:
-                if vote < _LEAST_VOTE:
-                    break
-                thread = threads[slot - (-vote & AGE_MASK)]
-                totals[thread] = totals.get(thread, 0) + vote
-            best = max(totals, key=totals.__getitem__)
-            for vote in votes:
-                age = -vote & AGE_MASK
-                if threads[slot - age] == best:
-                    break
-            threads[slot] = best
-            confidence = round(100 * totals[best] / sum(totals.values())) / 100
-            yield Tag(line, lines[slot - age] if age else None, best, confidence)
-            slot += 1
+        lines.appendleft(line)
+        threads.appendleft(line)
+        totals: dict[int, int] = {}
+        for vote in votes:
+            if vote < _LEAST_VOTE:
+                break
+            thread = threads[-vote & AGE_MASK]
+            totals[thread] = totals.get(thread, 0) + vote
+        best = max(totals, key=totals.__getitem__)
+        for vote in votes:
+            age = -vote & AGE_MASK
+            if threads[age] == best:
+                break
+        threads[0] = best
+        confidence = round(100 * totals[best] / sum(totals.values())) / 100
+        return Tag(line, lines[age] if age else None, best, confidence)
 
 
 def _votes(ages: Array, odds: Array) -> list[list[int]]:
@@ -67,6 +70,7 @@ def _votes(ages: Array, odds: Array) -> list[list[int]]:
     A vote is a whole number: the parent's odds in the high bits, less its age. So sums are exact,
     and of two parents with nearly the same odds the nearer wins.
     """
-    votes = ((odds * _BEST_ODDS).astype(np.int32) << AGE_BITS) - ages
-    ballots: list[list[int]] = np.sort(votes.T)[:, : -_VOTERS - 1 : -1].tolist()
+    votes = ((odds * _BEST_ODDS).astype(np.intp) << AGE_BITS) - ages
+    votes.sort(0)
+    ballots: list[list[int]] = votes[: -_VOTERS - 1 : -1].T.tolist()
     return ballots

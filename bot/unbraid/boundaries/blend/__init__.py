@@ -52,14 +52,17 @@ class Blend:
                 and self._heard + index - done >= _SHORTEST_SITTING
                 and not _is_late_answer(utterances[index], tags[index])
             ):
-                found += self._weigh(utterances[done:index], tags[done:index], pauses[done:index])
+                self._hear(utterances[done:index], tags[done:index], pauses[done:index])
                 found += [*self.flush(), tags[index].line]
                 done = index
-        return found + self._weigh(utterances[done:], tags[done:], pauses[done:])
+        self._hear(utterances[done:], tags[done:], pauses[done:])
+        # Weighing three lines costs little more than weighing one, so it waits while it can.
+        return found + self._weigh() if len(self._tags) > self._peaks.lull else found
 
     def flush(self) -> list[int]:
+        found = self._weigh()
         probabilities = self._network.probabilities(self._evidence.flush())
-        found = self._choose(np.concatenate([probabilities, np.zeros(WAIT)]))
+        found += self._choose(np.concatenate([probabilities, np.zeros(WAIT)]))
         self._begin_sitting()
         return found
 
@@ -70,7 +73,8 @@ class Blend:
         start = max((index for index, tag in enumerate(tags) if tag.line in starts), default=0)
         decided = min(start + self.delay + 1, len(tags))
         self.feed(utterances[:decided], tags[:decided])
-        self._peaks.topic_start = max(0, self._heard - (decided - start))
+        self._weigh()
+        self._peaks.move_start(max(0, self._heard - (decided - start)))
         self.feed(utterances[decided:], tags[decided:])
 
     def _begin_sitting(self) -> None:
@@ -78,12 +82,23 @@ class Blend:
         self._peaks = Peaks(self._threshold, self._long_topic, first_gap=1 - LOOKAHEAD)
         self._heard = 0
         self._recent_lines: list[int] = []
+        # The lines that have yet to be weighed.
+        self._utterances: list[Utterance] = []
+        self._tags: list[Tag] = []
+        self._pauses: list[float] = []
 
-    def _weigh(
+    def _hear(
         self, utterances: Sequence[Utterance], tags: Sequence[Tag], pauses: Sequence[float]
-    ) -> list[int]:
-        found = []
+    ) -> None:
         self._heard += len(tags)
+        self._utterances += utterances
+        self._tags += tags
+        self._pauses += pauses
+
+    def _weigh(self) -> list[int]:
+        utterances, tags, pauses = self._utterances, self._tags, self._pauses
+        self._utterances, self._tags, self._pauses = [], [], []
+        found = []
         self._recent_lines += [tag.line for tag in tags]
         for first in range(0, len(tags), _CHUNK):
             chunk = slice(first, first + _CHUNK)

@@ -29,7 +29,9 @@ class Peaks:
         self._long_topic = long_topic
         self._next_gap = first_gap
         self._recent = np.zeros(2 * WAIT)
-        self.topic_start = 0
+        self._topic_start = 0
+        self.lull = 0
+        """For how many more gaps no boundary can be chosen, whatever their probabilities."""
 
     def feed(self, probabilities: NDArray[np.float64]) -> list[int]:
         """The gaps chosen, now that the next ones have these probabilities."""
@@ -45,13 +47,21 @@ class Peaks:
             rivals = scores[index : index + 2 * _RIVALS + 1]
             if score == max(rivals) and score >= self._threshold_at(gap):
                 chosen.append(gap)
-                self.topic_start = gap
+                self._topic_start = gap
         self._next_gap += len(probabilities)
+        # The last rivals have their scores already, and are the next to be decided.
+        waiting = enumerate(scores[-_RIVALS:], self._next_gap - WAIT)
+        hopeful = [score >= self._threshold_at(gap) for gap, score in waiting]
+        self.lull = [*hopeful, True].index(True)
         return chosen
 
+    def move_start(self, gap: int) -> None:
+        """Take the current topic to have begun at this gap."""
+        self._topic_start, self.lull = gap, 0
+
     def _threshold_at(self, gap: int) -> float:
-        length = gap - self.topic_start
+        length = gap - self._topic_start
         if length >= _SHORTEST_TOPIC:
             return self._threshold * math.pow(0.5, max(0, length - self._long_topic) / _HALVING)
-        is_opening = self.topic_start == 0 and length >= _SHORTEST_OPENING
+        is_opening = self._topic_start == 0 and length >= _SHORTEST_OPENING
         return self._threshold * _OPENING_CAUTION if is_opening else math.inf

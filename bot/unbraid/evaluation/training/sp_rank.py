@@ -105,8 +105,8 @@ def _guess(teachers: Sequence[Model], utterances: Sequence[Utterance]) -> Lesson
     parents: dict[int, dict[int, float]] = {}
     threads: dict[int, int] = {}
     for opinions in zip(*(Ranker(teacher).rank(utterances) for teacher in teachers), strict=True):
-        _, ages, _ = opinions[0]
-        chances = np.mean([odds / odds.sum(0) for _, _, odds in opinions], axis=0)
+        ages = opinions[0][0].candidates
+        chances = np.mean([odds / odds.sum(0) for _, odds in opinions], axis=0)
         for line_ages, line_chances in zip(ages.T.tolist(), chances.T.tolist(), strict=True):
             index = len(threads)
             best = sorted(zip(line_chances, line_ages, strict=True), reverse=True)[:MOST_PARENTS]

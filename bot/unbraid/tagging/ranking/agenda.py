@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.tagging.ranking.window import WINDOW, Array
+from unbraid.tagging.ranking.relations import WINDOW
+from unbraid.tagging.ranking.window import Array
 from unbraid.text.utterance import Utterance
 
 _NEW_ITEM = ("#topic ", "[topic]", "#startmeeting")

@@ -12,12 +12,13 @@ from unbraid.errors import UnbraidError
 from unbraid.model import Line
 from unbraid.tagging.ranking import features, network
 from unbraid.tagging.ranking.agenda import Agenda
-from unbraid.tagging.ranking.window import SLOTS, Array, Batch, Window
+from unbraid.tagging.ranking.window import CANDIDATES, Array, Batch, Window
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
 # Words' vectors are stored in steps of `INPUT_STEP`, and all else in steps of `WEIGHT_STEP`.
 _WORD_TABLES = ("wording", "subjects")
+_INPUT_STEP = np.array(network.INPUT_STEP, np.float32)
 
 
 class Model(Struct, frozen=True):
@@ -73,37 +74,35 @@ class Ranker:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._window = Window()
-        self._agenda = Agenda()
         width = model.weights["as_parent"].shape[1] + model.weights["subjects"].shape[1]
-        # The largest part of a channel's memory. Its values are coarse, so half the bits will do.
-        self._parents = np.zeros((SLOTS, width), np.float16)
+        self._window = Window(width)
+        self._agenda = Agenda()
 
-    def rank(self, utterances: Sequence[Utterance]) -> Iterator[tuple[Batch, Array, Array]]:
-        """Each batch with, by [candidate, line], the ages and the odds against the best."""
+    def rank(self, utterances: Sequence[Utterance]) -> Iterator[tuple[Batch, Array]]:
+        """Each batch with, by [candidate, line], the odds against the best."""
         window = self._window
         for batch in window.take_in(utterances):
-            replies = self._encode(batch)
-            ages = features.candidate_ages(window, batch)
-            pairs = features.pair_features(window, batch, ages)
-            slots = batch.slots - ages
-            parents = self._parents.take(slots, 0).astype(np.float32)
+            lines, pairs = features.describe(window, batch)
+            replies = self._encode(batch, lines)
+            slots = batch.slots - batch.candidates
+            parents = window.encodings.take(slots, 0).astype(np.float32)
+            parents *= _INPUT_STEP
             logits = network.score(np, self._model.weights, replies, parents, pairs)
-            logits[np.isinf(window.times.take(slots))] = -np.inf
-            self._agenda.weigh(batch.utterances, ages, logits)
-            yield batch, ages, np.exp(logits - logits.max(0))
+            if batch.heard < CANDIDATES:
+                logits[np.isinf(window.times.take(slots))] = -np.inf
+            self._agenda.weigh(batch.utterances, batch.candidates, logits)
+            yield batch, np.exp(logits - np.maximum.reduce(logits))
 
-    def skip(self, utterances: Sequence[Utterance]) -> Iterator[int]:
-        """Take in lines that need no parent. Yields their slots."""
+    def skip(self, utterances: Sequence[Utterance]) -> None:
+        """Take in lines that need no parent."""
         for batch in self._window.take_in(utterances):
-            self._encode(batch)
+            self._encode(batch, features.describe(self._window, batch)[0])
             self._agenda.follow(batch.utterances)
-            yield from batch.slots.tolist()
 
-    def _encode(self, batch: Batch) -> Array:
+    def _encode(self, batch: Batch, lines: Array) -> Array:
         weights = self._model.weights
         words = features.word_numbers(batch.utterances, self._model.vocabulary)
         wording, subject = network.read(np, weights, words)
-        facts = features.line_features(self._window, batch)
-        replies, self._parents[batch.span] = network.encode(np, weights, wording, subject, facts)
+        replies, as_parents = network.encode(np, weights, wording, subject, lines)
+        self._window.encodings[batch.span] = as_parents / _INPUT_STEP
         return replies

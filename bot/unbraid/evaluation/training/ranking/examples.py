@@ -66,11 +66,11 @@ def _parts(lesson: Lesson, vocabulary: Mapping[str, int]) -> Iterator[tuple[str,
         new = np.arange(done, done + len(batch.slots))
         done += len(new)
         yield "words", features.word_numbers(batch.utterances, vocabulary).T
-        yield "lines", features.line_features(window, batch)
+        lines, pairs = features.describe(window, batch)
+        yield "lines", lines
         if not weights[new].any():
             continue
-        ages = features.candidate_ages(window, batch)
-        candidates = new[:, None] - ages.T
+        candidates = new[:, None] - batch.candidates.T
         exists = candidates >= 0
         candidates = candidates.clip(0)
         is_parent = ids[candidates, None] == parents[new, None]
@@ -79,8 +79,7 @@ def _parts(lesson: Lesson, vocabulary: Mapping[str, int]) -> Iterator[tuple[str,
         same_thread[:, 0] = threads[new] == ids[new]
         same_thread |= parent == 1
         usable = weights[new].any(1) & same_thread.any(1)
-        pairs = features.pair_features(window, batch, ages).swapaxes(0, 1)
-        yield "pairs", pairs[usable].astype(np.float16)
+        yield "pairs", pairs.swapaxes(0, 1)[usable].astype(np.float16)
         yield "candidates", candidates[usable]
         yield "exists", exists[usable]
         yield "parent", parent[usable]

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.model import Kind
-from unbraid.tagging.ranking.window import WINDOW
+from unbraid.tagging.ranking.relations import WINDOW
 from unbraid.text.utterance import Utterance
 
 
