@@ -1,7 +1,9 @@
 """The running bot: bursts, single lines, idling and memory."""
 
+import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -11,12 +13,14 @@ from benchmarks.speed import processes
 from benchmarks.speed.material import Material, on_the_wire
 from benchmarks.speed.processes import NICK, Bot, await_stored, last_id
 from unbraid.archive import Archive
+from unbraid.model import Line
 from unbraid.testing.client import Client
 
 Row = tuple[str, str]
 CHANNEL = "#c"
 ROUNDS = 3
-_RATES, _SECONDS_AT_EACH = (3, 30, 100), 20
+_RATES, _SECONDS_AT_EACH = (3, 10, 30, 100), 20
+_TURNS = 2000
 
 
 def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
@@ -50,6 +54,7 @@ def singles(material: Material, folder: Path) -> Iterator[Row]:
         _timed(them, warm_up, _until_answered(them))
         time.sleep(1)
         lines = material.lines(10**6, 5000)
+        yield _in_turn(us, them, archive, list(islice(lines, _TURNS)))
         for rate in _RATES:
             before = us.cpu(), them.cpu()
             for line in islice(lines, rate * _SECONDS_AT_EACH):
@@ -65,6 +70,23 @@ def singles(material: Material, folder: Path) -> Iterator[Row]:
             yield f"One line at a time, {rate} a second: CPU a line", _beside(ours, theirs, " µs")
         time.sleep(10)
         yield "Idle: CPU in 10 s", f"{(us.cpu() - after[0]) * 1000:.1f} ms"
+
+
+def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
+    """Each line is a batch of one. Limnoria does not flush its log, so it is given ample time."""
+    costs = []
+    with closing(sqlite3.connect(archive)) as database:
+        for bot in (us, them):
+            before = bot.cpu()
+            for line in lines:
+                version = database.execute("PRAGMA data_version").fetchone()
+                bot.send(on_the_wire(line, CHANNEL))
+                if bot is them:
+                    time.sleep(0.002)
+                while bot is us and database.execute("PRAGMA data_version").fetchone() == version:
+                    time.sleep(0.0002)
+            costs.append((bot.cpu() - before) / len(lines) * 1e6)
+    return "One line at a time, each once the last is committed: CPU a line", _beside(*costs, " µs")
 
 
 def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:

@@ -5,7 +5,6 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
-from sqlalchemy import event
 
 from tests.archive.invented import (
     HERE,
@@ -18,6 +17,7 @@ from tests.archive.invented import (
     store,
     transcript,
 )
+from unbraid.archive.connections import insist
 from unbraid.config import ChannelDefaults, Network, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest import scribe as scribe_module
@@ -117,14 +117,16 @@ def test_a_locked_archive_loses_nothing(archive):
     assert len(transcript(archive)) == 50
 
 
-def test_a_full_disk_loses_nothing(new_archive):
+def test_a_full_disk_loses_nothing(new_archive, monkeypatch):
     archive, reference, lines = new_archive(), new_archive(), chatter(1500)
     store(reference, lines)
     pages = [1]
 
-    @event.listens_for(archive._engines._writers, "checkout")
-    def limit(driver, *_):
-        driver.execute(f"PRAGMA max_page_count = {pages[0]}")
+    def begin_on_a_small_disk(database, *how):
+        database.execute(f"PRAGMA max_page_count = {pages[0]}")
+        insist(database, *how)
+
+    monkeypatch.setattr("unbraid.archive.engines.insist", begin_on_a_small_disk)
 
     with running(archive) as scribe:
         scribe.present("net", "#c", "bot", NOON)

@@ -2,9 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 
 from unbraid.errors import UnbraidError
 
@@ -16,6 +17,34 @@ _WAL_BYTES = 32 * 2**20
 
 class ArchiveError(UnbraidError):
     """The database refused: it is locked, full, damaged or too slow. Nothing was changed."""
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+_Connection = TypeVar("_Connection", bound=_Closable)
+
+
+class Pool(Generic[_Connection]):
+    """Connections that no thread is using. SQLAlchemy's pools take longer than a small commit."""
+
+    def __init__(self, connect: Callable[[], _Connection]) -> None:
+        self._connect = connect
+        self._idle: list[_Connection] = []
+
+    def take(self) -> _Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
+
+    def give_back(self, connection: _Connection) -> None:
+        self._idle.append(connection)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
 
 def connect_to_read(path: Path) -> sqlite3.Connection:

@@ -16,6 +16,7 @@ from unbraid.archive.connections import (
     LOCK_SECONDS,
     QUERY_SECONDS,
     ArchiveError,
+    Pool,
     connect_to_read,
     connect_to_write,
     explained,
@@ -39,7 +40,7 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._idle: list[sqlite3.Connection] = []
+        self._readers = Pool(lambda: connect_to_read(path))
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
@@ -60,10 +61,9 @@ class Archive:
         return archive
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._readers.close()
         if "_engines" in vars(self):
-            self._engines.dispose()
+            self._engines.close()
 
     def __enter__(self) -> Self:
         return self
@@ -109,10 +109,7 @@ class Archive:
     def querying(self, seconds: float | None = None) -> Iterator[sqlite3.Connection]:
         """A read-only snapshot, for plain SQL that must end within `seconds`."""
         with explained(self.path):
-            try:
-                database = self._idle.pop()
-            except IndexError:
-                database = connect_to_read(self.path)
+            database = self._readers.take()
             try:
                 database.execute("BEGIN")
                 if seconds is not None:
@@ -122,7 +119,7 @@ class Archive:
             finally:
                 database.set_progress_handler(None, 0)
                 database.rollback()
-                self._idle.append(database)
+                self._readers.give_back(database)
 
     def reading(self) -> AbstractContextManager["Connection"]:
         """A read-only snapshot, for the writing side's look-ups."""

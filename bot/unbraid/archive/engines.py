@@ -2,44 +2,56 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine
+from sqlalchemy import Connection, NullPool, create_engine
 
-from unbraid.archive.connections import connect_to_read, connect_to_write, explained, insist
+from unbraid.archive.connections import (
+    QUERY_SECONDS,
+    Pool,
+    connect_to_read,
+    connect_to_write,
+    explained,
+    insist,
+)
 from unbraid.archive.prepared import driver_of
 
 
 class Engines:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._readers = _engine(lambda: connect_to_read(path))
-        self._writers = _engine(lambda: connect_to_write(path))
+        self._readers = _pool(lambda: connect_to_read(path))
+        self._writers = _pool(lambda: connect_to_write(path))
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction(self._readers, "BEGIN", QUERY_SECONDS)
+
+    def writing(self, patience: float) -> AbstractContextManager[Connection]:
+        return self._transaction(self._writers, "BEGIN IMMEDIATE", patience)
+
+    def close(self) -> None:
+        self._readers.close()
+        self._writers.close()
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with explained(self._path), self._readers.connect() as connection:
-            driver_of(connection).execute("BEGIN")
-            yield connection
+    def _transaction(
+        self, pool: Pool[Connection], begin: str, patience: float
+    ) -> Iterator[Connection]:
+        with explained(self._path):
+            connection = pool.take()
+            try:
+                connection.begin()
+                insist(driver_of(connection), begin, patience)
+                yield connection
+                connection.commit()
+            except BaseException:
+                connection.close()  # which rolls back
+                raise
+            pool.give_back(connection)
 
-    @contextmanager
-    def writing(self, patience: float) -> Iterator[Connection]:
-        with explained(self._path), self._writers.begin() as connection:
-            insist(driver_of(connection), "BEGIN IMMEDIATE", patience)
-            yield connection
 
-    def dispose(self) -> None:
-        self._readers.dispose()
-        self._writers.dispose()
-
-
-def _engine(connect: Callable[[], sqlite3.Connection]) -> Engine:
-    return create_engine(
-        "sqlite://",
-        creator=connect,
-        poolclass=QueuePool,
-        pool_use_lifo=True,
-        max_overflow=-1,
-        hide_parameters=True,  # chat must not reach a log through an error message
-    )
+def _pool(connect: Callable[[], sqlite3.Connection]) -> Pool[Connection]:
+    # Chat must not reach a log through an error message.
+    engine = create_engine("sqlite://", creator=connect, poolclass=NullPool, hide_parameters=True)
+    return Pool(engine.connect)

@@ -9,18 +9,23 @@ from sqlalchemy.dialects import sqlite
 
 
 class Prepared:
-    """Takes its parameters as plain tuples, in the statement's order.
+    """Takes its parameters as plain tuples, in the statement's order; or `by_name`, as dicts.
 
     SQLAlchemy's own handling of a call and of each row's parameters costs more than the insert.
     """
 
-    def __init__(self, statement: ClauseElement, columns: Sequence[str] | None = None) -> None:
-        self._sql = str(statement.compile(dialect=sqlite.dialect(), column_keys=columns))
+    def __init__(
+        self, statement: ClauseElement, columns: Sequence[str] | None = None, by_name: bool = False
+    ) -> None:
+        dialect = sqlite.dialect(paramstyle="named" if by_name else "qmark")
+        self._sql = str(statement.compile(dialect=dialect, column_keys=columns))
 
     def run(self, connection: Connection, *parameters: object) -> list[Any]:
         return driver_of(connection).execute(self._sql, parameters).fetchall()
 
-    def run_many(self, connection: Connection, rows: list[tuple[Any, ...]]) -> None:
+    def run_many(
+        self, connection: Connection, rows: Sequence[tuple[Any, ...] | dict[str, Any]]
+    ) -> None:
         if rows:
             driver_of(connection).executemany(self._sql, rows)
 

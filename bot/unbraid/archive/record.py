@@ -1,6 +1,7 @@
 """What the writing side needs to look up in a channel. Nothing is hidden from it."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Integer, exists, func, literal_column, or_, select
@@ -29,7 +30,11 @@ class ChannelRecord:
     def __init__(self, connection: Connection, channel: int) -> None:
         self._connection = connection
         self._channel = channel
-        self._ours = lines.c.channel == channel
+
+    @cached_property
+    def _ours(self) -> ColumnElement[bool]:
+        """Not sooner: most batches look nothing up, and building it costs as much as an insert."""
+        return lines.c.channel == self._channel
 
     def after(self, position: int, limit: int | None, until: int = LATEST) -> list[Entry]:
         return self._entries(self._ours, lines.c.at > position, lines.c.at < until, limit=limit)

@@ -10,7 +10,9 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
+    exists,
     func,
+    or_,
     select,
     update,
 )
@@ -60,11 +62,18 @@ _COUNT_DAY = Prepared(
 )
 
 _DIGEST_COLUMNS = ["last_at", "size", "status", "title", "question", "answer", "first_answer"]
-_thread = insert(threads).from_select(
-    ["id", "channel", "at", "closed", *_DIGEST_COLUMNS],
-    select(
-        lines.c.id, lines.c.channel, lines.c.at, lines.c.closed, *map(bindparam, _DIGEST_COLUMNS)
-    ).where(lines.c.id == bindparam("thread")),
+_PLACE_COLUMNS = ["channel", "at", "closed"]
+# With triggers on the table, `INSERT ... SELECT` would make a temporary one for each row.
+_thread = (
+    insert(threads)
+    .prefix_with("OR IGNORE")
+    .values(
+        {
+            name: select(lines.c[name]).where(lines.c.id == bindparam("id")).scalar_subquery()
+            for name in _PLACE_COLUMNS
+        }
+        | {name: bindparam(name) for name in ("id", *_DIGEST_COLUMNS)}
+    )
 )
 
 
@@ -77,16 +86,27 @@ _SAVE_THREAD = Prepared(
         set_={column: _thread.excluded[column] for column in _DIGEST_COLUMNS}
         | {"status": _unless_decided("status", "settled")}
         | {"title": _unless_decided("title", "retitled")}
-    )
+    ),
+    by_name=True,
 )
 
 _topic = insert(topics).from_select(
-    ["id", "channel", "at", "closed", "title"],
+    ["id", *_PLACE_COLUMNS, "title"],
     select(lines.c.id, lines.c.channel, lines.c.at, lines.c.closed, bindparam("title")).where(
         lines.c.id == bindparam("topic")
     ),
 )
 _SAVE_TOPIC = Prepared(_topic.on_conflict_do_update(set_={"title": _topic.excluded.title}))
+
+_QUOTED = (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
+_MISSING_SOLUTIONS = Prepared(
+    select(lines).where(
+        threads.c.id == bindparam("thread"),
+        or_(*(lines.c.id == quoted for quoted in _QUOTED)),
+        ~exists().where(solutions.c.id == lines.c.id),
+    )
+)
+_ADD_SOLUTION = Prepared(insert(solutions))
 
 
 class ChannelWriter:
@@ -147,16 +167,16 @@ class ChannelWriter:
         """`entries`, in order, include the latest line of each digest's thread."""
         last_at = {entry.tag.thread: entry.position for entry in entries if entry.tag}
         rows = [
-            (
-                last_at[digest.thread],
-                digest.size,
-                STATUS_CODES[digest.status],
-                digest.title,
-                digest.question,
-                digest.answer,
-                digest.first_answer,
-                digest.thread,
-            )
+            {
+                "id": digest.thread,
+                "last_at": last_at[digest.thread],
+                "size": digest.size,
+                "status": STATUS_CODES[digest.status],
+                "title": digest.title,
+                "question": digest.question,
+                "answer": digest.answer,
+                "first_answer": digest.first_answer,
+            }
             for digest in digests
         ]
         _SAVE_THREAD.run_many(self.connection, rows)
@@ -217,17 +237,10 @@ class ChannelWriter:
         self.connection.execute(delete(lines).where(among(lines.c.id, ids)))
 
     def _index_solutions(self, solved: Collection[int]) -> None:
-        quoted = (
-            select(column).where(among(threads.c.id, solved))
-            for column in (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
-        )
-        missing = select(lines).where(
-            lines.c.id.in_(next(quoted).union(*quoted)), lines.c.id.not_in(select(solutions.c.id))
-        )
-        found = [Entry.from_row(row).line for row in self.connection.execute(missing)]
-        if found:
-            self.connection.execute(insert(solutions), [{"id": line.id} for line in found])
-            index.SOLUTIONS.add(self.connection, self.channel, found)
+        rows = (row for thread in solved for row in _MISSING_SOLUTIONS.run(self.connection, thread))
+        found = sorted((Entry.from_row(row).line for row in rows), key=lambda line: line.id)
+        _ADD_SOLUTION.run_many(self.connection, [(line.id,) for line in found])
+        index.SOLUTIONS.add(self.connection, self.channel, found)
 
 
 def _tag_columns(entry: Entry) -> tuple[int | None, int | None, int | None, int]:

@@ -16,6 +16,7 @@ from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.chores import Chores
 from unbraid.ingest.follower import require_online
+from unbraid.ingest.linger import Linger
 from unbraid.ingest.live import Heard, Item, LiveChannel, Presence
 from unbraid.model import Line
 
@@ -26,8 +27,6 @@ BACKLOG = 4 * BATCH
 """Reading pauses at this many waiting lines, while the archive is taking them."""
 HELD = 200_000
 """How many lines are held while the archive refuses them, before reading pauses."""
-LINGER = 0.25
-"""The seconds for which a line may wait for others to share its commit."""
 CATCH_UP = 0.5
 _PATIENCE = 2.0
 _RETRY = 1.0
@@ -43,6 +42,7 @@ class Scribe:
         self._archive, self._settings = archive, settings
         self._channels: dict[ChannelName, LiveChannel] = {}
         self._chores = Chores(archive, settings)
+        self._linger = Linger()
         self._claims: list[FileLock] = []
         self._queue: deque[tuple[str, str, Item]] = deque()
         self._done = 0
@@ -142,7 +142,7 @@ class Scribe:
                 if not self._queue:
                     self._wake.wait(self._chores.seconds_to_next())
                 if self._queue:
-                    self._hurry.wait(LINGER)
+                    self._linger.wait(self._hurry, self._queue)
             self._hurry.clear()
             if self._queue and not self._write():
                 self._closing.wait(_RETRY)
