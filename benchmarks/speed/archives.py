@@ -14,14 +14,23 @@ from urllib.request import ProxyHandler, build_opener
 from benchmarks.speed import processes
 from benchmarks.speed.live import CHANNEL, Row
 from benchmarks.speed.material import Material, on_the_wire
-from benchmarks.speed.processes import NETWORK, NICK, UNBRAID, Bot, background, run
+from benchmarks.speed.processes import (
+    NETWORK,
+    NICK,
+    UNBRAID,
+    Bot,
+    await_stored,
+    background,
+    last_id,
+    run,
+)
 from unbraid.archive import Archive, Thread
 from unbraid.model import Status
 from unbraid.testing.client import Client
 from unbraid.testing.server import HOST
 
 SEARCHES = ("the", "ubuntu install", "grub error boot partition", '"sudo apt-get"', "xyzzy")
-_REPEATS = 3
+_REPEATS = 5
 _askers = (f"asker{number}" for number in count())
 
 Timings = dict[str, float]
@@ -169,8 +178,12 @@ def _under_load(material: Material, archive: Path, count: int) -> Iterator[Row]:
             while process.poll() is None:
                 waits.append(_ask(bot, "search grub error", settle=0))
         yield "Slowest command during an import", f"{max(waits):.2f} s of {len(waits)}"
-        waits, data = [], [on_the_wire(line, CHANNEL) for line in material.lines(count)]
-        for start in range(0, count, count // 10):
-            bot.send(b"".join(data[start : start + count // 10]))
-            waits.append(_ask(bot, "search grub error", settle=0))
-        yield f"Slowest command behind {count // 10:,} lines of a burst", f"{max(waits):.2f} s"
+        for size in (count // 10, count):
+            waits = []
+            for round_ in range(_REPEATS):
+                burst = [on_the_wire(line, CHANNEL) for line in material.lines(size, round_ * size)]
+                stored = last_id(archive) + size
+                bot.send(b"".join(burst))
+                waits.append(_ask(bot, "search grub error", settle=0))
+                await_stored(archive, stored)
+            yield f"Slowest command behind a burst of {size:,}", f"{max(waits):.2f} s"

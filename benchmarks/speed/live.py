@@ -12,7 +12,6 @@ from tempfile import mkdtemp
 from benchmarks.speed import processes
 from benchmarks.speed.material import Material, on_the_wire
 from benchmarks.speed.processes import NICK, Bot, await_stored, last_id
-from unbraid.archive import Archive
 from unbraid.model import Line
 from unbraid.testing.client import Client
 
@@ -90,20 +89,18 @@ def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
 
 
 def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
-    """Each of 100 channels hears its own stretch of chat, twenty lines at a turn."""
+    """Each of 100 channels hears its own stretch of chat, as fast as the bot will read."""
     archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(100)]
-    each, readings = count // len(channels), []
-    Archive.open(archive, create=True).close()  # as at every start but the first
+    readings = []
     with processes.unbraid(archive, channels) as bot:
-        streams = {name: material.lines(each, n * 2000) for n, name in enumerate(channels)}
+        streams = {name: material.lines(count, n * 2000) for n, name in enumerate(channels)}
         stored, cpu = last_id(archive), bot.cpu()
-        for turn in range(1, each // 20 + 1):
-            heard = ((next(lines), name) for name, lines in streams.items() for _ in range(20))
+        turns = count // 4 // len(channels)
+        for _ in range(4):
+            heard = ((next(lines), name) for _ in range(turns) for name, lines in streams.items())
             bot.send(b"".join(on_the_wire(line, name) for line, name in heard))
-            await_stored(archive, stored + (turn - 2) * 20 * len(channels))
-            if turn % (each // 80) == 0:
-                readings.append(f"{bot.megabytes():.0f}")
-        await_stored(archive, stored + count)
+            await_stored(archive, stored := stored + turns * len(channels))
+            readings.append(f"{bot.megabytes():.0f}")
         yield (
             f"Memory, 100 channels, at each quarter of {count:,} lines",
             f"{', '.join(readings)} MB",

@@ -25,7 +25,7 @@ SPOKEN = frozenset({Kind.MESSAGE, Kind.ACTION})
 """The kinds of line that belong to threads."""
 
 
-class Line(Struct, frozen=True, gc=False):
+class Line(Struct, frozen=True, gc=False, omit_defaults=True):
     """One thing that happened in a channel.
 
     Ids are unique but need not rise: an import can fill in the past.

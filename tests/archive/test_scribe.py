@@ -106,6 +106,33 @@ def test_replayed_history_is_stored_once_at_its_own_time(archive):
     assert transcript(archive) == [(x.kind, x.nick, x.text) for x in lines]
 
 
+def test_a_command_waits_for_its_own_channel_and_not_for_a_flood(archive, monkeypatch):
+    monkeypatch.setattr(scribe_module, "CATCH_UP", 60)
+    flood = chatter(20_000)
+    with running(archive) as scribe:
+        hear(scribe, flood)
+        scribe.hear("net", "#quiet", Line(0, NOON, "ana", "anyone here?"))
+        with scribe.caught_up("net", "#c"), scribe.caught_up("net", "#quiet"):
+            assert sql(archive.path, "SELECT text FROM channel_lines WHERE channel = '#quiet'")
+            assert scribe.waiting
+    assert sql(archive.path, "SELECT count(*) FROM channel_lines") == [(len(flood) + 1,)]
+
+
+def test_a_slow_batch_commits_before_it_takes_another_channel(archive, monkeypatch):
+    feed, stored_by_then = Pipeline.feed, []
+
+    def slow_feed(*arguments):
+        stored_by_then.append(len(sql(archive.path, "SELECT id FROM channel_lines")))
+        time.sleep(scribe_module._LONG_BATCH * 1.1)
+        return feed(*arguments)
+
+    monkeypatch.setattr(Pipeline, "feed", slow_feed)
+    with running(archive) as scribe:
+        for channel in ("#a", "#b", "#c"):
+            scribe.hear("net", channel, Line(0, NOON, "ana", "hello"))
+    assert stored_by_then == [0, 1, 2]
+
+
 def test_a_locked_archive_loses_nothing(archive):
     with running(archive) as scribe, closing(sqlite3.connect(archive.path, timeout=30)) as other:
         other.execute("BEGIN IMMEDIATE")

@@ -191,7 +191,7 @@ class TopicTracker:
         return changed
 
     def _forget_all_but(self, lines: int) -> None:
-        del self._recent[:-lines]
         # Of several starts with nothing said between them, only the last can still change.
         last_at = {start.position: start for start in self._starts}
         self._starts = [start for at, start in last_at.items() if at >= self._heard - lines]
+        del self._recent[: -(lines if self._starts else lines - TITLE_LINES)]

@@ -1,9 +1,12 @@
 """What one server says of itself: its ISUPPORT tokens and the capabilities that it granted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
+from unbraid.text.memo import Memo
+
+_NAMES_KEPT = 2000
 _ASSUMED = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,imnpst"}
 _FOLDS = {
     name: bytes.maketrans((ascii_uppercase + upper).encode(), (ascii_lowercase + lower).encode())
@@ -26,6 +29,9 @@ class Dialect:
     def __init__(self) -> None:
         self.capabilities: set[str] = set()
         self.tokens: dict[str, str] = {}
+        self._folded = Memo(self._fold_anew, _NAMES_KEPT)
+        self.fold: Callable[[str], str] = self._folded.__getitem__
+        """Gives the spelling that every name which the server takes for this one shares."""
         self.learn(())
 
     def learn(self, tokens: Sequence[str]) -> None:
@@ -38,6 +44,7 @@ class Dialect:
                 self.tokens[name] = value
         known = _ASSUMED | self.tokens
         self._fold = _FOLDS.get(known["CASEMAPPING"])
+        self._folded.clear()
         letters, _, symbols = known["PREFIX"].lstrip("(").partition(")")
         self._ranks = dict(zip(symbols, letters, strict=False))
         self.member_modes = letters
@@ -46,8 +53,7 @@ class Dialect:
         self._always_take_argument = letters + lists + keys
         self._take_argument_when_set = limits
 
-    def fold(self, name: str) -> str:
-        """The spelling that every name which the server takes for this one shares."""
+    def _fold_anew(self, name: str) -> str:
         if self._fold is None:  # The other mappings in use, such as rfc8265, are Unicode's.
             return name.lower()
         return name.encode().translate(self._fold).decode()

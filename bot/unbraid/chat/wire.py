@@ -33,16 +33,18 @@ def parse(line: str) -> Event:
     """
     tags: dict[str, str] = {}
     source = ""
-    if line.startswith("@"):
+    if line[:1] == "@":
         head, _, line = line.partition(" ")
         for item in head[1:].split(";"):
             key, _, value = item.partition("=")
             tags[key] = (Tag.parse(item)["value"] or "") if "\\" in value else value
         line = line.lstrip(" ")
-    if line.startswith(":"):
+    if line[:1] == ":":
         source, _, line = line[1:].partition(" ")
     middle, has_text, text = line.partition(" :")
-    params = list(filter(None, middle.split(" ")))
+    params = middle.split(" ")
+    if "" in params:
+        params = list(filter(None, params))
     command = params.pop(0) if params else ""
     if has_text:
         params.append(text)

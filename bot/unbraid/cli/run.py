@@ -2,7 +2,10 @@
 
 import gc
 import logging
+import subprocess
+import sys
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import click
@@ -34,6 +37,8 @@ def run(serve: bool, **options: Any) -> None:
     for network in networks:
         check_settings(network)
     start_logging(logging.INFO)
+    if not settings.archive.exists():
+        _create_apart(settings.archive)
     with ExitStack() as stack:
         archive = stack.enter_context(Archive.open(settings.archive, create=True))
         networks = [
@@ -52,6 +57,18 @@ def run(serve: bool, **options: Any) -> None:
             click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
         wait_for(stop)
     log.info("stopped")
+
+
+def _create_apart(path: Path) -> None:
+    """In a process of its own, or Alembic would hold 11 MB for as long as the bot runs.
+
+    If this fails, opening the archive tries again and says why.
+    """
+    code = (
+        "import sys; from pathlib import Path; from unbraid.archive import Archive\n"
+        "Archive.open(Path(sys.argv[1]), create=True).close()"
+    )
+    subprocess.run([sys.executable, "-P", "-c", code, path], capture_output=True, check=False)
 
 
 class _Formatter(logging.Formatter):

@@ -87,7 +87,7 @@ class Host:
 
     def greeting(self, request: Request) -> list[Message]:
         """For someone who has just joined: a notice of logging, if they are new."""
-        with self._scribe.caught_up():
+        with self._scribe.caught_up(request.network, request.channel):
             # The archive never sees someone who opted out, so they would be new each time.
             if self._rights.is_opted_out(request):
                 return []
@@ -96,7 +96,7 @@ class Host:
     def renamed(self, request: Request) -> list[Message]:
         """For someone who is changing their nick to `request.text`. It says nothing."""
         if self._rights.is_followed(request.asker):
-            with self._scribe.caught_up():
+            with self._scribe.caught_up(request.network, request.channel):
                 self._rights.follow(request, request.text)
         return []
 
@@ -108,7 +108,7 @@ class Host:
         if not may_be_question(request.text):
             return []
         access = Access(self._archive, request, request.channel, rules)
-        with self._scribe.caught_up(), access:
+        with self._scribe.caught_up(request.network, request.channel), access:
             text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
             return aside(request, text)
@@ -143,7 +143,7 @@ class Host:
                 raise Refusal("I answer that in private, and cannot reach you through a relay.")
             if choice.args and not command.usage:
                 raise UsageError
-            with self._scribe.caught_up(), access:
+            with self._scribe.caught_up(request.network, choice.channel), access:
                 pieces = pieces_of(command.run(context, choice.args))
                 if choice.guessed and pieces and not command.anywhere:
                     pieces[0] = _naming(pieces[0], choice.channel or "")

@@ -17,6 +17,7 @@ from unbraid.text.spans import Span
 
 CONFIRM_WITHIN = 300.0
 _SCRUB_WAIT = 5.0
+_DRAIN_WAIT = 30.0
 _MOST_SINCE_OPTING_OUT = 1000
 
 
@@ -69,6 +70,7 @@ class Rights:
     def opt_in(self, request: Request) -> bool:
         """Lift what is theirs to lift. False if an opt-out still covers them."""
         privacy, asker = self._privacy(request), request.asker
+        self._await_earlier_lines()
         with self._lock:
             if asker.account:
                 privacy.opt_in(account=asker.account)
@@ -96,6 +98,7 @@ class Rights:
     def forget(self, request: Request) -> Erased | None:
         """None, with nothing erased, unless this very person has just asked for it."""
         privacy, asker = self._privacy(request), request.asker
+        self._await_earlier_lines()
         with self._lock:
             warned = self._warned.pop(asker.key, None)
         if not warned or warned.account != asker.account or request.at - warned.at > CONFIRM_WITHIN:
@@ -108,6 +111,11 @@ class Rights:
         if request.relayed:
             raise Refusal("I cannot tell who is behind a relay. Ask whoever runs me.")
         return Privacy(self._archive, self._settings, request.network)
+
+    def _await_earlier_lines(self) -> None:
+        """A line that was still waiting would escape an erasure, or a wish that held when said."""
+        if not self._scribe.drain(_DRAIN_WAIT):
+            raise Refusal("I am behind with the archive, and have changed nothing. Ask again soon.")
 
     def _erase_since(self, request: Request, privacy: Privacy) -> None:
         """Lines that followed the command closely were stored before it ran."""

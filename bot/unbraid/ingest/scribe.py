@@ -4,7 +4,6 @@ import hashlib
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +13,7 @@ from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
+from unbraid.ingest.backlog import Backlog, Marks
 from unbraid.ingest.chores import Chores
 from unbraid.ingest.follower import require_online
 from unbraid.ingest.linger import Linger
@@ -22,19 +22,26 @@ from unbraid.model import Line
 
 log = logging.getLogger(__name__)
 
-BATCH = 2000
-BACKLOG = 4 * BATCH
-"""Reading pauses at this many waiting lines, while the archive is taking them."""
+BATCH = 1000
+BACKLOG = 60_000
+"""Reading pauses at this many waiting lines. Until then, a command is heard at once."""
 HELD = 200_000
 """How many lines are held while the archive refuses them, before reading pauses."""
-CATCH_UP = 0.5
+CATCH_UP = 0.4
+"""The seconds for which a command waits for the lines before it..."""
+_FAR_BEHIND, _A_FEW = 2 * BATCH, 100
+"""...unless so many are waiting in all, and more than a few of them are its channel's."""
+_RIGHT_OF_WAY = 0.25
+"""The seconds for which the next batch waits for a command."""
+_LONG_BATCH = 0.15
+"""After so many seconds a batch takes no more channels. After a start, each needs as long."""
 _PATIENCE = 2.0
 _RETRY = 1.0
 _LAST_TRY = 60.0
 
 
 class Scribe:
-    """Every method but `close`, `caught_up` and `scrub` returns at once, from any thread."""
+    """Any thread may call it. Only `close`, `caught_up`, `drain` and `scrub` wait."""
 
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self.trouble: str | None = None
@@ -44,9 +51,9 @@ class Scribe:
         self._chores = Chores(archive, settings)
         self._linger = Linger()
         self._claims: list[FileLock] = []
-        self._queue: deque[tuple[str, str, Item]] = deque()
-        self._done = 0
-        self._answering = 0
+        self._backlog = Backlog()
+        self._awaited = self._answering = 0
+        self._latest_command = 0.0
         self._progress = threading.Condition()
         self._wake, self._hurry, self._closing = (threading.Event() for _ in range(3))
         self._thread = threading.Thread(target=self._run, name="scribe", daemon=True)
@@ -77,8 +84,8 @@ class Scribe:
             self._thread.join()
         for claim in self._claims:
             claim.release()
-        if self._queue:
-            raise UnbraidError(f"{len(self._queue)} lines could not be stored: {self.trouble}")
+        if self._backlog:
+            raise UnbraidError(f"{len(self._backlog)} lines could not be stored: {self.trouble}")
 
     def hear(
         self, network: str, channel: str, line: Line, command: bool = False, replayed: bool = False
@@ -95,24 +102,25 @@ class Scribe:
 
     @property
     def waiting(self) -> int:
-        return len(self._queue)
+        return len(self._backlog)
 
     @property
     def full(self) -> bool:
-        return len(self._queue) >= (HELD if self.trouble or self._chores.busy else BACKLOG)
+        return len(self._backlog) >= (HELD if self.trouble or self._chores.busy else BACKLOG)
 
     @contextmanager
-    def caught_up(self) -> Iterator[None]:
-        """Wait briefly for the lines heard so far, then hold the next batch back briefly.
+    def caught_up(self, network: str, channel: str | None) -> Iterator[None]:
+        """Wait briefly for the channel's lines so far, then hold the next batch back briefly.
 
         Without that turn, a query in a burst would queue for the interpreter at every row.
         """
+        name = ChannelName(network, channel or "")
+        in_flood = len(self._backlog) > _FAR_BEHIND and self._backlog.size_of(name) > _A_FEW
+        if not (self.trouble or in_flood):
+            self._await(self._backlog.ask_for([name]), CATCH_UP)
         with self._progress:
-            heard = self._done + len(self._queue)
-            if self._queue and not self.trouble:
-                self._hurry.set()
-                self._progress.wait_for(lambda: self._done >= heard, CATCH_UP)
             self._answering += 1
+            self._latest_command = time.monotonic()
         try:
             yield
         finally:
@@ -120,17 +128,31 @@ class Scribe:
                 self._answering -= 1
                 self._progress.notify_all()
 
+    def drain(self, wait: float) -> bool:
+        """Have all lines so far stored. False if that takes longer than `wait`."""
+        return self._await(self._backlog.ask_for(), wait)
+
     def scrub(self, wait: float) -> bool:
         """Have erased text cleared from the file. False if that takes longer than `wait`."""
         done = self._chores.ask_for_scrub()
         self._wake.set()
         return done.wait(wait)
 
+    def _await(self, marks: Marks, seconds: float) -> bool:
+        if not marks:
+            return True
+        with self._progress:
+            self._awaited += 1
+            self._hurry.set()
+            passed = self._progress.wait_for(lambda: self._backlog.has_passed(marks), seconds)
+            self._awaited -= 1
+        return passed
+
     def _put(self, network: str, channel: str, item: Item) -> None:
-        self._queue.append((network, channel, item))
+        self._backlog.put(ChannelName(network, channel), item)
         if not self._wake.is_set():
             self._wake.set()
-        elif len(self._queue) == BATCH:
+        elif len(self._backlog) == BATCH:
             self._hurry.set()
 
     def _run(self) -> None:
@@ -138,35 +160,35 @@ class Scribe:
             self._wake.clear()  # before looking at what it stands for, so that no call is missed
             if self._closing.is_set():
                 break
-            if len(self._queue) < BATCH:
-                if not self._queue:
-                    self._wake.wait(self._chores.seconds_to_next())
-                if self._queue:
-                    self._linger.wait(self._hurry, self._queue)
+            if not self._backlog:
+                self._wake.wait(self._chores.seconds_to_next())
+            if 0 < len(self._backlog) < BATCH and not self._awaited:
+                self._linger.wait(self._hurry, self._backlog)
             self._hurry.clear()
-            if self._queue and not self._write():
+            if self._backlog and not self._write():
                 self._closing.wait(_RETRY)
-            elif len(self._queue) < BATCH:
+            elif len(self._backlog) < BATCH:
                 self._chores.do_next()
         deadline = time.monotonic() + _LAST_TRY
-        while self._queue and time.monotonic() < deadline:
+        while self._backlog and time.monotonic() < deadline:
             if not self._write():
                 time.sleep(_RETRY)
 
     def _write(self) -> bool:
-        with self._progress:
-            self._progress.wait_for(lambda: not self._answering, CATCH_UP / 2)
-        count = min(len(self._queue), BATCH)
-        batch: dict[tuple[str, str], list[Item]] = {}
-        for index in range(count):
-            network, channel, item = self._queue[index]
-            batch.setdefault((network, channel), []).append(item)
+        if self._answering:
+            with self._progress:
+                left = self._latest_command + _RIGHT_OF_WAY - time.monotonic()
+                self._progress.wait_for(lambda: not self._answering, left)
+        batch = self._backlog.next_batch(BATCH)
         writing: list[LiveChannel] = []  # a wait for the lock alone must not cost their state
         try:
             with self._archive.writing(_PATIENCE) as connection:
-                for place, items in batch.items():
-                    writing.append(self._channel(*place))
+                deadline = time.monotonic() + _LONG_BATCH
+                for name, items in batch.items():
+                    writing.append(self._channel(name))
                     writing[-1].write(connection, items)
+                    if time.monotonic() > deadline:
+                        break
         except Exception as error:
             for live in writing:
                 live.rolled_back(suspect_tags=not isinstance(error, ArchiveError))
@@ -175,17 +197,15 @@ class Scribe:
         for live in writing:
             if live.committed():
                 self._chores.ask_for_tags(live.name)
+        self._backlog.remove({live.name: batch[live.name] for live in writing})
         with self._progress:
-            for _ in range(count):
-                self._queue.popleft()
-            self._done += count
             self._progress.notify_all()
         self._report(None)
         return True
 
-    def _channel(self, network: str, channel: str) -> LiveChannel:
-        name = ChannelName(network, channel)
+    def _channel(self, name: ChannelName) -> LiveChannel:
         if name not in self._channels:
+            network, channel = name.network, name.channel
             server = next((n.server for n in self._settings.networks if n.name == network), None)
             settings = self._settings.channel(network, channel)
             self._channels[name] = LiveChannel(name, settings, server)

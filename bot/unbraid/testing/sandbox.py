@@ -146,8 +146,7 @@ class Sandbox:
     def settle(self) -> None:
         """Wait until every line is in the archive, however slow the machine."""
         while self.scribe.waiting and not self.scribe.trouble:
-            with self.scribe.caught_up():
-                pass
+            self.scribe.drain(0.5)
 
     def _enter(self, nick: str, channel: str, account: str | None = None) -> _Person:
         person = self._people.get(nick)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.marks import COMMAND, CORRECTION, FROWN, NICK, NOT_WORDS, PATH, SMILE, URL
+from unbraid.text.memo import Memo
 from unbraid.text.spelling import from_leet, respell
 
 LONGEST_TEXT = 1000
@@ -69,21 +70,6 @@ def is_bot(nick: str) -> bool:
     return bool(_BOT.search(nick))
 
 
-class _TokenCache(dict[str, tuple[str, ...]]):
-    """Remembers only small chunks, which `lru_cache` cannot: a line of Chinese is one chunk."""
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        tokens = _read(chunk)
-        if len(chunk) <= 32 and len(tokens) <= 5:
-            if len(self) >= 20_000:
-                self.clear()
-            self[chunk] = tokens
-        return tokens
-
-
-_TOKENS = _TokenCache()
-
-
 def _read(chunk: str) -> tuple[str, ...]:
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFKC", chunk.translate(_PLAIN_MARKS))
@@ -92,6 +78,9 @@ def _read(chunk: str) -> tuple[str, ...]:
     if word := _ONE_WORD.fullmatch(chunk):
         return (*respell(word[1]), *word[2])
     return tuple(_scan(from_leet(chunk)))
+
+
+_TOKENS = Memo(_read, 20_000)
 
 
 @cache

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from zlib import crc32
 
+from unbraid.text.memo import Memo
+
 NOBODY = 0
 TERM_BITS = 13
 
@@ -24,10 +26,12 @@ def link(text: str) -> int:
     return _hash(match[0].rstrip(".,;:?!)>")) if match else NOBODY
 
 
-@lru_cache(maxsize=8192)
-def term(word: str) -> int:
+def _term(word: str) -> int:
     """Terms match by their first letters, a stemmer that suits any language. Never zero."""
     return 1 + _hash(word[:6].removesuffix("s")) % ((1 << TERM_BITS) - 1)
+
+
+TERMS = Memo(_term, 10_000)
 
 
 def _hash(text: str) -> int:

@@ -134,9 +134,10 @@ class Window:
         )
 
     def _row(self, slot: int, utterance: Utterance) -> list[int]:
-        term = hashing.term
+        hashes = hashing.TERMS
         terms = [
-            int(weight * 255) << TERM_BITS | term(word) for word, weight in utterance.terms.items()
+            int(weight * 255) << TERM_BITS | hashes[word]
+            for word, weight in utterance.terms.items()
         ]
         terms.sort()
         is_remark = len(utterance.words) <= 5 or utterance.addressees

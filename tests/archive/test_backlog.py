@@ -1,0 +1,81 @@
+"""The order in which waiting lines are stored, and when they wait for others."""
+
+from msgspec.structs import replace
+
+from unbraid.archive import ChannelName
+from unbraid.ingest.backlog import Backlog
+from unbraid.ingest.linger import Linger
+from unbraid.ingest.live import Heard, Presence
+from unbraid.model import Kind, Line
+
+BUSY, QUIET = ChannelName("net", "#busy"), ChannelName("net", "#quiet")
+
+
+def filled(**counts):
+    backlog = Backlog()
+    for channel, count in counts.items():
+        for number in range(count):
+            backlog.put(ChannelName("net", f"#{channel}"), Heard(Line(0, number, "ana", "hi")))
+    return backlog
+
+
+def store_next(backlog, most):
+    batch = backlog.next_batch(most)
+    backlog.remove(batch)
+    return {name: [item.line.at for item in items] for name, items in batch.items()}
+
+
+def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
+    plain = Line(0, 1.7e9 + 1e-6, "ana", "\x00\x03 ünï 字")
+    full = Line(0, 2.0, "bo", "", Kind.KICK, "ana", "acct", "relay", "m1", "m0", True)
+    items = [Heard(plain), Presence(3.0, "bot"), Heard(full, True, True), Presence(4.0, None)]
+    items += [Heard(replace(plain, account=""))]
+    backlog = Backlog()
+    for item in items:
+        backlog.put(BUSY, item)
+    assert backlog.next_batch(10) == backlog.next_batch(10) == {BUSY: items}
+    assert len(backlog) == len(items)
+
+
+def test_a_flood_in_one_channel_lets_the_others_have_their_turn():
+    backlog = filled(busy=7, quiet=1)
+    assert store_next(backlog, 3) == {BUSY: [0, 1, 2]}
+    assert store_next(backlog, 3) == {QUIET: [0], BUSY: [3, 4]}
+    assert store_next(backlog, 3) == {BUSY: [5, 6]}
+    assert not backlog
+
+
+def test_a_channel_that_is_asked_for_goes_first_and_later_lines_are_not_waited_for():
+    backlog = filled(busy=7, quiet=2)
+    marks, everything = backlog.ask_for([QUIET]), backlog.ask_for()
+    backlog.put(QUIET, Heard(Line(0, 2, "ana", "later")))
+    assert not backlog.has_passed(marks)
+    assert store_next(backlog, 2) == {QUIET: [0, 1]}
+    assert backlog.has_passed(marks)
+    assert not backlog.has_passed(everything)
+
+
+class Hurry:
+    """Counts the waits, during each of which `arriving` lines come."""
+
+    def __init__(self):
+        self.queue, self.arriving, self.waits = [], 0, 0
+
+    def wait(self, _):
+        self.waits += 1
+        self.queue += ["line"] * self.arriving
+
+    def waits_in(self, batches, linger):
+        self.waits = 0
+        for _ in range(batches):
+            self.queue = ["line"]
+            linger.wait(self, self.queue)
+        return self.waits
+
+
+def test_lines_seldom_wait_in_a_quiet_channel_and_always_in_a_busy_one():
+    linger, hurry = Linger(), Hurry()
+    assert hurry.waits_in(160, linger) < 16
+    hurry.arriving = 2
+    hurry.waits_in(16, linger)
+    assert hurry.waits_in(20, linger) == 20
