@@ -3,6 +3,7 @@
 Modules here import their heavy parts inside each command, so that `--help` stays instant.
 """
 
+import atexit
 import gc
 import os
 from importlib import import_module
@@ -74,3 +75,4 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     # Imports and batches make many objects and few cycles, so looking for cycles can wait.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # The last look, at exit, is a tenth of a query's time.

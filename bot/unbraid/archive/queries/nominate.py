@@ -8,11 +8,9 @@ import math
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-import msgspec
-
 from unbraid.archive.fulltext import ALL_LINES, ID_MASK, row_of
 from unbraid.archive.queries.query import Query, Term
-from unbraid.archive.queries.view import SHOWN_DAYS, View, during, shown
+from unbraid.archive.queries.view import SHOWN_DAYS, View, during
 from unbraid.text.weights import idf
 
 NEWEST_MATCHES = 100
@@ -23,17 +21,9 @@ _USUAL_CHAT = 2000
 """Words are counted as if the archive also held so many ordinary lines, which a young one needs."""
 _LONGEST_WALK = 6000
 """Words are sought together only as far back as the rarest of them has this many lines."""
-_PAGE, _NICKS_PAGES = 500, 10
-"""A common word is sought in so many of a nick's last lines."""
+_NICKS_LINES = (500, 5000)
+"""A common word is sought in so many of a nick's last lines; if it is scarce there, in more."""
 _FEW_ENOUGH_TO_LOOK_UP = 2000
-
-
-class _Said(msgspec.Struct, gc=False):
-    id: int
-    position: int
-    text: str
-    """In lower case."""
-    is_solution: bool
 
 
 class Nominator:
@@ -43,8 +33,7 @@ class Nominator:
         self._view, self._query = view, query
         self._found: dict[tuple[str, tuple[Term, ...], bool], list[int]] = {}
         self._bounds = view.bounds(query.span)
-        self._pages: list[list[_Said]] = []
-        self._read_until = self._bounds["end"]
+        self._said: dict[tuple[str, int], list[tuple[int, str]]] = {}
         extent = f"SELECT min(first_id), max(last_id), sum(lines) FROM days WHERE {SHOWN_DAYS}"
         first, last, size = view.run(extent, **self._bounds).fetchone()
         self._first, self._last, self.size = first or 0, last or 0, size or 0
@@ -118,29 +107,25 @@ class Nominator:
         """A rare word's lines are each looked up. A common one is sought in the nick's last."""
         if not self._query.nick or min(map(self._count, terms)) < _FEW_ENOUGH_TO_LOOK_UP:
             return self.newest(index, terms, theirs=bool(self._query.nick))
-        patterns = [term.pattern for term in terms]
-        found: list[int] = []
-        for page in range(_NICKS_PAGES):
-            said = [s for s in self._authors_lines(page) if index == ALL_LINES or s.is_solution]
-            for pattern in patterns:
-                said = [line for line in said if pattern.search(line.text)]
-            found += [line.id for line in said]
+        for reach in _NICKS_LINES:
+            found = self._authors_lines(index, reach)
+            for pattern in (term.pattern for term in terms):
+                found = [(line, text) for line, text in found if pattern.search(text)]
             if len(found) >= NEWEST_MATCHES:
                 break
-        return found[:NEWEST_MATCHES]
+        return [line for line, _ in found[:NEWEST_MATCHES]]
 
-    def _authors_lines(self, page: int) -> list[_Said]:
-        """Newest first. Ask for the pages in order."""
-        if page == len(self._pages):
+    def _authors_lines(self, index: str, reach: int) -> list[tuple[int, str]]:
+        """Those of the nick's last lines that the index holds, newest first and in lower case."""
+        if (index, reach) not in self._said:
             rows = self._view.run(
-                f"""SELECT id, at, text, id IN solutions FROM lines
-                WHERE {during("lines")} AND {shown("lines")} AND nick = :nick
-                ORDER BY at DESC LIMIT {_PAGE}""",
+                f"""SELECT id, (SELECT text FROM lines WHERE id = latest.id) FROM (
+                    SELECT id, at FROM lines WHERE {during("lines")} AND nick = :nick
+                    ORDER BY at DESC LIMIT :reach) AS latest
+                WHERE {"TRUE" if index == ALL_LINES else "id IN solutions"} ORDER BY at DESC""",
                 nick=self._query.nick,
-                start=self._bounds["start"],
-                end=self._read_until,
+                reach=reach,
+                **self._bounds,
             )
-            said = [_Said(line, at, text.lower(), solved) for line, at, text, solved in rows]
-            self._pages.append(said)
-            self._read_until = said[-1].position if said else self._bounds["start"]
-        return self._pages[page]
+            self._said[index, reach] = [(line, text.lower()) for line, text in rows]
+        return self._said[index, reach]
