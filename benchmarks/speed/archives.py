@@ -12,7 +12,7 @@ from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.speed import processes
-from benchmarks.speed.live import CHANNEL, Row
+from benchmarks.speed.live import CHANNEL, Row, limnorias_rate
 from benchmarks.speed.material import Material, on_the_wire
 from benchmarks.speed.processes import (
     NETWORK,
@@ -66,13 +66,14 @@ def everything(material: Material, folder: Path, sizes: Sequence[int]) -> Iterat
 def _import(material: Material, archive: Path, size: int) -> Iterator[Row]:
     log = archive.with_suffix(".log")
     text = material.write_log(log, size)
+    before = limnorias_rate(material, archive.parent, min(size, 50_000))
     cost = run("import", log, "--archive", archive, "--channel", CHANNEL)
+    theirs = (before + limnorias_rate(material, archive.parent, min(size, 50_000))) / 2
     log.unlink()
-    speed = (
-        f"{size / cost.seconds:,.0f} lines a second, {cost.cpu / size * 1e6:.0f} µs of CPU a line"
-    )
+    ours = size / cost.seconds
+    speed = f"{ours:,.0f} lines a second ({ours / theirs:.1f}× Limnoria)"
     space = f"archive {archive.stat().st_size / text:.2f}× the text"
-    yield f"Import of {size:,}", f"{speed}; {space}"
+    yield f"Import of {size:,}", f"{speed}, {cost.cpu / size * 1e6:.0f} µs of CPU a line; {space}"
 
 
 def _sample(archive: Path) -> tuple[Thread, str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
+from uuid import uuid4
 
 from benchmarks.speed import processes
 from benchmarks.speed.material import Material, on_the_wire
@@ -39,6 +40,13 @@ def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
         _beside(cpu / count * 1e6, their_cpu / count * 1e6, " µs"),
     )
     yield f"Burst of {count:,}: lines a second", _beside(count / seconds, count / their_seconds, "")
+
+
+def limnorias_rate(material: Material, folder: Path, count: int) -> float:
+    """The lines that it logs in a second."""
+    data = b"".join(on_the_wire(line, CHANNEL) for line in material.lines(count))
+    with processes.limnoria(Path(mkdtemp(dir=folder)), [CHANNEL]) as bot:
+        return count / _timed(bot, data, _until_answered(bot))[1]
 
 
 def singles(material: Material, folder: Path) -> Iterator[Row]:
@@ -89,7 +97,7 @@ def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
 
 
 def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
-    """Each of 100 channels hears its own stretch of chat, as fast as the bot will read."""
+    """Each of 100 channels hears its own chat, with message ids, as fast as the bot reads."""
     archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(100)]
     readings = []
     with processes.unbraid(archive, channels) as bot:
@@ -98,7 +106,7 @@ def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
         turns = count // 4 // len(channels)
         for _ in range(4):
             heard = ((next(lines), name) for _ in range(turns) for name, lines in streams.items())
-            bot.send(b"".join(on_the_wire(line, name) for line, name in heard))
+            bot.send(b"".join(_with_msgid(on_the_wire(line, name)) for line, name in heard))
             await_stored(archive, stored := stored + turns * len(channels))
             readings.append(f"{bot.megabytes():.0f}")
         yield (
@@ -106,6 +114,10 @@ def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
             f"{', '.join(readings)} MB",
         )
         yield "CPU a line in that run", f"{(bot.cpu() - cpu) / count * 1e6:.0f} µs"
+
+
+def _with_msgid(line: bytes) -> bytes:
+    return b"@msgid=%s %s" % (uuid4().hex.encode(), line)
 
 
 def _timed(bot: Bot, data: bytes, wait: Callable[[], None]) -> tuple[float, float]:

@@ -28,7 +28,8 @@ SPOKEN = frozenset({Kind.MESSAGE, Kind.ACTION})
 class Line(Struct, frozen=True, gc=False, omit_defaults=True):
     """One thing that happened in a channel.
 
-    Ids are unique but need not rise: an import can fill in the past.
+    Ids are unique but need not rise: an import can fill in the past. Waiting lines are packed,
+    which leaves their defaults out.
     """
 
     id: int

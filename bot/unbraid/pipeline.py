@@ -15,6 +15,8 @@ from unbraid.tagging import Tagger
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
+_MSGIDS_AT_HAND = 30
+
 
 class Update(Struct, frozen=True):
     """What a batch changed. A digest or topic replaces any earlier one with the same id."""
@@ -72,6 +74,7 @@ class Pipeline:
         tags = self._tag(utterances, settled or {})
         digests = self._digester.feed(utterances, tags) if self._digester else []
         topics = self._topics.feed(lines, utterances, tags) if self._topics else []
+        self._leave_to_past()
         return Update(tags, digests, topics)
 
     def flush(self) -> list[Topic]:
@@ -90,6 +93,7 @@ class Pipeline:
         if self._digester:
             self._digester.restore(utterances, tags)
         self._remember(utterances, tags)
+        self._leave_to_past()
 
     def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:
         tags: list[Tag] = []
@@ -120,5 +124,10 @@ class Pipeline:
         for utterance, tag in zip(utterances, tags, strict=True):
             if msgid := utterance.line.msgid:
                 self._by_msgid[msgid] = tag
-                if len(self._by_msgid) > HISTORY:
+                if not self._past and len(self._by_msgid) > HISTORY:
                     self._by_msgid.popitem(last=False)
+
+    def _leave_to_past(self) -> None:
+        """Not before a batch is done, as `past` does not know its lines."""
+        while self._past and len(self._by_msgid) > _MSGIDS_AT_HAND:
+            self._by_msgid.popitem(last=False)

@@ -22,6 +22,8 @@ def _meant(ctx: Context, args: str) -> Thread:
     """With no name it is the asker's own last question, wherever their thanks were filed."""
     if args:
         return ctx.thread(args)
+    if not ctx.is_current:
+        raise Refusal(f"I am behind. Ask again, or name the thread: {ctx.spell('solved t41')}")
     spoken_in = dict.fromkeys(entry.tag.thread for entry in ctx.own_entries() if entry.tag)
     threads = ctx.reader.threads_by_id(spoken_in)
     asked = [each for each in threads if each.question and ctx.asker.wrote(each.question)]

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelName
-from unbraid.ingest.backlog import Backlog
+from unbraid.ingest.backlog import RUN, Backlog
 from unbraid.ingest.linger import Linger
 from unbraid.ingest.live import Heard, Presence
 from unbraid.model import Kind, Line
@@ -26,7 +26,7 @@ def store_next(backlog, most):
 
 
 def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
-    plain = Line(0, 1.7e9 + 1e-6, "ana", "\x00\x03 ünï 字")
+    plain = Line(0, 1.7e9 + 1e-6, "ana", "\x00\x03\n ünï 字")
     full = Line(0, 2.0, "bo", "", Kind.KICK, "ana", "acct", "relay", "m1", "m0", True)
     items = [Heard(plain), Presence(3.0, "bot"), Heard(full, True, True), Presence(4.0, None)]
     items += [Heard(replace(plain, account=""))]
@@ -38,21 +38,23 @@ def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
 
 
 def test_a_flood_in_one_channel_lets_the_others_have_their_turn():
-    backlog = filled(busy=7, quiet=1)
-    assert store_next(backlog, 3) == {BUSY: [0, 1, 2]}
-    assert store_next(backlog, 3) == {QUIET: [0], BUSY: [3, 4]}
-    assert store_next(backlog, 3) == {BUSY: [5, 6]}
+    backlog = filled(busy=2 * RUN + 1, quiet=1)
+    assert store_next(backlog, RUN) == {BUSY: [*range(RUN)]}
+    assert store_next(backlog, RUN) == {QUIET: [0], BUSY: [*range(RUN, 2 * RUN)]}
+    assert store_next(backlog, RUN) == {BUSY: [2 * RUN]}
     assert not backlog
 
 
 def test_a_channel_that_is_asked_for_goes_first_and_later_lines_are_not_waited_for():
     backlog = filled(busy=7, quiet=2)
-    marks, everything = backlog.ask_for([QUIET]), backlog.ask_for()
+    marks, everything = backlog.mark([QUIET]), backlog.mark()
+    backlog.favour(marks)
+    batch = backlog.next_batch(2)
     backlog.put(QUIET, Heard(Line(0, 2, "ana", "later")))
-    assert not backlog.has_passed(marks)
-    assert store_next(backlog, 2) == {QUIET: [0, 1]}
-    assert backlog.has_passed(marks)
-    assert not backlog.has_passed(everything)
+    assert backlog.before(marks) == 2
+    backlog.remove(batch)
+    assert (backlog.before(marks), backlog.before(everything)) == (0, 7)
+    assert store_next(backlog, 100) == {BUSY: [*range(7)], QUIET: [2]}
 
 
 class Hurry:

@@ -117,6 +117,31 @@ def test_a_query_past_its_deadline_is_stopped(archive):
         snapshot.execute(endless)
 
 
+def test_an_interrupted_writer_still_leaves_one_whole_file(tmp_path):
+    with Archive.open(tmp_path / "a.db", create=True) as archive:
+        store(archive, chatter(30))
+        with pytest.raises(KeyboardInterrupt), archive.writing():
+            raise KeyboardInterrupt
+    assert [path.name for path in tmp_path.iterdir()] == ["a.db"]
+
+
+def test_a_stream_left_half_read_keeps_no_later_reader_in_the_past(archive):
+    store(archive, chatter(30))
+    with archive.reader("net", "#c") as reader:
+        next(stream := reader.stream())
+    store(archive, chatter(5, start=2e9))
+    with archive.reader("net", "#c") as reader:
+        assert reader.count() == 35
+    stream.close()
+
+
+@pytest.mark.parametrize("line", [10**30, -(10**30)])
+def test_an_id_past_what_sqlite_holds_is_simply_not_there(archive, line):
+    with archive.reader("net", "#c") as reader:
+        assert (reader.thread(line), reader.lines_of(line)) == (None, [])
+    assert archive.channel_of(line) is None
+
+
 def test_a_reader_cannot_write(archive):
     with pytest.raises(ArchiveError, match="readonly"), archive.reading() as connection:
         connection.exec_driver_sql("DELETE FROM lines")

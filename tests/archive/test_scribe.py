@@ -5,6 +5,7 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
+from msgspec.structs import replace
 
 from tests.archive.invented import (
     HERE,
@@ -82,6 +83,19 @@ def test_a_reply_tag_reaches_a_thread_from_long_ago(archive):
     assert sql(archive.path, "SELECT thread, parent FROM channel_lines WHERE nick = 'bo'") == [
         ("t1", 1)
     ]
+
+
+@pytest.mark.parametrize(("opened_between", "parent"), [(False, 1), (True, None)])
+def test_a_reply_tag_reaches_back_through_one_closed_period_only(archive, opened_between, parent):
+    asked = Line(0, NOON, "ana", "who owns the zeppelin?", msgid="q0", closed=True)
+    between = [
+        replace(line, msgid=f"m{number}", closed=not (opened_between and number == 50))
+        for number, line in enumerate(chatter(100, start=NOON + 60))
+    ]
+    store(archive, [asked, *between])
+    with running(archive) as scribe:
+        hear(scribe, [Line(0, NOON + 9e5, "bo", "is lunch on?", reply_to="q0", closed=True)])
+    assert sql(archive.path, "SELECT parent FROM channel_lines WHERE nick = 'bo'") == [(parent,)]
 
 
 def test_commands_are_stored_in_no_thread(archive):

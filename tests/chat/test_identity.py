@@ -52,6 +52,14 @@ def test_ranks_follow_the_servers_prefixes_and_modes():
     assert not scene.seat("bob").is_operator
 
 
+def test_a_seat_knows_when_the_channel_was_last_open():
+    scene = Scene().enter().feed(":ana!u@h MODE #c +i", ":ana!u@h PRIVMSG #c :first period")
+    scene.feed(":ana!u@h MODE #c -i", ":ana!u@h MODE #c +i", ":ana!u@h PRIVMSG #c :second period")
+    scene.feed(":ana!u@h MODE #c +k key")
+    first, second = (line.at for line in scene.lines if line.text.endswith("period"))
+    assert first < scene.seat("bob").last_open < second
+
+
 def test_accounts_come_from_joins_who_and_notifications():
     scene = Scene(caps="extended-join account-notify").enter()
     scene.feed(

@@ -11,6 +11,7 @@ from tests.chat.harness import network
 from unbraid.chat.attendant import Attendant
 from unbraid.chat.backend import Backend
 from unbraid.chat.outbox import BURST
+from unbraid.chat.responder import MAX_PENDING
 from unbraid.chat.wire import parse
 from unbraid.commands.request import Message
 
@@ -22,13 +23,13 @@ OPENING = [
 ]
 
 
-def converse(answer, *lines, then=(), **channel):
+def converse(answer, *lines, then=(), renamed=None, **channel):
     """What the bot sends after `lines`. `then` arrives while replies wait in the outbox."""
 
     async def scenario():
         sent = []
         host = Mock(is_command=lambda _n, _c, text, _b: text.startswith("!"))
-        host.answer = answer
+        host.answer, host.renamed = answer, renamed or (lambda _: [])
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
             attendant = Attendant(settings, Backend(Mock(), host, pool), sent.append)
@@ -61,6 +62,13 @@ def test_a_queued_private_reply_follows_the_person_and_not_the_nick():
 def test_it_is_dropped_when_they_leave(exit_):
     sent = converse(pages, ":ana!u@h PRIVMSG bot :!show", then=exit_)
     assert BURST <= len(sent) < BURST + 20
+
+
+def test_an_opt_out_hears_of_a_new_nick_however_many_requests_wait():
+    renamed = Mock(return_value=[])
+    busy = [":last!u@h PRIVMSG #c :!show"] * MAX_PENDING
+    converse(lambda _: [], *busy, ":ana!u@h NICK ann", renamed=renamed)
+    assert renamed.call_args.args[0].text == "ann"
 
 
 def test_a_reply_is_never_a_command_or_a_ctcp_and_fits_behind_any_mask():

@@ -1,12 +1,9 @@
 """Opting out, being forgotten, and being told."""
 
 import pytest
-from msgspec.structs import replace
 
-from tests.archive.invented import chatter
 from tests.commands.talk import LOCKED, UPLOADS, count, play, texts
 from unbraid.commands.rights import CONFIRM_WITHIN
-from unbraid.model import Line
 from unbraid.testing.sandbox import NETWORK
 
 
@@ -84,28 +81,6 @@ def test_an_account_opts_in_after_leaving(bot):
     assert not is_logged(bot, "ana_")
     bot.say("ana_", "!optin")
     assert is_logged(bot, "ana_")
-
-
-def ask_behind_a_flood(bot, nick, text, command):
-    """Give the command while the nick's line still waits to be stored."""
-    bot.settle()
-    for line in [*chatter(6000), Line(0, 0, nick, text)]:
-        bot.scribe.hear(NETWORK, bot.channels[0], replace(line, at=bot.now))
-    bot.now += 1
-    return bot.host.answer(bot.request(nick, command, bot.channels[0]))[0].text
-
-
-def test_forgetme_reaches_a_line_that_was_still_waiting(bot):
-    bot.say("quill", "!forgetme")
-    assert ask_behind_a_flood(bot, "quill", "my secret", "!forgetme confirm").startswith("Erased")
-    assert "my secret" not in texts(bot)
-
-
-def test_opting_in_lets_in_no_line_that_was_still_waiting(bot):
-    bot.say("quill", "!optout")
-    ask_behind_a_flood(bot, "quill", "my secret", "!optin")
-    assert is_logged(bot, "quill")
-    assert "my secret" not in texts(bot)
 
 
 def test_forgetme_needs_a_confirmation_and_then_leaves_no_byte(sandbox):

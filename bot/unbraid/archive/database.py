@@ -94,16 +94,18 @@ class Archive:
         channel: str,
         *,
         closed: ClosedPeriods = "none",
+        last_open: float | None = None,
         horizon: float | None = None,
         seconds: float | None = QUERY_SECONDS,
     ) -> Iterator[ChannelReader]:
         """One channel as it stands now, and nothing else. An unknown channel is empty.
 
         `closed` says which invite-only or keyed periods it shows, `horizon` how far back it sees,
-        and `seconds` how long its queries may take together.
+        and `seconds` how long its queries may take together. The current period starts no sooner
+        than `last_open`, which the archive may not have heard of yet.
         """
         with self.querying(seconds) as database:
-            yield ChannelReader(database, ChannelName(network, channel), closed, horizon)
+            yield ChannelReader(database, ChannelName(network, channel), closed, horizon, last_open)
 
     @contextmanager
     def querying(self, seconds: float | None = None) -> Iterator[sqlite3.Connection]:

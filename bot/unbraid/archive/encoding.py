@@ -31,6 +31,11 @@ DAY = 86_400 * SECOND
 LATEST = 2**63 - 1
 
 
+def storable(number: int) -> int:
+    """The nearest that SQLite can hold, for looking up an id that someone typed."""
+    return max(-LATEST, min(number, LATEST))
+
+
 def position_of(seconds: float) -> int:
     return round(min(max(seconds, -9e9), 9e9) * 1e6) * MICROSECOND
 

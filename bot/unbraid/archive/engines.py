@@ -32,7 +32,7 @@ class Engines:
 
     def close(self) -> None:
         self._readers.close()
-        self._writers.close()
+        self._writers.close()  # Last, as only a writer can empty the log into the file.
 
     @contextmanager
     def _transaction(
@@ -46,9 +46,12 @@ class Engines:
                 yield connection
                 connection.commit()
             except BaseException:
-                connection.close()  # which rolls back
+                connection.rollback()
+                # After a failed commit SQLAlchemy takes the transaction for ended. SQLite may not.
+                driver_of(connection).rollback()
                 raise
-            pool.give_back(connection)
+            finally:
+                pool.give_back(connection)
 
 
 def _pool(connect: Callable[[], sqlite3.Connection]) -> Pool[Connection]:

@@ -64,6 +64,7 @@ _COUNT_DAY = Prepared(
 _DIGEST_COLUMNS = ["last_at", "size", "status", "title", "question", "answer", "first_answer"]
 _PLACE_COLUMNS = ["channel", "at", "closed"]
 # With triggers on the table, `INSERT ... SELECT` would make a temporary one for each row.
+# `OR IGNORE` passes over a thread whose first line is gone, as that would.
 _thread = (
     insert(threads)
     .prefix_with("OR IGNORE")

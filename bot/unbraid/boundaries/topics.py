@@ -194,4 +194,5 @@ class TopicTracker:
         # Of several starts with nothing said between them, only the last can still change.
         last_at = {start.position: start for start in self._starts}
         self._starts = [start for at, start in last_at.items() if at >= self._heard - lines]
+        # With no title still open, only a late boundary can need a line.
         del self._recent[: -(lines if self._starts else lines - TITLE_LINES)]

@@ -104,7 +104,7 @@ class Attendant:
         if is_command:
             self._responder.answer(speaker, room, line)
         elif line.kind is Kind.NICK:
-            self._responder.volunteer(self._host.renamed, speaker, room, line)
+            self._responder.follow(speaker, room, line)
         elif room.settings.greet or room.settings.hint_similar:
             self._volunteer(room, line, speaker)
 

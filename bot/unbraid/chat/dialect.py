@@ -58,10 +58,10 @@ class Dialect:
             return name.lower()
         return name.encode().translate(self._fold).decode()
 
-    def split_ranks(self, entry: str) -> tuple[set[str], str]:
+    def split_ranks(self, entry: str) -> tuple[str, str]:
         """Split `@+ana`, from a list of names, into its modes and the rest."""
         rest = entry.lstrip("".join(self._ranks))
-        return {self._ranks[symbol] for symbol in entry.removesuffix(rest)}, rest
+        return "".join(self._ranks[symbol] for symbol in entry.removesuffix(rest)), rest
 
     def mode_changes(self, letters: str, arguments: Sequence[str]) -> Iterator[ModeChange]:
         remaining = iter(arguments)

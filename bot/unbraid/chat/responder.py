@@ -45,6 +45,12 @@ class Responder:
         if len(self._tasks) < MAX_PENDING // 4:
             self._start(job, self._request(person, room, line), person, "NOTICE")
 
+    def follow(self, person: Person, room: Room, line: Line) -> None:
+        """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
+        host = self._backend.host
+        if person.key in self._latest or host.follows(person.key):
+            self._start(host.renamed, self._request(person, room, line), person, "NOTICE")
+
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()

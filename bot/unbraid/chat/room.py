@@ -36,17 +36,18 @@ class Room:
         self.modes_known = False
         self.closed = True
         """What goes into `Line.closed`: until the modes are known, the safe guess."""
+        self.last_open: float | None = None
         self.held: list[HeldLine] | None = []
         """The first lines, while they wait for the modes."""
         self.closed_while_held = False
         self.in_playback = False
         """Whether a bouncer has said that it is replaying its buffer."""
-        self.members: dict[Person, set[str]] = {}
-        """Each member's modes, such as `o`."""
+        self.members: dict[Person, str] = {}
+        """Each member's mode letters, such as `o`. Even an empty set would take 200 bytes."""
         self._dialect = dialect
         self._nicks: frozenset[str] | None = None
 
-    def add(self, person: Person, modes: set[str]) -> None:
+    def add(self, person: Person, modes: str) -> None:
         self.members[person] = modes
         self.nicks_changed()
 
@@ -63,17 +64,17 @@ class Room:
         self._update_closed()
 
     def change_mode(self, change: ModeChange, member: Person | None) -> None:
-        if change.letter in self._dialect.member_modes:
-            modes = self.members.get(member, set()) if member else set()
-        else:
-            modes = self.modes
-        (modes.add if change.adding else modes.discard)(change.letter)
+        if change.letter not in self._dialect.member_modes:
+            (self.modes.add if change.adding else self.modes.discard)(change.letter)
+        elif member in self.members:
+            others = self.members[member].replace(change.letter, "")
+            self.members[member] = others + change.letter * change.adding
         self.closed_while_held |= self.held is not None and change.letter in CLOSING_MODES
         self._update_closed()
 
     def seat(self, person: Person | None) -> Seat:
         """A member's seat, or with None the seat of someone behind a relay."""
-        modes = self.members[person] if person else ()
+        modes = self.members[person] if person else ""
         if self._nicks is None:
             self._nicks = frozenset(member.nick for member in self.members)
         return Seat(
@@ -81,6 +82,7 @@ class Room:
             # Here the safe guess is the other way: a closed channel's members may see more.
             closed=not CLOSING_MODES.isdisjoint(self.modes),
             members=self._nicks,
+            last_open=self.last_open,
         )
 
     def _update_closed(self) -> None:

@@ -182,7 +182,7 @@ class Session:
             self.membership.open(room)
             self._observer.joined(room)
         person = self._roster.meet(event.nick, at)
-        room.add(person, set())
+        room.add(person, "")
         if len(event.params) >= 3:
             self.membership.set_account(person, event.params[1])
         self._record(room, event, at, Kind.JOIN, "")
@@ -229,6 +229,8 @@ class Session:
 
     def _on_mode(self, event: Event) -> None:
         if room := self.membership.room(event.params[0]):
+            if not room.closed:
+                room.last_open = self._clock.latest
             for change in self.dialect.mode_changes(event.params[1], event.params[2:]):
                 room.change_mode(change, self._roster.find(change.argument or ""))
             self._record(room, event, self._tick(event), Kind.MODE, " ".join(event.params[1:]))

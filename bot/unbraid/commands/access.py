@@ -56,6 +56,8 @@ class Access:
     ) -> None:
         self.channel = channel if channel in request.seats else None
         self.settings = settings
+        self.is_current = True
+        """Whether the archive holds all that was said there before the request."""
         self._archive, self._request = archive, request
         self._stack = ExitStack()
         self._reader: ChannelReader | None = None
@@ -76,6 +78,7 @@ class Access:
                 self._request.network,
                 self.channel or "",
                 closed="current" if self.seat.closed else "none",
+                last_open=self.seat.last_open,
                 horizon=days and self._request.at - days * _DAY,
             )
             self._reader = self._stack.enter_context(opening)

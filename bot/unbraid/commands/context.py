@@ -72,6 +72,11 @@ class Context:
         return self._access.reader
 
     @property
+    def is_current(self) -> bool:
+        """False if `reader` lacks the latest lines, as in a flood."""
+        return self._access.is_current
+
+    @property
     def is_operator(self) -> bool:
         return self._access.seat.is_operator
 

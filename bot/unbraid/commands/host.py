@@ -93,9 +93,13 @@ class Host:
                 return []
             return aside(request, greeting(self._archive, self._settings, request))
 
+    def follows(self, person: int) -> bool:
+        """Whether `renamed` must hear of this person's new nicks. It returns at once."""
+        return self._rights.is_followed(person)
+
     def renamed(self, request: Request) -> list[Message]:
         """For someone who is changing their nick to `request.text`. It says nothing."""
-        if self._rights.is_followed(request.asker):
+        if self.follows(request.asker.key):
             with self._scribe.caught_up(request.network, request.channel):
                 self._rights.follow(request, request.text)
         return []
@@ -143,7 +147,8 @@ class Host:
                 raise Refusal("I answer that in private, and cannot reach you through a relay.")
             if choice.args and not command.usage:
                 raise UsageError
-            with self._scribe.caught_up(request.network, choice.channel), access:
+            with self._scribe.caught_up(request.network, choice.channel) as is_current, access:
+                access.is_current = is_current
                 pieces = pieces_of(command.run(context, choice.args))
                 if choice.guessed and pieces and not command.anywhere:
                     pieces[0] = _naming(pieces[0], choice.channel or "")

@@ -46,6 +46,8 @@ class Seat(Struct, frozen=True):
     closed: bool
     """Whether it is invite-only or has a key."""
     members: frozenset[str]
+    last_open: float | None = None
+    """A time at which the bot saw it open: just before it closed, if it saw that."""
 
 
 class Request(Struct, frozen=True):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from unbraid.archive import Archive
 from unbraid.archive.wishes import identity
 from unbraid.commands.command import Refusal
-from unbraid.commands.request import Member, Request
+from unbraid.commands.request import Request
 from unbraid.config import Settings
 from unbraid.ingest.privacy import Person, Privacy
 from unbraid.ingest.scribe import Scribe
@@ -17,7 +17,7 @@ from unbraid.text.spans import Span
 
 CONFIRM_WITHIN = 300.0
 _SCRUB_WAIT = 5.0
-_DRAIN_WAIT = 30.0
+_DRAIN_WAIT, _TURN_WAIT = 30.0, 0.3
 _MOST_SINCE_OPTING_OUT = 1000
 
 
@@ -43,6 +43,7 @@ class Rights:
         self._opted_out_by: dict[tuple[str, bytes], tuple[int, str]] = {}
         self._warned: dict[int, _Warned] = {}
         self._lock = threading.Lock()
+        self._may_wait = threading.Semaphore(2)  # of the few threads that answer commands
 
     def opt_out(self, request: Request) -> None:
         privacy, asker = self._privacy(request), request.asker
@@ -57,10 +58,10 @@ class Rights:
             privacy.opt_out(asker.nick, asker.account)
         self._erase_since(request, privacy)
 
-    def is_followed(self, member: Member) -> bool:
+    def is_followed(self, person: int) -> bool:
         """Whether they opted out without an account, so that only nicks stand for them."""
-        with self._lock:
-            return any(key == member.key for key, _ in self._opted_out_by.values())
+        # A copy, and not the lock, which is held while the archive is written.
+        return any(key == person for key, _ in list(self._opted_out_by.values()))
 
     def follow(self, request: Request, nick: str) -> None:
         """Extend the asker's opt-out to the nick that they take."""
@@ -85,7 +86,9 @@ class Rights:
 
     def ask_to_forget(self, request: Request) -> int:
         """How many lines are provably theirs. `forget` may follow within `CONFIRM_WITHIN`."""
-        count = self._privacy(request).count(_person(request))
+        privacy = self._privacy(request)
+        self._await_earlier_lines()
+        count = privacy.count(_person(request))
         with self._lock:
             self._warned = {
                 key: warned
@@ -98,7 +101,8 @@ class Rights:
     def forget(self, request: Request) -> Erased | None:
         """None, with nothing erased, unless this very person has just asked for it."""
         privacy, asker = self._privacy(request), request.asker
-        self._await_earlier_lines()
+        if asker.key in self._warned:
+            self._await_earlier_lines()
         with self._lock:
             warned = self._warned.pop(asker.key, None)
         if not warned or warned.account != asker.account or request.at - warned.at > CONFIRM_WITHIN:
@@ -114,7 +118,13 @@ class Rights:
 
     def _await_earlier_lines(self) -> None:
         """A line that was still waiting would escape an erasure, or a wish that held when said."""
-        if not self._scribe.drain(_DRAIN_WAIT):
+        drained = False
+        if self._may_wait.acquire(timeout=_TURN_WAIT):
+            try:
+                drained = self._scribe.drain(_DRAIN_WAIT)
+            finally:
+                self._may_wait.release()
+        if not drained:
             raise Refusal("I am behind with the archive, and have changed nothing. Ask again soon.")
 
     def _erase_since(self, request: Request, privacy: Privacy) -> None:

@@ -15,7 +15,7 @@ from unbraid.text.words import split, tokenise
 Recall = Callable[[int], tuple[Sequence[Line], Sequence[Tag]]]
 """Gives a thread's lines from before the current batch, and their tags."""
 
-_KEPT_WITH_RECALL = 48
+_KEPT_WITH_RECALL = 24
 _BATCH = 1000
 
 

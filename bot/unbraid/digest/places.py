@@ -115,7 +115,7 @@ class Cast:
         return len(set(tokens) - dull_words()) > 1
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _speaker(nick: str) -> tuple[str, bool]:
     """The name that `ana`, `Ana_` and `ana|away` share, and whether it is a bot's."""
     return _NICK_ENDING.sub("", fold(nick), count=1), is_bot(nick)

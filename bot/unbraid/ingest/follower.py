@@ -50,10 +50,15 @@ class Follower:
 
     def tag_of(self, msgid: str) -> Tag | None:
         for entry in self._record.by_msgid([msgid]):
-            # Two closed periods are two audiences, and both differ from the open channel's.
-            if entry.position < self._position and not (self._closed or entry.line.closed):
+            if entry.position < self._position and self._has_same_audience(entry):
                 return entry.tag
         return None
+
+    def _has_same_audience(self, entry: Entry) -> bool:
+        """Two closed periods are two audiences, and both differ from the open channel's."""
+        if entry.line.closed and self._closed:
+            return not self._record.has_open_line(entry.position, self._position)
+        return entry.line.closed == self._closed
 
     def thread_lines(self, thread: int) -> tuple[list[Line], list[Tag]]:
         return split(self._record.in_threads([thread], self._position))

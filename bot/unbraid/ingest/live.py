@@ -14,11 +14,11 @@ from unbraid.ingest.overlap import Overlap
 from unbraid.ingest.recorder import Arrival, Recorder
 
 
-class Heard(Arrival, frozen=True, gc=False, tag=True, array_like=True):
+class Heard(Arrival, frozen=True, gc=False, tag=0, array_like=True, omit_defaults=True):
     replayed: bool = False
 
 
-class Presence(Struct, frozen=True, tag=True, array_like=True):
+class Presence(Struct, frozen=True, tag=1, array_like=True):
     at: float
     nick: str | None
     """The bot's nick; None once it has left."""

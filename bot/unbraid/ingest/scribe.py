@@ -23,7 +23,7 @@ from unbraid.model import Line
 log = logging.getLogger(__name__)
 
 BATCH = 1000
-BACKLOG = 60_000
+BACKLOG = 50_000
 """Reading pauses at this many waiting lines. Until then, a command is heard at once."""
 HELD = 200_000
 """How many lines are held while the archive refuses them, before reading pauses."""
@@ -109,28 +109,28 @@ class Scribe:
         return len(self._backlog) >= (HELD if self.trouble or self._chores.busy else BACKLOG)
 
     @contextmanager
-    def caught_up(self, network: str, channel: str | None) -> Iterator[None]:
+    def caught_up(self, network: str, channel: str | None) -> Iterator[bool]:
         """Wait briefly for the channel's lines so far, then hold the next batch back briefly.
 
-        Without that turn, a query in a burst would queue for the interpreter at every row.
+        Yields whether those lines are stored. With no channel, it waits for all. Without that
+        turn, a query in a burst would queue for the interpreter at every row.
         """
-        name = ChannelName(network, channel or "")
-        in_flood = len(self._backlog) > _FAR_BEHIND and self._backlog.size_of(name) > _A_FEW
-        if not (self.trouble or in_flood):
-            self._await(self._backlog.ask_for([name]), CATCH_UP)
+        marks = self._backlog.mark([ChannelName(network, channel)] if channel else None)
+        in_flood = len(self._backlog) > _FAR_BEHIND and self._backlog.before(marks) > _A_FEW
+        is_current = not in_flood and self._await(marks, CATCH_UP)
         with self._progress:
             self._answering += 1
             self._latest_command = time.monotonic()
         try:
-            yield
+            yield is_current
         finally:
             with self._progress:
                 self._answering -= 1
                 self._progress.notify_all()
 
     def drain(self, wait: float) -> bool:
-        """Have all lines so far stored. False if that takes longer than `wait`."""
-        return self._await(self._backlog.ask_for(), wait)
+        """Have all lines so far stored. False if they are refused, or it takes over `wait`."""
+        return self._await(self._backlog.mark(), wait)
 
     def scrub(self, wait: float) -> bool:
         """Have erased text cleared from the file. False if that takes longer than `wait`."""
@@ -139,14 +139,17 @@ class Scribe:
         return done.wait(wait)
 
     def _await(self, marks: Marks, seconds: float) -> bool:
-        if not marks:
-            return True
-        with self._progress:
-            self._awaited += 1
-            self._hurry.set()
-            passed = self._progress.wait_for(lambda: self._backlog.has_passed(marks), seconds)
-            self._awaited -= 1
-        return passed
+        def passed() -> bool:
+            return not self._backlog.before(marks)
+
+        if marks and not self.trouble:
+            self._backlog.favour(marks)
+            with self._progress:
+                self._awaited += 1
+                self._hurry.set()
+                self._progress.wait_for(lambda: passed() or self.trouble, seconds)
+                self._awaited -= 1
+        return passed()
 
     def _put(self, network: str, channel: str, item: Item) -> None:
         self._backlog.put(ChannelName(network, channel), item)
@@ -171,7 +174,9 @@ class Scribe:
                 self._chores.do_next()
         deadline = time.monotonic() + _LAST_TRY
         while self._backlog and time.monotonic() < deadline:
-            if not self._write():
+            if self._write():
+                deadline = time.monotonic() + _LAST_TRY
+            else:
                 time.sleep(_RETRY)
 
     def _write(self) -> bool:
@@ -198,8 +203,6 @@ class Scribe:
             if live.committed():
                 self._chores.ask_for_tags(live.name)
         self._backlog.remove({live.name: batch[live.name] for live in writing})
-        with self._progress:
-            self._progress.notify_all()
         self._report(None)
         return True
 
@@ -219,3 +222,5 @@ class Scribe:
         elif self.trouble and not error:
             log.warning("the archive is taking lines again")
         self.trouble = str(error) if error else None
+        with self._progress:
+            self._progress.notify_all()

@@ -62,7 +62,7 @@ def find_addressees(chunks: list[str], roster: Roster) -> tuple[list[str], list[
     return named, masked
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _as_call(chunk: str) -> _Call | None:
     if not (match := _CALL.match(chunk)):
         return None

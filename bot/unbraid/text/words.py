@@ -64,7 +64,7 @@ def is_correction(chunks: Sequence[str]) -> bool:
     return bool(_SUBSTITUTION.fullmatch(chunks[-1]))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def is_bot(nick: str) -> bool:
     """Whether the nick is named as bots are."""
     return bool(_BOT.search(nick))
@@ -80,7 +80,7 @@ def _read(chunk: str) -> tuple[str, ...]:
     return tuple(_scan(from_leet(chunk)))
 
 
-_TOKENS = Memo(_read, 20_000)
+_TOKENS = Memo(_read, 16_000)
 
 
 @cache

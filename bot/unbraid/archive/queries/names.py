@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from unbraid.archive.encoding import LATEST
+from unbraid.archive.encoding import storable
 from unbraid.archive.values import ChannelName
 
 _NAMED = "channels JOIN networks ON networks.id = channels.network"
@@ -28,6 +28,6 @@ def channel_of(database: sqlite3.Connection, line: int) -> ChannelName | None:
         f"""SELECT networks.name, channels.name FROM {_NAMED} WHERE channels.id IN (
             SELECT channel FROM lines WHERE id = :line
             UNION SELECT channel FROM tombstones WHERE id = :line)""",
-        {"line": min(line, LATEST)},
+        {"line": storable(line)},
     ).fetchone()
     return ChannelName(*row) if row else None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from unbraid.archive.encoding import DAY, LATEST, STATUS_CODES, seconds_of
+from unbraid.archive.encoding import DAY, LATEST, STATUS_CODES, seconds_of, storable
 from unbraid.archive.queries import search
 from unbraid.archive.queries.query import Query
 from unbraid.archive.queries.view import (
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 RECENT_LINES_OF_NICK = 2000
 _LONGEST_THREAD = 7 * DAY
 _LONGEST_RENAMING = 10
+_STREAMED = 5000
 _PAGED = "ORDER BY at LIMIT coalesce(:limit, -1) OFFSET :skip"
 
 
@@ -41,14 +42,15 @@ class ChannelReader:
         name: ChannelName,
         closed: ClosedPeriods,
         horizon: float | None,
+        last_open: float | None = None,
     ) -> None:
         self.network, self.channel = name.network, name.channel
-        self._view = View(database, name, closed, horizon)
+        self._view = View(database, name, closed, horizon, last_open)
 
     # Lines
 
     def entry(self, line: int) -> Entry | None:
-        return next(iter(self._view.entries("id = :line", line=min(line, LATEST))), None)
+        return next(iter(self._view.entries("id = :line", line=storable(line))), None)
 
     def entries(
         self, span: Span = ALL_TIME, *, limit: int | None = None, skip: int = 0
@@ -59,7 +61,11 @@ class ChannelReader:
 
     def stream(self, span: Span = ALL_TIME) -> Iterator[Entry]:
         """As `entries`, in flat memory however long the span."""
-        yield from self._view.stream(f"{during('lines')} ORDER BY at", **self._view.bounds(span))
+        # By pages, as a statement left half read would hold its snapshot for later readers.
+        chosen, bounds = f"{during('lines')} ORDER BY at LIMIT {_STREAMED}", self._view.bounds(span)
+        while page := self._view.entries(chosen, **bounds):
+            yield from page
+            bounds["start"] = page[-1].position + 1
 
     def count(self, span: Span = ALL_TIME, *, before: Entry | None = None) -> int:
         """How many lines of every kind `span` holds, or holds ahead of `before`."""
@@ -94,7 +100,7 @@ class ChannelReader:
     def lines_of(self, thread: int, *, limit: int | None = None, skip: int = 0) -> list[Entry]:
         """A thread's lines, oldest first."""
         chosen = f"thread = :thread {_PAGED}"
-        return self._view.entries(chosen, thread=min(thread, LATEST), limit=limit, skip=skip)
+        return self._view.entries(chosen, thread=storable(thread), limit=limit, skip=skip)
 
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""
@@ -129,7 +135,7 @@ class ChannelReader:
         while (entry := self.entry(line)) is None:
             heir = self._view.value(
                 "SELECT heir FROM tombstones WHERE id = :line AND channel = :channel",
-                line=min(line, LATEST),
+                line=storable(line),
             )
             if heir is None:
                 return None

@@ -54,6 +54,7 @@ class View:
         name: ChannelName,
         closed: ClosedPeriods,
         horizon: float | None,
+        last_open: float | None,
     ) -> None:
         self._database = database
         self.channel = find_channel(database, name)
@@ -64,11 +65,13 @@ class View:
             "closed_after": LATEST if closed == "none" else -LATEST,
         }
         if closed == "current":
-            last_open = self.value(
+            stored = self.value(
                 """SELECT last_at FROM days WHERE channel = :channel AND closed = 0
                 ORDER BY day DESC LIMIT 1"""
             )
-            self._sight["closed_after"] = last_open or -LATEST
+            self._sight["closed_after"] = max(
+                stored or -LATEST, position_of(last_open) if last_open else -LATEST
+            )
 
     def bounds(self, span: Span) -> dict[str, int]:
         """As parameters: the positions and days that `span` covers, as far as they may be seen."""
@@ -85,17 +88,14 @@ class View:
         row = self.run(statement, **parameters).fetchone()
         return row[0] if row else None
 
-    def stream(self, selection: str, /, **parameters: object) -> Iterable[Entry]:
+    def entries(self, selection: str, /, **parameters: object) -> list[Entry]:
         """Whole lines. `selection` holds conditions joined by `AND`, then any order and limit."""
         statement = f"SELECT * FROM lines WHERE {shown('lines')} AND {selection}"
-        return map(Entry.from_row, self.run(statement, **parameters))
-
-    def entries(self, selection: str, /, **parameters: object) -> list[Entry]:
-        return list(self.stream(selection, **parameters))
+        return list(map(Entry.from_row, self.run(statement, **parameters)))
 
     def lines(self, ids: Iterable[int | None]) -> dict[int, Line]:
         """Those of the lines that may be seen, by id."""
-        found = self.stream(f"id {among('ids')}", ids=listed(ids))
+        found = self.entries(f"id {among('ids')}", ids=listed(ids))
         return {entry.line.id: entry.line for entry in found}
 
     def threads(self, ids: Iterable[int]) -> list[Thread]:

@@ -57,7 +57,9 @@ class Blend:
                 done = index
         self._hear(utterances[done:], tags[done:], pauses[done:])
         # Weighing three lines costs little more than weighing one, so it waits while it can.
-        return found + self._weigh() if len(self._tags) > self._peaks.lull else found
+        if len(self._tags) > self._peaks.lull:
+            found += self._weigh()
+        return found
 
     def flush(self) -> list[int]:
         found = self._weigh()

@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r"://[!-~]{1,200}")
 _DECORATION = re.compile(r"(?<=...)[\W\d_].*")
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def people(speaker: str, addressees: tuple[str, ...]) -> tuple[int, ...]:
     """The speaker and two addressees; then the first two of those again, without decoration."""
     first, second, *_ = *addressees, "", ""

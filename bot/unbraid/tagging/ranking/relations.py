@@ -108,7 +108,7 @@ class Relations:
         by_addressee = by.get(addressee, 0) >> gone
         to_speaker = (self._to.get(speaker, 0) | self._also_to.get(speaker, 0)) >> gone
         to_addressee = self._to.get(addressee, 0) >> gone
-        own_addressed = own & self._addressed >> gone
+        own_addressed = own & (self._addressed >> gone)
         # In the order of `Relation`.
         related = (
             own,
@@ -117,11 +117,11 @@ class Relations:
             by_addressee & to_speaker,
             own & to_addressee,
             by.get(second_addressee, 0) >> gone,
-            by_another & self._by_name.get(name, 0) >> gone,
+            by_another & (self._by_name.get(name, 0) >> gone),
             own_addressed,
             by_another & to_addressee,
             self._with_link.get(link, 0) >> gone,
-            own & self._linking >> gone,
+            own & (self._linking >> gone),
             by_another,
         )
         _, second_own, third_own = _latest_three(own)
