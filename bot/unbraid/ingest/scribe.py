@@ -112,8 +112,8 @@ class Scribe:
     def caught_up(self, network: str, channel: str | None) -> Iterator[bool]:
         """Wait briefly for the channel's lines so far, then hold the next batch back briefly.
 
-        Yields whether those lines are stored. With no channel, it waits for all. Without that
-        turn, a query in a burst would queue for the interpreter at every row.
+        Without that turn, a query in a burst would queue for the interpreter at every row.
+        With no channel, it waits for all. It yields whether those lines are stored.
         """
         marks = self._backlog.mark([ChannelName(network, channel)] if channel else None)
         in_flood = len(self._backlog) > _FAR_BEHIND and self._backlog.before(marks) > _A_FEW
