@@ -29,7 +29,8 @@ from unbraid.model import Status
 from unbraid.testing.client import Client
 from unbraid.testing.server import HOST
 
-SEARCHES = ("the", "ubuntu install", "grub error boot partition", '"sudo apt-get"', "xyzzy")
+# The last is the worst case: a phrase that nobody has said, of the commonest word.
+SEARCHES = ("the", "ubuntu install", "grub error boot partition", '"sudo apt-get"', '"the the the"')
 _REPEATS = 5
 _askers = (f"asker{number}" for number in count())
 
@@ -121,7 +122,7 @@ def _terminal(archive: Path) -> Timings:
         **{name: [name] for name in ("threads", "unanswered", "stats")},
         "threads --nick NICK": ["threads", "--nick", nick],
         "show THREAD": ["show", thread.name],
-        **{f"search {words}": ["search", words] for words in SEARCHES[:3]},
+        **{f"search {words}": ["search", words] for words in SEARCHES},
     }
     return {
         f"`unbraid {name}`": median(
@@ -143,7 +144,7 @@ def _pages(archive: Path) -> Timings:
         "day": f"{channel}/{day}",
         "thread": f"/{thread.name}",
     }
-    paths |= {f"search {words}": f"{channel}/search?q={quote(words)}" for words in SEARCHES[:3]}
+    paths |= {f"search {words}": f"{channel}/search?q={quote(words)}" for words in SEARCHES}
     opener = build_opener(ProxyHandler({}))
 
     def fetch(path: str) -> None:

@@ -20,7 +20,7 @@ Row = tuple[str, str]
 CHANNEL = "#c"
 ROUNDS = 3
 _RATES, _SECONDS_AT_EACH = (3, 10, 30, 100), 20
-_TURNS = 2000
+_TURNS, _TURN_SECONDS = 2000, 0.002
 
 
 def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
@@ -80,7 +80,7 @@ def singles(material: Material, folder: Path) -> Iterator[Row]:
 
 
 def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
-    """Each line is a batch of one. Limnoria does not flush its log, so it is given ample time."""
+    """Each line is a batch of one. Both bots get ample time, as Limnoria does not flush its log."""
     costs = []
     with closing(sqlite3.connect(archive)) as database:
         for bot in (us, them):
@@ -88,10 +88,9 @@ def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
             for line in lines:
                 version = database.execute("PRAGMA data_version").fetchone()
                 bot.send(on_the_wire(line, CHANNEL))
-                if bot is them:
-                    time.sleep(0.002)
+                time.sleep(_TURN_SECONDS)
                 while bot is us and database.execute("PRAGMA data_version").fetchone() == version:
-                    time.sleep(0.0002)
+                    time.sleep(_TURN_SECONDS)
             costs.append((bot.cpu() - before) / len(lines) * 1e6)
     return "One line at a time, each once the last is committed: CPU a line", _beside(*costs, " µs")
 
