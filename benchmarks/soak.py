@@ -55,9 +55,9 @@ class Soak:
         )
         self._spawn()
         self._await_return()
-        # A gap lies between two stays, so the first stay must be on record before any fault.
+        # A gap lies between two stays, so each channel's first must be on record before a fault.
         self.send()
-        wait_until(lambda: self._last_stored() >= STEP - len(self.channels), PATIENCE)
+        wait_until(lambda: self._stored_up_to() >= STEP - len(self.channels), PATIENCE)
 
     def send(self) -> None:
         """Send one step, without waiting for the archive."""
@@ -66,7 +66,7 @@ class Soak:
     def keep_pace(self) -> None:
         goal = len(self.sent_at) - STEP
         if goal >= self._deliverable:
-            wait_until(lambda: self._last_stored() >= goal, PATIENCE)
+            wait_until(lambda: self._stored_up_to() >= goal, PATIENCE)
 
     def kill(self) -> None:
         self.send()
@@ -125,10 +125,14 @@ class Soak:
         wait_until(lambda: all(self.server.is_in(NICK, name) for name in self.channels), PATIENCE)
         self._deliverable = len(self.sent_at)
 
-    def _last_stored(self) -> int:
-        # A batch is stored channel by channel, so its last line need not have the highest id.
-        rows = self.query(f"SELECT text FROM lines WHERE text != '' ORDER BY id DESC LIMIT {STEP}")
-        return max((_number(text) for (text,) in rows), default=-1)
+    def _stored_up_to(self) -> int:
+        """The last line of the channel that is furthest behind, as channels take turns."""
+        rows = self.query(
+            """SELECT (SELECT text FROM lines WHERE channel = channels.id AND text != ''
+                ORDER BY at DESC LIMIT 1) FROM channels"""
+        )
+        latest = [_number(text) for (text,) in rows if text]
+        return min(latest) if len(latest) == len(self.channels) else -1
 
 
 def _number(text: str) -> int:
