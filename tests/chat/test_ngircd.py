@@ -86,6 +86,7 @@ def test_after_kill_9_the_archive_is_sound_and_admits_the_gap(ngircd, bot, perso
     bot.await_text(texts[299])
     ana.do(*(f"PRIVMSG #c :{text}" for text in texts[300:]))
     process.kill()
+    process.wait()  # Its socket can close before its lock is released.
     ana.expect(lambda event: event.command == "QUIT")
     bot.start().await_joins(2)
     stored = bot.texts()
