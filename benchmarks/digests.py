@@ -7,13 +7,14 @@ from tempfile import TemporaryDirectory
 import click
 from msgspec import structs
 
+from unbraid import training
 from unbraid.digest import Digester
-from unbraid.evaluation import corpus, training
+from unbraid.evaluation import corpus
 from unbraid.evaluation.digest_measures import score_digests
-from unbraid.evaluation.training.digest import train
-from unbraid.evaluation.training.digest.examples import found_tags, true_tags
 from unbraid.model import Digest, Tag
 from unbraid.text.listener import Listener
+from unbraid.training.digest import train
+from unbraid.training.digest.examples import found_tags, true_tags
 
 FOLDS = 3
 THREADS = {"found": found_tags, "true": true_tags}

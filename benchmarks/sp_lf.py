@@ -14,10 +14,10 @@ from sklearn.metrics import roc_auc_score
 
 from unbraid.evaluation import corpus
 from unbraid.evaluation.thread_measures import Overlap
-from unbraid.evaluation.training import save, sp_lf
 from unbraid.tagging.sp_lf import SpLf
 from unbraid.tagging.sp_nn import SpNn
 from unbraid.text.listener import Listener
+from unbraid.training import save, sp_lf
 
 WINDOW = 40
 

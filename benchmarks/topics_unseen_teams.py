@@ -15,8 +15,8 @@ from unbraid.config import Algorithms
 from unbraid.evaluation import corpus
 from unbraid.evaluation.replay import replay
 from unbraid.evaluation.topic_measures import score_topics
-from unbraid.evaluation.training import blend, save
-from unbraid.evaluation.training.blend.examples import labelled
+from unbraid.training import blend, save
+from unbraid.training.blend.examples import labelled
 
 
 def main(folders, scratch):

@@ -9,8 +9,8 @@ from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog, load
 from unbraid.evaluation.replay import replay
 from unbraid.evaluation.topic_measures import score_topics
-from unbraid.evaluation.training import blend, save
-from unbraid.evaluation.training.blend.examples import made_channels
+from unbraid.training import blend, save
+from unbraid.training.blend.examples import made_channels
 
 
 def meeting(seed):

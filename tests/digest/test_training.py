@@ -6,12 +6,12 @@ from tests.digest.chats import thread
 from unbraid.digest import digest_of
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledDigest, LabelledLog
-from unbraid.evaluation.training import save
 from unbraid.model import Line, Status
+from unbraid.training import save
 
 pytest.importorskip("jax", reason="training needs the `train` extra")
 
-from unbraid.evaluation.training.digest import train
+from unbraid.training.digest import train
 
 # In this channel "blue" means that the answer worked, which only the labels can teach.
 CONVERSATIONS = [
@@ -37,9 +37,9 @@ def labelled_log(repeats):
 
 def test_a_trained_model_serves_what_its_labels_taught(tmp_path, monkeypatch):
     # Here the tagger would join all that is said, as it is the same few lines again and again.
-    monkeypatch.setattr("unbraid.evaluation.training.digest.found_tags", lambda log: [])
-    monkeypatch.setattr("unbraid.evaluation.training.digest._RUNS", 2)
-    monkeypatch.setattr("unbraid.evaluation.training.digest._FEWEST_SHOWN", 4000)
+    monkeypatch.setattr("unbraid.training.digest.found_tags", lambda log: [])
+    monkeypatch.setattr("unbraid.training.digest._RUNS", 2)
+    monkeypatch.setattr("unbraid.training.digest._FEWEST_SHOWN", 4000)
     model = tmp_path / "digest.npz"
     arrays = train([labelled_log(15)], seed=0)
     save(arrays, model)

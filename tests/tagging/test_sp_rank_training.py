@@ -14,7 +14,7 @@ from unbraid.tagging.sp_rank import SpRank
 from unbraid.text.listener import Listener
 
 pytest.importorskip("jax", reason="training needs the `train` extra")
-from unbraid.evaluation.training import sp_rank as trainer
+from unbraid.training import sp_rank as trainer
 
 WORDS = ["printer", "disk", "sound", "kernel", "driver", "network", "screen", "mouse"]
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from unbraid.config import Algorithms
     from unbraid.evaluation.comparison import Row
     from unbraid.evaluation.corpus import LabelledLog
-    from unbraid.evaluation.tuning import Tuned
+    from unbraid.evaluation.tuned import Tuned
     from unbraid.registry import Role
 
 _Item = TypeVar("_Item")
@@ -205,7 +205,8 @@ def tune(
     """
     from msgspec import to_builtins
 
-    from unbraid.evaluation import corpus, plots, tuning
+    from unbraid.evaluation import corpus, plots
+    from unbraid.training import tuning
 
     if plot:
         plots.check(plot)
@@ -223,7 +224,7 @@ def tune(
 def _tuning_jobs(
     logs: Sequence["LabelledLog"], taggers: Sequence[str], detectors: Sequence[str]
 ) -> list[tuple["Role", str, list["LabelledLog"]]]:
-    from unbraid.evaluation.tuning import GRIDS
+    from unbraid.training.tuning import GRIDS
 
     roles: list[tuple[Role, Sequence[str], str, list[LabelledLog]]] = [
         ("tagger", taggers, ".links", [log for log in logs if log.links]),

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from unbraid.evaluation.corpus import LabelledLog
     from unbraid.models import Arrays
 
-# Each model's module in `unbraid.evaluation.training`, and the labels that it learns from.
+# Each model's module in `unbraid.training`, and the labels that it learns from.
 _LABELS = {
     "words": "lines",
     "lsa": "lines",
@@ -57,8 +57,8 @@ def train(
     It trains every model that the labels allow: sp_rank and sp_lf from .links, blend from
     .topics, digest from .digests, and lsa from the logs alone.
     """
-    from unbraid import models
-    from unbraid.evaluation import corpus, training
+    from unbraid import models, training
+    from unbraid.evaluation import corpus
 
     logs = corpus.load(folders)
     names = _choose(logs, only)
@@ -98,7 +98,7 @@ def _choose(logs: Sequence["LabelledLog"], only: Sequence[str]) -> list[str]:
 def _fit(name: str, logs: Sequence["LabelledLog"], seed: int, start: "Arrays | None") -> "Arrays":
     extra = {"start": start} if name == "sp_rank" else {}
     try:
-        trainer = import_module(f"unbraid.evaluation.training.{name}")
+        trainer = import_module(f"unbraid.training.{name}")
         arrays: Arrays = trainer.train(logs, seed, **extra)
     except ModuleNotFoundError as error:
         raise UnbraidError(

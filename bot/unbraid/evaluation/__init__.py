@@ -1,1 +1,1 @@
-"""Measuring, tuning and training the algorithms on labelled logs."""
+"""Measuring the algorithms on labelled logs."""

@@ -9,13 +9,12 @@ from unbraid import registry
 from unbraid.boundaries.cohesion import CohesionDetector
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
+from unbraid.evaluation.tuned import Tuned
 from unbraid.model import Line
 from unbraid.text.listener import Listener
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from unbraid.evaluation.tuning import Tuned
 
 _FORMATS = (".png", ".svg", ".pdf")
 
@@ -57,7 +56,7 @@ def plot_topics(
     _save(figure, path)
 
 
-def plot_tuning(results: Sequence["Tuned"], path: Path) -> None:
+def plot_tuning(results: Sequence[Tuned], path: Path) -> None:
     """Draw each algorithm's score against each of its settings, with the chosen value marked."""
     columns = max(len(tuned.sweeps) for tuned in results)
     figure = _figure(path, width=4 * columns, height=2.6 * len(results))

@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from unbraid.boundaries.blend.cues import CUES, Phrases, damping
-from unbraid.evaluation.training.blend.examples import Example
 from unbraid.models import Arrays
+from unbraid.training.blend.examples import Example
 
 FOLDS = 4
 

@@ -10,10 +10,10 @@ import optax
 from msgspec import Struct
 from numpy.random import Generator
 
-from unbraid.evaluation.training.ranking.examples import Examples
 from unbraid.models import Arrays
 from unbraid.tagging.ranking import network
 from unbraid.tagging.ranking.window import Array
+from unbraid.training.ranking.examples import Examples
 
 _WORDING = 48
 _POOLS = 4

@@ -8,9 +8,9 @@ import numpy as np
 from unbraid.digest.network import Array
 from unbraid.digest.phrases import RARE, Phrases
 from unbraid.digest.places import OPENS, Cast
-from unbraid.evaluation.training.digest.examples import Example
 from unbraid.model import Status
 from unbraid.text.words import split, tokenise
+from unbraid.training.digest.examples import Example
 
 LINES = 512
 _PHRASES = 12_000

@@ -5,8 +5,8 @@ import pytest
 
 from unbraid import models
 from unbraid.evaluation.corpus import LabelledLog, load
-from unbraid.evaluation.training import lsa, sp_lf, words
 from unbraid.model import Line
+from unbraid.training import lsa, sp_lf, words
 
 
 def log_of(*said, links=None):

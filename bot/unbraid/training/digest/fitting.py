@@ -11,8 +11,8 @@ import optax
 from unbraid.digest.network import SIGNS, Array, signs
 from unbraid.digest.places import BY_ASKER, FEATURES, OPENS
 from unbraid.digest.tally import UNCONFIRMED
-from unbraid.evaluation.training.digest.batches import LINES, Batch, pack
 from unbraid.models import Arrays
+from unbraid.training.digest.batches import LINES, Batch, pack
 
 Epochs = Sequence[Sequence[Batch]]
 """The threads to show the network in each epoch."""

@@ -7,7 +7,6 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
 
-from unbraid.evaluation.training.ranking.lessons import Lesson
 from unbraid.model import Line
 from unbraid.tagging.ranking.window import Array
 from unbraid.text.marks import NICK, URL
@@ -15,6 +14,7 @@ from unbraid.text.sentences import first_and_last
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import unit_vector
 from unbraid.text.words import is_word
+from unbraid.training.ranking.labelled import Lesson
 
 _HOUR = 3600
 _QUIET_SHARE = 0.15

@@ -16,12 +16,12 @@ from unbraid.boundaries.blend.pace import Pace
 from unbraid.boundaries.blend.ties import LOOKAHEAD
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.evaluation.training.blend.examples import Example, labelled, made_channels
-from unbraid.evaluation.training.blend.phrases import FOLDS, fit_cues
 from unbraid.models import Arrays
 from unbraid.tagging import Tagger
 from unbraid.tagging.sp_nn import SpNn
 from unbraid.tagging.sp_rank import SpRank
+from unbraid.training.blend.examples import Example, labelled, made_channels
+from unbraid.training.blend.phrases import FOLDS, fit_cues
 
 _MADE_WEIGHT = 0.4
 """What a made channel's line counts for, beside a labelled one."""

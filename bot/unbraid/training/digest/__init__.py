@@ -10,17 +10,17 @@ from msgspec.structs import replace
 from unbraid.digest.phrases import Phrases
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.evaluation.training.digest import vocabulary
-from unbraid.evaluation.training.digest.batches import Batch, encode
-from unbraid.evaluation.training.digest.cues import CUES
-from unbraid.evaluation.training.digest.examples import Example, examples_of, found_tags, true_tags
-from unbraid.evaluation.training.digest.fitting import fit
-from unbraid.evaluation.training.digest.invented import announcements, variations
 from unbraid.model import SPOKEN, Status
 from unbraid.models import Arrays
 from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
 from unbraid.text.words import split, tokenise
+from unbraid.training.digest import vocabulary
+from unbraid.training.digest.batches import Batch, encode
+from unbraid.training.digest.cues import CUES
+from unbraid.training.digest.examples import Example, examples_of, found_tags, true_tags
+from unbraid.training.digest.fitting import fit
+from unbraid.training.digest.invented import announcements, variations
 
 _FEWEST_THREADS = 50
 _WIDTH = 24

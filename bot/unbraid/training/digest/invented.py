@@ -6,8 +6,8 @@ from random import Random
 from msgspec.structs import replace
 
 from unbraid.digest.titles import title_of
-from unbraid.evaluation.training.digest.examples import Example, Turn
 from unbraid.model import Line, Status
+from unbraid.training.digest.examples import Example, Turn
 
 
 def _lines(text: str) -> list[str]:

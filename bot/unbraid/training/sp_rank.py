@@ -13,14 +13,14 @@ from numpy.random import Generator
 
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.evaluation.training.ranking import fitting, word_vectors
-from unbraid.evaluation.training.ranking.examples import BATCH, MOST_PARENTS, Examples
-from unbraid.evaluation.training.ranking.lessons import Lesson, from_labels
-from unbraid.evaluation.training.ranking.variations import vary
 from unbraid.models import Arrays
 from unbraid.tagging.ranking.ranker import Model, Ranker
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
+from unbraid.training.ranking import fitting, word_vectors
+from unbraid.training.ranking.examples import BATCH, MOST_PARENTS, Examples
+from unbraid.training.ranking.labelled import Lesson, from_labels
+from unbraid.training.ranking.variations import vary
 
 _FEWEST_LABELS = 50
 _TEACHERS = 2

@@ -12,9 +12,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from unbraid.digest.phrases import EDGE, RARE, Phrases
 from unbraid.digest.places import Tokens
-from unbraid.evaluation.training.digest.cues import CUES
 from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
+from unbraid.training.digest.cues import CUES
 
 _WORDS = 3000
 _PAIRS = 4500

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 from numpy.random import Generator
 
-from unbraid.evaluation.training.ranking.lessons import Lesson
 from unbraid.models import Arrays
 from unbraid.tagging.ranking import features
 from unbraid.tagging.ranking.window import Array, Window
+from unbraid.training.ranking.labelled import Lesson
 
 BATCH = 256
 MOST_PARENTS = 6

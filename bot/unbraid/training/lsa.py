@@ -8,11 +8,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.evaluation.training import words
 from unbraid.model import SPOKEN
 from unbraid.models import Arrays
 from unbraid.text.weights import STOP_LIST_SIZE
 from unbraid.text.words import is_bot, split, tokenise
+from unbraid.training import words
 
 _VOCABULARY = 6000
 _DIMENSIONS = 100

@@ -7,16 +7,15 @@ from inspect import signature
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msgspec import Struct
-
 from unbraid import registry
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.evaluation.thread_measures import Overlap
 from unbraid.evaluation.topic_measures import PAPER_TOLERANCE, boundaries, matches
-from unbraid.evaluation.training import save, sp_lf
+from unbraid.evaluation.tuned import Tuned
 from unbraid.model import Tag
 from unbraid.text.listener import Listener
+from unbraid.training import save, sp_lf
 
 Settings = Mapping[str, float]
 Track = Callable[[Sequence[float], str], Iterable[float]]
@@ -57,19 +56,6 @@ MEASURES: dict[registry.Role, str] = {
     "tagger": "Shen F",
     "detector": f"F1 within {PAPER_TOLERANCE} lines",
 }
-
-
-class Tuned(Struct, frozen=True):
-    """Scores are in percent."""
-
-    algorithm: str
-    measure: str
-    settings: dict[str, float]
-    score: float
-    held_out: float | None
-    """Each fold's score with settings tuned on the others. None for a single log."""
-    sweeps: dict[str, list[tuple[float, float]]]
-    """For each setting, the score at each of its values with the others at their best."""
 
 
 def tune(role: registry.Role, name: str, logs: Sequence[LabelledLog], track: Track) -> Tuned:
