@@ -15,8 +15,8 @@ import msgspec
 from unbraid.archive import Archive, ChannelName, ChannelReader, Hit, Query
 from unbraid.commands.unasked import is_strong
 from unbraid.config import Settings
-from unbraid.ingest.editor import Editor
-from unbraid.ingest.importer import Importer
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.imports.importer import Importer
 from unbraid.ingest.recorder import Outcome
 from unbraid.logs import open_log
 from unbraid.model import Line, Status

@@ -1,6 +1,6 @@
 """The frozen values that every layer shares."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from msgspec import Struct
 
@@ -53,6 +53,16 @@ class Line(Struct, frozen=True, gc=False, omit_defaults=True):
     """Whether the channel was invite-only or had a key."""
 
 
+class Source(IntEnum):
+    """Who decided a tag. A lower source never overwrites a higher one."""
+
+    LIVE = 0
+    REFINED = 1
+    REPLY_TAG = 2
+    """The sender's client marked the line as a reply."""
+    PERSON = 3
+
+
 class Tag(Struct, frozen=True, gc=False):
     """Where a spoken line belongs. A thread is known by the id of its first line."""
 
@@ -60,6 +70,7 @@ class Tag(Struct, frozen=True, gc=False):
     parent: int | None
     thread: int
     confidence: float = 1.0
+    source: Source = Source.LIVE
 
 
 class Status(StrEnum):
@@ -80,6 +91,14 @@ class Digest(Struct, frozen=True, gc=False):
     answer: int | None = None
     """The best answer."""
     first_answer: int | None = None
+    worth: float = 0.0
+    """How sorry a regular would be to miss it, from 0 to 2."""
+    key: tuple[int, ...] = ()
+    """The lines that tell most of it, the best first."""
+    outcome: int | None = None
+    """The line that says how it ended."""
+    feed: bool = False
+    """Whether a bot's announcement opened it."""
 
 
 class Topic(Struct, frozen=True, gc=False):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from unbraid.archive import ChannelName
 from unbraid.config import Settings
-from unbraid.ingest.importer import Importer, retag
+from unbraid.ingest.imports.importer import Importer, retag
 from unbraid.ingest.recorder import Outcome
 from unbraid.model import Kind, Line
 

@@ -5,8 +5,8 @@ import pytest
 from tests.archive.invented import HERE, NOON, braid, conversation, sql, store
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
-from unbraid.ingest.editor import Editor
-from unbraid.ingest.importer import retag
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.imports.importer import retag
 from unbraid.model import Status
 
 BY_PAUSE = Settings(defaults=ChannelDefaults(tagger="sp_nn", detector="pause"))

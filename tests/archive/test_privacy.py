@@ -16,10 +16,10 @@ from tests.archive.invented import (
 )
 from unbraid.archive import ChannelName, Query, upkeep
 from unbraid.config import ChannelDefaults, Settings
-from unbraid.ingest.editor import Editor
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.erase import expire
+from unbraid.ingest.edits.privacy import Author, Privacy
 from unbraid.ingest.filters import censored
-from unbraid.ingest.privacy import Person, Privacy
-from unbraid.ingest.removal import expire
 from unbraid.model import Kind, Line, Status
 
 SECRETIVE = conversation(
@@ -88,7 +88,7 @@ def test_forgetting_leaves_no_byte_and_keeps_the_rest_of_the_thread(archive, pri
     editor.settle(question, Status.SOLVED)
     editor.retitle(question, "Unlocking quetzalcoatl")
     assert b"quetzalcoatl" in bytes_on_disk(archive.path)
-    assert privacy.forget(Person.called("Zelda")) == 2
+    assert privacy.forget(Author.called("Zelda")) == 2
     upkeep.scrub(archive)
     left = bytes_on_disk(archive.path).lower()
     assert b"quetzalc" not in left
@@ -116,7 +116,7 @@ def test_a_later_import_does_not_bring_back_what_was_erased(archive, privacy):
     as_a_client_logged = [Line(0, x.at + 40, x.nick, x.text) for x in SECRETIVE]
     outcome = store(archive, as_a_client_logged)
     assert (outcome.new, outcome.withheld) == (0, 1)
-    privacy.forget(Person.called("zelda"))
+    privacy.forget(Author.called("zelda"))
     assert store(archive, as_a_client_logged + said("zelda older", start=NOON + 9000)).new == 0
     upkeep.scrub(archive)
 
@@ -124,7 +124,7 @@ def test_a_later_import_does_not_bring_back_what_was_erased(archive, privacy):
 def test_an_account_is_forgotten_under_every_nick_but_a_namesake_stays(archive):
     store(archive, said("ana one", "ana_ two", account="ana"))
     store(archive, said("ana by someone else", start=NOON + 50_000))
-    assert Privacy(archive, Settings(), "net").forget(Person(account="ANA")) == 2
+    assert Privacy(archive, Settings(), "net").forget(Author(account="ANA")) == 2
     upkeep.scrub(archive)
     for zone in (0, 7200):
         assert store(archive, said("ana one", "ana_ two", start=NOON + zone)).new == 0
@@ -136,7 +136,7 @@ def test_forgetting_takes_the_events_that_name_them_and_stays_on_one_network(arc
     events.append(Line(0, NOON, "op", "+v Zelda", Kind.MODE))
     store(archive, events)
     store(archive, said("zelda a namesake"), ChannelName("other", "#c"))
-    assert Privacy(archive, Settings(), "net").forget(Person.called("zelda")) == 3
+    assert Privacy(archive, Settings(), "net").forget(Author.called("zelda")) == 3
     upkeep.scrub(archive)
     assert transcript(archive) == [("message", "zelda", "a namesake")]
 

@@ -10,7 +10,7 @@ from tests.chat import servers
 from tests.chat.bots import NICK, ask, network
 from unbraid.chat import attendant, joiner, link, visit
 from unbraid.errors import UnbraidError
-from unbraid.ingest import scribe
+from unbraid.ingest.live import writer_thread
 from unbraid.testing.server import wait_until
 
 pytestmark = pytest.mark.usefixtures("short_waits")
@@ -115,8 +115,8 @@ def test_a_full_queue_pauses_reading_and_is_not_taken_for_a_dead_link(
     server, bot, monkeypatch, caplog
 ):
     monkeypatch.setattr(visit, "HEARTBEAT", 0.4)
-    monkeypatch.setattr(scribe, "BACKLOG", 50)
-    monkeypatch.setattr(scribe, "HELD", 50)
+    monkeypatch.setattr(writer_thread, "BACKLOG", 50)
+    monkeypatch.setattr(writer_thread, "HELD", 50)
     pongs = []
     monkeypatch.setattr(server.ircd, "_on_pong", lambda *words: pongs.append(words))
     bot.configure(network(server.port)).start().await_joins()
@@ -132,7 +132,7 @@ def test_a_full_queue_pauses_reading_and_is_not_taken_for_a_dead_link(
 
 def test_stopping_reads_what_the_server_had_still_to_send(server, bot, monkeypatch):
     bot.configure(network(server.port)).start().await_joins()
-    monkeypatch.setattr(scribe.Scribe, "full", True)
+    monkeypatch.setattr(writer_thread.WriterThread, "full", True)
     server.play([("ana", "JOIN #c")])
     wait_until(lambda: bot.sql("SELECT 1 FROM channel_lines WHERE nick = 'ana'"))
     texts = [f"line {number}" for number in range(300)]

@@ -4,7 +4,7 @@ from unbraid.archive import ChannelName
 from unbraid.commands import command
 from unbraid.commands.manners import BREAK
 from unbraid.config import Algorithms
-from unbraid.ingest.editor import Editor
+from unbraid.ingest.edits.corrections import Editor
 from unbraid.model import thread_name
 from unbraid.testing.sandbox import NETWORK
 

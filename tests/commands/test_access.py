@@ -15,7 +15,7 @@ from tests.commands.talk import (
     visible,
 )
 from unbraid.commands.access import OUTSIDER
-from unbraid.ingest.privacy import Privacy
+from unbraid.ingest.edits.privacy import Privacy
 from unbraid.testing.sandbox import NETWORK
 
 SECRET_TALK = [

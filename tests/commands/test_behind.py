@@ -14,7 +14,7 @@ from unbraid.testing.server import wait_until
 def flood(bot):
     bot.settle()
     for line in chatter(6000):
-        bot.scribe.hear(NETWORK, "#test", replace(line, at=bot.now))
+        bot.writer.hear(NETWORK, "#test", replace(line, at=bot.now))
 
 
 def ask_at_once(bot, nick, text, channel="#test", **seat):
@@ -56,7 +56,7 @@ def test_an_erasure_is_refused_while_the_archive_is(bot):
         other.execute("BEGIN IMMEDIATE")
         bot.say("quill", "my secret")
         assert "changed nothing" in ask_at_once(bot, "quill", "!forgetme confirm")
-    wait_until(lambda: not bot.scribe.trouble)
+    wait_until(lambda: not bot.writer.trouble)
     assert bot.ask("quill", "!forgetme confirm").startswith("Erased")
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.commands.talk import play
 from unbraid.archive import ChannelName, Query
-from unbraid.archive.queries import nominate
-from unbraid.archive.queries.nominate import NEWEST_MATCHES
-from unbraid.ingest.importer import Importer
+from unbraid.archive.read import candidates
+from unbraid.archive.read.candidates import NEWEST_MATCHES
+from unbraid.ingest.imports.importer import Importer
 from unbraid.ingest.recorder import Outcome
 from unbraid.model import Line
 from unbraid.testing.sandbox import NETWORK
@@ -38,7 +38,7 @@ def test_old_lines_are_found_under_many_newer_ones(bot):
 
 
 def test_a_common_word_is_sought_in_the_nicks_own_lines(bot, monkeypatch):
-    monkeypatch.setattr(nominate, "_FEW_ENOUGH_TO_LOOK_UP", 0)
+    monkeypatch.setattr(candidates, "_FEW_ENOUGH_TO_LOOK_UP", 0)
     for nick, text in [*OLD, ("ana", "Lunch is ready")]:
         play(bot, [(nick, text)])
     with bot.archive.reader(NETWORK, "#test") as reader:

@@ -177,9 +177,9 @@ def test_catchup_covers_the_absence_with_lines_for_me_first(bot, leaves):
 def test_catchup_and_status_admit_a_gap(bot):
     play(bot, LOCKED)
     assert "away" not in ask(bot, "!status") + ask(bot, "!catchup")
-    bot.scribe.absent(NETWORK, "#test", bot.now)
+    bot.writer.absent(NETWORK, "#test", bot.now)
     bot.now += 600
-    bot.scribe.present(NETWORK, "#test", BOT, bot.now)
+    bot.writer.present(NETWORK, "#test", BOT, bot.now)
     assert "away for 10m" in ask(bot, "!status")
     assert "away for 10m" in ask(bot, "!catchup", "quill")
 
@@ -187,7 +187,7 @@ def test_catchup_and_status_admit_a_gap(bot):
 def test_status_admits_that_the_archive_is_refusing_lines(bot):
     bot.join("ana")
     bot.settle()
-    bot.scribe.trouble = "/srv/archive.db: database or disk is full"
+    bot.writer.trouble = "/srv/archive.db: database or disk is full"
     reply = bot.whisper("ana", "status")
     assert "cannot write" in reply
     assert "/srv" not in reply
@@ -223,7 +223,7 @@ def test_operators_correct_threads_and_others_cannot(bot):
 
 def test_a_topic_in_which_nobody_has_spoken_is_not_listed(bot):
     play(bot, LOCKED)
-    bot.scribe.hear(NETWORK, "#test", Line(0, bot.now + 1, "op", "Release day", Kind.TOPIC))
+    bot.writer.hear(NETWORK, "#test", Line(0, bot.now + 1, "op", "Release day", Kind.TOPIC))
     bot.say("ana", "!status")
     empty = f"s{line_of(bot, 'Release day')}"
     assert re.findall(r"\bs\d+", bot.ask("ana", "!topics")) == ["s1"]

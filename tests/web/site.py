@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 from unbraid import config
 from unbraid.archive import ChannelName, Entry, catalog
 from unbraid.archive.encoding import position_of
-from unbraid.archive.ledger import Ledger
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
 from unbraid.archive.values import Stay
-from unbraid.archive.writer import ChannelWriter
 from unbraid.model import Digest, Kind, Line, Status, Tag, Topic
 from unbraid.web import create_app
 

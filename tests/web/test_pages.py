@@ -9,8 +9,8 @@ from unbraid.archive import ChannelName
 from unbraid.archive.as_json import entry_json, thread_json
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Algorithms, Settings
-from unbraid.ingest.editor import Editor
-from unbraid.ingest.privacy import Privacy
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.privacy import Privacy
 from unbraid.model import Status
 from unbraid.web.parameters import PAGE_LINES
 

@@ -1,8 +1,8 @@
 """The SQLite archive: its schema, and the only code that reads or writes it."""
 
 from unbraid.archive.database import Archive
-from unbraid.archive.queries.query import Query
-from unbraid.archive.queries.reader import ChannelReader
+from unbraid.archive.read.query import Query
+from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
 
 __all__ = [

@@ -6,7 +6,7 @@ from typing import Any
 from unbraid.archive.values import Entry, Hit, Stretch, Thread
 from unbraid.model import Line, thread_name
 
-Row = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 def iso(seconds: float) -> str:
@@ -14,7 +14,7 @@ def iso(seconds: float) -> str:
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def line_json(line: Line) -> Row:
+def line_json(line: Line) -> JsonObject:
     return {
         "id": line.id,
         "at": iso(line.at),
@@ -25,7 +25,7 @@ def line_json(line: Line) -> Row:
     }
 
 
-def entry_json(entry: Entry) -> Row:
+def entry_json(entry: Entry) -> JsonObject:
     tag = entry.tag
     return line_json(entry.line) | {
         "thread": tag and thread_name(tag.thread),
@@ -34,7 +34,7 @@ def entry_json(entry: Entry) -> Row:
     }
 
 
-def thread_json(thread: Thread) -> Row:
+def thread_json(thread: Thread) -> JsonObject:
     return {
         "thread": thread.name,
         "at": iso(thread.at),
@@ -47,11 +47,11 @@ def thread_json(thread: Thread) -> Row:
     }
 
 
-def hit_json(hit: Hit) -> Row:
+def hit_json(hit: Hit) -> JsonObject:
     return thread_json(hit.thread) | {"score": round(hit.score, 3), "match": line_json(hit.line)}
 
 
-def topic_json(topic: Stretch) -> Row:
+def topic_json(topic: Stretch) -> JsonObject:
     return {
         "topic": topic.name,
         "at": iso(topic.at),

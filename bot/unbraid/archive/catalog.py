@@ -3,7 +3,7 @@
 from sqlalchemy import Connection, insert, select, update
 
 from unbraid.archive.prepared import driver_of
-from unbraid.archive.queries import names
+from unbraid.archive.read import names
 from unbraid.archive.schema import channels, networks
 from unbraid.archive.values import ChannelName
 

@@ -23,9 +23,9 @@ from unbraid.archive.connections import (
     insist,
 )
 from unbraid.archive.encoding import REVISION
-from unbraid.archive.queries import names
-from unbraid.archive.queries.reader import ChannelReader
-from unbraid.archive.queries.view import ClosedPeriods
+from unbraid.archive.read import names
+from unbraid.archive.read.reader import ChannelReader
+from unbraid.archive.read.visibility import ClosedPeriods
 from unbraid.archive.values import ChannelName
 from unbraid.errors import UnbraidError
 

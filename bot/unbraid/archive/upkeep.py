@@ -7,8 +7,8 @@ from sqlalchemy import Connection, exists, func, select, update
 from unbraid.archive import index
 from unbraid.archive.connections import LOCK_SECONDS, ArchiveError
 from unbraid.archive.database import Archive
-from unbraid.archive.record import OUTDATED, UNTAGGED
 from unbraid.archive.schema import channels, days, lines, threads, topics
+from unbraid.archive.store.lines import OUTDATED, UNTAGGED
 
 
 def needs_scrub(archive: Archive) -> bool:

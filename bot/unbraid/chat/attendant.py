@@ -47,7 +47,7 @@ class Attendant:
         self._last_closed: set[str] = previous._last_closed if previous else set()
         self.session = Session(network, self, self.clock, self._last_closed)
         self._network = network
-        self._scribe = backend.scribe
+        self._writer = backend.writer
         self._host = backend.host
         self._send = send
         self._doorman = doorman
@@ -61,7 +61,7 @@ class Attendant:
         self._proven_until = at
         for room in self.session.membership.rooms:
             if room.held is None and room.joined_at <= at:
-                self._scribe.present(self._network.name, room.name, self.session.nick, at)
+                self._writer.present(self._network.name, room.name, self.session.nick, at)
 
     def close(self) -> None:
         """The connection has ended. The gap starts at the last moment that we can vouch for."""
@@ -86,7 +86,7 @@ class Attendant:
             self._doorman.joined(room.name)
 
     def listening(self, room: Room) -> None:
-        self._scribe.present(self._network.name, room.name, self.session.nick, room.joined_at)
+        self._writer.present(self._network.name, room.name, self.session.nick, room.joined_at)
 
     def left(self, room: Room, at: float) -> None:
         self._absent(room, at)
@@ -98,7 +98,7 @@ class Attendant:
         is_command = line.kind is Kind.MESSAGE and self._host.is_command(
             network, room.name, line.text, self.session.nick
         )
-        self._scribe.hear(network, room.name, line, command=is_command, replayed=replayed)
+        self._writer.hear(network, room.name, line, command=is_command, replayed=replayed)
         if replayed or speaker is None:
             return
         if is_command:
@@ -135,4 +135,4 @@ class Attendant:
 
     def _absent(self, room: Room, at: float) -> None:
         (self._last_closed.add if room.closed else self._last_closed.discard)(room.name)
-        self._scribe.absent(self._network.name, room.name, at)
+        self._writer.absent(self._network.name, room.name, at)

@@ -4,12 +4,12 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from unbraid.commands.host import Host
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.live.writer_thread import WriterThread
 
 
 @dataclass(frozen=True)
 class Backend:
-    scribe: Scribe
+    writer: WriterThread
     host: Host
     pool: Executor
     """Where the host's blocking calls run."""

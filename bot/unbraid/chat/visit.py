@@ -29,7 +29,7 @@ class Visit(Dial):
         super().__init__(network)
         self.attendant = Attendant(network, backend, self.send, previous=previous, doorman=joiner)
         self._session = self.attendant.session
-        self._scribe = backend.scribe
+        self._writer = backend.writer
         self._joiner = joiner
         self._greeted = asyncio.Event()
         self._backed_up = asyncio.Event()
@@ -43,7 +43,7 @@ class Visit(Dial):
     async def stay(self) -> str:
         """Return the reason, once the connection has ended."""
         async with asyncio.TaskGroup() as group:
-            chores = [self._settle_in(), self._watch_link(), self._yield_to_scribe()]
+            chores = [self._settle_in(), self._watch_link(), self._yield_to_writer()]
             tasks = [group.create_task(chore) for chore in chores]
             reason = await asyncio.shield(self.connection.closed)
             for task in tasks:
@@ -66,7 +66,7 @@ class Visit(Dial):
 
     def read_done(self) -> None:
         self._heard_something = True
-        if self._scribe.full and self.connection.connected and not self._leaving:
+        if self._writer.full and self.connection.connected and not self._leaving:
             self.connection.transport.pause_reading()
             self._backed_up.set()
 
@@ -119,10 +119,10 @@ class Visit(Dial):
             self.send(f"PING :{self._ping[0]}")
             self._recover_nick()
 
-    async def _yield_to_scribe(self) -> None:
+    async def _yield_to_writer(self) -> None:
         while True:
             await self._backed_up.wait()
-            while self._scribe.full:
+            while self._writer.full:
                 await asyncio.sleep(_QUEUE_POLL)
             self._backed_up.clear()
             self._heard_something = True

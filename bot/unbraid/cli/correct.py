@@ -14,7 +14,7 @@ from unbraid.errors import UnbraidError
 if TYPE_CHECKING:
     from unbraid.archive import ChannelName
     from unbraid.archive.values import Correction
-    from unbraid.ingest.editor import Editor
+    from unbraid.ingest.edits.corrections import Editor
 
 
 @click.command()
@@ -98,7 +98,7 @@ def retag(scope: Scope) -> None:
 
     Corrections stay, and every thread's name still leads to the thread that holds its line.
     """
-    from unbraid.ingest import importer
+    from unbraid.ingest.imports import importer
 
     for name in scope.channels():
         with scope.reader(name) as reader:
@@ -111,7 +111,7 @@ def retag(scope: Scope) -> None:
 
 
 def _editor(scope: Scope, name: "ChannelName") -> "Editor":
-    from unbraid.ingest.editor import Editor
+    from unbraid.ingest.edits.corrections import Editor
 
     algorithms = scope.settings.channel(name.network, name.channel)
     return Editor(scope.archive, name, algorithms, f"{getpass.getuser()} (terminal)")
@@ -129,7 +129,7 @@ def _correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None
 
 def _corrections(scope: Scope) -> "list[tuple[ChannelName, Correction]]":
     from unbraid.archive import catalog
-    from unbraid.archive.ledger import Ledger
+    from unbraid.archive.store.corrections import Ledger
 
     with scope.archive.reading() as connection:
         return [

@@ -11,7 +11,7 @@ from unbraid.cli.scope import archive_option, progress_bar
 from unbraid.cli.terminal import harmless, print_json
 
 if TYPE_CHECKING:
-    from unbraid.ingest.files import Report
+    from unbraid.ingest.imports.files import Report
 
 
 @click.command("import")
@@ -54,8 +54,8 @@ def import_logs(
 
     from unbraid import config
     from unbraid.archive import Archive
-    from unbraid.ingest.files import FileImport, Hints
-    from unbraid.ingest.importer import retag
+    from unbraid.ingest.imports.files import FileImport, Hints
+    from unbraid.ingest.imports.importer import retag
 
     settings = config.load(config_path)
     path = archive_path or settings.archive

@@ -14,7 +14,7 @@ from unbraid.errors import UnbraidError
 
 if TYPE_CHECKING:
     from unbraid.archive import ChannelReader, Hit, Thread
-    from unbraid.archive.queries.statistics import Statistics
+    from unbraid.archive.read.statistics import Statistics
     from unbraid.model import Line
     from unbraid.text.spans import Span
 

@@ -44,7 +44,7 @@ def check(scope: Scope, as_json: bool) -> None:
 def scrub(scope: Scope) -> None:
     """Apply retention, and finish any erasure that was interrupted."""
     from unbraid.archive import connections, upkeep
-    from unbraid.ingest.removal import expire
+    from unbraid.ingest.edits.erase import expire
 
     for name in scope.channels():
         while expire(scope.archive, name, scope.settings, connections.LOCK_SECONDS):
@@ -60,12 +60,12 @@ def scrub(scope: Scope) -> None:
 def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool) -> None:
     """Erase all that these nicks, or this account, said on a network."""
     from unbraid.archive import upkeep
-    from unbraid.ingest.privacy import Person, Privacy
+    from unbraid.ingest.edits.privacy import Author, Privacy
 
     if not nicks and not account:
         raise click.UsageError("give a nick or --account")
     privacy = Privacy(scope.archive, scope.settings, scope.only_network())
-    person = Person.called(*nicks, account=account)
+    person = Author.called(*nicks, account=account)
     if not yes:
         click.confirm(f"Erase {privacy.count(person):,} lines for good?", abort=True)
     count = privacy.forget(person)
@@ -79,7 +79,7 @@ def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool)
 def redact(scope: Scope, lines: tuple[int, ...]) -> None:
     """Erase single lines, by the numbers that `show` prints."""
     from unbraid.archive import upkeep
-    from unbraid.ingest.privacy import Privacy
+    from unbraid.ingest.edits.privacy import Privacy
 
     count = 0
     for name, placed in groupby(sorted((scope.channel_of(n), n) for n in lines), lambda p: p[0]):
@@ -96,7 +96,7 @@ def redact(scope: Scope, lines: tuple[int, ...]) -> None:
 @with_network
 def optout(scope: Scope, nick: str | None, account: str | None, undo: bool) -> None:
     """Stop storing a nick's or an account's lines on a network."""
-    from unbraid.ingest.privacy import Privacy
+    from unbraid.ingest.edits.privacy import Privacy
 
     if not nick and not account:
         raise click.UsageError("give a nick or --account")

@@ -6,7 +6,7 @@ from unbraid.commands.access import Access
 from unbraid.commands.command import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import same_name
-from unbraid.ingest.editor import Editor
+from unbraid.ingest.edits.corrections import Editor
 from unbraid.model import Status, thread_name
 
 

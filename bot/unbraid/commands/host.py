@@ -22,7 +22,7 @@ from unbraid.commands.unasked import greeting, hint, may_be_question
 from unbraid.commands.wording import usage
 from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.live.writer_thread import WriterThread
 
 BURST, INTERVAL = 15, 2.0
 """One person may give this many commands at once, then one in this many seconds."""
@@ -38,18 +38,22 @@ class Host:
     """`is_command`, `admit` and `disclosure` return at once. The rest block, in any thread."""
 
     def __init__(
-        self, archive: Archive, scribe: Scribe, settings: Settings, extra: Iterable[Command] = ()
+        self,
+        archive: Archive,
+        writer: WriterThread,
+        settings: Settings,
+        extra: Iterable[Command] = (),
     ) -> None:
         """`extra` are commands to offer besides the installed ones."""
         self.commands = load_commands(settings, extra)
-        self._archive, self._scribe, self._settings = archive, scribe, settings
+        self._archive, self._writer, self._settings = archive, writer, settings
         self._channels = {
             (network.name, channel.name): channel
             for network in settings.networks
             for channel in network.channels
         }
         self._pages = Pages()
-        self._rights = Rights(archive, scribe, settings, self._pages.clear)
+        self._rights = Rights(archive, writer, settings, self._pages.clear)
         self._askers = Throttle(BURST, INTERVAL)
         self._airtime = Throttle(CHANNEL_BURST, CHANNEL_INTERVAL)
         self._hints = Throttle(1, _HINT_INTERVAL)
@@ -87,7 +91,7 @@ class Host:
 
     def greeting(self, request: Request) -> list[Message]:
         """For someone who has just joined: a notice of logging, if they are new."""
-        with self._scribe.caught_up(request.network, request.channel):
+        with self._writer.caught_up(request.network, request.channel):
             # The archive never sees someone who opted out, so they would be new each time.
             if self._rights.is_opted_out(request):
                 return []
@@ -100,7 +104,7 @@ class Host:
     def renamed(self, request: Request) -> list[Message]:
         """For someone who is changing their nick to `request.text`. It says nothing."""
         if self.follows(request.asker.key):
-            with self._scribe.caught_up(request.network, request.channel):
+            with self._writer.caught_up(request.network, request.channel):
                 self._rights.follow(request, request.text)
         return []
 
@@ -112,7 +116,7 @@ class Host:
         if not may_be_question(request.text):
             return []
         access = Access(self._archive, request, request.channel, rules)
-        with self._scribe.caught_up(request.network, request.channel), access:
+        with self._writer.caught_up(request.network, request.channel), access:
             text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
             return aside(request, text)
@@ -147,7 +151,7 @@ class Host:
                 raise Refusal("I answer that in private, and cannot reach you through a relay.")
             if choice.args and not command.usage:
                 raise UsageError
-            with self._scribe.caught_up(request.network, choice.channel) as is_current, access:
+            with self._writer.caught_up(request.network, choice.channel) as is_current, access:
                 access.is_current = is_current
                 pieces = pieces_of(command.run(context, choice.args))
                 if choice.guessed and pieces and not command.anywhere:
@@ -181,7 +185,7 @@ class Host:
                 for name, command in self.commands.items()
                 if name not in access.settings.disabled or command.anywhere
             },
-            in_trouble=self._scribe.trouble is not None,
+            in_trouble=self._writer.trouble is not None,
         )
         return Context(
             request,

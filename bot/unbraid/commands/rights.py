@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.archive import Archive
-from unbraid.archive.wishes import identity
+from unbraid.archive.store.opt_outs import identity
 from unbraid.commands.command import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import Settings
-from unbraid.ingest.privacy import Person, Privacy
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.edits.privacy import Author, Privacy
+from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.text.spans import Span
 
 CONFIRM_WITHIN = 300.0
@@ -36,9 +36,13 @@ class Rights:
     """Shared by all requests: it remembers who opted out unproven, and who is yet to confirm."""
 
     def __init__(
-        self, archive: Archive, scribe: Scribe, settings: Settings, on_erasure: Callable[[], None]
+        self,
+        archive: Archive,
+        writer: WriterThread,
+        settings: Settings,
+        on_erasure: Callable[[], None],
     ) -> None:
-        self._archive, self._scribe, self._settings = archive, scribe, settings
+        self._archive, self._writer, self._settings = archive, writer, settings
         self._on_erasure = on_erasure
         self._opted_out_by: dict[tuple[str, bytes], tuple[int, str]] = {}
         self._warned: dict[int, _Warned] = {}
@@ -109,7 +113,7 @@ class Rights:
             return None
         lines = privacy.forget(_person(request))
         self._on_erasure()
-        return Erased(lines, self._scribe.scrub(_SCRUB_WAIT))
+        return Erased(lines, self._writer.scrub(_SCRUB_WAIT))
 
     def _privacy(self, request: Request) -> Privacy:
         if request.relayed:
@@ -121,7 +125,7 @@ class Rights:
         drained = False
         if self._may_wait.acquire(timeout=_TURN_WAIT):
             try:
-                drained = self._scribe.drain(_DRAIN_WAIT)
+                drained = self._writer.drain(_DRAIN_WAIT)
             finally:
                 self._may_wait.release()
         if not drained:
@@ -137,7 +141,7 @@ class Rights:
             if late := [e.line.id for e in since if e.line.text != request.text]:
                 privacy.redact(channel, late)
                 self._on_erasure()
-                self._scribe.scrub(0)
+                self._writer.scrub(0)
 
 
 class OwnLines:
@@ -162,6 +166,6 @@ class OwnLines:
         return self._rights.forget(self._request)
 
 
-def _person(request: Request) -> Person:
+def _person(request: Request) -> Author:
     asker = request.asker
-    return Person(asker.account, tuple((held.nick, held.start, held.end) for held in asker.tenures))
+    return Author(asker.account, tuple((held.nick, held.start, held.end) for held in asker.tenures))

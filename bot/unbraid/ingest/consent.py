@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 
-from unbraid.archive.wishes import Erasure, Wishes, identity
+from unbraid.archive.store.opt_outs import Erasure, Wishes, identity
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
 

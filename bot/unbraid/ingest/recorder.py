@@ -12,17 +12,17 @@ from sqlalchemy.exc import DBAPIError
 
 from unbraid.archive import Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, seconds_of
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.wishes import Wishes
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.lines import ChannelRecord
+from unbraid.archive.store.opt_outs import Wishes
 from unbraid.config import ChannelDefaults
-from unbraid.ingest.alignment import is_cut_from
-from unbraid.ingest.closures import reclassify
+from unbraid.ingest.channel_pipeline import ChannelPipeline
 from unbraid.ingest.consent import Consent
+from unbraid.ingest.edits.rethread import by_thread, redigest
 from unbraid.ingest.filters import censored, off_the_record
-from unbraid.ingest.follower import Follower
-from unbraid.ingest.overlap import Overlap
-from unbraid.ingest.threads import by_thread, redigest
+from unbraid.ingest.imports.alignment import is_cut_from
+from unbraid.ingest.imports.closed_periods import reclassify
+from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.model import Line, Tag
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Recorder:
         self.tagging = True
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread."""
-        self._follower = Follower(settings)
+        self._pipeline = ChannelPipeline(settings)
         self._consent: Consent | None = None
         self._state: tuple[int, int | None] | None = None
 
@@ -69,7 +69,7 @@ class Recorder:
         self,
         connection: Connection,
         arrivals: Sequence[Arrival],
-        overlap: Overlap | None = None,
+        overlap: Duplicates | None = None,
         store: bool = True,
     ) -> Outcome:
         """Store lines, given in order. Those that may be stored already come with an `overlap`."""
@@ -119,13 +119,13 @@ class Recorder:
 
     def close(self) -> None:
         """Free the pipeline now: it is part of a cycle, which could wait long for the collector."""
-        self._follower.forget()
+        self._pipeline.forget()
 
     def _catch_up(self, writer: ChannelWriter) -> int:
         revision, last_position, last_id = writer.state()
         if self._state != (revision, last_position):
             self._state = revision, last_position
-            self._follower.forget()
+            self._pipeline.forget()
             self._consent = Consent(Wishes(writer.connection, self.channel))
         return last_id
 
@@ -169,14 +169,14 @@ class Recorder:
                 writer.rewrite([entry], [replace(entry.line, text=line.text)])
                 redigest(writer.connection, self.channel, by_thread([entry]), self.settings)
                 writer.revise()
-                self._follower.forget()
+                self._pipeline.forget()
         if wrong := [
             entry.line.id for entry, _ in twins if closed not in (None, entry.line.closed)
         ]:
             reclassify(
                 writer.connection, self.channel, record.by_id(wrong), bool(closed), self.settings
             )
-            self._follower.forget()
+            self._pipeline.forget()
 
     def _store(
         self, writer: ChannelWriter, record: ChannelRecord, entries: Sequence[Entry]
@@ -191,7 +191,7 @@ class Recorder:
         if past:
             writer.add(past)
             writer.revise()
-            self._follower.forget()
+            self._pipeline.forget()
             self.has_untagged = True
         for _, run in groupby(fresh, lambda entry: entry.line.closed):
             self._append(writer, record, list(run))
@@ -200,7 +200,7 @@ class Recorder:
 
     def _append(self, writer: ChannelWriter, record: ChannelRecord, entries: list[Entry]) -> None:
         try:
-            tagged, update = self._follower.feed(record, entries)
+            tagged, update = self._pipeline.feed(record, entries)
         except DBAPIError:
             raise
         except Exception:

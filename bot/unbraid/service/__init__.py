@@ -1,1 +1,1 @@
-"""The running bot: networks, the scribe, the commands and the web archive, wired together."""
+"""The running bot: networks, the writer, the commands and the web archive, wired together."""

@@ -8,7 +8,7 @@ from unbraid.archive import Archive
 from unbraid.chat.backend import Backend
 from unbraid.commands.host import Host
 from unbraid.config import Network, Settings
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.live.writer_thread import WriterThread
 
 _COMMAND_THREADS = 4
 
@@ -19,13 +19,13 @@ def open_backend(
 ) -> Iterator[Backend]:
     """Claim the networks' channels. On the way out, every line heard is written."""
     with ExitStack() as stack:
-        scribe = Scribe(archive, settings)
-        stack.callback(scribe.close)
+        writer = WriterThread(archive, settings)
+        stack.callback(writer.close)
         for network in networks:
             for channel in network.channels:
-                scribe.claim(network.name, channel.name)
-        host = Host(archive, scribe, settings)
-        scribe.start()
+                writer.claim(network.name, channel.name)
+        host = Host(archive, writer, settings)
+        writer.start()
         pool = ThreadPoolExecutor(_COMMAND_THREADS, "command")
         stack.callback(pool.shutdown, cancel_futures=True)
-        yield Backend(scribe, host, pool)
+        yield Backend(writer, host, pool)

@@ -15,7 +15,7 @@ from unbraid.commands.disclosure import retention
 from unbraid.commands.loading import load_commands
 from unbraid.config import Channel, Network, Settings
 from unbraid.errors import UnbraidError
-from unbraid.ingest.follower import require_online
+from unbraid.ingest.channel_pipeline import require_online
 
 _LOW_SPACE = 100 * 2**20
 

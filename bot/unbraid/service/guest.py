@@ -36,7 +36,7 @@ class Guest:
 
     def receive(self, network: Network, line: str) -> None:
         """Blocks while the archive is behind, so that the other bot stops reading."""
-        while self._backend.scribe.full:
+        while self._backend.writer.full:
             time.sleep(0.02)
         self._soon(self._receive, network, parse(line))
 

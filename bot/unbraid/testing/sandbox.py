@@ -14,7 +14,7 @@ from unbraid.archive import Archive
 from unbraid.commands import Command
 from unbraid.commands.host import Host
 from unbraid.commands.request import Member, Message, Request, Seat, Tenure
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Kind, Line
 
 NETWORK = "sandbox"
@@ -62,13 +62,13 @@ class Sandbox:
             table = {"archive": "archive.db", "defaults": defaults, "networks": [network]}
             self.settings = config.parse(table | dict(settings), folder)
             self.archive = stack.enter_context(Archive.open(self.settings.archive, create=True))
-            self.scribe = Scribe(self.archive, self.settings)
-            stack.callback(self.scribe.close)
-            self.host = Host(self.archive, self.scribe, self.settings, commands)
+            self.writer = WriterThread(self.archive, self.settings)
+            stack.callback(self.writer.close)
+            self.host = Host(self.archive, self.writer, self.settings, commands)
             for channel in self.channels:
-                self.scribe.claim(NETWORK, channel)
-                self.scribe.present(NETWORK, channel, BOT, self.now)
-            self.scribe.start()
+                self.writer.claim(NETWORK, channel)
+                self.writer.present(NETWORK, channel, BOT, self.now)
+            self.writer.start()
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -145,8 +145,8 @@ class Sandbox:
 
     def settle(self) -> None:
         """Wait until every line is in the archive, however slow the machine."""
-        while self.scribe.waiting and not self.scribe.trouble:
-            self.scribe.drain(0.5)
+        while self.writer.waiting and not self.writer.trouble:
+            self.writer.drain(0.5)
 
     def _enter(self, nick: str, channel: str, account: str | None = None) -> _Person:
         person = self._people.get(nick)
@@ -163,7 +163,7 @@ class Sandbox:
     ) -> None:
         account, closed = self._people[nick].account, channel in self.closed
         line = Line(0, self.now, nick, text, kind, account=account, closed=closed)
-        self.scribe.hear(NETWORK, channel, line, command)
+        self.writer.hear(NETWORK, channel, line, command)
 
 
 def _joined(messages: Iterable[Message]) -> str:

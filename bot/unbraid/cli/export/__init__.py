@@ -40,7 +40,7 @@ def export(
     from unbraid.archive import ChannelReader
     from unbraid.archive.prepared import driver_of
     from unbraid.cli.export import formats, labels
-    from unbraid.ingest.exporter import records
+    from unbraid.ingest.imports.exporter import records
 
     shape = shape or _BY_ENDING.get(output.suffix.lower() if output else "", "jsonl")
     names = scope.channels()

@@ -6,10 +6,10 @@ from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, ChannelReader, Entry, Thread, catalog
 from unbraid.archive.as_json import iso
-from unbraid.archive.ledger import Ledger
+from unbraid.archive.store.corrections import Ledger
 from unbraid.cli.terminal import harmless
 from unbraid.errors import UnbraidError
-from unbraid.ingest.editor import REGROUPINGS
+from unbraid.ingest.edits.corrections import REGROUPINGS
 from unbraid.model import Kind
 from unbraid.text.spans import Span
 

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from unbraid.config import Algorithms, ChannelDefaults
 from unbraid.ingest.filters import censored, off_the_record
-from unbraid.ingest.screen import Screen
+from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Tag, Topic
 from unbraid.pipeline import Pipeline, Update
 
@@ -38,7 +38,7 @@ class WholeTopic:
 
 
 def as_the_bot_hears(lines: Iterable[Line], settings: ChannelDefaults) -> Iterator[Line]:
-    heard = Screen(settings).heard(lines)
+    heard = LogFilter(settings).heard(lines)
     return (censored(line) for line in heard if not off_the_record(line.text))
 
 

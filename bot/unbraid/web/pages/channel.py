@@ -6,7 +6,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from unbraid.archive import ChannelName, ChannelReader, Day
-from unbraid.archive.as_json import Row, thread_json
+from unbraid.archive.as_json import JsonObject, thread_json
 from unbraid.model import Status
 from unbraid.web import activity, parameters
 from unbraid.web.access import gate
@@ -74,6 +74,6 @@ def _days(reader: ChannelReader, year: int | None, last: date) -> list[Day]:
     return reader.days(parameters.span_of(first, last))
 
 
-def _day_json(day: Day) -> Row:
+def _day_json(day: Day) -> JsonObject:
     counts = {"lines": day.lines, "asked": day.asked, "answered": day.answered}
     return {"day": day.day.isoformat(), **counts, "solved": day.solved}

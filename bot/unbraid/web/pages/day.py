@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from werkzeug import Response
 
 from unbraid.archive import ChannelReader, Entry
-from unbraid.archive.as_json import Row, entry_json, iso, thread_json, topic_json
+from unbraid.archive.as_json import JsonObject, entry_json, iso, thread_json, topic_json
 from unbraid.model import topic_name
 from unbraid.text.spans import Span
 from unbraid.web import parameters
@@ -96,7 +96,7 @@ def _read(reader: ChannelReader, day: Span, paging: Paging) -> Sheet:
     return Sheet(entries, {thread.id: thread for thread in threads}, reader.headings(day), gaps)
 
 
-def _sheet_json(sheet: Sheet) -> Row:
+def _sheet_json(sheet: Sheet) -> JsonObject:
     starts = [entry.line for entry in sheet.entries if entry.line.id in sheet.headings]
     return {
         "lines": [entry_json(entry) for entry in sheet.entries],

@@ -10,7 +10,7 @@ from unbraid.ingest.relays import credit_speaker
 from unbraid.model import SPOKEN, Kind, Line
 
 
-class Screen:
+class LogFilter:
     def __init__(
         self, settings: ChannelDefaults, bot_since: Mapping[str, float] | None = None
     ) -> None:

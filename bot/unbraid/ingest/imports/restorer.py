@@ -11,15 +11,15 @@ from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, Entry
 from unbraid.archive.encoding import LATEST, position_of
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
+from unbraid.archive.store.opt_outs import Erasure, OptOut, Wishes
 from unbraid.archive.values import Correction, Stay
-from unbraid.archive.wishes import Erasure, OptOut, Wishes
-from unbraid.archive.writer import ChannelWriter
-from unbraid.ingest.importer import BATCH, Importer, Progress
-from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.edits.rethread import by_thread, redigest
+from unbraid.ingest.imports.duplicates import Duplicates
+from unbraid.ingest.imports.importer import BATCH, Importer, Progress
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
-from unbraid.ingest.threads import by_thread, redigest
 from unbraid.logs import export
 
 
@@ -50,7 +50,7 @@ class Restorer:
                 yield record
 
     def _add_lines(self, name: ChannelName, records: Iterator[export.LineRecord]) -> None:
-        overlap, shift, first = Overlap(), None, True
+        overlap, shift, first = Duplicates(), None, True
         while batch := list(islice(records, BATCH)):
             with self._importer.writing(name) as (connection, recorder):
                 if first:

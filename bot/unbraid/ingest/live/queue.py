@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping, Sized
 from msgspec import Struct, json
 
 from unbraid.archive import ChannelName
-from unbraid.ingest.live import Item
+from unbraid.ingest.live.channel import Item
 
 RUN = 50
 """The most items that are packed together, and so taken together."""

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from unbraid.archive import Entry
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.config import Algorithms
 from unbraid.digest import digest_of
-from unbraid.ingest.follower import split
+from unbraid.ingest.channel_pipeline import split
 from unbraid.model import Status, Tag
 
 RETITLE, SETTLE = "retitle", "settle"

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.archive.invented import NOON, braid, chatter, said, sql, store, transcript
-from unbraid.ingest import importer
+from unbraid.ingest.imports import importer
 from unbraid.model import Kind, Line
 
 

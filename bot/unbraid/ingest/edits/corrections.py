@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, Entry, catalog
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.archive.values import Correction
-from unbraid.archive.writer import ChannelWriter
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.ingest.consent import plain
+from unbraid.ingest.edits.rethread import RETITLE, SETTLE, redigest, regrown
 from unbraid.ingest.filters import censored
-from unbraid.ingest.threads import RETITLE, SETTLE, redigest, regrown
 from unbraid.model import Line, Status, Tag, thread_name
 
 LONGEST_TITLE = 120

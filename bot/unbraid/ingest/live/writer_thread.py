@@ -13,11 +13,11 @@ from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
-from unbraid.ingest.backlog import Backlog, Marks
-from unbraid.ingest.chores import Chores
-from unbraid.ingest.follower import require_online
-from unbraid.ingest.linger import Linger
-from unbraid.ingest.live import Heard, Item, LiveChannel, Presence
+from unbraid.ingest.channel_pipeline import require_online
+from unbraid.ingest.live.channel import Heard, Item, LiveChannel, Presence
+from unbraid.ingest.live.linger import Linger
+from unbraid.ingest.live.maintenance import Maintenance
+from unbraid.ingest.live.queue import Backlog, Marks
 from unbraid.model import Line
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ _RETRY = 1.0
 _LAST_TRY = 60.0
 
 
-class Scribe:
+class WriterThread:
     """Any thread may call it. Only `close`, `caught_up`, `drain` and `scrub` wait."""
 
     def __init__(self, archive: Archive, settings: Settings) -> None:
@@ -48,7 +48,7 @@ class Scribe:
         """Why the archive is refusing lines, while it is."""
         self._archive, self._settings = archive, settings
         self._channels: dict[ChannelName, LiveChannel] = {}
-        self._chores = Chores(archive, settings)
+        self._maintenance = Maintenance(archive, settings)
         self._linger = Linger()
         self._claims: list[FileLock] = []
         self._backlog = Backlog()
@@ -56,7 +56,7 @@ class Scribe:
         self._latest_command = 0.0
         self._progress = threading.Condition()
         self._wake, self._hurry, self._closing = (threading.Event() for _ in range(3))
-        self._thread = threading.Thread(target=self._run, name="scribe", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
 
     def claim(self, network: str, channel: str) -> None:
         """Check the channel's settings, and refuse if another bot is recording it here."""
@@ -106,7 +106,7 @@ class Scribe:
 
     @property
     def full(self) -> bool:
-        return len(self._backlog) >= (HELD if self.trouble or self._chores.busy else BACKLOG)
+        return len(self._backlog) >= (HELD if self.trouble or self._maintenance.busy else BACKLOG)
 
     @contextmanager
     def caught_up(self, network: str, channel: str | None) -> Iterator[bool]:
@@ -134,7 +134,7 @@ class Scribe:
 
     def scrub(self, wait: float) -> bool:
         """Have erased text cleared from the file. False if that takes longer than `wait`."""
-        done = self._chores.ask_for_scrub()
+        done = self._maintenance.ask_for_scrub()
         self._wake.set()
         return done.wait(wait)
 
@@ -164,14 +164,14 @@ class Scribe:
             if self._closing.is_set():
                 break
             if not self._backlog:
-                self._wake.wait(self._chores.seconds_to_next())
+                self._wake.wait(self._maintenance.seconds_to_next())
             if 0 < len(self._backlog) < BATCH and not self._awaited:
                 self._linger.wait(self._hurry, self._backlog)
             self._hurry.clear()
             if self._backlog and not self._write():
                 self._closing.wait(_RETRY)
             elif len(self._backlog) < BATCH:
-                self._chores.do_next()
+                self._maintenance.do_next()
         deadline = time.monotonic() + _LAST_TRY
         while self._backlog and time.monotonic() < deadline:
             if self._write():
@@ -201,7 +201,7 @@ class Scribe:
             return False
         for live in writing:
             if live.committed():
-                self._chores.ask_for_tags(live.name)
+                self._maintenance.ask_for_tags(live.name)
         self._backlog.remove({live.name: batch[live.name] for live in writing})
         self._report(None)
         return True
@@ -212,7 +212,7 @@ class Scribe:
             server = next((n.server for n in self._settings.networks if n.name == network), None)
             settings = self._settings.channel(network, channel)
             self._channels[name] = LiveChannel(name, settings, server)
-            self._chores.ask_for_tags(name)
+            self._maintenance.ask_for_tags(name)
         return self._channels[name]
 
     def _report(self, error: Exception | None) -> None:

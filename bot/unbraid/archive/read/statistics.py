@@ -6,7 +6,7 @@ from statistics import median
 from msgspec import Struct
 
 from unbraid.archive.encoding import DAY, KIND_CODES, SECOND, STATUS_CODES, STATUSES
-from unbraid.archive.queries.view import SHOWN_DAYS, View, among, during, listed, shown
+from unbraid.archive.read.visibility import SHOWN_DAYS, Visibility, among, during, listed, shown
 from unbraid.model import SPOKEN, Status
 from unbraid.text.spans import Span
 from unbraid.text.weights import commonest, idf
@@ -32,7 +32,7 @@ class Statistics(Struct, frozen=True):
     """How many open questions have each word in their title."""
 
 
-def statistics(view: View, span: Span) -> Statistics:
+def statistics(view: Visibility, span: Span) -> Statistics:
     active, size, asked, answered, solved = _totals(view, span)
     latest = f"""WHERE threads.channel = :channel AND status = :status
         AND last_at BETWEEN :start AND :end AND {shown("threads")}
@@ -63,7 +63,7 @@ def statistics(view: View, span: Span) -> Statistics:
     )
 
 
-def _totals(view: View, span: Span) -> list[int]:
+def _totals(view: Visibility, span: Span) -> list[int]:
     """Days, lines, asked, answered and solved: whole days from their totals, the rest by count."""
     bounds = view.bounds(span)
     start, end = bounds["start"], bounds["end"]

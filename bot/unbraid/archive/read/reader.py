@@ -8,12 +8,12 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from unbraid.archive.encoding import DAY, LATEST, STATUS_CODES, seconds_of, storable
-from unbraid.archive.queries import search
-from unbraid.archive.queries.query import Query
-from unbraid.archive.queries.view import (
+from unbraid.archive.read import search
+from unbraid.archive.read.query import Query
+from unbraid.archive.read.visibility import (
     SHOWN_DAYS,
     ClosedPeriods,
-    View,
+    Visibility,
     among,
     during,
     listed,
@@ -24,7 +24,7 @@ from unbraid.model import Kind, Line, Status
 from unbraid.text.spans import ALL_TIME, Span
 
 if TYPE_CHECKING:
-    from unbraid.archive.queries.statistics import Statistics
+    from unbraid.archive.read.statistics import Statistics
 
 RECENT_LINES_OF_NICK = 2000
 _LONGEST_THREAD = 7 * DAY
@@ -45,7 +45,7 @@ class ChannelReader:
         last_open: float | None = None,
     ) -> None:
         self.network, self.channel = name.network, name.channel
-        self._view = View(database, name, closed, horizon, last_open)
+        self._view = Visibility(database, name, closed, horizon, last_open)
 
     # Lines
 
@@ -262,7 +262,7 @@ class ChannelReader:
 
     def statistics(self, span: Span = ALL_TIME) -> "Statistics":
         # It needs the tokeniser, whose patterns are slow to compile.
-        from unbraid.archive.queries.statistics import statistics
+        from unbraid.archive.read.statistics import statistics
 
         return statistics(self._view, span)
 

@@ -7,10 +7,10 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, ChannelReader, Entry, catalog
-from unbraid.archive.ledger import Ledger
 from unbraid.archive.prepared import driver_of
-from unbraid.archive.wishes import Wishes
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.opt_outs import Wishes
 from unbraid.logs import export
 from unbraid.model import thread_name
 from unbraid.text.spans import ALL_TIME, Span

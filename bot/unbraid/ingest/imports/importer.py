@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, catalog
-from unbraid.archive.ledger import Ledger
+from unbraid.archive.store.corrections import Ledger
 from unbraid.config import Settings
-from unbraid.ingest.alignment import TOLERANCE
-from unbraid.ingest.follower import require_online
-from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.channel_pipeline import require_online
+from unbraid.ingest.edits.retag import Retagger
+from unbraid.ingest.imports.alignment import TOLERANCE
+from unbraid.ingest.imports.duplicates import Duplicates
+from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
-from unbraid.ingest.retagger import Retagger
-from unbraid.ingest.screen import Screen
 from unbraid.model import Line
 
 BATCH = 2000
@@ -47,13 +47,15 @@ class Importer:
         with self.writing(name) as (connection, recorder):
             stays = Ledger(connection, recorder.channel).stays()
         bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
-        screen = Screen(recorder.settings, bot_since)
-        overlap, latest = Overlap(closed), -math.inf
+        log_filter = LogFilter(recorder.settings, bot_since)
+        overlap, latest = Duplicates(closed), -math.inf
         for batch in batches(lines):
             if batch[0].at < latest:
-                overlap = Overlap(closed)  # a second log in the same file may repeat the first
+                overlap = Duplicates(closed)  # a second log in the same file may repeat the first
             latest = batch[-1].at
-            arrivals = [Arrival(line, screen.is_command(line)) for line in screen.heard(batch)]
+            arrivals = [
+                Arrival(line, log_filter.is_command(line)) for line in log_filter.heard(batch)
+            ]
             outcome.withheld += len(batch) - len(arrivals)
             self.add(name, arrivals, overlap, outcome)
             progress()
@@ -66,7 +68,7 @@ class Importer:
         return overlap.offset
 
     def add(
-        self, name: ChannelName, arrivals: Sequence[Arrival], overlap: Overlap, outcome: Outcome
+        self, name: ChannelName, arrivals: Sequence[Arrival], overlap: Duplicates, outcome: Outcome
     ) -> None:
         with self.writing(name) as (connection, recorder):
             counts = recorder.record(connection, arrivals, overlap, store=not self.dry_run)

@@ -10,11 +10,11 @@ from sqlalchemy.exc import DBAPIError
 
 from unbraid.archive import Entry
 from unbraid.archive.encoding import LATEST
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.config import Algorithms
-from unbraid.ingest.follower import Follower
-from unbraid.ingest.threads import redigest
+from unbraid.ingest.channel_pipeline import ChannelPipeline
+from unbraid.ingest.edits.rethread import redigest
 from unbraid.model import HISTORY, Tag
 from unbraid.pipeline import Update
 
@@ -34,7 +34,7 @@ class Retagger:
         self._channel = channel
         self._algorithms = algorithms
         self._everything = everything
-        self._follower = Follower(algorithms)
+        self._pipeline = ChannelPipeline(algorithms)
         self._position = -LATEST
         self._walking = everything
         self._stride = HISTORY
@@ -53,9 +53,9 @@ class Retagger:
             leading = list(takewhile(lambda e: not e.threadable, record.before(untagged, HISTORY)))
             start = leading[-1].position if leading else untagged
             self._position, self._walking = max(self._position, start - 1), True
-            self._follower.forget()
+            self._pipeline.forget()
         if writer.state()[0] != self._revision:
-            self._follower.forget()
+            self._pipeline.forget()
         page = record.after(self._position, self._stride)
         entries = list(takewhile(lambda entry: entry.line.closed == page[0].line.closed, page))
         if not entries or not self._retag(writer, record, entries):
@@ -70,7 +70,7 @@ class Retagger:
         """Returns whether the walk must go on."""
         try:
             cleared = [entry if entry.pinned else replace(entry, tag=None) for entry in old]
-            new, update = self._follower.feed(record, cleared)
+            new, update = self._pipeline.feed(record, cleared)
         except DBAPIError:
             raise
         except Exception:

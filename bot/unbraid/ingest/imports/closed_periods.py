@@ -9,19 +9,19 @@ from sqlalchemy import Connection
 
 from unbraid.archive import Entry
 from unbraid.archive.encoding import LATEST, position_of
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.config import Algorithms
-from unbraid.ingest.removal import retitle_topics
-from unbraid.ingest.threads import by_thread, redigest, regrown
+from unbraid.ingest.edits.erase import retitle_topics
+from unbraid.ingest.edits.rethread import by_thread, redigest, regrown
 from unbraid.model import Kind, Line, Topic
 
 _UNKNOWN = "?"
 _PAGE = 2000
 
 
-class Closures:
+class ClosureTracker:
     """Follows one source's mode changes, from the state that the archive has at its start.
 
     With `stated`, all of the source's lines are closed, or all open, whatever else speaks against.

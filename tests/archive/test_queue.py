@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelName
-from unbraid.ingest.backlog import RUN, Backlog
-from unbraid.ingest.linger import Linger
-from unbraid.ingest.live import Heard, Presence
+from unbraid.ingest.live.channel import Heard, Presence
+from unbraid.ingest.live.linger import Linger
+from unbraid.ingest.live.queue import RUN, Backlog
 from unbraid.model import Kind, Line
 
 BUSY, QUIET = ChannelName("net", "#busy"), ChannelName("net", "#quiet")

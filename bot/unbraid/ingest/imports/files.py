@@ -13,10 +13,10 @@ from unbraid.archive import Archive, ChannelName, catalog
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
-from unbraid.ingest.alignment import SLACK
-from unbraid.ingest.importer import Importer, Progress
+from unbraid.ingest.imports.alignment import SLACK
+from unbraid.ingest.imports.importer import Importer, Progress
+from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.recorder import Outcome
-from unbraid.ingest.restorer import Restorer
 from unbraid.logs import Log, NotALog, Tally, find_logs
 from unbraid.logs.export import Export, is_export
 from unbraid.logs.paths import channel_in, network_in

@@ -8,28 +8,28 @@ from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, Entry, catalog
 from unbraid.archive.encoding import position_of
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.wishes import Erasure, OptOut, Wishes, identity
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
+from unbraid.archive.store.opt_outs import Erasure, OptOut, Wishes, identity
 from unbraid.config import Settings, same_name
 from unbraid.errors import UnbraidError
-from unbraid.ingest.alignment import SLACK, TOLERANCE
 from unbraid.ingest.consent import checksum
-from unbraid.ingest.overlap import ZONES_APART
-from unbraid.ingest.removal import remove
+from unbraid.ingest.edits.erase import remove
+from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
+from unbraid.ingest.imports.duplicates import ZONES_APART
 from unbraid.model import Kind, Line
 
 _ALWAYS = 9e9
 
 
-class Person(Struct, frozen=True):
+class Author(Struct, frozen=True):
     """Whose lines are meant: the account's, and each nick's from one time to another."""
 
     account: str | None = None
     nicks: tuple[tuple[str, float, float], ...] = ()
 
     @classmethod
-    def called(cls, *nicks: str, account: str | None = None) -> "Person":
+    def called(cls, *nicks: str, account: str | None = None) -> "Author":
         """Whoever has used these nicks, at any time. Only an operator can vouch for that."""
         return cls(account, tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks))
 
@@ -63,7 +63,7 @@ class Privacy:
         with self._archive.reading() as connection:
             return any(wish.identity in people for wish in self._wishes(connection).opt_outs())
 
-    def count(self, person: Person) -> int:
+    def count(self, person: Author) -> int:
         """How many lines `forget` would erase."""
         with self._archive.reading() as connection:
             return sum(
@@ -71,7 +71,7 @@ class Privacy:
                 for _, channel in self._channels(connection)
             )
 
-    def forget(self, person: Person) -> int:
+    def forget(self, person: Author) -> int:
         """Erase their lines, and keep later imports from bringing them back."""
         erased: list[Line] = []
         with self._archive.writing() as connection:
@@ -104,7 +104,7 @@ class Privacy:
         raise UnbraidError(f"the archive has nothing from the network {self._network}")
 
 
-def _lines_of(record: ChannelRecord, person: Person) -> list[Entry]:
+def _lines_of(record: ChannelRecord, person: Author) -> list[Entry]:
     found = record.by_account(person.account) if person.account else []
     for nick, start, end in person.nicks:
         vouched = start <= -_ALWAYS
@@ -114,7 +114,7 @@ def _lines_of(record: ChannelRecord, person: Person) -> list[Entry]:
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
 
-def _erasures(person: Person, erased: Sequence[Line]) -> Iterator[Erasure]:
+def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
     """Logs know no accounts, so each nick is barred for the time in which it spoke."""
     now = time.time()
     if person.account:

@@ -11,12 +11,12 @@ from sqlalchemy import Connection
 
 from unbraid.archive import Archive, ChannelName, Entry, catalog
 from unbraid.archive.encoding import LATEST, position_of
-from unbraid.archive.ledger import Ledger
-from unbraid.archive.record import ChannelRecord
-from unbraid.archive.writer import ChannelWriter
+from unbraid.archive.store.channel import ChannelWriter
+from unbraid.archive.store.corrections import Ledger
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.boundaries.topics import TITLE_LINES, title_of
 from unbraid.config import Algorithms, Settings
-from unbraid.ingest.threads import RETITLE, by_thread, redigest, regrown
+from unbraid.ingest.edits.rethread import RETITLE, by_thread, redigest, regrown
 from unbraid.model import Topic
 
 _EXPIRED_AT_ONCE = 5000

@@ -7,10 +7,10 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from unbraid.archive import ChannelName, catalog
-from unbraid.archive.ledger import Ledger
+from unbraid.archive.store.corrections import Ledger
 from unbraid.archive.values import Stay
 from unbraid.config import ChannelDefaults
-from unbraid.ingest.overlap import Overlap
+from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.recorder import Arrival, Recorder
 
 
@@ -39,7 +39,7 @@ class LiveChannel:
         self._recorder: Recorder | None = None
         self._visit: _Visit | None = None
         self._committed_visit: _Visit | None = None
-        self._replay = Overlap()
+        self._replay = Duplicates()
         self._replayed_until = 0.0
         self._tagging = True
 
@@ -75,7 +75,7 @@ class LiveChannel:
         self._tagging = not suspect_tags
         if self._recorder:
             self._recorder.close()
-        self._recorder, self._visit, self._replay = None, self._committed_visit, Overlap()
+        self._recorder, self._visit, self._replay = None, self._committed_visit, Duplicates()
 
     def _write_replay(
         self, connection: Connection, recorder: Recorder, heard: Sequence[Heard]
@@ -85,7 +85,7 @@ class LiveChannel:
         for index, item in enumerate(heard):
             if item.line.at < self._replayed_until - 1:
                 recorder.record(connection, heard[start:index], self._replay)
-                start, self._replay = index, Overlap()
+                start, self._replay = index, Duplicates()
             self._replayed_until = item.line.at
         recorder.record(connection, heard[start:], self._replay)
 
@@ -93,7 +93,7 @@ class LiveChannel:
         if self._visit:
             ledger.prolong_stay(self._visit.stay, presence.at)
         if presence.nick is None:
-            self._visit, self._replay = None, Overlap()
+            self._visit, self._replay = None, Duplicates()
         elif self._visit is None or self._visit.nick != presence.nick:
             stay = ledger.add_stay(Stay(presence.nick, presence.at, presence.at))
             self._visit = _Visit(stay, presence.nick)

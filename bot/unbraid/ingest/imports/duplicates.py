@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from unbraid.archive import Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
-from unbraid.archive.record import ChannelRecord
-from unbraid.ingest.alignment import SLACK, TOLERANCE, align, is_distinctive
-from unbraid.ingest.closures import Closures
+from unbraid.archive.store.lines import ChannelRecord
+from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align, is_distinctive
+from unbraid.ingest.imports.closed_periods import ClosureTracker
 from unbraid.model import Line
 
 ZONES_APART = 14 * 3600
@@ -16,11 +16,11 @@ _PROBES = 16
 _AGREEING = 4
 
 
-class Overlap:
+class Duplicates:
     """Follows one log, or one replay of history, from its first line to its last."""
 
     def __init__(self, closed: bool | None = None) -> None:
-        self.closures = Closures(closed)
+        self.closures = ClosureTracker(closed)
         self.offset: float | None = None
         """The seconds by which the archive's clock was last found ahead of the source's."""
         self._last_older_id: int | None = None

@@ -7,8 +7,8 @@ import time
 from unbraid.archive import Archive, ChannelName, catalog, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
-from unbraid.ingest.removal import expire
-from unbraid.ingest.retagger import Retagger
+from unbraid.ingest.edits.erase import expire
+from unbraid.ingest.edits.retag import Retagger
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ _REST_AFTER_SCRUB = 10
 """A scrub rewrites the file, so after one the next waits this many times as long."""
 
 
-class Chores:
+class Maintenance:
     """Each call does one short step, so that lines never wait long; a scrub is the exception."""
 
     def __init__(self, archive: Archive, settings: Settings) -> None:

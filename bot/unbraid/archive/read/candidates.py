@@ -9,8 +9,8 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from unbraid.archive.fulltext import ALL_LINES, ID_MASK, row_of
-from unbraid.archive.queries.query import Query, Term
-from unbraid.archive.queries.view import SHOWN_DAYS, View, during
+from unbraid.archive.read.query import Query, Term
+from unbraid.archive.read.visibility import SHOWN_DAYS, Visibility, during
 from unbraid.text.weights import idf
 
 NEWEST_MATCHES = 100
@@ -26,10 +26,10 @@ _NICKS_LINES = (500, 5000)
 _FEW_ENOUGH_TO_LOOK_UP = 2000
 
 
-class Nominator:
+class Candidates:
     """Finds lines' ids near the query's time. It does not check who may see them."""
 
-    def __init__(self, view: View, query: Query) -> None:
+    def __init__(self, view: Visibility, query: Query) -> None:
         self._view, self._query = view, query
         self._found: dict[tuple[str, tuple[Term, ...], bool], list[int]] = {}
         self._bounds = view.bounds(query.span)

@@ -21,10 +21,10 @@ from tests.archive.invented import (
 from unbraid.archive.connections import insist
 from unbraid.config import ChannelDefaults, Network, Settings
 from unbraid.errors import UnbraidError
-from unbraid.ingest import scribe as scribe_module
-from unbraid.ingest.editor import Editor
-from unbraid.ingest.importer import retag
-from unbraid.ingest.scribe import Scribe
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.imports.importer import retag
+from unbraid.ingest.live import writer_thread
+from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Line, Tag
 from unbraid.pipeline import Pipeline
 from unbraid.tagging.sp_rank import SpRank
@@ -32,24 +32,24 @@ from unbraid.tagging.sp_rank import SpRank
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    monkeypatch.setattr(scribe_module, "_PATIENCE", 0.05)
-    monkeypatch.setattr(scribe_module, "_RETRY", 0.05)
+    monkeypatch.setattr(writer_thread, "_PATIENCE", 0.05)
+    monkeypatch.setattr(writer_thread, "_RETRY", 0.05)
 
 
 @contextmanager
 def running(archive, settings=None):
-    scribe = Scribe(archive, settings or Settings())
-    scribe.claim("net", "#c")
-    scribe.start()
+    writer = WriterThread(archive, settings or Settings())
+    writer.claim("net", "#c")
+    writer.start()
     try:
-        yield scribe
+        yield writer
     finally:
-        scribe.close()
+        writer.close()
 
 
-def hear(scribe, lines, **how):
+def hear(writer, lines, **how):
     for line in lines:
-        scribe.hear("net", "#c", line, **how)
+        writer.hear("net", "#c", line, **how)
 
 
 def until(condition):
@@ -68,8 +68,8 @@ def test_restarts_change_neither_threads_nor_topics(new_archive):
     lines, steady, restarted = chatter(2000), new_archive(), new_archive()
     store(steady, lines)
     for start, end in ((0, 3), (3, 700), (700, 1801), (1801, 2000)):
-        with running(restarted) as scribe:
-            hear(scribe, lines[start:end])
+        with running(restarted) as writer:
+            hear(writer, lines[start:end])
     assert braid(restarted) == braid(steady)
     topics = "SELECT at, title FROM channel_topics"
     assert sql(restarted.path, topics) == sql(steady.path, topics)
@@ -78,8 +78,8 @@ def test_restarts_change_neither_threads_nor_topics(new_archive):
 def test_a_reply_tag_reaches_a_thread_from_long_ago(archive):
     old = conversation("q", "ana who owns the zeppelin?", "bo I do")
     store(archive, old[:1] + chatter(1700, start=NOON + 60))
-    with running(archive) as scribe:
-        hear(scribe, [Line(0, NOON + 99_000, "bo", "I do", reply_to="q0")])
+    with running(archive) as writer:
+        hear(writer, [Line(0, NOON + 99_000, "bo", "I do", reply_to="q0")])
     assert sql(archive.path, "SELECT thread, parent FROM channel_lines WHERE nick = 'bo'") == [
         ("t1", 1)
     ]
@@ -93,42 +93,42 @@ def test_a_reply_tag_reaches_back_through_one_closed_period_only(archive, opened
         for number, line in enumerate(chatter(100, start=NOON + 60))
     ]
     store(archive, [asked, *between])
-    with running(archive) as scribe:
-        hear(scribe, [Line(0, NOON + 9e5, "bo", "is lunch on?", reply_to="q0", closed=True)])
+    with running(archive) as writer:
+        hear(writer, [Line(0, NOON + 9e5, "bo", "is lunch on?", reply_to="q0", closed=True)])
     assert sql(archive.path, "SELECT parent FROM channel_lines WHERE nick = 'bo'") == [(parent,)]
 
 
 def test_commands_are_stored_in_no_thread(archive):
-    with running(archive) as scribe:
-        hear(scribe, said("ana !threads"), command=True)
+    with running(archive) as writer:
+        hear(writer, said("ana !threads"), command=True)
     assert untagged(archive) == ["!threads"]
 
 
 def test_lines_keep_their_order_when_servers_disagree_about_the_time(archive):
-    with running(archive) as scribe:
-        hear(scribe, [Line(0, NOON + skew, "ana", str(n)) for n, skew in enumerate((5, 0, 0, 9))])
+    with running(archive) as writer:
+        hear(writer, [Line(0, NOON + skew, "ana", str(n)) for n, skew in enumerate((5, 0, 0, 9))])
     assert [text for _, _, text in transcript(archive)] == ["0", "1", "2", "3"]
 
 
 def test_replayed_history_is_stored_once_at_its_own_time(archive):
     lines = chatter(60)
-    with running(archive) as scribe:
-        hear(scribe, lines[:20] + lines[50:])
-        hear(scribe, lines, replayed=True)
-        hear(scribe, lines[10:], replayed=True)
-        until(lambda: not scribe.waiting and not untagged(archive))
+    with running(archive) as writer:
+        hear(writer, lines[:20] + lines[50:])
+        hear(writer, lines, replayed=True)
+        hear(writer, lines[10:], replayed=True)
+        until(lambda: not writer.waiting and not untagged(archive))
     assert transcript(archive) == [(x.kind, x.nick, x.text) for x in lines]
 
 
 def test_a_command_waits_for_its_own_channel_and_not_for_a_flood(archive, monkeypatch):
-    monkeypatch.setattr(scribe_module, "CATCH_UP", 60)
+    monkeypatch.setattr(writer_thread, "CATCH_UP", 60)
     flood = chatter(20_000)
-    with running(archive) as scribe:
-        hear(scribe, flood)
-        scribe.hear("net", "#quiet", Line(0, NOON, "ana", "anyone here?"))
-        with scribe.caught_up("net", "#c"), scribe.caught_up("net", "#quiet"):
+    with running(archive) as writer:
+        hear(writer, flood)
+        writer.hear("net", "#quiet", Line(0, NOON, "ana", "anyone here?"))
+        with writer.caught_up("net", "#c"), writer.caught_up("net", "#quiet"):
             assert sql(archive.path, "SELECT text FROM channel_lines WHERE channel = '#quiet'")
-            assert scribe.waiting
+            assert writer.waiting
     assert sql(archive.path, "SELECT count(*) FROM channel_lines") == [(len(flood) + 1,)]
 
 
@@ -137,24 +137,24 @@ def test_a_slow_batch_commits_before_it_takes_another_channel(archive, monkeypat
 
     def slow_feed(*arguments):
         stored_by_then.append(len(sql(archive.path, "SELECT id FROM channel_lines")))
-        time.sleep(scribe_module._LONG_BATCH * 1.1)
+        time.sleep(writer_thread._LONG_BATCH * 1.1)
         return feed(*arguments)
 
     monkeypatch.setattr(Pipeline, "feed", slow_feed)
-    with running(archive) as scribe:
+    with running(archive) as writer:
         for channel in ("#a", "#b", "#c"):
-            scribe.hear("net", channel, Line(0, NOON, "ana", "hello"))
+            writer.hear("net", channel, Line(0, NOON, "ana", "hello"))
     assert stored_by_then == [0, 1, 2]
 
 
 def test_a_locked_archive_loses_nothing(archive):
-    with running(archive) as scribe, closing(sqlite3.connect(archive.path, timeout=30)) as other:
+    with running(archive) as writer, closing(sqlite3.connect(archive.path, timeout=30)) as other:
         other.execute("BEGIN IMMEDIATE")
-        hear(scribe, chatter(50))
-        until(lambda: scribe.trouble)
-        assert "locked" in scribe.trouble
+        hear(writer, chatter(50))
+        until(lambda: writer.trouble)
+        assert "locked" in writer.trouble
         other.rollback()
-        until(lambda: not scribe.trouble)
+        until(lambda: not writer.trouble)
     assert len(transcript(archive)) == 50
 
 
@@ -169,11 +169,11 @@ def test_a_full_disk_loses_nothing(new_archive, monkeypatch):
 
     monkeypatch.setattr("unbraid.archive.engines.insist", begin_on_a_small_disk)
 
-    with running(archive) as scribe:
-        scribe.present("net", "#c", "bot", NOON)
-        hear(scribe, lines)
-        until(lambda: scribe.trouble)
-        assert "full" in scribe.trouble
+    with running(archive) as writer:
+        writer.present("net", "#c", "bot", NOON)
+        hear(writer, lines)
+        until(lambda: writer.trouble)
+        assert "full" in writer.trouble
         pages[0] = 10**6
     assert braid(archive) == braid(reference)
 
@@ -187,25 +187,25 @@ def test_a_taggers_exception_costs_no_line_and_only_its_own_tag(archive, monkeyp
         return feed(self, lines, settled)
 
     lines = chatter(40)
-    with monkeypatch.context() as patch, running(archive) as scribe:
+    with monkeypatch.context() as patch, running(archive) as writer:
         patch.setattr(Pipeline, "feed", fussy)
-        hear(scribe, [*lines[:20], Line(0, lines[19].at, "ana", "poison"), *lines[20:]])
+        hear(writer, [*lines[:20], Line(0, lines[19].at, "ana", "poison"), *lines[20:]])
         until(lambda: untagged(archive) == ["poison"])
     assert len(transcript(archive)) == 41
-    with running(archive) as scribe:
-        scribe.present("net", "#c", "bot", NOON)
+    with running(archive) as writer:
+        writer.present("net", "#c", "bot", NOON)
         until(lambda: not untagged(archive))
 
 
 def test_a_tag_that_cannot_be_stored_does_not_block_the_lines(archive, monkeypatch):
-    with running(archive) as scribe:
+    with running(archive) as writer:
         with monkeypatch.context() as patch:
             patch.setattr(
                 SpRank, "feed", lambda _, heard: [Tag(u.line.id, {}, u.line.id) for u in heard]
             )
-            hear(scribe, said("ana hello"))
-            until(lambda: not scribe.waiting)
-        hear(scribe, said("bo hello", start=NOON + 10))
+            hear(writer, said("ana hello"))
+            until(lambda: not writer.waiting)
+        hear(writer, said("bo hello", start=NOON + 10))
     assert len(transcript(archive)) == 2
     retag(archive, HERE, Settings(), everything=False)
 
@@ -216,23 +216,23 @@ def test_the_bot_builds_on_a_correction_made_beside_it(archive):
         conversation("b", "cy kernels?", "di no"),
     )
     settings = Settings(defaults=ChannelDefaults(tagger="sp_nn"))
-    with running(archive, settings) as scribe:
-        hear(scribe, [first[0], second[0]])
-        until(lambda: not scribe.waiting)
+    with running(archive, settings) as writer:
+        hear(writer, [first[0], second[0]])
+        until(lambda: not writer.waiting)
         Editor(archive, HERE, settings.defaults, "op").merge(1, 2)
-        hear(scribe, second[1:])
+        hear(writer, second[1:])
     assert sql(archive.path, "SELECT thread, size FROM channel_threads") == [("t1", 3)]
 
 
 def test_absences_are_recorded_from_the_last_sign_of_life(archive):
-    with running(archive) as scribe:
-        scribe.present("net", "#c", "bot", NOON)
-        scribe.absent("net", "#c", NOON + 10)
-        scribe.present("net", "#c", "bot", NOON + 20)
-        scribe.present("net", "#c", "bot_", NOON + 25)
-        hear(scribe, said("ana the last line before a crash", start=NOON + 30))
-    with running(archive) as scribe:
-        scribe.present("net", "#c", "bot", NOON + 90)
+    with running(archive) as writer:
+        writer.present("net", "#c", "bot", NOON)
+        writer.absent("net", "#c", NOON + 10)
+        writer.present("net", "#c", "bot", NOON + 20)
+        writer.present("net", "#c", "bot_", NOON + 25)
+        hear(writer, said("ana the last line before a crash", start=NOON + 30))
+    with running(archive) as writer:
+        writer.present("net", "#c", "bot", NOON + 90)
     with archive.reader("net", "#c") as reader:
         assert reader.gaps() == [(NOON + 10, NOON + 20), (NOON + 30, NOON + 90)]
     assert len(sql(archive.path, "SELECT * FROM channel_gaps")) == 2
@@ -241,9 +241,9 @@ def test_absences_are_recorded_from_the_last_sign_of_life(archive):
 
 def test_retention_runs_by_itself(archive):
     store(archive, said("ana long ago") + said("ana just now", start=time.time()))
-    with running(archive, Settings(defaults=ChannelDefaults(retention_days=30))) as scribe:
+    with running(archive, Settings(defaults=ChannelDefaults(retention_days=30))) as writer:
         until(lambda: len(transcript(archive)) == 1)
-        assert scribe.scrub(60)
+        assert writer.scrub(60)
     assert transcript(archive) == [("message", "ana", "just now")]
 
 
@@ -251,15 +251,15 @@ def test_another_server_takes_over_an_imported_network_but_not_a_recorded_one(ne
     imported, recorded = new_archive(), new_archive()
     store(imported, said("ana hello"))
     assert imported.network_for_server("two.test") == "net"
-    with running(recorded, Settings(networks=(Network(name="net", server="One.test"),))) as scribe:
-        hear(scribe, said("ana hello"))
+    with running(recorded, Settings(networks=(Network(name="net", server="One.test"),))) as writer:
+        hear(writer, said("ana hello"))
     assert recorded.network_for_server("two.test") == "two.test"
     assert recorded.network_for_server("one.test") == "net"
 
 
 def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):
     with running(archive):
-        second = Scribe(archive, Settings())
+        second = WriterThread(archive, Settings())
         with pytest.raises(UnbraidError, match="another bot"):
             second.claim("NET", "#C")
         second.claim("net", "#d")
@@ -268,4 +268,6 @@ def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):
 
 def test_a_detector_that_needs_the_whole_log_is_refused(archive):
     with pytest.raises(UnbraidError, match="files only"):
-        Scribe(archive, Settings(defaults=ChannelDefaults(detector="optimal"))).claim("net", "#c")
+        WriterThread(archive, Settings(defaults=ChannelDefaults(detector="optimal"))).claim(
+            "net", "#c"
+        )

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from unbraid.archive.encoding import STATUS_CODES, STATUSES
 from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
-from unbraid.archive.queries.nominate import NEWEST_MATCHES, Nominator
-from unbraid.archive.queries.query import Query, Term
-from unbraid.archive.queries.view import View, among, listed, shown
+from unbraid.archive.read.candidates import NEWEST_MATCHES, Candidates
+from unbraid.archive.read.query import Query, Term
+from unbraid.archive.read.visibility import Visibility, among, listed, shown
 from unbraid.archive.values import Entry, Hit, Thread
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
@@ -82,26 +82,26 @@ class _Scale:
         return body * _STATUS_WEIGHT[lead.status]
 
 
-def rank(view: View, query: Query, statuses: Collection[Status], limit: int) -> list[Hit]:
+def rank(view: Visibility, query: Query, statuses: Collection[Status], limit: int) -> list[Hit]:
     """Matching threads, the best first."""
     return _rank(view, query, statuses, limit)[1]
 
 
 def _rank(
-    view: View,
+    view: Visibility,
     query: Query,
     statuses: Collection[Status],
     limit: int,
     own_lines: Collection[int] = (),
 ) -> tuple[_Scale, list[Hit]]:
     telling = [term for term in query.terms if term.required or not _is_filler(term)]
-    nominator = Nominator(view, query)
-    scale = _Scale(nominator.weigh(telling or query.terms, own_lines), nominator.rarity(0))
+    candidates = Candidates(view, query)
+    scale = _Scale(candidates.weigh(telling or query.terms, own_lines), candidates.rarity(0))
     indexes = [SOLVED_LINES] if Status.SOLVED in statuses else []
     # Where lines are few, a solved thread can be found by any of them.
-    if set(statuses) != {Status.SOLVED} or nominator.size < 1000 * NEWEST_MATCHES:
+    if set(statuses) != {Status.SOLVED} or candidates.size < 1000 * NEWEST_MATCHES:
         indexes.append(ALL_LINES)
-    nominated = [nominator.nominate(index, scale.terms) for index in indexes]
+    nominated = [candidates.nominate(index, scale.terms) for index in indexes]
     leads = _place(view, query.span, statuses, scale, nominated, max(_LINES_PLACED, 3 * limit))
 
     def promise(thread: int) -> tuple[float, int]:
@@ -112,7 +112,7 @@ def _rank(
     return scale, sorted(hits, key=lambda hit: (-hit.score, -hit.thread.last_at))[:limit]
 
 
-def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> list[Hit]:
+def similar(view: Visibility, thread: Thread, opening: Sequence[Line], limit: int) -> list[Hit]:
     """Earlier solved threads whose question is like this one and what the asker added to it.
 
     Their `coverage` is the likeness of the questions alone.
@@ -140,10 +140,10 @@ def similar(view: View, thread: Thread, opening: Sequence[Line], limit: int) -> 
     return [hit for hit in alike if hit.coverage >= _LEAST_LIKENESS][:limit]
 
 
-def mentions(view: View, nick: str, span: Span, limit: int) -> list[Entry]:
+def mentions(view: Visibility, nick: str, span: Span, limit: int) -> list[Entry]:
     """The newest lines in `span` that name `nick`."""
     terms = Query.like(nick).terms[:1]
-    ids = Nominator(view, Query(span=span)).newest(ALL_LINES, terms) if terms else []
+    ids = Candidates(view, Query(span=span)).newest(ALL_LINES, terms) if terms else []
     chosen = f"id {among('ids')} AND +at BETWEEN :start AND :end ORDER BY at DESC"
     named = re.compile(rf"(?<![\w|]){re.escape(nick)}(?![\w|])", re.IGNORECASE)
     found = view.entries(chosen, ids=listed(ids), **view.bounds(span))
@@ -155,7 +155,7 @@ def _is_filler(term: Term) -> bool:
 
 
 def _place(
-    view: View,
+    view: Visibility,
     span: Span,
     statuses: Collection[Status],
     scale: _Scale,
@@ -192,7 +192,7 @@ def _place(
     }
 
 
-def _read(view: View, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
+def _read(view: Visibility, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
     """Score each thread on all of its text, where words may stand in different lines."""
     whole = f"""SELECT thread, substr(group_concat(text, char(10)), 1, {_CHARACTERS_READ})
         FROM lines WHERE thread {among("threads")} AND {shown("lines")} GROUP BY thread"""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from unbraid.archive import Entry
-from unbraid.archive.record import ChannelRecord
+from unbraid.archive.store.lines import ChannelRecord
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, SPOKEN, Line, Tag
@@ -20,7 +20,7 @@ def require_online(algorithms: Algorithms) -> None:
         raise UnbraidError(f"detector: {names} needs the whole log, so it works on files only")
 
 
-class Follower:
+class ChannelPipeline:
     """Starts afresh wherever the channel closes or opens, so no thread or topic spans the two."""
 
     def __init__(self, algorithms: Algorithms) -> None:

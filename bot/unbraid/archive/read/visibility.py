@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from unbraid.archive.encoding import DAY, LATEST, STATUSES, position_of, seconds_of
-from unbraid.archive.queries.names import find_channel
+from unbraid.archive.read.names import find_channel
 from unbraid.archive.values import ChannelName, Entry, Thread
 from unbraid.model import Line
 from unbraid.text.spans import Span
@@ -42,7 +42,7 @@ def listed(values: Iterable[int | None]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 
-class View:
+class Visibility:
     """One channel, from a horizon on, without the closed periods that the viewer was not in.
 
     No thread or topic holds both closed and open lines, so the same test serves for all three.

@@ -1,0 +1,1 @@
+"""Changing what is stored: corrections, retagging, refining and erasure."""
