@@ -13,7 +13,7 @@ import click
 import msgspec
 
 from unbraid.archive import Archive, ChannelName, ChannelReader, Hit, Query
-from unbraid.commands.unasked import is_strong
+from unbraid.commands.notices import is_strong
 from unbraid.config import Settings
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.imports.importer import Importer

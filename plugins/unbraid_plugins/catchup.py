@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-from unbraid.archive import Entry, Thread
-from unbraid.commands import Context, command
-from unbraid.commands.layout import size
-from unbraid.commands.wording import age, ago, counted, exchange, label, said
+from unbraid.commands import Context, Entry, Span, Thread, command
+from unbraid.commands.wording import age, ago, counted, exchange, label, said, size
 from unbraid.digest import highlights
 from unbraid.model import Kind, thread_name
-from unbraid.text.spans import Span
 from unbraid_plugins.gaps import missing
 from unbraid_plugins.weighing import notable, tally
 

@@ -1,7 +1,6 @@
 """The commands with which a channel's operators mend its threads."""
 
-from unbraid.archive import Thread
-from unbraid.commands import Context, Reply, UsageError, command
+from unbraid.commands import Context, Reply, Thread, UsageError, command
 from unbraid.commands.wording import counted, headline
 from unbraid.model import thread_name
 

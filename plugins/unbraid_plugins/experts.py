@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 
-from unbraid.archive import Hit, Query
-from unbraid.commands import Context, Reply, Row, UsageError, command
+from unbraid.commands import Context, Hit, Query, Reply, Row, UsageError, command, is_bot
 from unbraid.commands.wording import unlit
 from unbraid.model import Line, Status
-from unbraid.text.words import is_bot
 from unbraid_plugins.search import CLOSE_MATCH
 
 _THREADS = 20

@@ -1,8 +1,7 @@
 """Owning up to what the log lacks."""
 
-from unbraid.commands import Context
+from unbraid.commands import Context, Span
 from unbraid.commands.wording import age, ago, counted
-from unbraid.text.spans import Span
 
 
 def missing(ctx: Context, span: Span) -> list[str]:

@@ -1,7 +1,6 @@
 """`!optout`, `!optin` and `!forgetme`: a person's say over their own lines."""
 
 from unbraid.commands import Context, Reply, UsageError, command
-from unbraid.commands.rights import CONFIRM_WITHIN
 from unbraid.commands.wording import counted
 
 
@@ -46,10 +45,11 @@ def forgetme(ctx: Context, args: str) -> Reply:
     count = ctx.own_lines.ask_to_forget()
     if not count:
         return f"I have no line that I can tell is yours: a nick alone proves nothing. {the_rest}"
+    minutes = ctx.own_lines.confirm_within / 60
     account = f"under the account {ctx.asker.account}, and " * bool(ctx.asker.account)
     return (
         f"This erases {counted(count, 'line')} for good: what you said {account}since I last saw "
-        f"you arrive. {the_rest} To go ahead, say within {CONFIRM_WITHIN / 60:.0f} minutes: "
+        f"you arrive. {the_rest} To go ahead, say within {minutes:.0f} minutes: "
         f"{ctx.spell('forgetme confirm')}"
     )
 

@@ -2,10 +2,8 @@
 
 from msgspec.structs import replace
 
-from unbraid.archive import Hit, Query
-from unbraid.commands import Context, Reply, Row, UsageError, command
-from unbraid.commands.layout import SEPARATOR, size
-from unbraid.commands.wording import ago, clip, exchange, label, parties, said
+from unbraid.commands import Context, Hit, Query, Reply, Row, UsageError, command
+from unbraid.commands.wording import SEPARATOR, ago, clip, exchange, label, parties, said, size
 from unbraid.model import Line
 
 CLOSE_MATCH = 0.7

@@ -1,7 +1,6 @@
 """`!solved` and `!unsolved`: people's word on a thread's status, which outranks the model's."""
 
-from unbraid.archive import Thread
-from unbraid.commands import Context, Refusal, Reply, command
+from unbraid.commands import Context, Refusal, Reply, Thread, command
 from unbraid.commands.wording import headline
 from unbraid.model import Status
 

@@ -2,9 +2,9 @@
 
 from importlib.metadata import version
 
-from unbraid.commands import Context, Reply, command, disclosure
+from unbraid.commands import Context, Reply, Span, command
+from unbraid.commands.disclosure import choices, notice, run_by
 from unbraid.commands.wording import counted
-from unbraid.text.spans import Span
 from unbraid_plugins.gaps import missing
 
 _VERSION = f"(unbraid {version('unbraid')})"
@@ -15,14 +15,14 @@ _WEEK = 7 * 86_400
 def status(ctx: Context, args: str) -> Reply:
     """Says what I log and for how long, who runs me, and whether I have missed anything."""
     if ctx.channel:
-        notice = disclosure.notice(ctx.channel, ctx.settings, ctx.bot.operator)
+        about = notice(ctx.channel, ctx.settings, ctx.bot.operator)
     else:
-        notice = (
+        about = (
             f"I am a bot. I log the channels that I am in, and keep the logs {ctx.bot.retention}. "
-            + disclosure.run_by(ctx.bot.operator)
+            + run_by(ctx.bot.operator)
         )
     health = [*_holdings(ctx), *missing(ctx, Span(ctx.now - _WEEK)), _VERSION]
-    return [f"{notice} {disclosure.choices(ctx.bot.nick)}", " ".join(health)]
+    return [f"{about} {choices(ctx.bot.nick)}", " ".join(health)]
 
 
 def _holdings(ctx: Context) -> list[str]:

@@ -1,9 +1,8 @@
 """`!summary`: a thread, a topic, a person or a stretch of time, in its own words."""
 
-from unbraid.archive import Thread
-from unbraid.commands import Context, Refusal, Reply, Row, UsageError, command
-from unbraid.commands.layout import SEPARATOR, size
+from unbraid.commands import Context, Refusal, Reply, Row, Thread, UsageError, command
 from unbraid.commands.wording import (
+    SEPARATOR,
     ago,
     answer_of,
     counted,
@@ -12,6 +11,7 @@ from unbraid.commands.wording import (
     people,
     question_of,
     said,
+    size,
     unlit,
 )
 from unbraid.digest import highlights, links

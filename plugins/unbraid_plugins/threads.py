@@ -1,9 +1,7 @@
 """`!threads`: what is being talked about."""
 
-from unbraid.archive import Thread
-from unbraid.commands import Context, Reply, Row, command
+from unbraid.commands import ALL_TIME, Context, Reply, Row, Span, Thread, command
 from unbraid.commands.wording import age, counted, headline
-from unbraid.text.spans import ALL_TIME, Span
 from unbraid_plugins.weighing import substantial
 
 ACTIVE = 1800.0

@@ -1,9 +1,7 @@
 """`!topics`: the channel's table of contents."""
 
-from unbraid.archive import Stretch
-from unbraid.commands import Context, Reply, Row, command
+from unbraid.commands import ALL_TIME, Context, Reply, Row, Stretch, command
 from unbraid.commands.wording import ago, clip, counted, people
-from unbraid.text.spans import ALL_TIME
 
 _LATEST = 5
 _MOST = 20

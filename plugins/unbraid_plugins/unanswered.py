@@ -1,9 +1,8 @@
 """`!unanswered`: the questions that still wait."""
 
-from unbraid.commands import Context, Reply, Row, command
+from unbraid.commands import ALL_TIME, Context, Reply, Row, command
 from unbraid.commands.wording import age, quote, unlit
 from unbraid.model import Status
-from unbraid.text.spans import ALL_TIME
 
 _MOST = 12
 _DAY = 86_400

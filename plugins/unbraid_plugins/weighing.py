@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from unbraid.archive import Thread
+from unbraid.commands import Thread
 from unbraid.commands.wording import counted
 from unbraid.model import Status
 

@@ -1,7 +1,7 @@
 """A session fed by hand, and what it passed on."""
 
 from unbraid import config
-from unbraid.chat.clock import Clock
+from unbraid.chat.clock import ServerClock
 from unbraid.chat.session import Session
 from unbraid.chat.wire import parse
 
@@ -15,7 +15,7 @@ def network(*channels, **settings):
 class Scene:
     def __init__(self, *channels, caps="", support="", last_closed=()):
         self.records, self.whispers, self.departures = [], [], []
-        self.session = Session(network(*channels or ["#c"]), self, Clock(), last_closed)
+        self.session = Session(network(*channels or ["#c"]), self, ServerClock(), last_closed)
         self.feed(f":irc.test CAP * ACK :{caps}", ":irc.test 001 bot :Welcome")
         self.feed(f":irc.test 005 bot {support} :are supported by this server")
 
@@ -35,10 +35,10 @@ class Scene:
         return self
 
     def person(self, nick):
-        return self.session.membership.roster.find(nick)
+        return self.session.membership.users.find(nick)
 
-    def seat(self, nick, channel="#c"):
-        return self.session.membership.room(channel).seat(self.person(nick))
+    def shared_with(self, nick, channel="#c"):
+        return self.session.membership.channel(channel).shared_with(self.person(nick))
 
     @property
     def lines(self):

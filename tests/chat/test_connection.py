@@ -9,7 +9,7 @@ import pytest
 
 from tests.chat import harness
 from tests.chat.bots import NICK, ask, network
-from unbraid.chat import dial
+from unbraid.chat import connector
 from unbraid.chat.connection import MAX_LINE, Connection
 from unbraid.testing.server import HOST
 
@@ -89,11 +89,11 @@ def test_sent_text_cannot_start_another_command_or_overflow():
 
 
 def test_a_server_that_says_nothing_times_out(monkeypatch):
-    monkeypatch.setattr(dial, "LOGIN_TIMEOUT", 0.1)
+    monkeypatch.setattr(connector, "LOGIN_TIMEOUT", 0.1)
 
     async def scenario():
         async with listening(lambda reader, writer: reader.read()) as settings:
-            attempt = dial.Dial(settings)
+            attempt = connector.Connector(settings)
             with pytest.raises(TimeoutError):
                 await attempt.open("")
             attempt.connection.abort("")

@@ -12,7 +12,7 @@ def test_a_person_is_followed_through_nick_changes():
     ann = scene.person("ann").snapshot()
     assert ann.key == key
     assert all(map(ann.wrote, scene.lines))
-    assert scene.seat("ann").members == {"bot", "ann", "bob"}
+    assert scene.shared_with("ann").members == {"bot", "ann", "bob"}
 
 
 def test_taking_a_nick_within_the_same_millisecond_takes_none_of_its_lines():
@@ -39,17 +39,21 @@ def test_a_stranger_has_a_lasting_key_and_no_tenure():
     scene = Scene().enter().feed(":cy!u@h PRIVMSG bot :a", ":cy!u@h PRIVMSG bot :b")
     first, second = (member for member, _ in scene.whispers)
     assert first.key == second.key
-    assert first.tenures == ()
+    assert first.nick_periods == ()
 
 
 def test_ranks_follow_the_servers_prefixes_and_modes():
     scene = Scene(support="PREFIX=(qohv)~@%+ CHANMODES=b,k,fl,imnt")
     scene.enter(names="~ana %bob @+cy!u@h")
-    assert [scene.seat(nick).is_operator for nick in ("ana", "bob", "cy")] == [True, False, True]
+    assert [scene.shared_with(nick).is_operator for nick in ("ana", "bob", "cy")] == [
+        True,
+        False,
+        True,
+    ]
     scene.feed(":ana!u@h MODE #c +fo-lo 5:10 BOB cy")
-    assert [scene.seat(nick).is_operator for nick in ("bob", "cy")] == [True, False]
+    assert [scene.shared_with(nick).is_operator for nick in ("bob", "cy")] == [True, False]
     scene.feed(":bob!u@h PART #c", ":bob!u@h JOIN #c")
-    assert not scene.seat("bob").is_operator
+    assert not scene.shared_with("bob").is_operator
 
 
 def test_a_seat_knows_when_the_channel_was_last_open():
@@ -57,7 +61,7 @@ def test_a_seat_knows_when_the_channel_was_last_open():
     scene.feed(":ana!u@h MODE #c -i", ":ana!u@h MODE #c +i", ":ana!u@h PRIVMSG #c :second period")
     scene.feed(":ana!u@h MODE #c +k key")
     first, second = (line.at for line in scene.lines if line.text.endswith("period"))
-    assert first < scene.seat("bob").last_open < second
+    assert first < scene.shared_with("bob").last_open < second
 
 
 def test_accounts_come_from_joins_who_and_notifications():

@@ -8,8 +8,8 @@ from unittest.mock import Mock
 import pytest
 
 from tests.chat.harness import network
-from unbraid.chat.attendant import Attendant
 from unbraid.chat.backend import Backend
+from unbraid.chat.handler import SessionHandler
 from unbraid.chat.outbox import BURST
 from unbraid.chat.responder import MAX_PENDING
 from unbraid.chat.wire import parse
@@ -32,13 +32,13 @@ def converse(answer, *lines, then=(), renamed=None, **channel):
         host.answer, host.renamed = answer, renamed or (lambda _: [])
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
-            attendant = Attendant(settings, Backend(Mock(), host, pool), sent.append)
+            handler = SessionHandler(settings, Backend(Mock(), host, pool), sent.append)
             for line in [*OPENING, *lines]:
-                attendant.session.feed(parse(line))
+                handler.session.feed(parse(line))
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
         for line in then:
-            attendant.session.feed(parse(line))
-        while attendant._outbox._queues:
+            handler.session.feed(parse(line))
+        while handler._outbox._queues:
             await asyncio.sleep(0.01)
         return [line for line in sent if not line.startswith("MODE")]
 
@@ -98,11 +98,13 @@ def test_someone_behind_a_relay_gets_none_of_its_rights_and_no_private_message()
     assert converse(answer, line, relays=["bridge"]) == ["PRIVMSG #c :public"]
     [request] = requests
     assert (request.relayed, request.asker.nick) == (True, "ana")
-    assert (request.asker.account, request.asker.tenures) == (None, ())
-    assert {name: seat.is_operator for name, seat in request.seats.items()} == {"#c": False}
+    assert (request.asker.account, request.asker.nick_periods) == (None, ())
+    assert {name: seat.is_operator for name, seat in request.shared_channels.items()} == {
+        "#c": False
+    }
 
 
 def test_a_channel_that_ignores_someone_gives_them_no_seat():
     lines = [":ana!u@h PRIVMSG #c :!x", ":ana!u@h PRIVMSG bot :!x"]
-    sent = converse(lambda r: [Message(" ".join(r.seats), True)], *lines, ignore=["ana"])
+    sent = converse(lambda r: [Message(" ".join(r.shared_channels), True)], *lines, ignore=["ana"])
     assert sent == ["PRIVMSG ana :#d"]

@@ -123,7 +123,7 @@ class TestClosed:
     def test_it_runs_from_the_closing_line_up_to_the_opening_one(self, close, open_):
         say = ":ana!u@h PRIVMSG #c :hi"
         scene = Scene().enter().feed(say, f":ana!u@h MODE #c {close}", say)
-        assert scene.seat("ana").closed
+        assert scene.shared_with("ana").closed
         scene.feed(f":ana!u@h MODE #c {open_}", say)
         assert [line.closed for line in scene.lines] == [False, True, True, False, False]
 
@@ -147,7 +147,7 @@ class TestClosed:
         scene = Scene().enter(modes=None).feed(*[":ana!u@h PRIVMSG #c :hi"] * MAX_HELD)
         assert len(scene.lines) == MAX_HELD + 1
         assert all(line.closed for line in scene.lines)
-        assert not scene.seat("ana").closed
+        assert not scene.shared_with("ana").closed
 
 
 class TestHistory:
@@ -167,7 +167,7 @@ class TestHistory:
             (1588327200, "m", True),
             (1588336200.25, None, False),
         ]
-        assert not scene.seat("bob").is_operator
+        assert not scene.shared_with("bob").is_operator
         assert not scene.whispers
 
     def test_a_netsplit_batch_is_live(self):

@@ -8,7 +8,8 @@ import pytest
 
 from tests.chat import servers
 from tests.chat.bots import NICK, ask, network
-from unbraid.chat import attendant, joiner, link, visit
+from unbraid.chat import client as bot_client
+from unbraid.chat import handler, joiner, reconnect
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live import writer_thread
 from unbraid.testing.server import wait_until
@@ -18,8 +19,8 @@ pytestmark = pytest.mark.usefixtures("short_waits")
 
 @pytest.fixture
 def short_waits(monkeypatch):
-    monkeypatch.setattr(attendant, "MODES_DUE", 0.05)
-    monkeypatch.setattr(link, "FIRST_RETRY", 0.05)
+    monkeypatch.setattr(handler, "MODES_DUE", 0.05)
+    monkeypatch.setattr(reconnect, "FIRST_RETRY", 0.05)
     monkeypatch.setattr(joiner, "FIRST_RETRY", 0.05)
 
 
@@ -42,7 +43,7 @@ def test_it_comes_back_when_the_server_does_and_records_the_gap(bot, person):
 
 
 def test_a_silent_link_is_given_up(server, bot, monkeypatch, caplog):
-    monkeypatch.setattr(visit, "HEARTBEAT", 0.3)
+    monkeypatch.setattr(bot_client, "HEARTBEAT", 0.3)
     bot.configure(network(server.port)).start().await_joins()
     server.ircd.users[NICK].write = None
     bot.await_joins(2)
@@ -50,7 +51,7 @@ def test_a_silent_link_is_given_up(server, bot, monkeypatch, caplog):
 
 
 def test_a_quiet_channel_is_not_taken_for_a_gap(server, bot, monkeypatch):
-    monkeypatch.setattr(visit, "HEARTBEAT", 0.3)
+    monkeypatch.setattr(bot_client, "HEARTBEAT", 0.3)
     bot.configure(network(server.port)).start().await_joins()
     wait_until(lambda: bot.sql("SELECT 1 FROM stays WHERE until > start + 200000"))
 
@@ -114,7 +115,7 @@ def test_a_wrong_server_password_stops_the_bot(bot):
 def test_a_full_queue_pauses_reading_and_is_not_taken_for_a_dead_link(
     server, bot, monkeypatch, caplog
 ):
-    monkeypatch.setattr(visit, "HEARTBEAT", 0.4)
+    monkeypatch.setattr(bot_client, "HEARTBEAT", 0.4)
     monkeypatch.setattr(writer_thread, "BACKLOG", 50)
     monkeypatch.setattr(writer_thread, "HELD", 50)
     pongs = []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbraid.chat.dialect import Dialect
+from unbraid.chat.server_features import ServerFeatures
 from unbraid.chat.wire import Event, one_line, parse
 from unbraid.ingest.masks import Masks
 
@@ -38,9 +38,9 @@ def test_a_long_line_is_cut_between_characters():
     [("ascii", "a[^É"), ("rfc1459", "a{~É"), ("strict-rfc1459", "a{^É"), ("rfc8265", "a[^é")],
 )
 def test_case_mappings(mapping, folded):
-    dialect = Dialect()
-    dialect.learn([f"CASEMAPPING={mapping}"])
-    assert dialect.fold("A[^É") == folded
+    features = ServerFeatures()
+    features.learn([f"CASEMAPPING={mapping}"])
+    assert features.fold("A[^É") == folded
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,6 @@ def test_case_mappings(mapping, folded):
     ],
 )
 def test_masks(pattern, matches):
-    dialect = Dialect()
-    dialect.learn(["CASEMAPPING=ascii"])
-    assert Masks([pattern], dialect.fold).match("ana[m]!u@a.example") is matches
+    features = ServerFeatures()
+    features.learn(["CASEMAPPING=ascii"])
+    assert Masks([pattern], features.fold).match("ana[m]!u@a.example") is matches

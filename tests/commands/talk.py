@@ -2,7 +2,7 @@
 
 from unbraid.archive import ChannelName
 from unbraid.commands import command
-from unbraid.commands.manners import BREAK
+from unbraid.commands.safe_text import BREAK
 from unbraid.config import Algorithms
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.model import thread_name

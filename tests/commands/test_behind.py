@@ -21,8 +21,10 @@ def ask_at_once(bot, nick, text, channel="#test", **seat):
     """`Sandbox.ask` would wait for the lines."""
     bot.now += 1
     request = bot.request(nick, text, channel)
-    seats = {name: replace(each, **seat) for name, each in request.seats.items()}
-    return bot.host.answer(replace(request, seats=seats))[0].text
+    shared_channels = {
+        name: replace(each, **seat) for name, each in request.shared_channels.items()
+    }
+    return bot.host.answer(replace(request, shared_channels=shared_channels))[0].text
 
 
 def test_forgetme_reaches_a_waiting_line(bot):

@@ -175,7 +175,7 @@ def test_a_relayed_asker_can_read_but_has_no_rights(bot):
 
     def relayed(text):
         request = bot.request("bridge", text, "#test")
-        asker = replace(request.asker, nick="quill", tenures=())
+        asker = replace(request.asker, nick="quill", nick_periods=())
         (reply,) = bot.send(replace(request, asker=asker, relayed=True))
         assert not reply.private
         return reply.text

@@ -3,13 +3,13 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
-from unbraid.commands.host import Host
+from unbraid.commands.host import CommandHost
 from unbraid.ingest.live.writer_thread import WriterThread
 
 
 @dataclass(frozen=True)
 class Backend:
     writer: WriterThread
-    host: Host
+    host: CommandHost
     pool: Executor
     """Where the host's blocking calls run."""

@@ -1,4 +1,4 @@
-"""The one clock on which lines, tenures and gaps are timed."""
+"""The one clock on which lines, nick_periods and gaps are timed."""
 
 import time
 from datetime import UTC, datetime
@@ -20,8 +20,8 @@ def stamp_of(event: Event) -> float | None:
     return stamp if stamp > 0 else None
 
 
-class Clock:
-    """Follows the server's stamps, but runs neither backwards nor ahead of our own time.
+class ServerClock:
+    """The time of events. It follows the server's stamps, but never backwards or ahead of ours.
 
     No two events share a time, so whoever takes a nick holds it only after its last owner spoke.
     """

@@ -36,7 +36,7 @@ class _Protocol(IrcProtocol):  # type: ignore[misc]
 
 
 class Connection(AioConnection):  # type: ignore[misc]
-    """Used once. It logs no line, since lines hold passwords and private talk."""
+    """One socket to a server. It logs no line, since lines hold passwords and private talk."""
 
     protocol_class = _Protocol
     transport: asyncio.Transport

@@ -28,7 +28,7 @@ def backoff(failures: int, first: float, last: float) -> float:
 
 
 class Joiner:
-    """Outlives connections, so that reconnecting is no way back in after a kick."""
+    """Joins the channels. It outlives connections, so reconnecting does not undo a kick."""
 
     def __init__(self, network: Network) -> None:
         self.hasty = True
@@ -47,7 +47,7 @@ class Joiner:
         while True:
             self._wake.clear()
             for channel in self._missing(session):
-                if self._wait_for(channel) <= 0 and not session.membership.room(channel.name):
+                if self._wait_for(channel) <= 0 and not session.membership.channel(channel.name):
                     await self._join(channel, send)
             waits = [self._wait_for(channel) for channel in self._missing(session)]
             await _wait(self._wake, min(waits, default=None))
@@ -72,7 +72,7 @@ class Joiner:
         channel = session.configured(event.params[1]) if len(event.params) >= 3 else None
         if channel is None:
             return
-        inside = session.membership.room(channel.name)
+        inside = session.membership.channel(channel.name)
         if inside or self._attempts[channel.name] == 1:
             what = "refused in" if inside else "cannot join"
             log.warning("%s: %s %s: %s", self._network.name, what, channel.name, event.params[-1])
@@ -92,7 +92,9 @@ class Joiner:
             await asyncio.sleep(2 * self._network.send_interval)  # A JOIN brings a MODE after it.
 
     def _missing(self, session: Session) -> list[Channel]:
-        return [each for each in self._network.channels if not session.membership.room(each.name)]
+        return [
+            each for each in self._network.channels if not session.membership.channel(each.name)
+        ]
 
     def _wait_for(self, channel: Channel) -> float:
         due = max(self._retry_at.get(channel.name, 0), self._kicked_until.get(channel.name, 0))

@@ -52,7 +52,7 @@ def secrets_of(network: Network) -> list[Secret]:
 
 
 class Login:
-    """Does no I/O but through `send`. `feed` raises LoginError."""
+    """The exchange that registers a connection. `feed` raises LoginError."""
 
     def __init__(self, network: Network, send: Callable[[str], None]) -> None:
         self.registered = False

@@ -2,70 +2,74 @@
 
 from collections.abc import Iterable
 
-from unbraid.chat.dialect import Dialect
-from unbraid.chat.room import Room
-from unbraid.chat.roster import Person, Roster
+from unbraid.chat.joined_channel import JoinedChannel
+from unbraid.chat.server_features import ServerFeatures
+from unbraid.chat.users import User, Users
 from unbraid.chat.wire import Event
 
 
 class Membership:
-    def __init__(self, dialect: Dialect) -> None:
-        self.roster = Roster(dialect)
-        self._dialect = dialect
-        self._fold = dialect.fold
-        self._rooms: dict[str, Room] = {}
+    """The channels that the bot is in, and the users in them."""
+
+    def __init__(self, features: ServerFeatures) -> None:
+        self.users = Users(features)
+        self._features = features
+        self._fold = features.fold
+        self._channels: dict[str, JoinedChannel] = {}
 
     @property
-    def rooms(self) -> Iterable[Room]:
-        return list(self._rooms.values())
+    def channels(self) -> Iterable[JoinedChannel]:
+        return list(self._channels.values())
 
-    def room(self, name: str) -> Room | None:
-        return self._rooms.get(self._fold(name))
+    def channel(self, name: str) -> JoinedChannel | None:
+        return self._channels.get(self._fold(name))
 
-    def rooms_of(self, person: Person) -> list[Room]:
-        return [room for room in self._rooms.values() if person in room.members]
+    def channels_of(self, user: User) -> list[JoinedChannel]:
+        return [channel for channel in self._channels.values() if user in channel.members]
 
-    def open(self, room: Room) -> None:
-        self._rooms[self._fold(room.name)] = room
+    def open(self, channel: JoinedChannel) -> None:
+        self._channels[self._fold(channel.name)] = channel
 
-    def close(self, room: Room) -> None:
-        self._rooms = {name: each for name, each in self._rooms.items() if each is not room}
-        for person in list(room.members):
-            self.leave(room, person)
+    def close(self, channel: JoinedChannel) -> None:
+        self._channels = {
+            name: each for name, each in self._channels.items() if each is not channel
+        }
+        for user in list(channel.members):
+            self.leave(channel, user)
 
-    def add_names(self, room: Room, names: str, at: float) -> None:
+    def add_names(self, channel: JoinedChannel, names: str, at: float) -> None:
         for entry in filter(None, names.split(" ")):
-            modes, mask = self._dialect.split_ranks(entry)
-            room.add(self.roster.meet(mask.partition("!")[0], at), modes)
+            modes, mask = self._features.split_ranks(entry)
+            channel.add(self.users.meet(mask.partition("!")[0], at), modes)
 
-    def identify(self, event: Event, nick: str) -> Person:
+    def identify(self, event: Event, nick: str) -> User:
         """The event's sender, with the mask and account that it shows."""
-        person = self.roster.find(nick) or self.roster.stranger(nick, event.source)
-        person.mask = event.source
-        tagged = "account" in event.tags or "account-tag" in self._dialect.capabilities
-        if tagged or person.since is None:
-            person.account = event.tags.get("account") or None
-        return person
+        user = self.users.find(nick) or self.users.stranger(nick, event.source)
+        user.mask = event.source
+        tagged = "account" in event.tags or "account-tag" in self._features.capabilities
+        if tagged or user.since is None:
+            user.account = event.tags.get("account") or None
+        return user
 
-    def set_account(self, person: Person, account: str) -> None:
+    def set_account(self, user: User, account: str) -> None:
         # Without account-notify we would miss a logout, and vouch for an account no longer held.
-        if "account-notify" in self._dialect.capabilities:
-            person.account = None if account in ("*", "0", "") else account
+        if "account-notify" in self._features.capabilities:
+            user.account = None if account in ("*", "0", "") else account
 
-    def leave(self, room: Room, person: Person) -> None:
-        room.remove(person)
-        if not any(person in each.members for each in self._rooms.values()):
-            self.roster.forget(person)
+    def leave(self, channel: JoinedChannel, user: User) -> None:
+        channel.remove(user)
+        if not any(user in each.members for each in self._channels.values()):
+            self.users.forget(user)
 
-    def quit(self, person: Person) -> None:
-        for room in self.rooms_of(person):
-            room.remove(person)
-        self.roster.forget(person)
+    def quit(self, user: User) -> None:
+        for channel in self.channels_of(user):
+            channel.remove(user)
+        self.users.forget(user)
 
-    def rename(self, person: Person, nick: str, at: float) -> None:
-        holder = self.roster.find(nick)
-        if holder and holder is not person:  # The server did not tell us that they had gone.
+    def rename(self, user: User, nick: str, at: float) -> None:
+        holder = self.users.find(nick)
+        if holder and holder is not user:  # The server did not tell us that they had gone.
             self.quit(holder)
-        self.roster.rename(person, nick, at)
-        for room in self.rooms_of(person):
-            room.nicks_changed()
+        self.users.rename(user, nick, at)
+        for channel in self.channels_of(user):
+            channel.nicks_changed()

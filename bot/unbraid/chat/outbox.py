@@ -15,7 +15,7 @@ Draft = Callable[[], str | None]
 
 
 class Outbox:
-    """PONG and the login do not pass through here, so they never wait."""
+    """The paced queue of lines to send. PONG and the login do not wait in it."""
 
     def __init__(self, send: Callable[[str], None], interval: float) -> None:
         self._send = send

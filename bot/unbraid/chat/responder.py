@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from unbraid.chat.backend import Backend
+from unbraid.chat.joined_channel import JoinedChannel
 from unbraid.chat.outbox import Outbox
-from unbraid.chat.room import Room
-from unbraid.chat.roster import Person
 from unbraid.chat.session import Session
+from unbraid.chat.users import User
 from unbraid.chat.wire import MAX_BYTES, one_line
-from unbraid.commands.request import Member, Message, Request
+from unbraid.commands.request import Asker, Message, Request
 from unbraid.model import Line
 
 # The server puts our mask before each line that it passes on, and can change it at any time.
@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class Responder:
+    """Runs requests in threads, in order for each user, and queues the replies."""
+
     def __init__(self, network: str, session: Session, outbox: Outbox, backend: Backend) -> None:
         self._network = network
         self._session = session
@@ -34,53 +36,59 @@ class Responder:
         self._tasks: set[asyncio.Task[None]] = set()
         self._latest: dict[int, asyncio.Task[None]] = {}
 
-    def answer(self, person: Person, room: Room | None, line: Line) -> None:
+    def answer(self, user: User, channel: JoinedChannel | None, line: Line) -> None:
         if len(self._tasks) < MAX_PENDING:
-            request = self._request(person, room, line)
+            request = self._request(user, channel, line)
             if self._backend.host.admit(request):
-                self._start(self._backend.host.answer, request, person, "PRIVMSG")
+                self._start(self._backend.host.answer, request, user, "PRIVMSG")
 
-    def volunteer(self, job: Job, person: Person, room: Room, line: Line) -> None:
+    def volunteer(self, job: Job, user: User, channel: JoinedChannel, line: Line) -> None:
         """Send a notice that nobody asked for, unless that could crowd out answers."""
         if len(self._tasks) < MAX_PENDING // 4:
-            self._start(job, self._request(person, room, line), person, "NOTICE")
+            self._start(job, self._request(user, channel, line), user, "NOTICE")
 
-    def follow(self, person: Person, room: Room, line: Line) -> None:
+    def follow(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
         host = self._backend.host
-        if person.key in self._latest or host.follows(person.key):
-            self._start(host.renamed, self._request(person, room, line), person, "NOTICE")
+        if user.key in self._latest or host.follows(user.key):
+            self._start(host.renamed, self._request(user, channel, line), user, "NOTICE")
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
 
-    def _request(self, person: Person, room: Room | None, line: Line) -> Request:
-        rooms = self._session.membership.rooms_of(person)
-        seats = {each.name: each.seat(person) for each in rooms if not each.ignores(person.mask)}
-        asker = person.snapshot()
+    def _request(self, user: User, channel: JoinedChannel | None, line: Line) -> Request:
+        channels = self._session.membership.channels_of(user)
+        shared_channels = {
+            each.name: each.shared_with(user) for each in channels if not each.ignores(user.mask)
+        }
+        asker = user.snapshot()
         if line.relay:
-            asker = Member(person.key, line.nick, person.mask)
-            seats = {room.name: room.seat(None)} if room and room.name in seats else {}
+            asker = Asker(user.key, line.nick, user.mask)
+            shared_channels = (
+                {channel.name: channel.shared_with(None)}
+                if channel and channel.name in shared_channels
+                else {}
+            )
         return Request(
             network=self._network,
-            channel=room.name if room else None,
+            channel=channel.name if channel else None,
             text=line.text,
             at=line.at,
             asker=asker,
-            seats=seats,
+            shared_channels=shared_channels,
             bot_nick=self._session.nick,
-            budget=min(self._budget(person.nick), self._budget(room.name if room else "")),
+            budget=min(self._budget(user.nick), self._budget(channel.name if channel else "")),
             relayed=bool(line.relay),
         )
 
-    def _start(self, job: Job, request: Request, person: Person, verb: str) -> None:
+    def _start(self, job: Job, request: Request, user: User, verb: str) -> None:
         """Run the job in the pool, after that person's earlier ones, and send what it gives."""
-        earlier = self._latest.get(person.key)
-        task = asyncio.create_task(self._run(job, request, person, verb, earlier))
+        earlier = self._latest.get(user.key)
+        task = asyncio.create_task(self._run(job, request, user, verb, earlier))
         self._tasks.add(task)
-        self._latest[person.key] = task
-        task.add_done_callback(partial(self._forget, person.key))
+        self._latest[user.key] = task
+        task.add_done_callback(partial(self._forget, user.key))
 
     def _forget(self, key: int, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -91,7 +99,7 @@ class Responder:
         self,
         job: Job,
         request: Request,
-        person: Person,
+        user: User,
         verb: str,
         earlier: asyncio.Task[None] | None,
     ) -> None:
@@ -103,22 +111,24 @@ class Responder:
             log.exception("%s: could not answer a request", self._network)
             return
         for message in messages:
-            draft = partial(self._address, message, request, person, verb)
-            if not self._outbox.put(person.key, draft):
+            draft = partial(self._address, message, request, user, verb)
+            if not self._outbox.put(user.key, draft):
                 log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
                 break
 
-    def _address(self, message: Message, request: Request, person: Person, verb: str) -> str | None:
+    def _address(self, message: Message, request: Request, user: User, verb: str) -> str | None:
         """The line to send, as things stand when its turn comes."""
         membership = self._session.membership
         if request.channel and not message.private:
             target = request.channel
-            deliverable = membership.room(target) is not None
+            deliverable = membership.channel(target) is not None
         else:
-            target = person.nick
+            target = user.nick
             # What they asked for may come from any channel that they were in.
-            still_in = {room.name for room in membership.rooms_of(person)}
-            deliverable = still_in >= request.seats.keys() and not (person.gone or request.relayed)
+            still_in = {channel.name for channel in membership.channels_of(user)}
+            deliverable = still_in >= request.shared_channels.keys() and not (
+                user.gone or request.relayed
+            )
         text = one_line(message.text.replace("\x01", ""), self._budget(target))
         return f"{verb} {target} :{text}" if deliverable and text.strip() else None
 

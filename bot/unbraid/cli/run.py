@@ -28,7 +28,7 @@ def run(serve: bool, **options: Any) -> None:
     from msgspec.structs import replace
 
     from unbraid.archive import Archive
-    from unbraid.chat.dial import check_settings
+    from unbraid.chat.connector import check_settings
     from unbraid.service.bot import running, stop_signals, wait_for
 
     gc.freeze()

@@ -1,6 +1,26 @@
-"""What a command's author needs. The bot's side is in `unbraid.commands.host`."""
+"""The plugin interface: what a command's author imports. The bot's side is in `host.py`."""
 
-from unbraid.commands.command import Command, Refusal, Reply, Row, UsageError, command
+from unbraid.archive import Entry, Hit, Query, Stretch, Thread
+from unbraid.commands.command import Command, command
 from unbraid.commands.context import Context
+from unbraid.commands.reply import Refusal, Reply, Row, UsageError
+from unbraid.text.spans import ALL_TIME, Span
+from unbraid.text.words import is_bot
 
-__all__ = ["Command", "Context", "Refusal", "Reply", "Row", "UsageError", "command"]
+__all__ = [
+    "ALL_TIME",
+    "Command",
+    "Context",
+    "Entry",
+    "Hit",
+    "Query",
+    "Refusal",
+    "Reply",
+    "Row",
+    "Span",
+    "Stretch",
+    "Thread",
+    "UsageError",
+    "command",
+    "is_bot",
+]

@@ -7,9 +7,9 @@ from typing import Self
 from msgspec import Struct
 
 from unbraid.archive import Archive, ChannelReader
-from unbraid.commands.command import Refusal
 from unbraid.commands.parsing import Call, split_channel
-from unbraid.commands.request import Request, Seat
+from unbraid.commands.reply import Refusal
+from unbraid.commands.request import Request, SharedChannel
 from unbraid.config import ChannelDefaults
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
@@ -17,6 +17,8 @@ _DAY = 86_400
 
 
 class Choice(Struct, frozen=True):
+    """The channel that a call is about, and its remaining arguments."""
+
     channel: str | None
     args: str
     """Without the channel's name."""
@@ -29,8 +31,10 @@ def choose_channel(request: Request, call: Call, optional: bool, last: str | Non
     In a channel it is always that one. In private it is the one named, or else the only one that
     they are in, or else the `last` that they asked about.
     """
-    named, rest = split_channel(call.args, [request.channel] if request.channel else request.seats)
-    joined = list(request.seats)
+    named, rest = split_channel(
+        call.args, [request.channel] if request.channel else request.shared_channels
+    )
+    joined = list(request.shared_channels)
     if request.channel:
         choice = Choice(request.channel, rest if named == request.channel else call.args)
     elif named:
@@ -41,7 +45,7 @@ def choose_channel(request: Request, call: Call, optional: bool, last: str | Non
         choice = Choice(last, rest, guessed=True)
     else:
         raise Refusal(f"Which channel? Name it first, as in: {call.name} {joined[0]} {rest}")
-    if choice.channel in request.seats:
+    if choice.channel in request.shared_channels:
         return choice
     if optional:
         return Choice(None, choice.args)
@@ -54,7 +58,7 @@ class Access:
     def __init__(
         self, archive: Archive, request: Request, channel: str | None, settings: ChannelDefaults
     ) -> None:
-        self.channel = channel if channel in request.seats else None
+        self.channel = channel if channel in request.shared_channels else None
         self.settings = settings
         self.is_current = True
         """Whether the archive holds all that was said there before the request."""
@@ -63,10 +67,10 @@ class Access:
         self._reader: ChannelReader | None = None
 
     @property
-    def seat(self) -> Seat:
+    def shared_channel(self) -> SharedChannel:
         if self.channel is None:
             raise Refusal(OUTSIDER)
-        return self._request.seats[self.channel]
+        return self._request.shared_channels[self.channel]
 
     @property
     def reader(self) -> ChannelReader:
@@ -77,8 +81,8 @@ class Access:
             opening = self._archive.reader(
                 self._request.network,
                 self.channel or "",
-                closed="current" if self.seat.closed else "none",
-                last_open=self.seat.last_open,
+                closed="current" if self.shared_channel.closed else "none",
+                last_open=self.shared_channel.last_open,
                 horizon=days and self._request.at - days * _DAY,
             )
             self._reader = self._stack.enter_context(opening)
@@ -87,7 +91,7 @@ class Access:
     @property
     def conditions(self) -> tuple[bool, int] | None:
         """Changes when the channel opens or closes, and when any of its lines is erased."""
-        return (self.seat.closed, self.reader.revision) if self.channel else None
+        return (self.shared_channel.closed, self.reader.revision) if self.channel else None
 
     def __enter__(self) -> Self:
         return self

@@ -1,44 +1,16 @@
-"""Declaring a command, and what it may answer."""
-
-from __future__ import annotations
+"""The `@command` decorator, and the value that it makes."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
-from msgspec import Struct
-
-from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.commands.context import Context
+from unbraid.commands.context import Context
+from unbraid.commands.reply import CommandHelp, Reply
 
 
-class Row(Struct, frozen=True):
-    """Short items that share lines, as many to a line as fit."""
+class Command(CommandHelp, frozen=True, kw_only=True):
+    """A command's function, with its help and its options."""
 
-    items: Sequence[str]
-    heading: str = ""
-
-
-Reply = str | Row | Iterable[str | Row]
-"""Each string or row starts a new line. The host wraps, pages and sends them."""
-
-
-class Refusal(UnbraidError):  # noqa: N818
-    """Raise it to answer with its message instead."""
-
-
-class UsageError(Exception):
-    """Raise it to answer with the command's line of usage."""
-
-
-class Command(Struct, frozen=True, kw_only=True):
-    name: str
     run: Callable[[Context, str], Reply]
-    description: str
-    usage: str
-    examples: tuple[str, ...]
     private: bool
     anywhere: bool
     page: int | None

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from unbraid.archive import ChannelReader, Entry, Stretch, Thread
 from unbraid.commands.access import Access
-from unbraid.commands.command import Command, Refusal, Row, UsageError
 from unbraid.commands.corrections import Corrections
 from unbraid.commands.layout import rows_of, size
-from unbraid.commands.pages import Unread
-from unbraid.commands.request import Member, Request
-from unbraid.commands.rights import OwnLines
+from unbraid.commands.own_lines import OwnLines
+from unbraid.commands.reply import CommandHelp, Refusal, Row, UsageError
+from unbraid.commands.request import Asker, Request
+from unbraid.commands.unread import Unread
 from unbraid.config import ChannelDefaults
 from unbraid.model import thread_name, topic_name
 from unbraid.permalinks import thread_url, topic_url
@@ -26,14 +26,14 @@ _ROOM_FOR_BREAKS = 12
 _NARROWEST = 120
 
 
-class Bot(Struct, frozen=True):
+class BotInfo(Struct, frozen=True):
     """What the bot may say of itself to anyone."""
 
     nick: str
     operator: str
     retention: str
     """How long lines are kept on this network, as in "kept ..."."""
-    commands: Mapping[str, Command]
+    commands: Mapping[str, CommandHelp]
     """Those that are on where the asker is."""
     in_trouble: bool
     """Whether the archive is refusing new lines."""
@@ -47,14 +47,14 @@ class Context:
         request: Request,
         access: Access,
         *,
-        bot: Bot,
+        bot: BotInfo,
         corrections: Corrections,
         own_lines: OwnLines,
         unread: Unread | None,
         private: bool,
         base_url: str | None,
     ) -> None:
-        self.asker: Member = request.asker
+        self.asker: Asker = request.asker
         self.now = request.at
         self.channel = access.channel
         """None only for a command that works `anywhere`."""
@@ -78,7 +78,7 @@ class Context:
 
     @property
     def is_operator(self) -> bool:
-        return self._access.seat.is_operator
+        return self._access.shared_channel.is_operator
 
     @property
     def private(self) -> bool:
@@ -90,7 +90,7 @@ class Context:
 
     @cached_property
     def _folded_members(self) -> set[bytes]:
-        return {member.encode().lower() for member in self._access.seat.members}
+        return {member.encode().lower() for member in self._access.shared_channel.members}
 
     # Reading arguments
 
@@ -119,7 +119,7 @@ class Context:
         """
         asker, latest = self.asker, partial(self.reader.latest, limit=_OWN_LINES)
         found = latest(nick=asker.nick)
-        for nick in {held.nick for held in asker.tenures[-_OWN_NICKS:]} - {asker.nick}:
+        for nick in {held.nick for held in asker.nick_periods[-_OWN_NICKS:]} - {asker.nick}:
             found += [entry for entry in latest(nick=nick) if asker.wrote(entry.line)]
         if asker.account:
             found += latest(account=asker.account)
@@ -169,7 +169,7 @@ class Context:
 
     def link(self, to: Thread | Stretch) -> str:
         """Its permanent address on the web, or "" if there is none or the channel is closed."""
-        if not self._base_url or self._access.seat.closed:
+        if not self._base_url or self._access.shared_channel.closed:
             return ""
         return (thread_url if isinstance(to, Thread) else topic_url)(to.id, self._base_url)
 

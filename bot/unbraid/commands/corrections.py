@@ -3,7 +3,7 @@
 from unbraid.archive import Archive, ChannelName, Thread
 from unbraid.archive.values import Correction
 from unbraid.commands.access import Access
-from unbraid.commands.command import Refusal
+from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import same_name
 from unbraid.ingest.edits.corrections import Editor
@@ -11,7 +11,7 @@ from unbraid.model import Status, thread_name
 
 
 class Corrections:
-    """Each method checks rights and returns the thread that results.
+    """A command's way to change threads. Each method checks rights, and returns the result.
 
     A line's id stands for its thread. Lines that the asker may not read do not exist.
     """
@@ -38,7 +38,7 @@ class Corrections:
         """Whoever asked the thread's question may do this too."""
         thread = self._thread(line)
         question = thread.question or self._access.reader.lines_of(thread.id, limit=1)[0].line
-        if not (self._access.seat.is_operator or self._request.asker.wrote(question)):
+        if not (self._access.shared_channel.is_operator or self._request.asker.wrote(question)):
             text = f"Only a channel operator or whoever asked can settle {thread.name}."
             if same_name(question.nick, self._request.asker.nick):
                 text += " Your nick alone does not show that it was you."
@@ -46,7 +46,7 @@ class Corrections:
         return self._result(self._editor().settle(thread.id, status))
 
     def _as_operator(self, *lines: int) -> Editor:
-        if not self._access.seat.is_operator:
+        if not self._access.shared_channel.is_operator:
             raise Refusal("Only a channel operator can do that.")
         for line in lines:
             self._thread(line)

@@ -5,20 +5,21 @@ from collections.abc import Hashable, Iterable
 
 from unbraid.archive import Archive
 from unbraid.archive.connections import ArchiveError
-from unbraid.commands import disclosure
 from unbraid.commands.access import Access, choose_channel
-from unbraid.commands.command import Command, Refusal, UsageError
-from unbraid.commands.context import Bot, Context
+from unbraid.commands.command import Command
+from unbraid.commands.context import BotInfo, Context
 from unbraid.commands.corrections import Corrections
-from unbraid.commands.delivery import aside, page
+from unbraid.commands.delivery import page, private_reply
+from unbraid.commands.disclosure import real_name, retention
 from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import load_commands
-from unbraid.commands.pages import Pages, Unread
+from unbraid.commands.notices import greeting, hint, may_be_question
+from unbraid.commands.own_lines import OwnLines, PrivacyRequests
 from unbraid.commands.parsing import Call, parse_in_channel, parse_in_private
+from unbraid.commands.reply import Refusal, UsageError
 from unbraid.commands.request import Message, Request
-from unbraid.commands.rights import OwnLines, Rights
 from unbraid.commands.throttle import Throttle
-from unbraid.commands.unasked import greeting, hint, may_be_question
+from unbraid.commands.unread import Unread, UnreadReplies
 from unbraid.commands.wording import usage
 from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
@@ -34,8 +35,11 @@ _WARNING_INTERVAL = 60.0
 log = logging.getLogger(__name__)
 
 
-class Host:
-    """`is_command`, `admit` and `disclosure` return at once. The rest block, in any thread."""
+class CommandHost:
+    """Runs commands within the asker's rights and limits, and pages their replies.
+
+    `is_command`, `admit` and `disclosure` return at once. The rest block, in any thread.
+    """
 
     def __init__(
         self,
@@ -52,10 +56,10 @@ class Host:
             for network in settings.networks
             for channel in network.channels
         }
-        self._pages = Pages()
-        self._rights = Rights(archive, writer, settings, self._pages.clear)
+        self._unread = UnreadReplies()
+        self._privacy_requests = PrivacyRequests(archive, writer, settings, self._unread.clear)
         self._askers = Throttle(BURST, INTERVAL)
-        self._airtime = Throttle(CHANNEL_BURST, CHANNEL_INTERVAL)
+        self._channel_replies = Throttle(CHANNEL_BURST, CHANNEL_INTERVAL)
         self._hints = Throttle(1, _HINT_INTERVAL)
         self._warnings = Throttle(1, _WARNING_INTERVAL)
         self._over_limit: set[tuple[Hashable, float]] = set()
@@ -80,12 +84,14 @@ class Host:
             return []
         if (_person(request), request.at) in self._over_limit:
             self._over_limit.discard((_person(request), request.at))
-            messages = aside(request, "Too many commands at once. Wait a little, then ask again.")
+            messages = private_reply(
+                request, "Too many commands at once. Wait a little, then ask again."
+            )
         else:
             try:
                 messages = self._run(request, call)
             except Refusal as refusal:
-                messages = aside(request, str(refusal))
+                messages = private_reply(request, str(refusal))
         silent = request.channel and self._rules(request.network, request.channel).replies == "none"
         return [] if silent else messages
 
@@ -93,25 +99,25 @@ class Host:
         """For someone who has just joined: a notice of logging, if they are new."""
         with self._writer.caught_up(request.network, request.channel):
             # The archive never sees someone who opted out, so they would be new each time.
-            if self._rights.is_opted_out(request):
+            if self._privacy_requests.is_opted_out(request):
                 return []
-            return aside(request, greeting(self._archive, self._settings, request))
+            return private_reply(request, greeting(self._archive, self._settings, request))
 
     def follows(self, person: int) -> bool:
         """Whether `renamed` must hear of this person's new nicks. It returns at once."""
-        return self._rights.is_followed(person)
+        return self._privacy_requests.is_followed(person)
 
     def renamed(self, request: Request) -> list[Message]:
         """For someone who is changing their nick to `request.text`. It says nothing."""
         if self.follows(request.asker.key):
             with self._writer.caught_up(request.network, request.channel):
-                self._rights.follow(request, request.text)
+                self._privacy_requests.follow(request, request.text)
         return []
 
     def hint(self, request: Request) -> list[Message]:
         """For someone who has just spoken: a solved thread, if they asked the same."""
         rules = self._rules(request.network, request.channel)
-        if request.channel not in request.seats or rules.replies == "none":
+        if request.channel not in request.shared_channels or rules.replies == "none":
             return []
         if not may_be_question(request.text):
             return []
@@ -119,12 +125,12 @@ class Host:
         with self._writer.caught_up(request.network, request.channel), access:
             text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
-            return aside(request, text)
+            return private_reply(request, text)
         return []
 
     def disclosure(self, network: str) -> str:
         """The bot's real name there."""
-        return disclosure.real_name(self._channels_on(network), self._settings.operator)
+        return real_name(self._channels_on(network), self._settings.operator)
 
     def _parse(self, network: str, channel: str | None, text: str, bot_nick: str) -> Call | None:
         if channel is None:
@@ -139,7 +145,7 @@ class Host:
     def _run(self, request: Request, call: Call) -> list[Message]:
         command, person = self.commands[call.name], _person(request)
         choice = choose_channel(
-            request, call, command.anywhere, self._pages.last_channel(person, request.at)
+            request, call, command.anywhere, self._unread.last_channel(person, request.at)
         )
         rules = self._rules(request.network, choice.channel)
         if not command.anywhere and (rules.replies == "none" or command.name in rules.disabled):
@@ -164,22 +170,22 @@ class Host:
         except (Exception, SystemExit) as error:
             excuse = pieces_of(_explain(error, command, context))
             return page(request, excuse, private=context.private, more="", most=1)[0]
-        self._pages.keep(person, choice.channel, Unread(rest, private, conditions, request.at))
+        self._unread.keep(person, choice.channel, Unread(rest, private, conditions, request.at))
         return messages
 
     def _may_say_aloud(self, request: Request, command: Command, access: Access) -> bool:
         return (
-            request.channel in request.seats
+            request.channel in request.shared_channels
             and access.settings.replies == "channel"
             and (request.relayed or not command.private)
-            and self._airtime.spend((request.network, request.channel), request.at)
+            and self._channel_replies.spend((request.network, request.channel), request.at)
         )
 
     def _context(self, request: Request, access: Access, private: bool) -> Context:
-        bot = Bot(
+        bot = BotInfo(
             nick=request.bot_nick,
             operator=self._settings.operator,
-            retention=disclosure.retention(self._channels_on(request.network)),
+            retention=retention(self._channels_on(request.network)),
             commands={
                 name: command
                 for name, command in self.commands.items()
@@ -192,8 +198,8 @@ class Host:
             access,
             bot=bot,
             corrections=Corrections(self._archive, request, access),
-            own_lines=OwnLines(self._rights, request),
-            unread=self._pages.get(_person(request), access.channel, request.at),
+            own_lines=OwnLines(self._privacy_requests, request),
+            unread=self._unread.get(_person(request), access.channel, request.at),
             private=private,
             base_url=self._settings.web.base_url,
         )

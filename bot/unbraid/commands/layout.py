@@ -7,8 +7,8 @@ from itertools import islice
 
 from msgspec import Struct
 
-from unbraid.commands.command import Reply, Row
-from unbraid.commands.manners import harmless_start, plain
+from unbraid.commands.reply import Reply, Row
+from unbraid.commands.safe_text import harmless_start, plain
 
 MOST_ITEMS = 300
 """A reply's strings and row items beyond this many are dropped."""
@@ -19,6 +19,8 @@ _JOINERS = "\u200d\ufe0f"
 
 
 class Piece(Struct, frozen=True):
+    """One string or row item of a reply."""
+
     text: str
     inline: bool
     """Whether it may share a line with the piece before it."""
@@ -57,20 +59,20 @@ def rows_of(pieces: list[Piece]) -> list[Row]:
 
 
 def lay_out(
-    pieces: list[Piece], height: int, width: int, dress: Callable[[str], str]
+    pieces: list[Piece], height: int, width: int, finish: Callable[[str], str]
 ) -> tuple[list[str], list[Piece]]:
     """Up to `height` lines of up to `width` bytes, and the pieces that are left.
 
-    `dress` gives a piece its final form, which may be longer.
+    `finish` gives a piece its final form, which may be longer.
     """
     waiting = deque(pieces)
     lines: list[str] = []
     while waiting and len(lines) < height:
-        line, rest = cut(harmless_start(dress(waiting.popleft().text)), width)
+        line, rest = cut(harmless_start(finish(waiting.popleft().text)), width)
         if rest:
             waiting.appendleft(Piece(_CONTINUED + rest, inline=False))
         while waiting and waiting[0].inline:
-            longer = line + SEPARATOR + dress(waiting[0].text)
+            longer = line + SEPARATOR + finish(waiting[0].text)
             if size(longer) > width:
                 break
             line = longer

@@ -15,6 +15,8 @@ _CHANNEL = re.compile(r"[#&](?!\d+$)\S+")
 
 
 class Call(Struct, frozen=True):
+    """A command's name and arguments, as typed."""
+
     name: str
     args: str
 

@@ -8,7 +8,7 @@ from unbraid.config import same_name
 from unbraid.model import Line
 
 
-class Tenure(Struct, frozen=True):
+class NickPeriod(Struct, frozen=True):
     """A time throughout which the bot saw one person hold one nick."""
 
     nick: str
@@ -16,8 +16,8 @@ class Tenure(Struct, frozen=True):
     end: float = float("inf")
 
 
-class Member(Struct, frozen=True):
-    """A person on the network."""
+class Asker(Struct, frozen=True):
+    """The person who made a request."""
 
     key: int
     """Follows this person through nick changes. Whoever takes the nick next gets another."""
@@ -25,7 +25,7 @@ class Member(Struct, frozen=True):
     mask: str
     """nick!user@host, for the ignore list alone."""
     account: str | None = None
-    tenures: tuple[Tenure, ...] = ()
+    nick_periods: tuple[NickPeriod, ...] = ()
 
     def wrote(self, line: Line) -> bool:
         """Whether the line is provably theirs. A matching nick alone proves nothing."""
@@ -35,11 +35,11 @@ class Member(Struct, frozen=True):
             return same_name(line.account, self.account)
         return any(
             same_name(held.nick, line.nick) and held.start <= line.at <= held.end
-            for held in self.tenures
+            for held in self.nick_periods
         )
 
 
-class Seat(Struct, frozen=True):
+class SharedChannel(Struct, frozen=True):
     """A channel that the asker and the bot are both in now."""
 
     is_operator: bool
@@ -51,13 +51,15 @@ class Seat(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
+    """Something said to the bot, with all that is known of who said it."""
+
     network: str
     channel: str | None
     """Where it was said, spelled as in the settings; None in private."""
     text: str
     at: float
-    asker: Member
-    seats: Mapping[str, Seat]
+    asker: Asker
+    shared_channels: Mapping[str, SharedChannel]
     """By channel name, spelled as in the settings."""
     bot_nick: str
     budget: int

@@ -6,7 +6,7 @@ _SWEEP_AT = 4096
 
 
 class Throttle:
-    """Each key may spend `burst` at once, and earns one back every `interval` seconds."""
+    """A rate limit: each key may spend `burst` at once, then one every `interval` seconds."""
 
     def __init__(self, burst: int, interval: float) -> None:
         self._burst, self._interval = burst, interval

@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 
 from unbraid.archive import Thread
-from unbraid.commands.command import Command
-from unbraid.commands.layout import cut, size
-from unbraid.commands.manners import plain
-from unbraid.commands.manners import unlit as unlit
+from unbraid.commands.layout import SEPARATOR as SEPARATOR
+from unbraid.commands.layout import cut
+from unbraid.commands.layout import size as size
+from unbraid.commands.reply import CommandHelp
+from unbraid.commands.safe_text import plain
+from unbraid.commands.safe_text import unlit as unlit
 from unbraid.model import Kind, Line, Status
 
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60))
@@ -115,7 +117,7 @@ def parties(thread: Thread) -> list[str]:
     return [line.nick for line in (thread.question, thread.answer) if line]
 
 
-def usage(command: Command, spell: Callable[[str], str], examples: int = 1) -> str:
+def usage(command: CommandHelp, spell: Callable[[str], str], examples: int = 1) -> str:
     """`Usage: !show THREAD, as in !show t41`."""
     shown = [spell(each) for each in command.examples if each != command.name][:examples]
     text = f"Usage: {spell(command.name)} {command.usage}".strip()

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from unbraid.archive import Archive
 from unbraid.chat.backend import Backend
-from unbraid.commands.host import Host
+from unbraid.commands.host import CommandHost
 from unbraid.config import Network, Settings
 from unbraid.ingest.live.writer_thread import WriterThread
 
@@ -24,7 +24,7 @@ def open_backend(
         for network in networks:
             for channel in network.channels:
                 writer.claim(network.name, channel.name)
-        host = Host(archive, writer, settings)
+        host = CommandHost(archive, writer, settings)
         writer.start()
         pool = ThreadPoolExecutor(_COMMAND_THREADS, "command")
         stack.callback(pool.shutdown, cancel_futures=True)

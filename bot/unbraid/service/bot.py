@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from unbraid.archive import Archive
-from unbraid.chat.link import Link
+from unbraid.chat.reconnect import Reconnector
 from unbraid.config import Network, Settings
 from unbraid.errors import UnbraidError
 from unbraid.service.backend import open_backend
@@ -26,7 +26,7 @@ def running(
     If every network gives up, `done` is set, and leaving the block raises UnbraidError.
     """
     with open_backend(archive, settings, networks) as backend, LoopThread() as thread:
-        outcome = thread.start(_attend([Link(network, backend) for network in networks]))
+        outcome = thread.start(_attend([Reconnector(network, backend) for network in networks]))
         outcome.add_done_callback(lambda _: done.set())
         yield
         if outcome.done():
@@ -51,10 +51,10 @@ def wait_for(stop: threading.Event) -> None:
         pass
 
 
-async def _attend(links: Sequence[Link]) -> None:
+async def _attend(links: Sequence[Reconnector]) -> None:
     failures: list[str] = []
 
-    async def keep(link: Link) -> None:
+    async def keep(link: Reconnector) -> None:
         try:
             await link.run()
         except UnbraidError as error:

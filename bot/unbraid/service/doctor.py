@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from unbraid.archive import Archive
-from unbraid.chat.dial import FAILURES, Dial, check_settings, explain
+from unbraid.chat.connector import FAILURES, Connector, check_settings, explain
 from unbraid.chat.login import secrets_of
 from unbraid.commands.disclosure import retention
 from unbraid.commands.loading import load_commands
@@ -81,16 +81,16 @@ def _network(network: Network) -> Iterator[Finding]:
 
 
 async def _log_in(network: Network) -> str:
-    dial = Dial(network)
+    connector = Connector(network)
     try:
-        await dial.open("unbraid, a logging bot, checking its settings")
-        dial.send("QUIT")
-        await asyncio.wait([dial.connection.closed], timeout=2)
+        await connector.open("unbraid, a logging bot, checking its settings")
+        connector.send("QUIT")
+        await asyncio.wait([connector.connection.closed], timeout=2)
     finally:
-        dial.connection.abort("done")
+        connector.connection.abort("done")
     report = f"connected {'with' if network.tls else 'without'} TLS"
     if network.sasl:
-        report += f", logged in as {dial.login.account}"
+        report += f", logged in as {connector.login.account}"
     return report
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from unbraid.archive import Archive
-from unbraid.chat.attendant import Attendant
+from unbraid.chat.handler import SessionHandler
 from unbraid.chat.wire import Event, parse
 from unbraid.config import Network, Settings, same_name
 from unbraid.service.backend import open_backend
@@ -20,7 +20,7 @@ class Guest:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._attendants: dict[str, Attendant] = {}
+        self._handlers: dict[str, SessionHandler] = {}
         with ExitStack() as stack:
             archive = stack.enter_context(Archive.open(settings.archive, create=True))
             self._backend = stack.enter_context(open_backend(archive, settings, settings.networks))
@@ -58,20 +58,20 @@ class Guest:
         self._stack.close()
 
     def _attend(self, network: Network, send: Callable[[str], None]) -> None:
-        if previous := self._attendants.get(network.name):
+        if previous := self._handlers.get(network.name):
             previous.close()
-        self._attendants[network.name] = Attendant(
+        self._handlers[network.name] = SessionHandler(
             network, self._backend, send, previous=previous, modes_timeout=_MODES_TIMEOUT
         )
 
     def _receive(self, network: Network, event: Event) -> None:
-        if attendant := self._attendants.get(network.name):
-            attendant.session.feed(event)
+        if handler := self._handlers.get(network.name):
+            handler.session.feed(event)
             if event.command in ("PING", "PONG"):
-                attendant.confirm(attendant.clock.now())
+                handler.confirm(handler.clock.now())
             elif event.command == "ERROR":
-                attendant.close()
+                handler.close()
 
     def _leave(self) -> None:
-        for attendant in self._attendants.values():
-            attendant.close()
+        for handler in self._handlers.values():
+            handler.close()

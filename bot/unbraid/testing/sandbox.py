@@ -12,8 +12,8 @@ from typing import Any, Self
 from unbraid import config
 from unbraid.archive import Archive
 from unbraid.commands import Command
-from unbraid.commands.host import Host
-from unbraid.commands.request import Member, Message, Request, Seat, Tenure
+from unbraid.commands.host import CommandHost
+from unbraid.commands.request import Asker, Message, NickPeriod, Request, SharedChannel
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Kind, Line
 
@@ -24,9 +24,9 @@ _keys = count(1)
 
 
 @dataclass
-class _Person:
+class _User:
     account: str | None
-    tenures: list[Tenure]
+    nick_periods: list[NickPeriod]
     key: int = field(default_factory=lambda: next(_keys))
     channels: dict[str, bool] = field(default_factory=dict)
     """Whether they are an operator, for each channel that they are in."""
@@ -54,7 +54,7 @@ class Sandbox:
         """The bytes that fit in a message."""
         self.closed: set[str] = set()
         """The channels that are invite-only or keyed."""
-        self._people: dict[str, _Person] = {}
+        self._people: dict[str, _User] = {}
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory()))
             listed = [{"name": name} for name in self.channels]
@@ -64,7 +64,7 @@ class Sandbox:
             self.archive = stack.enter_context(Archive.open(self.settings.archive, create=True))
             self.writer = WriterThread(self.archive, self.settings)
             stack.callback(self.writer.close)
-            self.host = Host(self.archive, self.writer, self.settings, commands)
+            self.host = CommandHost(self.archive, self.writer, self.settings, commands)
             for channel in self.channels:
                 self.writer.claim(NETWORK, channel)
                 self.writer.present(NETWORK, channel, BOT, self.now)
@@ -104,8 +104,8 @@ class Sandbox:
             self._record(nick, channel, new, Kind.NICK)
         self.host.renamed(self.request(nick, new, None))
         person = self._people[new] = self._people.pop(nick)
-        held = Tenure(nick, person.tenures[-1].start, self.now)
-        person.tenures[-1:] = held, Tenure(new, self.now)
+        held = NickPeriod(nick, person.nick_periods[-1].start, self.now)
+        person.nick_periods[-1:] = held, NickPeriod(new, self.now)
 
     def say(self, nick: str, text: str, channel: str = "") -> list[Message]:
         """Say a line in the channel, as a member. Returns what the bot sends in turn."""
@@ -131,13 +131,13 @@ class Sandbox:
 
     def request(self, nick: str, text: str, channel: str | None) -> Request:
         """What the connection would tell the host now, for a test to alter and `send`."""
-        person = self._people.setdefault(nick, _Person(None, []))
-        seats = {
-            name: Seat(is_operator, name in self.closed, self._members(name))
+        person = self._people.setdefault(nick, _User(None, []))
+        shared_channels = {
+            name: SharedChannel(is_operator, name in self.closed, self._members(name))
             for name, is_operator in person.channels.items()
         }
-        asker = Member(person.key, nick, f"{nick}!*@*", person.account, tuple(person.tenures))
-        return Request(NETWORK, channel, text, self.now, asker, seats, BOT, self.budget)
+        asker = Asker(person.key, nick, f"{nick}!*@*", person.account, tuple(person.nick_periods))
+        return Request(NETWORK, channel, text, self.now, asker, shared_channels, BOT, self.budget)
 
     def send(self, request: Request) -> list[Message]:
         self.settle()
@@ -148,10 +148,10 @@ class Sandbox:
         while self.writer.waiting and not self.writer.trouble:
             self.writer.drain(0.5)
 
-    def _enter(self, nick: str, channel: str, account: str | None = None) -> _Person:
+    def _enter(self, nick: str, channel: str, account: str | None = None) -> _User:
         person = self._people.get(nick)
         if person is None or not person.channels:
-            person = self._people[nick] = _Person(account, [Tenure(nick, self.now)])
+            person = self._people[nick] = _User(account, [NickPeriod(nick, self.now)])
         person.channels.setdefault(channel, False)
         return person
 

@@ -1,8 +1,8 @@
 """The two notices that an operator can have the bot send without being asked."""
 
 from unbraid.archive import Archive, Hit
-from unbraid.commands import disclosure
 from unbraid.commands.context import Context
+from unbraid.commands.disclosure import choices, notice
 from unbraid.commands.request import Request
 from unbraid.commands.wording import ago, exchange
 from unbraid.config import Settings
@@ -21,10 +21,8 @@ def greeting(archive: Archive, settings: Settings, request: Request) -> str:
             return ""
         if asker.account and reader.latest(before, account=asker.account):
             return ""
-    notice = disclosure.notice(
-        channel, settings.channel(request.network, channel), settings.operator
-    )
-    return f"{notice} {disclosure.choices(request.bot_nick)}"
+    text = notice(channel, settings.channel(request.network, channel), settings.operator)
+    return f"{text} {choices(request.bot_nick)}"
 
 
 def may_be_question(text: str) -> bool:

@@ -4,9 +4,9 @@ import asyncio
 import logging
 import time
 
-from unbraid.chat.attendant import Attendant
 from unbraid.chat.backend import Backend
-from unbraid.chat.dial import Dial
+from unbraid.chat.connector import Connector
+from unbraid.chat.handler import SessionHandler
 from unbraid.chat.joiner import Joiner
 from unbraid.chat.wire import Event
 from unbraid.config import Network
@@ -22,13 +22,17 @@ _QUEUE_POLL = 0.02
 log = logging.getLogger(__name__)
 
 
-class Visit(Dial):
+class BotClient(Connector):
+    """The bot's connection: it logs in, joins, checks that the link lives, and quits."""
+
     def __init__(
-        self, network: Network, backend: Backend, joiner: Joiner, previous: Attendant | None
+        self, network: Network, backend: Backend, joiner: Joiner, previous: SessionHandler | None
     ) -> None:
         super().__init__(network)
-        self.attendant = Attendant(network, backend, self.send, previous=previous, doorman=joiner)
-        self._session = self.attendant.session
+        self.handler = SessionHandler(
+            network, backend, self.send, previous=previous, join_listener=joiner
+        )
+        self._session = self.handler.session
         self._writer = backend.writer
         self._joiner = joiner
         self._greeted = asyncio.Event()
@@ -43,7 +47,7 @@ class Visit(Dial):
     async def stay(self) -> str:
         """Return the reason, once the connection has ended."""
         async with asyncio.TaskGroup() as group:
-            chores = [self._settle_in(), self._watch_link(), self._yield_to_writer()]
+            chores = [self._join_channels(), self._watch_link(), self._yield_to_writer()]
             tasks = [group.create_task(chore) for chore in chores]
             reason = await asyncio.shield(self.connection.closed)
             for task in tasks:
@@ -56,7 +60,7 @@ class Visit(Dial):
                 await self._quit()
         finally:
             self.connection.abort("closed")
-            self.attendant.close()
+            self.handler.close()
 
     def receive(self, event: Event) -> None:
         self._session.feed(event)
@@ -79,7 +83,7 @@ class Visit(Dial):
             case "PING", [token, *_]:
                 self._server_token = token
             case "PONG", [*_, token] if self._ping and token == self._ping[0]:
-                self.attendant.confirm(self._ping[1])
+                self.handler.confirm(self._ping[1])
             case "QUIT" | "NICK", _ if self._is_our_nick(event.nick):
                 # If we are the ones who lost it, services wanted that: the heartbeat tries later.
                 if not any(map(self._session.is_me, event.params[:1])):
@@ -88,21 +92,21 @@ class Visit(Dial):
                 self._joiner.on_error(self._session, event, self.send)
 
     def _is_our_nick(self, nick: str) -> bool:
-        fold = self._session.dialect.fold
+        fold = self._session.features.fold
         return fold(nick) == fold(self.network.nick)
 
     def _recover_nick(self) -> None:
         if not self._is_our_nick(self._session.nick):
             self.send(f"NICK {self.network.nick}")
 
-    async def _settle_in(self) -> None:
+    async def _join_channels(self) -> None:
         # The server describes itself between its welcome and the end of its message of the day.
         asyncio.get_running_loop().call_later(_MOTD_TIMEOUT, self._greeted.set)
         await self._greeted.wait()
         account = f", logged in as {self.login.account}" if self.login.account else ""
         log.info("%s: connected as %s%s", self.network.name, self._session.nick, account)
         assumed = "B" if "B" in self._user_modes else ""
-        if bot_mode := self._session.dialect.tokens.get("BOT", assumed):
+        if bot_mode := self._session.features.tokens.get("BOT", assumed):
             self.send(f"MODE {self._session.nick} +{bot_mode}")
         await self._joiner.keep_joined(self._session, self.send)
 
@@ -115,7 +119,7 @@ class Visit(Dial):
             elif self._ping and not self._heard_something:
                 self.connection.abort(f"no answer from the server for {HEARTBEAT:.0f} s")
             self._heard_something = self._backed_up.is_set()
-            self._ping = (f"unbraid{time.monotonic_ns()}", self.attendant.clock.now())
+            self._ping = (f"unbraid{time.monotonic_ns()}", self.handler.clock.now())
             self.send(f"PING :{self._ping[0]}")
             self._recover_nick()
 
@@ -131,7 +135,7 @@ class Visit(Dial):
     async def _quit(self) -> None:
         """Read on until the server hangs up, so that no line on its way to us is lost."""
         self._leaving = True
-        quit_at = self.attendant.clock.now()
+        quit_at = self.handler.clock.now()
         self.connection.transport.resume_reading()
         self.send("QUIT :Stopped by its operator")
         for _ in range(_QUIT_ROUNDS):
@@ -140,4 +144,4 @@ class Visit(Dial):
             if self.connection.closed.done() or not self._heard_something:
                 break
         if self.farewell:
-            self.attendant.confirm(quit_at)
+            self.handler.confirm(quit_at)

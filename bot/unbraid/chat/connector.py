@@ -12,10 +12,12 @@ from unbraid.errors import UnbraidError
 
 LOGIN_TIMEOUT = 60.0
 FAILURES = (OSError, UnicodeError, UnbraidError)
-"""What `Dial.open` raises. UnicodeError comes from a host name that cannot be one."""
+"""What `Connector.open` raises. UnicodeError comes from a host name that cannot be one."""
 
 
-class Dial:
+class Connector:
+    """Opens one connection and logs in. It joins nothing."""
+
     def __init__(self, network: Network) -> None:
         self.network = network
         self.connection = Connection(self)
@@ -62,7 +64,7 @@ def check_settings(network: Network) -> None:
 
 
 def explain(network: Network, error: Exception) -> str:
-    """One line on why `Dial.open` failed."""
+    """One line on why `Connector.open` failed."""
     place = f"{network.server}:{port_of(network)}"
     # A plain port may answer a handshake with nonsense, hang up, or wait for more.
     hint = " (a port without TLS needs --no-tls, or tls = false)" if network.tls else ""

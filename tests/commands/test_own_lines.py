@@ -3,7 +3,7 @@
 import pytest
 
 from tests.commands.talk import LOCKED, UPLOADS, count, play, texts
-from unbraid.commands.rights import CONFIRM_WITHIN
+from unbraid.commands.own_lines import CONFIRM_WITHIN
 from unbraid.testing.sandbox import NETWORK
 
 

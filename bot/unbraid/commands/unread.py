@@ -13,6 +13,8 @@ _MOST = 200
 
 
 class Unread(Struct, frozen=True):
+    """The rest of a reply, kept for `!more`."""
+
     pieces: list[Piece]
     private: bool
     conditions: Hashable
@@ -20,8 +22,8 @@ class Unread(Struct, frozen=True):
     at: float
 
 
-class Pages:
-    """One reply for each person and channel."""
+class UnreadReplies:
+    """The rest of the last reply to each person about each channel."""
 
     def __init__(self) -> None:
         self._unread: OrderedDict[tuple[Hashable, str | None], Unread] = OrderedDict()

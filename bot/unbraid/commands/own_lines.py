@@ -1,4 +1,4 @@
-"""An asker's say over their own lines, as far as the bot can tell who they are."""
+"""Opt-outs and erasures of an asker's own lines, as far as the bot can tell who they are."""
 
 import threading
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from unbraid.archive import Archive
 from unbraid.archive.store.opt_outs import identity
-from unbraid.commands.command import Refusal
+from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import Settings
 from unbraid.ingest.edits.privacy import Author, Privacy
@@ -27,13 +27,18 @@ class _Warned(Struct, frozen=True):
 
 
 class Erased(Struct, frozen=True):
+    """The outcome of an erasure."""
+
     lines: int
     scrubbed: bool
     """Whether their bytes have left the file yet. If not, they soon will."""
 
 
-class Rights:
-    """Shared by all requests: it remembers who opted out unproven, and who is yet to confirm."""
+class PrivacyRequests:
+    """Carries out opt-outs and erasures asked for in chat.
+
+    All requests share it: it remembers who opted out unproven, and who is yet to confirm.
+    """
 
     def __init__(
         self,
@@ -55,7 +60,7 @@ class Rights:
         with self._lock:
             # Repeating a wish must not make it one's own to take back, nor leave it another's.
             if not privacy.is_opted_out(asker.nick, None):
-                if asker.tenures:
+                if asker.nick_periods:
                     self._opted_out_by[claim] = asker.key, asker.nick
             elif self._opted_out_by.get(claim, (None,))[0] != asker.key:
                 self._opted_out_by.pop(claim, None)
@@ -133,7 +138,7 @@ class Rights:
 
     def _erase_since(self, request: Request, privacy: Privacy) -> None:
         """Lines that followed the command closely were stored before it ran."""
-        for channel in request.seats:
+        for channel in request.shared_channels:
             with self._archive.reader(request.network, channel, closed="all") as reader:
                 since = reader.latest(
                     Span(request.at), nick=request.asker.nick, limit=_MOST_SINCE_OPTING_OUT
@@ -145,27 +150,31 @@ class Rights:
 
 
 class OwnLines:
-    """`Rights`, for one asker and nobody else."""
+    """A command's way to opt out, opt in or erase, for its asker and nobody else."""
 
-    def __init__(self, rights: Rights, request: Request) -> None:
-        self._rights, self._request = rights, request
+    confirm_within = CONFIRM_WITHIN
+
+    def __init__(self, requests: PrivacyRequests, request: Request) -> None:
+        self._privacy_requests, self._request = requests, request
 
     def opt_out(self) -> None:
-        self._rights.opt_out(self._request)
+        self._privacy_requests.opt_out(self._request)
 
     def opt_in(self) -> bool:
-        return self._rights.opt_in(self._request)
+        return self._privacy_requests.opt_in(self._request)
 
     def is_opted_out(self) -> bool:
-        return self._rights.is_opted_out(self._request)
+        return self._privacy_requests.is_opted_out(self._request)
 
     def ask_to_forget(self) -> int:
-        return self._rights.ask_to_forget(self._request)
+        return self._privacy_requests.ask_to_forget(self._request)
 
     def forget(self) -> Erased | None:
-        return self._rights.forget(self._request)
+        return self._privacy_requests.forget(self._request)
 
 
 def _person(request: Request) -> Author:
     asker = request.asker
-    return Author(asker.account, tuple((held.nick, held.start, held.end) for held in asker.tenures))
+    return Author(
+        asker.account, tuple((held.nick, held.start, held.end) for held in asker.nick_periods)
+    )

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from unbraid.chat.dialect import Dialect, ModeChange
-from unbraid.chat.roster import Person
-from unbraid.commands.request import Seat
+from unbraid.chat.server_features import ModeChange, ServerFeatures
+from unbraid.chat.users import User
+from unbraid.commands.request import SharedChannel
 from unbraid.config import Channel
 from unbraid.ingest.masks import Masks
 from unbraid.model import Line
@@ -16,22 +16,24 @@ HISTORY_MODE = "H"
 
 class HeldLine(NamedTuple):
     line: Line
-    speaker: Person | None
+    speaker: User | None
     replayed: bool
     stamped: bool
 
 
-class Room:
+class JoinedChannel:
+    """A channel's members and modes, for as long as the bot stays in it."""
+
     def __init__(
-        self, settings: Channel, dialect: Dialect, joined_at: float, live_since: float
+        self, settings: Channel, features: ServerFeatures, joined_at: float, live_since: float
     ) -> None:
         self.settings = settings
         self.name = settings.name
         self.joined_at = joined_at
         self.live_since = live_since
         """A line with a `server-time` before this is history."""
-        self.ignores = Masks(settings.ignore, dialect.fold).match
-        self.is_relay = Masks(settings.relays, dialect.fold).match
+        self.ignores = Masks(settings.ignore, features.fold).match
+        self.is_relay = Masks(settings.relays, features.fold).match
         self.modes: set[str] = set()
         self.modes_known = False
         self.closed = True
@@ -42,17 +44,17 @@ class Room:
         self.closed_while_held = False
         self.in_playback = False
         """Whether a bouncer has said that it is replaying its buffer."""
-        self.members: dict[Person, str] = {}
+        self.members: dict[User, str] = {}
         """Each member's mode letters, such as `o`. Even an empty set would take 200 bytes."""
-        self._dialect = dialect
+        self._features = features
         self._nicks: frozenset[str] | None = None
 
-    def add(self, person: Person, modes: str) -> None:
-        self.members[person] = modes
+    def add(self, user: User, modes: str) -> None:
+        self.members[user] = modes
         self.nicks_changed()
 
-    def remove(self, person: Person) -> None:
-        self.members.pop(person, None)
+    def remove(self, user: User) -> None:
+        self.members.pop(user, None)
         self.nicks_changed()
 
     def nicks_changed(self) -> None:
@@ -63,8 +65,8 @@ class Room:
         self.modes_known = True
         self._update_closed()
 
-    def change_mode(self, change: ModeChange, member: Person | None) -> None:
-        if change.letter not in self._dialect.member_modes:
+    def change_mode(self, change: ModeChange, member: User | None) -> None:
+        if change.letter not in self._features.member_modes:
             (self.modes.add if change.adding else self.modes.discard)(change.letter)
         elif member in self.members:
             others = self.members[member].replace(change.letter, "")
@@ -72,13 +74,13 @@ class Room:
         self.closed_while_held |= self.held is not None and change.letter in CLOSING_MODES
         self._update_closed()
 
-    def seat(self, person: Person | None) -> Seat:
-        """A member's seat, or with None the seat of someone behind a relay."""
-        modes = self.members[person] if person else ""
+    def shared_with(self, user: User | None) -> SharedChannel:
+        """The channel as a member sees it, or with None as someone behind a relay does."""
+        modes = self.members[user] if user else ""
         if self._nicks is None:
             self._nicks = frozenset(member.nick for member in self.members)
-        return Seat(
-            is_operator=not self._dialect.operator_modes.isdisjoint(modes),
+        return SharedChannel(
+            is_operator=not self._features.operator_modes.isdisjoint(modes),
             # Here the safe guess is the other way: a closed channel's members may see more.
             closed=not CLOSING_MODES.isdisjoint(self.modes),
             members=self._nicks,

@@ -25,7 +25,9 @@ class ModeChange(NamedTuple):
     argument: str | None
 
 
-class Dialect:
+class ServerFeatures:
+    """One server's capabilities, case mapping and kinds of mode."""
+
     def __init__(self) -> None:
         self.capabilities: set[str] = set()
         self.tokens: dict[str, str] = {}

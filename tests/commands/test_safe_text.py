@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.commands.talk import LOCKED, SIDEWAYS, UPLOADS, echo, play, visible
 from unbraid.commands import Row
 from unbraid.commands.layout import cut, lay_out, pieces_of, size
-from unbraid.commands.manners import BREAK, unlit, without_highlights
+from unbraid.commands.safe_text import BREAK, unlit, without_highlights
 from unbraid.commands.wording import age, clip, quote
 from unbraid.model import Line
 

@@ -5,12 +5,12 @@ import logging
 import ssl
 import time
 
-from unbraid.chat.attendant import Attendant
 from unbraid.chat.backend import Backend
-from unbraid.chat.dial import FAILURES, explain
+from unbraid.chat.client import BotClient
+from unbraid.chat.connector import FAILURES, explain
+from unbraid.chat.handler import SessionHandler
 from unbraid.chat.joiner import Joiner, backoff
 from unbraid.chat.login import LoginError
-from unbraid.chat.visit import Visit
 from unbraid.config import Network
 from unbraid.errors import UnbraidError
 
@@ -22,19 +22,21 @@ STEADY = 60.0
 log = logging.getLogger(__name__)
 
 
-class Link:
+class Reconnector:
+    """Connects to one network, and again whenever the connection ends."""
+
     def __init__(self, network: Network, backend: Backend) -> None:
         self.network = network
         self._backend = backend
         self._joiner = Joiner(network)
-        self._attendant: Attendant | None = None
+        self._handler: SessionHandler | None = None
         self._has_logged_in = False
 
     async def run(self) -> None:
         """Stay connected until cancelled. Raises UnbraidError if trying again is pointless."""
         failures = 0
         while True:
-            reason, stayed = await self._visit()
+            reason, stayed = await self._connect_once()
             if stayed > STEADY:
                 failures = 0
             wait = backoff(failures, FIRST_RETRY, LAST_RETRY)
@@ -42,15 +44,15 @@ class Link:
             log.warning("%s: %s; trying again in %.0f s", self.network.name, reason, wait)
             await asyncio.sleep(wait)
 
-    async def _visit(self) -> tuple[str, float]:
+    async def _connect_once(self) -> tuple[str, float]:
         """Connect once. Gives why it ended, and for how many seconds we were logged in."""
-        visit = Visit(self.network, self._backend, self._joiner, self._attendant)
-        self._attendant = visit.attendant
+        client = BotClient(self.network, self._backend, self._joiner, self._handler)
+        self._handler = client.handler
         try:
-            await visit.open(self._backend.host.disclosure(self.network.name))
+            await client.open(self._backend.host.disclosure(self.network.name))
             self._has_logged_in = True
             started = time.monotonic()
-            reason = await visit.stay()
+            reason = await client.stay()
             if "flood" in reason.lower():
                 self._joiner.hasty = False
             return f"disconnected: {reason}", time.monotonic() - started
@@ -62,7 +64,7 @@ class Link:
             log.exception("%s: the connection failed", self.network.name)
             return "disconnected by that error", 0
         finally:
-            await visit.close()
+            await client.close()
 
     def _is_final(self, error: Exception) -> bool:
         if isinstance(error, LoginError) and not error.passing:
