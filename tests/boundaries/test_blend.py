@@ -9,13 +9,14 @@ from tests.algorithms.chat import SUBJECTS, heard
 from tests.boundaries.conversations import BACKUPS, BICYCLE, BREAD, conversation
 from unbraid import models
 from unbraid.boundaries.blend import Blend
-from unbraid.boundaries.blend.cues import Phrases, score_cues
+from unbraid.boundaries.blend.cues import score_cues
 from unbraid.boundaries.blend.pace import Pace
 from unbraid.boundaries.blend.ties import COUNTS, LOOKAHEAD, Ties
 from unbraid.errors import UnbraidError
 from unbraid.model import Line, Tag
 from unbraid.tagging.sp_rank import SpRank
 from unbraid.text.listener import Listener
+from unbraid.text.phrases import Phrases
 
 HOUR = 3600
 

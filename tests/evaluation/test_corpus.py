@@ -1,7 +1,9 @@
+import gzip
+
 import pytest
 
 from unbraid.errors import UnbraidError
-from unbraid.evaluation.corpus import LabelledDigest, load
+from unbraid.evaluation.corpus import LabelledDigest, LabelledLog, load
 from unbraid.model import Status
 
 LOG = "[10:00] <quill> is it down?\n[10:01] <marla> quill: no\n"
@@ -76,3 +78,31 @@ def test_a_bad_label_is_named(tmp_path, name, text):
 def test_a_folder_without_logs(tmp_path):
     with pytest.raises(UnbraidError, match="found no logs"):
         load([tmp_path])
+
+
+def test_stretches_are_cut_from_a_file_in_another_folder(tmp_path):
+    pool = folder(tmp_path / "pool", {})
+    (pool / "all.log.gz").write_bytes(gzip.compress(f"[09:00] <pim> early\n{LOG}{LOG}".encode()))
+    files = {
+        "stretches.tsv": "perl6.a\tall.log.gz\t2\t2\nperl6.b\tall.log.gz\t4\t2\n",
+        "perl6.a.digests": '{"thread": 1, "status": "chat", "worth": 2, "outcome": [2]}',
+    }
+    labels = folder(tmp_path / "labels", files)
+    [log] = load([labels, pool], labelled_only=True)
+    assert [(line.id, line.nick) for line in log.lines] == [(1, "quill"), (2, "marla")]
+    assert (log.community, log.digests[0].worth, log.digests[0].outcome) == ("raku", 2, (2,))
+    with pytest.raises(UnbraidError, match="give its folder too"):
+        load([labels])
+
+
+@pytest.mark.parametrize(
+    ("name", "channel", "community"),
+    [
+        ("2005-02-06.train-c", "ubuntu", "ubuntu"),
+        ("2018-05-29.rust.0", "rust", "rust"),
+        ("juju-dev.2013-01-10T080600", "juju-dev", "ubuntu"),
+    ],
+)
+def test_a_logs_name_gives_its_community(name, channel, community):
+    log = LabelledLog(name, [])
+    assert (log.channel, log.community) == (channel, community)

@@ -41,7 +41,7 @@ def last(*lines):
         ("tibor|wk: ask marla, marla knows", ["tibor|wk", "marla"]),
         ("tibor: try again", ["tibor|wk"]),
         ("thanks tibor!", ["tibor|wk"]),
-        ("quill: try again", ["[[quill]]"]),
+        ("quill: try again", ["{{quill}}"]),
         ("malra: try again", ["marla"]),
         ("bo: yes", ["bo"]),
         ("help: what is wrong?", ["help"]),
@@ -52,6 +52,8 @@ def last(*lines):
         ("dont do that", []),
         ("error: no such file", []),
         ("https://example.org is down", []),
+        ("https://example.org/marla is down", []),
+        ("look in /home/marla or ~marla or marla/notes.txt", []),
         ("devon: note to self", []),
         ("", []),
     ],
@@ -97,6 +99,27 @@ def test_a_bridge_speaks_for_others():
     assert last(relayed, said("bridge", "<pim> thanks ana")).addressees == ("ana",)
 
 
+@pytest.mark.parametrize("form", ["<{}>: hi", "[chat] <{}> hi", "[{}] hi", "[matrix] ({}) hi"])
+def test_a_bridge_is_known_by_its_name_or_its_habits(form):
+    heard = last(said("discord2", form.format("Ana")))
+    assert (heard.speaker, heard.nick, heard.text) == ("ana", "Ana", "hi")
+    assert last(said("zog", form.format("pim")), said("zog", form.format("ana"))).speaker == "ana"
+
+
+def test_a_paste_or_a_feed_is_not_relayed():
+    assert last(said("Marla", "[INFO] built"), said("Marla", "[ERROR] lost")).speaker == "marla"
+    pushes = (said("zog", f"[{repo}] ana pushed 2 commits to main: x") for repo in ("ab", "cd"))
+    assert last(*pushes).speaker == "zog"
+    assert last(said("bridge", "marla: hi")).speaker == "bridge"
+
+
+def test_a_commit_message_continues_its_announcement():
+    heading = said("zog", "marla: 0a1b2c3d | ana | 3 files")
+    message = last(heading, said("zog", "marla: Mend the parser"))
+    assert (message.feed, message.from_bot, message.addressees) == ("commit", True, ())
+    assert last(heading, said("devon", "marla: nice")).feed is None
+
+
 def test_a_quotation_is_not_relayed():
     assert last(said("devon", "<marla> it works")).speaker == "devon"
     assert last(said("Marla", "<html> is the first tag")).speaker == "marla"
@@ -109,7 +132,15 @@ def test_only_recent_lines_matter(seed):
     lines = []
     for number in range(3 * MEMORY):
         one, other = (f"nick{int(rng.paretovariate(0.5))}" for _ in range(2))
-        text = rng.choice([f"{other}: hi", f"ask {other} now", f"<{other}> hi", f"{other[1:]}, hi"])
+        text = rng.choice(
+            [
+                f"{other}: hi",
+                f"ask {other} now",
+                f"<{other}> hi",
+                f"[{other}] hi",
+                f"{other[1:]}, hi",
+            ]
+        )
         is_rename = rng.random() < 0.05
         lines.append(
             Line(number, 0, one, other, Kind.NICK) if is_rename else Line(number, 0, one, text)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.marks import NICK
-from unbraid.text.words import is_bot, is_correction, is_word, split, tokenise
+from unbraid.text.words import is_correction, is_word, split, tokenise
 
 
 def tokens(text):
@@ -88,11 +88,6 @@ def test_corrections(text):
 )
 def test_not_corrections(text):
     assert not is_correction(split(text))
-
-
-def test_bots_are_known_by_name():
-    assert all(map(is_bot, ["ubottu", "QuoteBot", "buildbot_", "FloodBot2", "ChanServ"]))
-    assert not any(map(is_bot, ["abbot", "bottle", "coldboot", "marla"]))
 
 
 @pytest.mark.parametrize(

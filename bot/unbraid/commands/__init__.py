@@ -4,8 +4,8 @@ from unbraid.archive import Entry, Hit, Query, Stretch, Thread
 from unbraid.commands.command import Command, command
 from unbraid.commands.context import Context
 from unbraid.commands.reply import Refusal, Reply, Row, UsageError
+from unbraid.text.bots import is_bot
 from unbraid.text.spans import ALL_TIME, Span
-from unbraid.text.words import is_bot
 
 __all__ = [
     "ALL_TIME",

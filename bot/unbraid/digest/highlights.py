@@ -7,10 +7,11 @@ from math import log, sqrt
 
 from unbraid.digest.filler import dull_words
 from unbraid.model import Line
+from unbraid.text.bots import is_bot
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.links import link_spans
 from unbraid.text.weights import idf
-from unbraid.text.words import is_bot, split, tokenise
+from unbraid.text.words import split, tokenise
 
 _HIGHEST_IDF = 8.0
 """A rarer word is more often a typo than a better clue."""

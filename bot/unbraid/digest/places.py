@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from unbraid.digest.filler import dull_words
 from unbraid.model import Line
+from unbraid.text.bots import is_bot
 from unbraid.text.formatting import strip_formatting
-from unbraid.text.roster import fold
-from unbraid.text.words import is_bot
+from unbraid.text.nicks import fold
 
 Tokens = tuple[str, ...]
 Place = tuple[int, ...]

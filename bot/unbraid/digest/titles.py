@@ -15,8 +15,9 @@ from unbraid.digest.filler import (
 )
 from unbraid.digest.places import Tokens
 from unbraid.model import Line
+from unbraid.text.bots import is_bot
 from unbraid.text.weights import idf, rarest
-from unbraid.text.words import is_bot, split
+from unbraid.text.words import split
 
 LONGEST = 50
 

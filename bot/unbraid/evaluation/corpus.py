@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from scipy.cluster.hierarchy import DisjointSet
 
 from unbraid.errors import UnbraidError
+from unbraid.evaluation.communities import channel_of, community_of
 from unbraid.ingest.filters import censored, off_the_record
 from unbraid.logs import read_lines
 from unbraid.model import Line, Status
@@ -25,6 +28,13 @@ class LabelledDigest(Struct, frozen=True):
     status: Status
     question: tuple[int, ...] = ()
     answer: tuple[int, ...] = ()
+    title: str = ""
+    key: tuple[int, ...] = ()
+    """The lines that give its point."""
+    worth: int | None = None
+    """To a regular who was away: 0 for nothing, up to 2 if they would be sorry to miss it."""
+    outcome: tuple[int, ...] | None = None
+    """The lines that say how it ended. None where that was not labelled."""
 
 
 class LabelledLog(Struct, frozen=True):
@@ -40,6 +50,14 @@ class LabelledLog(Struct, frozen=True):
     """The line at which each topic after the first starts."""
     digests: list[LabelledDigest] | None = None
 
+    @property
+    def channel(self) -> str:
+        return channel_of(self.name)
+
+    @property
+    def community(self) -> str:
+        return community_of(self.channel)
+
     def threads(self) -> dict[int, int]:
         """The true thread of each labelled line, known by the first line that it is linked to."""
         links = sorted(self.links or ())
@@ -50,26 +68,57 @@ class LabelledLog(Struct, frozen=True):
         return {reply: first[reply] for reply in sorted(reply for _, reply in links)}
 
 
-def load(folders: Iterable[Path]) -> list[LabelledLog]:
-    """Every log in the folders. Labels with no log beside them go to its namesake in another."""
-    logs: dict[Path, Path] = {}
-    label_files: list[tuple[Path, str, Path]] = []
-    for folder in folders:
-        files = sorted(folder.resolve().glob("*"))
-        for ending in _LOG_ENDINGS:
-            logs |= {_stem(file, ending): file for file in files if file.name.endswith(ending)}
-        for ending, kind in _LABEL_ENDINGS.items():
-            label_files += [(_stem(f, ending), kind, f) for f in files if f.name.endswith(ending)]
-    if not logs:
+class _Source(Struct, frozen=True):
+    """Where a log's text is: a whole file, or a stretch of it."""
+
+    file: Path
+    first: int = 1
+    count: int | None = None
+
+
+def load(folders: Iterable[Path], *, labelled_only: bool = False) -> list[LabelledLog]:
+    """Every log in the folders. Labels with no log beside them go to its namesake in another.
+
+    A folder's `stretches.tsv` names further logs, which are cut from files in any of the folders.
+    """
+    files = [file for folder in folders for file in sorted(folder.resolve().glob("*"))]
+    sources = _sources(files)
+    if not sources:
         raise UnbraidError("found no logs: expected NAME.log, NAME.raw.txt or NAME.ascii.txt")
 
     labels: dict[Path, dict[str, Any]] = defaultdict(dict)
-    for stem, kind, file in label_files:
-        owners = [stem] if stem in logs else [log for log in logs if log.name == stem.name]
-        if len(owners) != 1:
-            raise UnbraidError(f"{file} labels {stem.name}, but {len(owners)} logs have that name")
-        labels[owners[0]][kind] = _read_labels(file, kind)
-    return [LabelledLog(stem.name, _on_record(file), **labels[stem]) for stem, file in logs.items()]
+    for ending, kind in _LABEL_ENDINGS.items():
+        for file in (file for file in files if file.name.endswith(ending)):
+            stem = _stem(file, ending)
+            owners = [stem] if stem in sources else [s for s in sources if s.name == stem.name]
+            if len(owners) != 1:
+                raise UnbraidError(
+                    f"{file} labels {stem.name}, but {len(owners)} logs have that name"
+                )
+            labels[owners[0]][kind] = _read_rows(file, kind)
+    read = cache(_on_record)
+    return [
+        LabelledLog(stem.name, _cut(read(source.file), source), **labels[stem])
+        for stem, source in sources.items()
+        if stem in labels or not labelled_only
+    ]
+
+
+def _sources(files: list[Path]) -> dict[Path, _Source]:
+    """By each log's path without its ending."""
+    sources = {
+        _stem(file, ending): _Source(file)
+        for ending in _LOG_ENDINGS
+        for file in files
+        if file.name.endswith(ending)
+    }
+    by_name = {file.name: file for file in files}
+    for table in (file for file in files if file.name == "stretches.tsv"):
+        for name, file_name, first, count in _read_rows(table, "stretches"):
+            if file_name not in by_name:
+                raise UnbraidError(f"{table} cuts a log from {file_name}: give its folder too")
+            sources[table.with_name(name)] = _Source(by_name[file_name], first, count)
+    return sources
 
 
 def _on_record(file: Path) -> list[Line]:
@@ -77,11 +126,18 @@ def _on_record(file: Path) -> list[Line]:
     return [censored(line) for line in read_lines(file) if not off_the_record(line.text)]
 
 
+def _cut(lines: list[Line], source: _Source) -> list[Line]:
+    if source.count is None:
+        return lines
+    numbers = range(source.first, source.first + source.count)
+    return [replace(line, id=line.id - source.first + 1) for line in lines if line.id in numbers]
+
+
 def _stem(file: Path, ending: str) -> Path:
     return file.with_name(file.name.removesuffix(ending))
 
 
-def _read_labels(file: Path, kind: str) -> object:
+def _read_rows(file: Path, kind: str) -> Any:
     parse, gather, example = _LABEL_FORMATS[kind]
     try:
         rows = file.read_text("utf-8-sig", errors="replace").split("\n")
@@ -103,6 +159,11 @@ def _link(row: str) -> Link:
     return parent, reply
 
 
+def _stretch(row: str) -> tuple[str, str, int, int]:
+    name, file_name, first, count = row.split("\t")
+    return Path(name).name, file_name, _line_number(first), _line_number(count)
+
+
 def _line_number(field: str | int) -> int:
     if int(field) < 1:
         raise ValueError(field)
@@ -119,6 +180,7 @@ _LABEL_ENDINGS = {
 }
 _LABEL_FORMATS: dict[str, tuple[Callable[[str], Any], Callable[[list[Any]], object], str]] = {
     "links": (_link, frozenset, "12 15 -"),
+    "stretches": (_stretch, list, "NAME, FILE, FIRST LINE and LINES, with tabs between"),
     "topics": (_line_number, lambda starts: sorted(set(starts)), "37"),
     "digests": (
         msgspec.json.Decoder(LabelledDigest).decode,

@@ -6,11 +6,12 @@ from functools import lru_cache
 from msgspec import Struct
 
 from unbraid.text.marks import NICK
-from unbraid.text.roster import Roster, fold
+from unbraid.text.nicks import fold
+from unbraid.text.roster import Roster
 from unbraid.text.weights import commonest
 from unbraid.text.words import tokenise
 
-_MARKS = "@:,.;!?<>()\"'*+~，：、"
+_MARKS = "@:,.;!?<>()\"'*+，：、"
 _CALL = re.compile(r"[@<]?([^\s@:,;<>»，：、]+)(?:[:,;>»，：、]+(?!/)|$)")
 """A line's first chunk as a form of address: `ana:`, `@ana`, `<ana>`, `ana,try`."""
 _NICK_SHAPE = re.compile(r"[^\W\d][\w\[\]\\`^{|}-]{2,29}")
@@ -105,7 +106,7 @@ def _nearest(name: str, roster: Roster, marked: bool) -> str | None:
     """The latest nick that the name is short for, or a slip away from."""
     initial = name[0]
     for nick in roster.latest(_RECENT_NICKS):
-        if initial in nick[:3] and _resembles(name, nick.lstrip("_[]`^{|}"), marked):
+        if initial in nick[:3] and _resembles(name, nick.lstrip("_`^{|}"), marked):
             return nick
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
+from unbraid.text.fillers import FILLERS
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import commonest, idf
@@ -18,30 +19,6 @@ _HIGHEST_IDF = 9.0
 _STEM = 5
 _UNFIT = re.compile(r"^.?$|^[\d\W]+$|.{25}|\.(?:com|org|net|io|edu|gov|dev|me|co|uk|de)\b")
 """Lone letters, numbers, hashes and hosts."""
-_EMPTY_WORDS = """
-    able ack actually after afternoon again ago agree agreed ah ahead almost already alright also
-    although always among amongst another anymore anything anyway anyways anywhere around ask asked
-    asking aw away awesome back bad bah basically because been before being believe best better
-    between big bit both bye came certainly cheers come comes coming cool correct could couple
-    course currently damn day days definitely different does doing done down dude during each eh
-    either else enough er erm especially etc even evening ever every everybody everyone everything
-    exactly excellent far feel few find fine first folks found getting give glad goes going gone
-    good got gotcha great guess guy guys ha had happen happened happens happy having he heard hello
-    help her here hey him himself his hiya hm hmm hope hopefully howdy huh idea indeed instead into
-    its itself keep kind last later least less let likely little lol long look looked looking looks
-    lot lots made make makes making man many mate matter may maybe mean means meant meh might mind
-    mine moment more morning most mostly much must myself needed needs neither never new next nice
-    night nobody none nor nothing off often oh omg once ones only oops other others otherwise our
-    over own people per perhaps please point possible possibly pretty probably problem put question
-    questions quite rather really right said same say saying says see seeing seem seems seen sense
-    shall she since someone something sometimes somewhere soon sorry sort sounds still stuff such
-    suppose supposed sure take talk talking tell than thank thanks their them these thing things
-    think thinking those though thought through thus till time today told tomorrow too took totally
-    tried true try trying twice two ugh uh um under understand unless until upon us used using
-    usually very via wait want wanted wants waves way welcome well went were whatever whenever where
-    whether while who whole whom whose why without wonder wondering worked working works worth wow
-    wrong wtf yay yesterday yet yours yourself
-"""
 
 
 def keywords(utterances: Sequence[Utterance], count: int) -> list[str]:
@@ -85,7 +62,7 @@ def _names(utterances: Sequence[Utterance], uses: Counter[str]) -> set[str]:
     """Nicks that the listener may have taken for words: those of its people, and `name, hi`."""
     calls = Counter(u.words[0] for u in utterances if u.words[1:2] in ((",",), (":",)))
     called = {w for w, lines in calls.items() if 2 * lines >= uses[w] and idf(w) > _HIGHEST_IDF}
-    nicks = {name for u in utterances for name in (u.line.nick, *u.addressees)}
+    nicks = {name for u in utterances for name in (u.nick, *u.addressees)}
     return called.union(tokenise(nicks))
 
 
@@ -105,4 +82,4 @@ def _as_typed(words: Sequence[str], text: str) -> list[str]:
 
 @cache
 def _empty_words() -> frozenset[str]:
-    return commonest().union(_EMPTY_WORDS.split())
+    return commonest() | FILLERS

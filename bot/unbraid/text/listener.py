@@ -1,19 +1,31 @@
 """Turning one channel's lines into utterances."""
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.addressing import find_addressees
-from unbraid.text.roster import MEMORY, Roster, fold
+from unbraid.text.bots import Feed, feed_of, is_bot
+from unbraid.text.formatting import strip_formatting
+from unbraid.text.nicks import fold
+from unbraid.text.relays import Form, Relayed, is_named_as_relay, readings
+from unbraid.text.roster import MEMORY, Roster
 from unbraid.text.sentences import first_and_last
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import unit_vector
-from unbraid.text.words import is_bot, is_correction, split, tokenise
+from unbraid.text.words import is_correction, split, tokenise
 
-_RELAYED = re.compile(r"<[@+]?([^<>]{1,40})>")
 _QUOTING = 20
 """Who spoke in their own name this few lines ago is quoting, and no bridge."""
+_FEED_LINES = 30
+"""For this many lines, a feed can go on with an announcement."""
+
+
+class _Announcement(NamedTuple):
+    feed: Feed
+    nick: str
+    first_word: str
+    when: int
 
 
 class Listener:
@@ -21,6 +33,7 @@ class Listener:
 
     def __init__(self) -> None:
         self._roster = Roster()
+        self._last_feed: _Announcement | None = None
 
     def hear(self, lines: Sequence[Line]) -> list[Utterance]:
         """One utterance for each spoken line. Pass the other lines too: they say who is around."""
@@ -37,40 +50,65 @@ class Listener:
     def _utterance(self, line: Line) -> Utterance:
         roster = self._roster
         roster.advance()
-        chunks = split(line.text)
+        nick, text = line.nick, strip_formatting(line.text)
+        chunks = split(text)
         words = tokens = tokenise(chunks)
-        nick = fold(line.nick)
-        if author := self._relayed_for(nick, line, chunks):
-            nick, chunks = author, chunks[1:]
-        speaker = roster.speaker(nick)
-        named, masked = find_addressees(chunks, roster)
-        if named or author:
+        feed = feed_of(text, line.kind)
+        if relayed := self._relayed(line, text, feed):
+            nick, text = relayed.nick, relayed.text
+            chunks, feed = split(text), feed_of(text)
+        if chunks:
+            feed = self._follow_feed(feed, nick, chunks[0])
+        speaker = roster.speaker(fold(nick))
+        # A commit's `project:` addresses nobody, and its author is not being spoken to.
+        is_announcement = feed not in (None, Feed.LOOKUP, Feed.NOTICE)
+        named, masked = ([], chunks) if is_announcement else find_addressees(chunks, roster)
+        if named or relayed:
             words = tokenise(masked)
         first, last = first_and_last(words)
         return Utterance(
-            line,
-            speaker,
-            roster.meant_by(named, speaker) if named else (),
-            words,
-            unit_vector(words),
-            first,
-            last,
-            is_bot(nick),
-            is_correction(chunks),
-            tokens,
+            line=line,
+            speaker=speaker,
+            addressees=roster.meant_by(named, speaker) if named else (),
+            words=words,
+            terms=unit_vector(words),
+            first=first,
+            last=last,
+            from_bot=feed is not None or is_bot(nick),
+            is_correction=is_correction(chunks),
+            tokens=tokens,
+            nick=nick,
+            text=text,
+            feed=feed,
         )
 
-    def _relayed_for(self, nick: str, line: Line, chunks: list[str]) -> str | None:
-        """Whose line a bridge is passing on as `<ana> hi`. Notes the nicks as seen."""
+    def _relayed(self, line: Line, text: str, feed: Feed | None) -> Relayed | None:
+        """Whose line this is, if a bridge that no setting names passed it on. Notes the nicks."""
         roster = self._roster
-        looks_relayed = len(chunks) > 1 and not line.relay and _RELAYED.fullmatch(chunks[0])
-        if not looks_relayed:
-            roster.hear(nick)
+        sender = fold(line.nick)
+        found = readings(text) if text.startswith(("<", "[", "(")) and not line.relay else []
+        if not found or found[0].form is Form.BARE or (feed and found[0].form is not Form.ANGLED):
+            roster.hear(sender)
             return None
-        author = fold(looks_relayed[1])
-        # People quote each other in the same form. A bridge's authors never speak for
-        # themselves, and it seldom does.
-        quoted = roster.spoke_within(author, MEMORY) or roster.spoke_within(nick, _QUOTING)
-        roster.see(nick)
+        relayed, author = found[0], fold(found[0].nick)
+        roster.see(sender)
         roster.see(author)
-        return None if quoted else author
+        has_several_authors = roster.note_relayed(sender, author)
+        if is_named_as_relay(sender) and not roster.spoke_within(sender, _QUOTING):
+            return relayed
+        # People quote and paste in the same forms. A bridge's authors never speak for
+        # themselves, and it seldom does.
+        if roster.spoke_within(author, MEMORY) or "=" in author:
+            return None
+        if relayed.form is Form.ANGLED:
+            return None if roster.spoke_within(sender, _QUOTING) else relayed
+        return relayed if has_several_authors and not roster.spoke_within(sender, MEMORY) else None
+
+    def _follow_feed(self, feed: Feed | None, nick: str, first_word: str) -> Feed | None:
+        """The line's feed. A commit's message has no shape, but starts as its heading did."""
+        now, last = self._roster.now, self._last_feed
+        if feed:
+            self._last_feed = _Announcement(feed, nick, first_word, now)
+        elif last and (last.nick, last.first_word) == (nick, first_word):
+            return last.feed if now - last.when <= _FEED_LINES else None
+        return feed

@@ -1,6 +1,5 @@
 """Who is around in a channel, and under which nicks."""
 
-import re
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from itertools import islice
@@ -8,18 +7,12 @@ from itertools import islice
 from msgspec import Struct
 
 from unbraid.model import Line
+from unbraid.text.nicks import fold
 
 MEMORY = 500
 """For how many spoken lines a nick or a change of nick is remembered."""
 _MOST_NICKS = 400
 _MOST_RENAMES = 64
-
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]")
-
-
-def fold(text: str) -> str:
-    """The form in which nicks are compared. Bridges hide zero-width characters in them."""
-    return text.lower() if text.isascii() else _INVISIBLE.sub("", text).lower()
 
 
 class _Rename(Struct, frozen=True, gc=False):
@@ -27,6 +20,14 @@ class _Rename(Struct, frozen=True, gc=False):
     old: str
     new: str
     line: int
+
+
+class _Authors(Struct, frozen=True, gc=False):
+    """The last two people whose lines a nick seemed to pass on."""
+
+    latest: str
+    when: int
+    when_another: int
 
 
 class Roster:
@@ -42,6 +43,7 @@ class Roster:
         self.nicks: OrderedDict[str, int] = OrderedDict()
         """When each nick was last seen, oldest first."""
         self._spoke: dict[str, int] = {}
+        self._relayed: dict[str, _Authors] = {}
         self._renames: deque[_Rename] = deque(maxlen=_MOST_RENAMES)
         self._holders: dict[str, str] = {}
         self._given_up: dict[str, tuple[str, int]] = {}
@@ -59,6 +61,13 @@ class Roster:
 
     def spoke_within(self, nick: str, lines: int) -> bool:
         return nick in self._spoke and self.now - self._spoke[nick] <= lines
+
+    def note_relayed(self, relay: str, author: str) -> bool:
+        """Note that a nick seemed to pass on a line. True if it has done so for another, too."""
+        before = self._relayed.get(relay, _Authors(author, self.now, -MEMORY))
+        when_another = before.when_another if before.latest == author else before.when
+        self._relayed[relay] = _Authors(author, self.now, when_another)
+        return self.now - when_another <= MEMORY
 
     def rename(self, line: Line) -> None:
         old, new = fold(line.nick), fold(line.text)
@@ -98,7 +107,9 @@ class Roster:
         return islice(reversed(self.nicks), count)
 
     def _forget_oldest(self) -> None:
-        self._spoke.pop(self.nicks.popitem(last=False)[0], None)
+        nick, _ = self.nicks.popitem(last=False)
+        self._spoke.pop(nick, None)
+        self._relayed.pop(nick, None)
 
     def _trace_renames(self) -> None:
         self._holders.clear()

@@ -5,6 +5,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from unbraid.model import Line
+from unbraid.text.bots import Feed
 
 
 class SentenceType(IntEnum):
@@ -30,7 +31,7 @@ class Sentence(Struct, frozen=True, gc=False):
 class Utterance(Struct, frozen=True, gc=False):
     line: Line
     speaker: str
-    """Who spoke. Compare it with other speakers and addressees; show `line.nick` instead."""
+    """Who spoke. Compare it with other speakers and addressees; show `nick` instead."""
     addressees: tuple[str, ...]
     """The speakers whom it names, in order."""
     words: tuple[str, ...]
@@ -40,8 +41,14 @@ class Utterance(Struct, frozen=True, gc=False):
     first: Sentence
     last: Sentence
     from_bot: bool
-    """Whether it looks like a bot's output."""
+    """Whether its speaker is named as a bot, or it is a feed's line."""
     is_correction: bool
     """Whether it mends the speaker's last line, as `word*` and `s/a/b/` do."""
     tokens: tuple[str, ...] = ()
     """The tokens of `line.text` with its nicks left in, which no earlier line can change."""
+    nick: str = ""
+    """The nick to show: `line.nick`, or that of the person whose line a bridge passed on."""
+    text: str = ""
+    """What was said, without formatting codes or a bridge's prefix."""
+    feed: Feed | None = None
+    """What it reports, if it is a feed's line or continues one."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.marks import COMMAND, CORRECTION, FROWN, NICK, NOT_WORDS, PATH, SMILE, URL
@@ -30,7 +30,6 @@ _STANDS_FOR = {
 _PLAIN_MARKS = str.maketrans("’´‘。।、،؟", "'''..,,?")
 _SUBSTITUTION = re.compile(r"s/[^/]+/(?P<new>[^/]*)/?[gi]*|-[a-z]\+[a-z]")
 _STARRED = re.compile(r"\*[^\W_][\w'-]*|[^\W_][\w'-]*\*")
-_BOT = re.compile(r"(?<!ab)(?<!tal)bot(?:t?u|s)?[\W\d_]*$|^bot[\W\d_]|^(?:chan|nick)serv$", re.I)
 
 
 def split(text: str) -> list[str]:
@@ -62,12 +61,6 @@ def is_correction(chunks: Sequence[str]) -> bool:
     if "".join(chunks).count("*") == 1:
         return any(map(_STARRED.fullmatch, chunks)) and chunks[0] not in ("rm", "ls")
     return bool(_SUBSTITUTION.fullmatch(chunks[-1]))
-
-
-@lru_cache(maxsize=1024)
-def is_bot(nick: str) -> bool:
-    """Whether the nick is named as bots are."""
-    return bool(_BOT.search(nick))
 
 
 def _read(chunk: str) -> tuple[str, ...]:

@@ -10,8 +10,9 @@ from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.model import SPOKEN
 from unbraid.models import Arrays
+from unbraid.text.bots import is_bot
 from unbraid.text.weights import STOP_LIST_SIZE
-from unbraid.text.words import is_bot, split, tokenise
+from unbraid.text.words import split, tokenise
 from unbraid.training import words
 
 _VOCABULARY = 6000

@@ -8,7 +8,8 @@ import numpy as np
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.model import SPOKEN
 from unbraid.models import Arrays
-from unbraid.text.words import is_bot, is_word, split, tokenise
+from unbraid.text.bots import is_bot
+from unbraid.text.words import is_word, split, tokenise
 
 _FEWEST_LOGS = 5
 _FEWEST_LINES = 5

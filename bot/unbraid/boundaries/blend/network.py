@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unbraid import models
-from unbraid.boundaries.blend.cues import Phrases, score_cues
+from unbraid.boundaries.blend.cues import score_cues
 from unbraid.boundaries.blend.evidence import FEATURES
 from unbraid.errors import UnbraidError
+from unbraid.text.phrases import Phrases
 from unbraid.text.utterance import Utterance
 
 _WEIGHTS = ("cues", "cue_bias", "hidden", "hidden_bias", "output", "output_bias")

@@ -10,7 +10,7 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neural_network import MLPClassifier
 
-from unbraid.boundaries.blend.cues import Phrases, score_cues
+from unbraid.boundaries.blend.cues import score_cues
 from unbraid.boundaries.blend.evidence import FEATURES, Evidence
 from unbraid.boundaries.blend.pace import Pace
 from unbraid.boundaries.blend.ties import LOOKAHEAD
@@ -20,6 +20,7 @@ from unbraid.models import Arrays
 from unbraid.tagging import Tagger
 from unbraid.tagging.sp_nn import SpNn
 from unbraid.tagging.sp_rank import SpRank
+from unbraid.text.phrases import Phrases
 from unbraid.training.blend.examples import Example, labelled, made_channels
 from unbraid.training.blend.phrases import FOLDS, fit_cues
 

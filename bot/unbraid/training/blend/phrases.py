@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from unbraid.boundaries.blend.cues import CUES, Phrases, damping
+from unbraid.boundaries.blend.cues import CUES, damping
 from unbraid.models import Arrays
+from unbraid.text.phrases import Phrases
 from unbraid.training.blend.examples import Example
 
 FOLDS = 4
@@ -39,11 +40,13 @@ def fit_cues(
     utterances = [utterance for example in examples for utterance in example.utterances]
     sizes = [len(example.utterances) for example in examples]
     words = _vocabulary(examples, series)
-    (numbers, _), _ = Phrases(words, np.zeros((0, 2), np.intp)).find(utterances)
+    (numbers, _), _ = Phrases(words, np.zeros((0, 2), np.intp)).find(
+        each.words for each in utterances
+    )
     pairs, uses = np.unique([numbers[:-1], numbers[1:]], axis=1, return_counts=True)
     pairs = pairs.T[uses >= _FEWEST_USES_OF_A_PAIR]
     phrases = Phrases(words, pairs)
-    found, starts = phrases.find(utterances)
+    found, starts = phrases.find(each.words for each in utterances)
     bags = sparse.csr_matrix(
         (np.repeat(damping(starts), 2 * np.diff(starts)), found.T.ravel(), 2 * starts),
         (len(utterances), phrases.count),
