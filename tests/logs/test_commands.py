@@ -194,3 +194,13 @@ def test_streaming_loses_nothing(detector):
     threads = list(replay.whole_threads(long_log(), algorithms))
     assert [whole.digest for whole in threads] == sorted(at_once.digests, key=lambda d: d.thread)
     assert all(len(whole.lines) == whole.digest.size for whole in threads)
+
+
+def test_a_log_with_its_newest_line_first_has_the_same_topics(tmp_path):
+    talk = [f"[{10 + n // 20 * 3}:{n % 20:02}] <ana> point {n}" for n in range(60)]
+    found = [
+        [(topic["title"], topic["size"]) for topic in rows("topics", path, "--detector", "pause")]
+        for path in (write(tmp_path / "a", *talk), write(tmp_path / "b", *reversed(talk)))
+    ]
+    assert found[0] == found[1]
+    assert len(found[0]) == 3

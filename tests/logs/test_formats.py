@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.logs.samples import CLIENTS, read, utc, write
+from unbraid.errors import UnbraidError
 from unbraid.logs import NotALog
 
 ASKS = ("message", "ana", "does it build?")
@@ -16,6 +17,11 @@ RENAMED = ("nick", "ana", "ana_")
 KICKS = ("kick", "ana", "spam", "bruno")
 RETITLES = ("topic", "ana", "2.4 is out")
 OPS = ("mode", "ana", "+o bruno")
+KEYS = ("mode", "ana", "+k sesame")
+UNKEYS = ("mode", "ana", "-k")
+CLOSES = ("mode", "ana", "+i")
+OPENS = ("mode", "ana", "-i")
+IS_CLOSED = ("mode", "", "+int")
 NOTIFIES = ("notice", "ana", "mind the gap")
 
 # Each format's stamp, and its rows with what they mean. None marks the client's own remarks.
@@ -35,6 +41,19 @@ LOGS = {
             "[Users #orbit]": None,
             "-ana(~a@host)- for you alone": None,
             "-ana:@#orbit- for operators alone": None,
+            "<boss:@#orbit> for operators alone": None,
+            "<@boss:+#orbit> for the voiced alone": None,
+            " * boss:@#orbit waves to operators alone": None,
+            "-irc.example.net- for you alone": None,
+            "[notice(ana)] from you alone": None,
+            " * ana:#orbit checks": CHECKS,
+            "<@    ana> does it build?": ASKS,
+            "< ana    > does it build?": ASKS,
+            "      ana| does it build?": ASKS,
+            "::: ana [~a@host] has joined #orbit": JOINS,
+            "-!- mode/#orbit [+o bruno] by ana, cleo": OPS,
+            "-!- mode/#orbit [+int]": IS_CLOSED,
+            "-!- mode/#orbit [+nt]": None,
         },
     ),
     "WeeChat": (
@@ -45,6 +64,12 @@ LOGS = {
             "ana\t": ("message", "ana", ""),
             "-->\tana [ana] (Ana A) (~a@host) has joined #orbit": JOINS,
             "--\tNotice(ana) -> #orbit: mind the gap": NOTIFIES,
+            "--\tNotice(boss) -> @#orbit: for operators alone": None,
+            "--\tMsg(boss) -> +#orbit: for the voiced alone": None,
+            " *\tAction -> @#orbit: boss waves to operators alone": None,
+            "--\tPvNotice(boss): for you alone": None,
+            "--\tMode #orbit [+i] par ana": CLOSES,
+            "--\tMode #orbit [+int]": IS_CLOSED,
             "--\tana is back on server": None,
             "\t****  End of log  ****": None,
         },
@@ -55,6 +80,8 @@ LOGS = {
             "*** Joins: ana (~a@2001:db8::1)": JOINS,
             "*** Quits: ana (~b@ ) (Ping timeout)": QUITS,
             "* ana is now known as tired": ("action", "ana", "is now known as tired"),
+            "*** ana!~a@host sets mode: +i": CLOSES,
+            "-NickServ- for you alone": None,
             "* ana has quit (smoking)": ("action", "ana", "has quit (smoking)"),
         },
     ),
@@ -108,6 +135,14 @@ LOGS = {
             "*\tana has kicked bruno from #orbit (spam)": KICKS,
             "*\tana has changed the topic to: 2.4 is out": RETITLES,
             "*\tana gives channel operator status to bruno": OPS,
+            "*\tana sets channel keyword to sesame": KEYS,
+            "*\tana removes channel keyword": UNKEYS,
+            "*\tana sets mode +i on #orbit": CLOSES,
+            "---\tana sets mode -i #orbit": OPENS,
+            "*\tana sets modes [#orbit +k sesame]": KEYS,
+            "*\tChannel #orbit modes: +int": IS_CLOSED,
+            "*\tReceived a CTCP VERSION from ana": None,
+            "*ana*\tfor you alone": None,
         },
     ),
     "mIRC": (
@@ -155,6 +190,9 @@ LOGS = {
             "⇐ ana quit (~a@host): Ping timeout": QUITS,
             "* ana → ana_": RENAMED,
             "* ana set +o bruno": OPS,
+            "* ana set the topic to 2.4 is out": RETITLES,
+            "* Channel mode is +int": IS_CLOSED,
+            "* Socket closed": None,
         },
     ),
     "botbot.me": (
@@ -177,6 +215,116 @@ LOGS = {
             "=== ..[topic/#orbit:ana] : 2.4 is out": RETITLES,
             "=== mode/#orbit mode (+o bruno ) by ana": OPS,
             "=== mode/#orbit [+o bruno]  by ana": OPS,
+        },
+    ),
+    "ircII": (
+        "[09:12] ",
+        {
+            "*** ana (~a@host) has joined channel #orbit": JOINS,
+            "*** ana has left channel #orbit (bye (really))": LEAVES,
+            "*** Signoff: ana (Ping timeout)": QUITS,
+            "*** bruno has been kicked off channel #orbit by ana (spam)": KICKS,
+            "*** ana has changed the topic on channel #orbit to 2.4 is out": RETITLES,
+            '*** Mode change "+o bruno" on channel #orbit by ana': OPS,
+            "*** Users on #orbit: @ana bruno": None,
+        },
+    ),
+    "Pidgin": (
+        "(04:01:00 PM) ",
+        {
+            "ana: does it build?": ASKS,
+            "***ana checks": CHECKS,
+            "ana: (notice) mind the gap": NOTIFIES,
+            "ChanServ: (notice) for you alone": None,
+            "ana [~a@host] entered the room.": JOINS,
+            "ana left the room (bye (really)).": LEAVES,
+            "ana left the room (quit: Ping timeout).": QUITS,
+            "ana is now known as ana_": RENAMED,
+            "bruno left the room (Kicked by ana (spam)).": KICKS,
+            "ana has changed the topic to: 2.4 is out": RETITLES,
+            "mode (+o bruno) by ana": OPS,
+            "mode (-i ) by ana": OPENS,
+            "The topic for #orbit is: hello": None,
+        },
+    ),
+    "Konversation": (
+        "[Wednesday, May 1, 2024] [4:01:00 PM] ",
+        {
+            "<ana>\tdoes it build?": ASKS,
+            "\t * ana checks": CHECKS,
+            "Notice\t-ana to #orbit- mind the gap": NOTIFIES,
+            "Notice\t-ana to @#orbit- for operators alone": None,
+            "Notice\t-ana- for you alone": None,
+            "Join\tYou (~me@host) have joined the channel #orbit.": None,
+            "Join\tana (~a@host) has joined this channel.": JOINS,
+            "Part\tana (~a@host) has left this channel (bye (really)).": LEAVES,
+            "Quit\tana (~a@host) has left this server (Ping timeout).": QUITS,
+            "Nick\tana is now known as ana_.": RENAMED,
+            "Kick\tbruno has been kicked from the channel by ana (spam).": KICKS,
+            'Topic\tana sets the channel topic to "2.4 is out".': RETITLES,
+            "Mode\tana gives channel operator privileges to bruno.": OPS,
+            "Mode\tana sets the channel key to 'sesame'.": KEYS,
+            "Mode\tana removes the channel key.": UNKEYS,
+            "Mode\tana sets the channel mode to 'invite only'.": CLOSES,
+            "Mode\tYou remove the 'invite only' mode from the channel.": ("mode", "", "-i"),
+            "Mode\tChannel modes: topic protection, invite only": ("mode", "", "+i"),
+            "Mode\tChannel modes: topic protection": None,
+        },
+    ),
+    "Colloquy": (
+        "[3:48pm] ",
+        {
+            "ana: does it build?": ASKS,
+            "• ana checks": CHECKS,
+            "ana joined the chat room.": JOINS,
+            "ana left the chat room. (bye (really))": LEAVES,
+            "ana is now known as ana_.": RENAMED,
+            "bruno was kicked from the chat room by ana. (spam)": KICKS,
+            'ana changed the topic to "2.4 is out".': RETITLES,
+            'ana changed this room to require a password of "sesame".': KEYS,
+            "ana changed this room to no longer require a password.": UNKEYS,
+            "ana made this room invite only.": CLOSES,
+            "ana made this room no longer invite only.": OPENS,
+        },
+    ),
+    "Quassel": (
+        "[09:12:03] ",
+        {
+            "<ana> does it build?": ASKS,
+            "-*- ana checks": CHECKS,
+            "[ana] perhaps for you alone": None,
+            "--> ana (~a@host) has joined #orbit": JOINS,
+            "<-- ana (~a@host) has left #orbit (bye (really))": LEAVES,
+            "<-- ana (~a@host) has quit (Ping timeout)": QUITS,
+            "<-> ana is now known as ana_": RENAMED,
+            "<-* ana has kicked bruno from #orbit (spam)": KICKS,
+            '* ana has changed topic for #orbit to: "2.4 is out"': RETITLES,
+            "*** Mode #orbit +o bruno by ana": OPS,
+            "- {Day changed to Thursday, 2 May 2024}": None,
+        },
+    ),
+    "dircproxy": (
+        "[01 May 09:01] ",
+        {
+            "<ana!n=a@2001:db8::1> +does it build?": ASKS,
+            "<ana!n=a@host> --1": ("message", "ana", "-1"),
+            "<ana> does it build?": ASKS,
+            "[ana!n=a@host] -ACTION checks": CHECKS,
+            "-ana!n=a@host- +mind the gap": NOTIFIES,
+            "--> ana (n=a@host) joined the channel": JOINS,
+            "-irc.example.net- ana (n=a@host) quit from IRC: Ping timeout": QUITS,
+            "*** ana (n=a@host) changed nickname to ana_": RENAMED,
+            "*** bruno kicked off by ana (n=a@host): spam": KICKS,
+            "*** ana (n=a@host) changed topic: 2.4 is out": RETITLES,
+            "*** ana (n=a@host) changed mode: +o bruno": OPS,
+            "-dircproxy- You disconnected": None,
+        },
+    ),
+    "soju": (
+        "[09:12:03] ",
+        {
+            "@+draft/reply=1 :ana!a@host PRIVMSG #orbit :does it build?": ASKS,
+            "@+draft/reply=1 :ana!a@host PRIVMSG #orbit :\x01ACTION checks\x01": CHECKS,
         },
     ),
     "plain": ("18:06:16 ", {"<ana> #topic Releases": ("message", "ana", "#topic Releases")}),
@@ -219,6 +367,20 @@ def test_a_format_is_recognised_and_read(tmp_path, name):
         (["[02.05.2020 10:00] <ana> "], "2020-05-02 10:00:00"),
         (["[2020/05/02 12:30 AM] <ana> "], "2020-05-02 00:30:00"),
         (["(9:05:01 PM) <ana> "], "1999-09-09 21:05:01"),
+        (["[Mittwoch, 1. Mai 2024] [16:01:00] <ana> "], "2024-05-01 16:01:00"),
+        (["[Wed May 1 2024] [4:01:00 PM CEST] <ana> "], "2024-05-01 16:01:00"),
+        (["[2024-05-01] [16:01:00] <ana> "], "2024-05-01 16:01:00"),
+        (["[01-May-2024 16:01] <ana> "], "2024-05-01 16:01:00"),
+        (["[10 Sep 16:01] <ana> "], "1999-09-10 16:01:00"),
+        (["[13/05/2024 16:01] <ana> "], "2024-05-13 16:01:00"),
+        (["[5/13/24, 4:01 PM] <ana> "], "2024-05-13 16:01:00"),
+        (
+            [
+                "Conversation with #orbit at Wed 01 May 2024 11:00:00 PM UTC on a@host (irc)",
+                "(05/02/2024 12:00:01 AM) ana: ",
+            ],
+            "2024-05-02 00:00:01",
+        ),
         (["1798774771 <ana> "], "2027-01-01 03:39:31"),
     ],
 )
@@ -247,7 +409,8 @@ def test_a_late_starred_join_is_no_action_that_shows_a_host(tmp_path, client):
     [
         ["Dear Ana,", "", "it builds."],
         ["=== Chapter one", "=== Chapter two"],
-        ["<ana> no times here", "<bruno> none"],
+        ["[10:00:00] INFO: started", "[10:00:01] WARNING: slow", "[10:00:02] ERROR: stopped"],
+        ["<!DOCTYPE html>", "<html><body><h1>Logs</h1>", "<a href='1.html'>2024-05-01</a>"],
         ["Dec 31 21:11:58 host sshd[1]: Connection closed"] * 3,
         ["10:00:00    INFO started", "10:00:01    INFO stopped"],
         ["Notes"] * 20 + ["[10:00] <ana> a quotation"],
@@ -261,7 +424,16 @@ def test_other_text_is_no_log(tmp_path, rows):
 
 @pytest.mark.parametrize(
     "event",
-    ["10:00 -!- ana [~a@host] hat #orbit betreten", "10:00 * ana (~a@hos", "=== ana [n=a@hos"],
+    [
+        "10:00 -!- ana [~a@host] hat #orbit betreten",
+        "10:00 * ana (~a@hos",
+        "=== ana [n=a@hos",
+        "10:00 * ana joined #orbit (~a@host)",
+        "10:00 * Betritt: ana",
+        "10:00 * ¦ ana went away",
+        "10:00       ana » a message in an unknown theme",
+        "10:00       ana: a message in an unknown theme",
+    ],
 )
 def test_an_unknown_or_cut_event_is_unread_and_not_talk(tmp_path, event):
     rows = ["10:00 <ana> hi", event]
@@ -272,3 +444,15 @@ def test_an_unknown_or_cut_event_is_unread_and_not_talk(tmp_path, event):
 def test_the_truth_file_is_no_log():
     with pytest.raises(NotALog):
         read(CLIENTS / "one-day/truth.jsonl")
+
+
+def test_a_star_is_no_action_where_the_client_writes_actions_otherwise(tmp_path):
+    rows = ["[10:00] → ana joined (~a@host)", "[10:00] <ana> hi", "[10:00] * ana went away"]
+    log, lines = read(write(tmp_path / "log", *rows))
+    assert (len(lines), log.tally.first_unread) == (2, (3, rows[2]))
+
+
+def test_a_log_that_would_be_nearly_all_actions_is_refused(tmp_path):
+    rows = ["10:00 <ana> hallo", *["10:00 * ana hat den Kanal betreten"] * 40]
+    with pytest.raises(UnbraidError, match="theme or language that cannot be read"):
+        read(write(tmp_path / "log", *rows))

@@ -1,6 +1,6 @@
 """Dates, zones, midnight, summer time and 12-hour clocks. The chat is invented."""
 
-from datetime import UTC, date
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -60,9 +60,48 @@ def test_the_hour_that_is_left_out_takes_no_time(times):
     assert times("01:59", "03:00", zone=BERLIN, day=date(2024, 3, 31)) == ["31 00:59", "31 01:00"]
 
 
-def test_time_stands_still_when_the_clock_is_put_back(times):
-    assert times("02:59", "02:00", "03:01") == ["27 02:59", "27 02:59", "27 03:01"]
+def test_a_small_step_back_keeps_the_order_of_the_rows(times):
     assert times("02:30", "02:29", "02:31", zone=BERLIN) == ["27 00:30", "27 00:30", "27 00:31"]
+
+
+def test_the_repeated_hour_with_no_zone_keeps_its_stamps_and_is_reported(times, tmp_path):
+    assert times("02:59", "02:00", "02:30", "03:01") == [
+        *("27 02:59", "27 02:00", "27 02:30", "27 03:01")
+    ]
+    warning = read(tmp_path / "log")[0].tally.warnings["time"]
+    assert "59 min at line 2" in warning
+    assert "--tz" in warning
+
+
+@pytest.mark.parametrize("stray", ["15:50", "23:59", "09:00"])
+def test_one_stray_stamp_moves_no_other_line(times, tmp_path, stray):
+    found = times("15:00", "15:02", stray, "15:03", "15:20")
+    assert found[:2] + found[3:] == ["27 15:00", "27 15:02", "27 15:03", "27 15:20"]
+    in_order = [utc(line)[11:16] for line in read_lines(tmp_path / "log")]
+    assert in_order == ["15:00", "15:02", "15:03", "15:03", "15:20"]
+
+
+@pytest.mark.parametrize("form", ["%H:%M", "%Y-%m-%d %H:%M:%S", "%d.%m.%Y %I:%M %p", "%b %d %H:%M"])
+def test_a_log_with_its_newest_line_first_is_read_from_the_end(tmp_path, form):
+    moments = [datetime(2024, 10, 27, 22) + timedelta(minutes=n) for n in range(4000)]
+    rows = [f"[{moment:{form}}] <ana> point {n}" for n, moment in enumerate(moments)]
+    log, lines = read(write(tmp_path / "log", "Our channel", *reversed(rows)), day=DAY)
+    assert [utc(line) for line in lines] == list(map(str, moments))
+    assert (lines[0].id, lines[0].text, log.tally.unread) == (4001, "point 0", 0)
+    assert list(log.tally.warnings) == ["order"]
+
+
+def test_twelve_after_a_new_day_is_midnight_only_on_a_twelve_hour_clock(times):
+    opened, changed = "--- Log opened Tue Oct 01 {}:00:00 2024", "--- Day changed Wed Oct 02 2024"
+    assert times(opened.format(23), "11:50", changed, "12:10") == ["01 23:50", "02 00:10"]
+    assert times(opened.format(11), "11:50", changed, "12:10") == ["01 11:50", "02 12:10"]
+
+
+def test_dates_with_slashes_are_read_only_if_something_shows_their_order(times, tmp_path):
+    assert times("01/05/2024 10:00", "13/05/2024 10:00", day=None) == ["01 10:00", "13 10:00"]
+    assert times("01/05/2024 10:00", day=date(2024, 1, 5)) == ["05 10:00"]
+    with pytest.raises(UnbraidError, match="day or the month first"):
+        times("01/05/2024 10:00", day=None)
 
 
 def test_logs_joined_out_of_order_keep_their_dates(times, tmp_path):

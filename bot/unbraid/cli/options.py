@@ -32,6 +32,14 @@ def _day(_context: click.Context, _option: click.Parameter, day: datetime | None
     return day.date() if day else None
 
 
+def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(f"{name!r} is not an encoding like cp1251 or gbk") from None
+    return name
+
+
 def _algorithm_options(
     _context: click.Context, _option: click.Parameter, settings: Sequence[str]
 ) -> list[AlgorithmOption]:
@@ -64,6 +72,12 @@ date_option = click.option(
     metavar="YYYY-MM-DD",
     callback=_day,
     help="The day on which a log starts, if it does not say.",
+)
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_encoding,
+    help="The encoding of a log that is not in UTF-8, like cp1251 or iso2022_jp.",
 )
 tagger_option = click.option(
     "--tagger",

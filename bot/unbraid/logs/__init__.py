@@ -8,9 +8,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from unbraid.logs.export import Export, is_export
-from unbraid.logs.log import Log, NotALog, Tally
+from unbraid.logs.grammar import NotALog
+from unbraid.logs.log import Log
 from unbraid.logs.paths import find_logs
 from unbraid.logs.source import STDIN, open_source
+from unbraid.logs.tally import Tally
 from unbraid.model import Line
 
 __all__ = ["STDIN", "Log", "NotALog", "Tally", "find_logs", "in_order", "open_log", "read_lines"]
@@ -18,10 +20,15 @@ __all__ = ["STDIN", "Log", "NotALog", "Tally", "find_logs", "in_order", "open_lo
 
 @contextmanager
 def open_log(
-    path: Path, *, zone: tzinfo | None = None, day: date | None = None, need_date: bool = True
+    path: Path,
+    *,
+    zone: tzinfo | None = None,
+    day: date | None = None,
+    encoding: str | None = None,
+    need_date: bool = True,
 ) -> Iterator[Log | Export]:
     """Open a file, gzipped or not, or `STDIN`."""
-    with open_source(path) as source:
+    with open_source(path, encoding) as source:
         if is_export(source.head):
             yield Export(source)
         else:
@@ -35,11 +42,16 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 
 def in_order(lines: Iterable[Line]) -> Iterator[Line]:
-    """The lines, with time standing still wherever the log's dates go backwards."""
+    """The lines, with time never going back. One late stamp gives way to those after it."""
+    lines = iter(lines)
     latest = 0.0
-    for line in lines:
-        if line.at < latest:
-            yield replace(line, at=latest)
-        else:
-            latest = line.at
-            yield line
+    line = next(lines, None)
+    while line:
+        following = next(lines, None)
+        if following and latest <= following.at < line.at:
+            line = replace(line, at=following.at)
+        elif line.at < latest:
+            line = replace(line, at=latest)
+        latest = line.at
+        yield line
+        line = following

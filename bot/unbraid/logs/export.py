@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unbraid.errors import UnbraidError
-from unbraid.logs.log import Tally
 from unbraid.logs.source import Source
+from unbraid.logs.tally import Tally
 from unbraid.model import Kind, Line, Tag
 
 FORMAT = 1
@@ -105,7 +105,7 @@ def is_export(head: Sequence[str]) -> bool:
 def _parse(row: str) -> Record | None:
     try:
         record: Record = _decode(row)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, UnicodeError):
         return None
     return record
 

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta, timezone
 from pathlib import Path
 from typing import NoReturn
 
 from unbraid.errors import UnbraidError
 from unbraid.logs.source import STDIN
-from unbraid.logs.stamps import month_number
+from unbraid.logs.stamps import month_number, offset_seconds
 from unbraid.text.decoding import decode
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -27,12 +27,14 @@ _DATES = [
 _DATED_FOLDERS = r"(?:[\d-]+/)*"
 _ENDING = (
     r"(?:[-_.](?:19|20)\d\d(?:[-_.]?\d\d){1,4}|\.(?:19|20)\d\d)?"
-    r"(?:\.(?:log|txt|weechatlog)(?:[-.][^/]*)?)?(?:\.gz)?$"
+    r"(?:\.(?:log|txt|weechatlog|html?|colloquyTranscript)(?:[-.][^/]*)?)?(?:\.gz)?$"
 )
 _CHANNELS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"/mirc/logs/(?P<channel>#[^/]+?)\.[^/.]+(?:\.\d{8})?\.log$",
+        r"/(?P<channel>#[^/\s,]+)\.chat/[^/]+$",  # Pidgin
+        r"/(?P<channel>#[^/\s,]+)(?: [^/]*)?\.colloquyTranscript$",
         rf"[-/_.](?P<channel>#[^/\s,]+?){_ENDING}",
         rf"/(?P<channel>#[^/\s,]+)/{_DATED_FOLDERS}[^/]+$",
     )
@@ -51,6 +53,10 @@ _NETWORKS = [
         r"/mirc/logs/#[^/]+\.(?P<network>[a-z][^/.\s]*)(?:\.\d{8})?\.log$",
         rf"/{_NETWORK}(?: \(\w+\))?/Channels/#",  # Textual
         rf"/logs/[^/]+/{_NETWORK}-[0-9a-f-]*[0-9a-f]{{12}}/#",  # The Lounge
+        rf"/logs/irc/[^/@]+@{_NETWORK}/#[^/]+\.chat/",  # Pidgin
+        rf"/konversation/logs/{_NETWORK}_#",
+        rf"/Colloquy Transcripts/{_NETWORK}/#",
+        rf"/logs/[^/]+/{_NETWORK}/#[^/]+/\d{{4}}-\d\d-\d\d\.log(?:\.gz)?$",  # soju
     )
 ]
 
@@ -74,6 +80,12 @@ def date_in(path: Path) -> date | None:
             with suppress(ValueError):
                 return date(int(found["year"]), month_number(found["month"]), int(found["day"]))
     return None
+
+
+def zone_in(path: Path) -> timezone | None:
+    """Pidgin names a file like `2024-05-01.160000+0200CEST.txt`."""
+    found = re.match(r"\d{4}-\d\d-\d\d\.\d{6}([+-][01]\d[0-5]\d)", path.name)
+    return timezone(timedelta(seconds=offset_seconds(found[1]))) if found else None
 
 
 def channel_in(path: Path) -> str | None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import cast
 
 from unbraid.errors import UnbraidError
-from unbraid.text.decoding import LEGACY_BYTES
+from unbraid.logs.markup import rows_of_markup, starts_as_markup
 
 STDIN = Path("-")
 
@@ -25,16 +25,25 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Source:
-    def __init__(self, path: Path, file: io.BufferedReader, text: io.TextIOWrapper) -> None:
+    """An open file. A byte that its encoding does not allow is left as a lone surrogate."""
+
+    def __init__(
+        self, path: Path, file: io.BufferedReader, text: io.TextIOWrapper, encoding: str | None
+    ) -> None:
         self.path = path
         self.name = _name(path)
+        self.encoding = encoding
+        """The one that the user named, if any."""
         self.size = path.stat().st_size if path != STDIN and path.is_file() else None
         """In bytes on disk; None for a pipe."""
         self._file = file
-        self._pieces = iter(partial(text.readline, _ROW_CHARACTERS), "")
-        self._first_pieces = list(_head(self._pieces))
-        self.head = list(_rows(self._first_pieces))
+        pieces = iter(partial(text.readline, _ROW_CHARACTERS), "")
+        first_pieces = list(_head(pieces))
+        self.is_markup = starts_as_markup(first_pieces)
+        as_rows = rows_of_markup if self.is_markup else _rows
+        self.head = list(as_rows(first_pieces))
         """The first rows, from which the format is told."""
+        self._rows = as_rows(chain(first_pieces, pieces))
 
     @property
     def position(self) -> int:
@@ -44,18 +53,18 @@ class Source:
     def rows(self) -> Iterator[str]:
         """Every row, without its ending. This can be done once."""
         with _explained(self.path):
-            yield from _rows(chain(self._first_pieces, self._pieces))
+            yield from self._rows
 
     def preview(self) -> Iterator[str]:
         """The rows, without using them up. Of a pipe, only the head can be seen."""
         yield from self.head
         if self.size:
-            with open_source(self.path) as again:
+            with open_source(self.path, self.encoding) as again:
                 yield from islice(again.rows(), len(self.head), None)
 
 
 @contextmanager
-def open_source(path: Path) -> Iterator[Source]:
+def open_source(path: Path, encoding: str | None = None) -> Iterator[Source]:
     with ExitStack() as stack:
         with _explained(path):
             if path == STDIN:
@@ -67,9 +76,11 @@ def open_source(path: Path) -> Iterator[Source]:
             start = data.peek(io.DEFAULT_BUFFER_SIZE)
             # A carriage return inside a message ends no row, unless the file has nothing else.
             newline = "\n" if b"\n" in start else None
-            text = io.TextIOWrapper(data, json.detect_encoding(start), LEGACY_BYTES, newline)
+            text = io.TextIOWrapper(
+                data, encoding or json.detect_encoding(start), "surrogateescape", newline
+            )
             stack.callback(text.detach)
-            source = Source(path, file, text)
+            source = Source(path, file, text, encoding)
         yield source
 
 
@@ -99,5 +110,7 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise UnbraidError(f"{_name(path)} is a damaged or incomplete gzip file") from None
+    except UnicodeError as error:
+        raise UnbraidError(f"{_name(path)} is damaged, or in another encoding: {error}") from None
     except OSError as error:
         raise UnbraidError(f"cannot read {_name(path)}: {error.strerror}") from None

@@ -17,3 +17,8 @@ codecs.register_error(LEGACY_BYTES, _as_windows_1252)
 def decode(data: bytes) -> str:
     """UTF-8, in which a legacy byte leaves the characters around it alone."""
     return data.decode("utf-8", LEGACY_BYTES)
+
+
+def mended(text: str) -> str:
+    """Text from a `surrogateescape` decoder, with the escaped bytes read as `decode` does."""
+    return decode(text.encode("utf-8", "surrogateescape"))

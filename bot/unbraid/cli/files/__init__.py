@@ -15,6 +15,7 @@ from unbraid.cli.options import (
     config_option,
     date_option,
     detectors_option,
+    encoding_option,
     json_option,
     tagger_option,
     zone_option,
@@ -33,6 +34,7 @@ def _log_command(function: Any) -> click.Command:
     for decorate in (
         json_option,
         config_option,
+        encoding_option,
         date_option,
         zone_option,
         algorithm_options,
@@ -108,6 +110,7 @@ def _opened(
     path: Path,
     zone: tzinfo | None,
     day: date | None,
+    encoding: str | None,
     config_path: Path | None,
     tagger: str | None,
     options: Sequence[AlgorithmOption],
@@ -120,13 +123,15 @@ def _opened(
     from unbraid.logs import Log, in_order, open_log
 
     settings = config.load(config_path)
-    with open_log(path, zone=zone, day=day, need_date=False) as log:
+    with open_log(path, zone=zone, day=day, encoding=encoding, need_date=False) as log:
         configured = settings.defaults
         if isinstance(log, Log) and log.network and log.channel:
             configured = settings.channel(log.network, log.channel)
         lines = as_the_bot_hears(in_order(log.lines()), configured)
         algorithms = choose_algorithms(configured, tagger, detectors, options)
         yield Printer(zone or UTC, log.dated), lines, algorithms
+    for warning in log.tally.warnings.values():
+        click.echo(f"Warning: {warning}.", err=True)
     if log.tally.first_unread:
         number, row = log.tally.first_unread
         click.echo(

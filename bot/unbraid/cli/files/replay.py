@@ -72,23 +72,28 @@ def whole_topics(lines: Iterable[Line], algorithms: Algorithms) -> Iterator[Whol
     topics: dict[int, WholeTopic] = {}
     unsettled: deque[tuple[Line, Tag]] = deque()
 
+    newest_first = False  # Then the lines' numbers fall.
+
     def settle(all_but: int) -> Iterator[WholeTopic]:
-        starts = deque(sorted(topics))
+        starts = deque(sorted(topics, reverse=newest_first))
         while len(unsettled) > all_but:
             line, tag = unsettled.popleft()
-            while len(starts) > 1 and starts[1] <= line.id:
+            while len(starts) > 1 and (
+                starts[1] >= line.id if newest_first else starts[1] <= line.id
+            ):
                 yield topics.pop(starts.popleft())
             topics[starts[0]].add(line, tag)
 
     for batch, update in _replay(lines, pipeline):
         unsettled += batch
+        newest_first = newest_first or (len(batch) > 1 and batch[0][0].id > batch[1][0].id)
         for topic in update.topics:
             new = WholeTopic(topic, topic.first_line, topic.at)
             topics.setdefault(topic.first_line, new).topic = topic
         if pipeline.online:
             yield from settle(all_but=HISTORY)
     yield from settle(all_but=0)
-    yield from (topics[start] for start in sorted(topics))
+    yield from (topics[start] for start in sorted(topics, reverse=newest_first))
 
 
 def _replay(lines: Iterable[Line], pipeline: Pipeline) -> Iterator[tuple[Tagged, Update]]:
