@@ -1,0 +1,251 @@
+"""What the network is told about each line of a window, and about its possible parents."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from msgspec import Struct
+
+from unbraid.model import Kind
+from unbraid.refining.window import Array, Window
+from unbraid.text.marks import COMMAND, NICK, URL
+from unbraid.text.utterance import Person, SentenceType
+
+Features = Iterator[tuple[str, Array]]
+
+PADDING, UNKNOWN = 0, 1
+"""The first two numbers of a vocabulary."""
+FIRST_WORDS, LAST_WORDS = 14, 2
+_RECENT = 15
+_DISTANT = 12
+_LONGEST_SILENCE = 3 * 86400
+
+
+class Description(Struct, frozen=True):
+    """A window as the network reads it."""
+
+    names: tuple[str, ...]
+    """Of the features, which a model checks against those that it was trained with."""
+    arrays: dict[str, Array]
+
+
+def describe(window: Window, vocabulary: Mapping[str, int]) -> Description:
+    landmarks = _landmarks(window)
+    candidates = _candidates(window)
+    rows = window.index[:, None]
+    of_lines = dict(_of_lines(window, landmarks))
+    of_pairs = {name: table[rows, candidates] for name, table in _of_pairs(window, landmarks)}
+    of_pairs |= _of_distances(window, candidates)
+    arrays = {
+        "words": _word_numbers(window, vocabulary),
+        "vectors": window.vectors,
+        "lines": np.stack(list(of_lines.values()), -1, dtype=np.float32),
+        "pairs": np.stack(list(of_pairs.values()), -1, dtype=np.float32),
+        "candidates": candidates,
+        "exists": candidates != rows,
+        "landmarks": np.stack([landmarks[name] for name in _READ_WITH_A_LINE], -1),
+        "nearness": _nearness(window, lines=5),
+        "likeness": np.stack([window.meaning, window.wording, window.same_speaker]),
+    }
+    return Description((*of_lines, *of_pairs), arrays)
+
+
+def _word_numbers(window: Window, vocabulary: Mapping[str, int]) -> Array:
+    """Each line's first words, padded, and then its last ones."""
+    numbers = np.full((window.size, FIRST_WORDS + LAST_WORDS), PADDING, np.int32)
+    for row, utterance in zip(numbers, window.utterances, strict=True):
+        words = utterance.words
+        words = words[2:] if words[:2] in ((NICK, ":"), (NICK, ",")) else words
+        first, last = words[:FIRST_WORDS], words[-LAST_WORDS:]
+        row[: len(first)] = [vocabulary.get(word, UNKNOWN) for word in first]
+        row[len(row) - len(last) :] = [vocabulary.get(word, UNKNOWN) for word in last]
+    return numbers
+
+
+_READ_WITH_A_LINE = ("previous", "next", "own previous", "own next", "other's next", "addressee's")
+
+
+def _landmarks(window: Window) -> dict[str, Array]:
+    """For each line, the nearest lines of several kinds. The line itself stands for none."""
+    before, after = window.nearest_before, window.nearest_after
+    return {
+        "previous": (window.index - 1).clip(0),
+        "next": (window.index + 1).clip(0, window.size - 1),
+        "own previous": before(window.same_speaker),
+        "own next": after(window.same_speaker),
+        "other's previous": before(~window.same_speaker),
+        "other's next": after(~window.same_speaker),
+        "addressee's": before(window.addresses),
+        "addressee's next": after(window.addresses),
+        "previous to the speaker": before(window.addresses.T),
+        "next to the speaker": after(window.addresses.T),
+        "same reference": before(window.references > 0),
+    }
+
+
+def _candidates(window: Window) -> Array:
+    """Each line's possible parents: the latest lines, and earlier ones that have ties to it.
+
+    Where there are too few, the line itself fills the row.
+    """
+    age = window.lines_apart
+    ties = 2 * window.wording + window.meaning + (window.references > 0) - np.log1p(age) / 8
+    for related, count in (
+        (window.same_speaker, 2),
+        (window.addresses, 3),
+        (window.addresses.T, 2),
+        (window.addresses & window.addresses.T, 1),
+    ):
+        rank = np.cumsum((related & window.earlier)[:, ::-1], 1, dtype=np.int16)[:, ::-1]
+        ties += 10 * (related & (rank <= count))
+    ties = np.where(window.earlier, np.where(age <= _RECENT, 1000 - age, ties), -np.inf)
+    wanted = _RECENT + _DISTANT
+    ties = np.pad(ties, ((0, 0), (0, wanted)), constant_values=-np.inf)
+    best = np.argpartition(-ties, wanted, 1)[:, :wanted]
+    rows = window.index[:, None]
+    return np.sort(np.minimum(best, rows), 1).astype(np.int32)
+
+
+def _of_lines(window: Window, landmarks: Mapping[str, Array]) -> Features:
+    yield from _of_wording(window)
+    index = window.index
+    for name, other in landmarks.items():
+        found = other != index
+        yield f"has {name}", found
+        yield f"lines to {name}", _log_count(window.lines_apart[index, other])
+        yield f"time to {name}", _log_time(window.seconds_apart[index, other])
+        yield f"meaning like {name}", window.meaning[index, other] * found
+        yield f"wording like {name}", np.sqrt(window.wording[index, other]) * found
+    for offset in (-30, -10, -3, 3, 10):
+        other = (index + offset).clip(0, window.size - 1)
+        yield f"time to line {offset:+}", _log_time(window.seconds_apart[index, other])
+    yield "is near the start", 1 / (1 + index / 8)
+    yield "is near the end", 1 / (1 + index[::-1] / 4)
+
+    # What kind of speaker this is, and what kind of channel.
+    names = window.spoken_to.any(1)
+    own = window.same_speaker / window.same_speaker.sum(1, keepdims=True, dtype=np.float32)
+    near = _nearness(window, lines=30, seconds=_LONGEST_SILENCE)
+    near /= near.sum(1, keepdims=True)
+    yield "speaker's lines before", _log_count((window.same_speaker & window.earlier).sum(1))
+    yield "speaker's lines after", _log_count((window.same_speaker & window.later).sum(1))
+    yield "speaker's share", (near * window.same_speaker).sum(1)
+    yield "speaker's lines are alike", (own * window.meaning).sum(1)
+    yield "speaker names people", own @ names
+    yield "speaker gives links", own @ np.array([URL in u.words for u in window.utterances])
+    yield "speaker asks", own @ np.array(["?" in u.words for u in window.utterances])
+    yield "speaker is prompt", own @ _log_time(window.pauses)
+    yield "channel names people", near @ names
+    yield "channel's speakers", _log_count(1 / ((near @ window.spoken_by) ** 2).sum(1))
+    yield "channel's pace", near @ _log_time(window.pauses)
+    yield "channel's lines are alike", (near * window.meaning).sum(1)
+
+    # A line that starts a subject is more like what follows than what went before.
+    close = _nearness(window, lines=40, seconds=7200) > 0.5
+    for name, likeness in (("meaning", window.meaning), ("wording", window.wording)):
+        for side, lines in (("before", window.earlier), ("after", window.later)):
+            yield f"best {name} {side}", (likeness * (lines & close)).max(1)
+
+
+def _of_wording(window: Window) -> Features:
+    rows = [
+        {
+            "words": np.log1p(len(u.words)) / 3,
+            "letters": np.log1p(len(u.line.text)) / 5,
+            "is a bot's": u.from_bot,
+            "is a correction": u.is_correction,
+            "is an action": u.line.kind is Kind.ACTION,
+            "is a command": COMMAND in u.words,
+            "is ASCII": u.line.text.isascii(),
+            "has a capital": u.line.text[:1].isupper(),
+            "has a link": URL in u.words,
+            "has a question mark": "?" in u.words,
+            "names somebody": bool(u.addressees),
+            "names several": len(u.addressees) > 1,
+            "opens with a name": u.words[:1] == (NICK,),
+            **{f"opens {kind.name}": u.first.type is kind for kind in SentenceType},
+            **{f"closes {kind.name}": u.last.type is kind for kind in SentenceType},
+            **{f"opens in {person.name} person": u.first.person is person for person in Person},
+        }
+        for u in window.utterances
+    ]
+    table = np.array([list(row.values()) for row in rows], np.float32)
+    yield from zip(rows[0], table.T, strict=True)
+
+
+def _of_pairs(window: Window, landmarks: Mapping[str, Array]) -> Features:
+    """Tables by [line, candidate]."""
+    index, speakers = window.index, window.speakers
+    yield "same speaker", window.same_speaker
+    yield "names the candidate's speaker", window.addresses
+    yield "is named by the candidate", window.addresses.T
+    yield "same addressee", window.same_addressee
+    yield "same reference", window.references
+    yield "same wording", np.sqrt(window.wording)
+    yield "same meaning", window.meaning
+    for name in ("own previous", "other's previous", "addressee's", "previous to the speaker"):
+        yield f"is the {name}", landmarks[name][:, None] == index
+        yield f"is later than the {name}", landmarks[name][:, None] < index
+    for name in ("own next", "other's next", "next to the speaker"):
+        sequel = landmarks[name]
+        yield f"candidate's {name} is between", (index < sequel) & (sequel < index[:, None])
+    for name in ("other's previous", "other's next", "next to the speaker"):
+        yield f"by the speaker of the {name}", window.same_speaker[landmarks[name]]
+
+    near = _nearness(window, lines=25, seconds=3600)
+    own, said_to = near * window.same_speaker, near * window.addresses.T
+    for side, lines in (("before", window.earlier), ("after", window.later)):
+        for name, weights, people in (
+            ("names their speaker", own, window.spoken_to),
+            ("is named by their speaker", said_to, window.spoken_by),
+            ("their speaker talks", near, window.spoken_by),
+        ):
+            yield f"{name} {side}", np.log1p((weights * lines) @ people)[:, speakers]
+
+    # Short lines say little alone, so each is also compared as part of its passage.
+    near = _nearness(window, lines=4)
+    ahead, behind = near * ~window.earlier, near * ~window.later
+    own_ahead, own_behind = own * ~window.earlier, own * ~window.later
+    for name, likeness in (("meaning", window.meaning), ("wording", window.wording)):
+        for whose, following, leading in (("all", ahead, behind), ("own", own_ahead, own_behind)):
+            after, after_length = _passages(following, likeness)
+            before, before_length = _passages(leading, likeness)
+            yield f"{name} of {whose} after, with the candidate", after / after_length[:, None]
+            yield f"{name} of {whose} before the candidate", before.T / before_length
+            yield (
+                f"{name} of {whose} after, with {whose} before the candidate",
+                after @ leading.T / after_length[:, None] / before_length,
+            )
+
+
+def _of_distances(window: Window, candidates: Array) -> dict[str, Array]:
+    rows = window.index[:, None]
+    lines, seconds = window.lines_apart[rows, candidates], window.seconds_apart[rows, candidates]
+    pauses = np.maximum.accumulate((window.pauses * ~window.later)[:, ::-1], 1)[:, ::-1]
+    return {
+        "lines apart": _log_count(lines),
+        "nearness": 1 / lines.clip(1),
+        "time apart": _log_time(seconds),
+        "within a minute": np.exp(-seconds / 60),
+        "within an hour": np.exp(-seconds / 3600),
+        "longest silence between": _log_time(pauses[rows, np.minimum(candidates + 1, rows)]),
+    }
+
+
+def _passages(weights: Array, likeness: Array) -> tuple[Array, Array]:
+    """How like each line is each weighted sum of lines, and the lengths of those sums."""
+    products = weights @ likeness
+    return products, np.sqrt((products * weights).sum(1).clip(0.01))
+
+
+def _nearness(window: Window, lines: float, seconds: float = 1800) -> Array:
+    """Weights that fade over so many lines, and over so many seconds."""
+    fading = window.lines_apart / lines + window.seconds_apart / seconds
+    return np.where(fading < 8, np.exp(-fading.clip(0, 8)), np.float32(0))
+
+
+def _log_count(counts: Array) -> Array:
+    return np.log1p(counts, dtype=np.float32) / 3
+
+
+def _log_time(seconds: Array) -> Array:
+    return _log_count(seconds.clip(0, _LONGEST_SILENCE) / 30)
