@@ -97,7 +97,7 @@ class _Rows(HTMLParser):
         self._row_tag, self._parts = tag, [start]
 
     def _end_row(self) -> None:
-        # irclog2html writes each two spaces as two that do not break.
-        if row := "".join(self._parts).replace("\xa0\xa0", "  ").replace("\n", " "):
+        # Pages write a run of spaces as spaces that do not break.
+        if row := "".join(self._parts).replace("\xa0", " ").replace("\n", " "):
             self._rows.append(row)
         self._parts, self._row_tag = [], None
