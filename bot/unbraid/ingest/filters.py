@@ -9,20 +9,30 @@ from unbraid.text.formatting import strip_formatting
 
 HIDDEN = "[hidden]"
 _OFF_THE_RECORD = re.compile(r"\s*\[(nolog|off)\]", re.IGNORECASE)
-_SERVICE = r"(?:n\w{2,4}se\w{1,3}|chanserv|authserv|userserv|[qx](?=@))(?:@\S+)?"
-_LOGIN = r"(?:id\w*|indent\w*|reg\w*|ghost|recover|release|login|auth|set\s*pass\w*)"
-_NO_ACCOUNT = r"(?:the|an?|your|my|it|to|with|as|this|that|what|which|yourself|first)\b"
+_SERVICE = r"(?:n[ick]{2,4}s[erv]{2,5}|nickerv|chanserv|authserv|userserv|[qx](?=@))(?:@\S+)?"
+_LOGIN = r"""(?:id|i?n?d[en]{1,3}t\w*|reg|reg[is]{1,3}t\w*
+    |ghost|recover|regain|release|login|auth|set\s*pass\w*)"""
+# What follows a login in talk about it, and is no account or password.
+_NO_SECRET = rf"""(?:{re.escape(HIDDEN)}|<[^>]*(?:pass|nick|name|account)[^>]*>|\.\.\.|
+    (?:the|your|my|it|to|with|as|this|that|what|which|yourself|myself|first|is|was|and|or
+      |in|on|for|if|but|does|doesn't|fails|failed|works|command)(?!\S))"""
+# `identify` is a verb too, and ImageMagick's command.
+_NO_LOGIN = r"-|an?\s|.*(?:\?|\.(?:png|jpe?g|gif|tiff?|svg|webp|bmp|pdf|ico))\s*$"
 _MISTYPED = re.compile(
     rf"""^\W*(?:
-        (?:(?:msg|privmsg|query)\s*)?{_SERVICE}[\s:,]+{_LOGIN}
+        (?:msg|privmsg|query)\s*{_SERVICE}[\s:,]+{_LOGIN}
+      | {_SERVICE}[\s:,]+{_LOGIN}(?!\s+{_NO_SECRET})
       | (?:msg\s+)?[nc]s\s+(?:id|identify|register|ghost)
       | (?<=[/\\])(?:id|identify|oper|(?:(?:quote|raw)\s+)?pass)
-      | identify(?=\s+(?!{_NO_ACCOUNT})\S+(?:\s+\S+)?\s*$)
+      | identify(?=\s+(?!{_NO_SECRET}|{_NO_LOGIN})\S+(?:\s+\S+)?\s*$)
     )\s+(?=\S)""",
     re.IGNORECASE | re.VERBOSE,
 )
 # In the middle of a line it is more often advice, so only an account and a password are hidden.
-_QUOTED = re.compile(rf"((?:msg\s*|\b){_SERVICE}[\s:,]+{_LOGIN}\s+)\S+(?:\s+\S+)?", re.IGNORECASE)
+_QUOTED = re.compile(
+    rf"((?:msg\s*|\b){_SERVICE}[\s:,]+{_LOGIN}\s+)(?!{_NO_SECRET})\S+(?:\s+(?!{_NO_SECRET})\S+)?",
+    re.IGNORECASE | re.VERBOSE,
+)
 _HOST = re.compile(
     r"""\S*@\S+                                 # a mask
       | \b\d{1,3}(?:[.-]\d{1,3}){3}\S*          # IPv4, bare or inside a provider's host name
@@ -39,7 +49,10 @@ def off_the_record(text: str) -> bool:
 
 
 def censored(line: Line) -> Line:
-    """The line without passwords, channel keys, or the hosts that events carry."""
+    """The line without passwords, channel keys, or the hosts that events carry.
+
+    A line that it has censored passes unchanged, or importing an export would add it again.
+    """
     if line.kind is Kind.MODE:
         text = _modes_alone(line.text)
     elif line.kind in (Kind.PART, Kind.QUIT, Kind.KICK):
