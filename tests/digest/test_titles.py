@@ -30,9 +30,6 @@ from unbraid.digest.titles import LONGEST, title_of
         ("sync hangs, log at https://example.org/p/1", "sync hangs, log"),
         ("https://www.example.org/release-notes", "example.org/release-notes"),
         ("the queue is stuck, anyone seen this?", "queue is stuck"),
-        ("thanks marla", "thanks marla"),
-        ("hi all", "hi all"),
-        ("???", "???"),
         ("Hallo, wie sichere ich die Datenbank?", "wie sichere ich die Datenbank"),
         ("大家好，请问怎么备份数据库？", "请问怎么备份数据库"),
         ("привет, как сделать резервную копию?", "как сделать резервную копию"),
@@ -47,20 +44,20 @@ def test_greetings_addressing_and_filler_are_cut(text, title):
     [
         (
             "the importer skips the last row of a file without a newline",
-            "importer skips last row of file without newline",
+            "importer skips the last row of a file without a newline",
         ),
         (
             "nightly backups fill the second disk again, and nobody gets the warning mail",
-            "nightly backups fill second disk again",
+            "nightly backups fill the second disk again",
         ),
         (
             "export every playlist and every podcast feed to an external disk overnight",
-            "export every playlist and every podcast feed…",
+            "export every playlist and every podcast feed",
         ),
         ("数据库" * 30, ("数据库" * 30)[: LONGEST - 1] + "…"),
     ],
 )
-def test_a_long_title_loses_articles_then_clauses_then_words(text, title):
+def test_a_long_title_ends_where_a_phrase_does(text, title):
     assert title_of(text) == title
 
 

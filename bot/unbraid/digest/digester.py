@@ -3,12 +3,17 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import inf
 
-from unbraid.digest.network import Network, load_network
-from unbraid.digest.places import BY_ASKER, OPENS, Cast, Tokens
+from unbraid.digest.findings import Findings
+from unbraid.digest.network import SUBJECT, Network, load_network
+from unbraid.digest.places import Cast, Place, Tokens
+from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.tally import Tally
-from unbraid.digest.titles import Titler
-from unbraid.model import HISTORY, Digest, Line, Status, Tag
+from unbraid.digest.titles import title_of
+from unbraid.model import HISTORY, Digest, Line, Tag
+from unbraid.text.bots import Feed, feed_of
+from unbraid.text.nicks import fold
 from unbraid.text.utterance import Utterance
 from unbraid.text.words import split, tokenise
 
@@ -25,18 +30,31 @@ class _Thread:
     size: int = 0
     cast: Cast = field(default_factory=Cast)
     tally: Tally = field(default_factory=Tally)
-    titler: Titler = field(default_factory=Titler)
+    subject: str = ""
+    """The text of the line that best says what the thread is about."""
+    subject_score: float = -inf
+    title: str | None = None
+    """None until it has been cut from `subject`, and again when somebody named there joins in."""
 
-    def digest(self) -> Digest:
-        tally = self.tally
-        status = tally.status()
-        if status is Status.CHAT or tally.question is None:
-            return Digest(self.id, Status.CHAT, self.titler.title(None), self.size)
-        title, question = self.titler.title(tally.question), tally.question.id
-        if status is Status.OPEN:
-            return Digest(self.id, status, title, self.size, question)
-        answer = tally.answer(status)
-        return Digest(self.id, status, title, self.size, question, answer, tally.first_answer)
+    def add(self, line: Line, parent: int | None, place: Place, signs: Sequence[float]) -> None:
+        if place.opens and self.size:
+            self.tally, self.subject_score = Tally(), -inf
+        if not place.earlier_by_self and name_of(line.nick) in fold(self.subject):
+            self.title = None
+        self.size += 1
+        self.tally.add(line.id, parent, place, signs)
+        # A bot names only its own announcement, or a link that somebody shared.
+        may_name = not place.by_bot or place.in_feed or feed_of(line.text) is Feed.LOOKUP
+        if signs[SUBJECT] > self.subject_score and may_name:
+            self.subject, self.subject_score, self.title = line.text, signs[SUBJECT], None
+
+    def findings(self) -> Findings:
+        return self.tally.findings(feed=self.cast.feed is not None)
+
+    def digest(self, network: Network) -> Digest:
+        if self.title is None:
+            self.title = title_of(self.subject, self.cast.lines_by)
+        return network.thresholds.digest(self.id, self.size, self.title, self.findings())
 
 
 class Digester:
@@ -59,7 +77,8 @@ class Digester:
         # Not sooner, as `recall` does not know this batch's lines.
         while len(self._threads) > self._capacity:
             self._threads.popitem(last=False)
-        return [thread.digest() for thread in {thread.id: thread for thread in threads}.values()]
+        touched = {thread.id: thread for thread in threads}
+        return [thread.digest(self._network) for thread in touched.values()]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
         """Take the recent past after a restart. `recall` knows more, so it is used if given."""
@@ -79,8 +98,14 @@ class Digester:
 
 
 def digest_of(lines: Sequence[Line], tags: Sequence[Tag], model: str | None = None) -> Digest:
-    """The digest of one whole thread, which has at least one line."""
-    return _replayed(load_network(model), tags[0].thread, lines, tags).digest()
+    """The live digest of a thread, given all its lines. It has at least one."""
+    network = load_network(model)
+    return _replayed(network, tags[0].thread, lines, tags).digest(network)
+
+
+def findings_of(network: Network, lines: Sequence[Line], tags: Sequence[Tag]) -> Findings:
+    """What the live model finds in a thread, before any threshold."""
+    return _replayed(network, tags[0].thread, lines, tags).findings()
 
 
 def _replayed(network: Network, name: int, lines: Sequence[Line], tags: Sequence[Tag]) -> _Thread:
@@ -100,12 +125,13 @@ def _add(
     tokens: Sequence[Tokens],
 ) -> None:
     """Add each line to the thread beside it."""
-    rows = list(zip(threads, lines, tags, tokens, strict=True))
+    said = [as_said(line) for line in lines]
+    tokens = [
+        words if own is line else tokenise(split(own.text))
+        for own, line, words in zip(said, lines, tokens, strict=True)
+    ]
+    rows = list(zip(threads, said, tags, tokens, strict=True))
     places = [thread.cast.place(line, tag.parent, words) for thread, line, tag, words in rows]
     readings = network.read(tokens, places)
-    for (thread, line, tag, words), place, signs in zip(rows, places, readings, strict=True):
-        if place[OPENS] and thread.size:
-            thread.tally = Tally()
-        thread.size += 1
-        thread.tally.add(line, tag.parent, place[BY_ASKER], signs)
-        thread.titler.add(line, words)
+    for (thread, line, tag, _), place, signs in zip(rows, places, readings, strict=True):
+        thread.add(line, tag.parent, place, signs)

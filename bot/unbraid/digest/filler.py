@@ -1,14 +1,14 @@
 """English that says nothing about a thread's subject: greeting, asking and pleading."""
 
 import re
-from functools import cache
 
+from unbraid.text.fillers import FILLERS
 from unbraid.text.marks import NOT_WORDS
-from unbraid.text.weights import commonest
 
 _GREETING = r"""(?:hi+|h[ae]llo+|he+y+a?|hiya|howdy|yo|greetings|ok(?:ay)?
     |hola|olá|bonjour|salut|ciao|привет|你好|大家好|こんにちは
-    |(?:good[ ])?(?:morning|evening|afternoon)|good[ ]day|thanks|thank[ ]you|thx)"""
+    |(?:good[ ]|g'?)?(?:morning|evening|afternoon|ni(?:ght|te)(?=[ ]all|[,.!]|[ ]?$))|good[ ]day|
+    thanks|thank[ ]you|thx)"""
 _CROWD = r"""(?:all(?=[,.!:]|[ ]i\b)|(?:guys|folks|people|ppl|every(?:one|body)|friends|y'?all)
     (?![ ](?:are|is|has|have|who)\b))"""
 _ANYONE = r"(?:(?:any|some)[ ]?(?:one|body|1)|(?:any[ ]of[ ])?(?:you|u)(?:[ ]guys)?)"
@@ -26,7 +26,9 @@ OPENING = re.compile(
       (?:[ ](?!i\b)[^\s,]+(?=[,:]|[ ]$))?
     | {_CROWD} | so+ | well | u+[hm]+ | h+m+ | erm? | a+h+ | o+h+ | and | but | also | now | then
     | btw | anyways? | anyhow | in[ ]fact | unfortunately | gr+ | ugh | ar+gh* | dang | damn
-    | actually | basically | just | yes | yeah | please | pl[sz] | lol | omg | wow | [*>]+(?=[ ])
+    | actually | basically | fwiw | fyi | im[h]?o | afai[ck]t? | iirc | ping | oops | yep | yup
+    | (?:right|sure|cool|nice|great|no|wait|sigh|heh|hah?a?)(?=[,.!:]) | apparently | maybe
+    | just | yes | yeah | please | pl[sz] | lol | omg | wow | [*>]+(?=[ ])
     | sorry(?:[ ](?:to[ ]bother[ ]you|if[ ][^,.]{{,40}}(?=[,.])|for[ ][^,.]{{,30}}(?=[,.])))?
     | excuse[ ]me | out[ ]of[ ]curiosity | for[ ]some[ ]reason | by[ ]the[ ]way
     | on[ ]an?[ ]?(?:different|other|unrelated)[ ]note
@@ -52,7 +54,8 @@ OPENING = re.compile(
     | (?:(?:{_I_AM}|i)[ ])?(?:just[ ])?(?:wonder(?:ing)?|curious)
     | (?:{_I_AM}[ ])?(?:trying[ ]to|looking[ ](?:for|to))
     | (?:i|we)(?:['’]d|[ ]would)?[ ](?:just[ ])?(?:(?:want|need|like)(?:[ ]to)?|wanna)(?:[ ]know)?
-    | i[ ]think(?:[ ]that)? | (?:it[ ])?(?:seems|looks[ ]like)(?:[ ]that)?(?![ ]to\b)
+    | i[ ](?:just[ ])?(?:think|guess|believe|noticed?|suspect|mean)(?:[ ]that)?
+    | (?:it[ ])?(?:seems|looks[ ]like)(?:[ ]that)?(?![ ]to\b)
     | {_I_HAVE}(?![ ](?:not|to)\b) | (?:{_I_AM}|i)(?=[ ]) | (?:my|the|an?|any|some)(?=[ ])
     )(?![\w'’/+]|[.-]\w)[\s,，、:;!]*(?:-[ ])?)+""",
     re.VERBOSE,
@@ -63,47 +66,5 @@ REQUEST = r"""(?:how[ ](?:do|can|would)[ ](?:i|you)|(?:does|can|could)[ ](?:any|
     |is[ ]there[ ]an?y?|is[ ]it[ ]possible|any[ ]ideas?|(?<=,[ ])any(?:one|body))\b"""
 """Starts a new sentence, whether or not the last was given a full stop."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-ARTICLES = _words("a an the my some just really please")
-"""Words that a headline can do without."""
-
-LOOSE_ENDS = ARTICLES | _words(
-    "and or but so because if when while that which with without to of in on at for from by as "
-    "into about i i'm im it is are was am be has have can do does how what any this via like than "
-    "pls plz thanks thx guys anyone lol btw here though"
-)
-"""Words that a shortened title should not end with."""
-
-SLOW_STARTS = LOOSE_ENDS - _words("without how what which") | _words(
-    "there there's would could will might should able we you me it's its someone anybody case "
-    "seem seems get got reason know been thing"
-)
-"""Words that a shortened title need not start with."""
-
-TROUBLE = _words(
-    "not no can't cant cannot won't wont doesn't doesnt isn't isnt unable error errors fail fails "
-    "failed failing broken broke crash crashes crashed crashing freezes hangs stopped stuck slow "
-    "missing lost freezing frozen stops disappeared locked refused denied"
-)
-
-_SUBJECTS = _words("ubuntu linux windows install installed file bug")
-"""Among the commonest words only because the word table comes from a Linux channel."""
-_CHATTER = _words(
-    "hi hello hey morning evening afternoon everyone everybody guys folks people someone anybody "
-    "somebody please question questions problem problems issue idea ideas sorry thanks thank "
-    "quick wondering trying tried fix solve wrong thing things stuff really anything something "
-    "lol yeah okay well i'm im i've ive it's its don't dont new newbie noob advance appreciated "
-    "suggestions happening happened again bye night hmm ask tell me here around "
-    "seen before same fact those these kind sure darn few little bit lot thought "
-    "better different work works working doing going"
-)
-
-
-@cache
-def dull_words() -> frozenset[str]:
-    """The tokens, and words as typed, that tell nothing of a subject."""
-    return (commonest() - _SUBJECTS) | NOT_WORDS | LOOSE_ENDS | SLOW_STARTS | _CHATTER
+DULL = FILLERS | NOT_WORDS | {"not", "no", "yes", "out", "up", "then", "one"}
+"""The tokens that tell nothing of a subject."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 from math import log, sqrt
 
-from unbraid.digest.filler import dull_words
+from unbraid.digest.filler import DULL
 from unbraid.model import Line
 from unbraid.text.bots import is_bot
 from unbraid.text.formatting import strip_formatting
@@ -24,7 +24,7 @@ _USUAL_WORDS = 4
 def highlights(lines: Sequence[Line], count: int = 3) -> list[Line]:
     """Up to `count` lines, in their order, that between them use the most of what is discussed."""
     nicks = tokenise({line.nick for line in lines})
-    ignored = dull_words().union(nicks)
+    ignored = DULL.union(nicks)
     words = [set(tokenise(split(line.text))) - ignored for line in lines]
     # Saying a thing again word for word adds no weight to it.
     uses = Counter(chain.from_iterable(set(map(frozenset, words))))

@@ -1,37 +1,16 @@
 """Who asks in a thread, and where each line stands in it."""
 
-import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import NamedTuple
 
-from unbraid.digest.filler import dull_words
+from unbraid.digest.answers import corrects, stands_alone
+from unbraid.digest.filler import DULL
+from unbraid.digest.speakers import name_of
 from unbraid.model import Line
-from unbraid.text.bots import is_bot
-from unbraid.text.formatting import strip_formatting
-from unbraid.text.nicks import fold
+from unbraid.text.bots import Feed, feed_of, is_bot
+from unbraid.text.marks import COMMAND
 
 Tokens = tuple[str, ...]
-Place = tuple[int, ...]
-
-FEATURES = (
-    "opens",
-    "by_asker",
-    "by_bot",
-    "names_asker",
-    "addressed",
-    "follows_asker",
-    "follows_self",
-    "replies_to_asker",
-    "replies_to_opening",
-    "replies_to_previous",
-    "earlier_lines",
-    "earlier_by_asker",
-    "earlier_by_others",
-    "earlier_by_self",
-    "length",
-)
-"""What a `Place` holds, in order. It is a plain tuple because every line needs one."""
-OPENS, BY_ASKER = FEATURES.index("opens"), FEATURES.index("by_asker")
 
 _SMALL_TALK = 5
 """The most tokens in a line such as "good morning, all"."""
@@ -40,8 +19,32 @@ _ASKER_LINES = 4
 _FOR_ONESELF = frozenset({"i", "my", "anyone", "someone"})
 _FOR_ANOTHER = frozenset({"you", "your"})
 _AFTER_A_NICK = ((":",), (",",))
-_NICK_ENDING = re.compile(r"(?<=\w)(?:\|.*|\[.*\]|[_-](?:away|afk|work|home))?[_`^]*$")
-_RELAYED = re.compile(r"<[^<>]{1,40}>(?= )")
+
+
+class Place(NamedTuple):
+    """Where a line stands, given only the lines before it. The models read every field."""
+
+    opens: bool
+    """Whether it is the asker's first line. All before that is a preamble."""
+    by_asker: bool
+    by_bot: bool
+    stands_alone: bool
+    may_answer: bool
+    """Whether it stands alone and comes from a helper, who may have called up a bot's text."""
+    corrects_previous: bool
+    names_asker: bool
+    addressed: bool
+    follows_asker: bool
+    follows_self: bool
+    replies_to_asker: bool
+    replies_to_opening: bool
+    replies_to_previous: bool
+    in_feed: bool
+    earlier_lines: int
+    earlier_by_asker: int
+    earlier_by_others: int
+    earlier_by_self: int
+    length: int
 
 
 @dataclass(slots=True)
@@ -53,18 +56,24 @@ class Cast:
     has_asked: bool = False
     has_subject: bool = False
     """Whether the asker's small talk names anything, as "wifi is down" does."""
+    feed: str | None = None
+    """The name of the bot that opened the thread, if one did."""
     opening: int = 0
     lines: int = 0
     asker_lines: tuple[int, ...] = ()
     lines_by: dict[str, int] = field(default_factory=dict)
     previous_line: int = 0
     previous_speaker: str = ""
+    helper_called_bot: bool = False
+    """Whether the previous line was a helper's `!command`."""
 
     def place(self, line: Line, parent: int | None, tokens: Tokens) -> Place:
-        """Take the thread's next line. One that `opens` makes all before it a preamble."""
-        speaker, by_bot = _speaker(line.nick)
-        if "<" in line.text[:4] and (author := _RELAYED.match(strip_formatting(line.text))):
-            speaker, by_bot = author[0], False
+        """Take the thread's next line."""
+        speaker, report = name_of(line.nick), feed_of(line.text, line.kind)
+        # Only the first line of an announcement may look like one.
+        by_bot = report is not None or speaker == self.feed or is_bot(line.nick)
+        if by_bot and not self.lines:
+            self.feed = speaker
         if line.account and line.account == self.account:
             speaker = self.asker
         if not self.has_asked:
@@ -72,28 +81,37 @@ class Cast:
 
         asker, lines, lines_by = self.asker, self.lines, self.lines_by
         by_asker, by_self = lines_by.get(asker, 0), lines_by.get(speaker, 0)
-        place = (
-            not lines,
-            speaker == asker,
-            by_bot,
-            asker in line.text.lower(),
-            tokens[1:2] in _AFTER_A_NICK,
-            self.previous_speaker == asker,
-            self.previous_speaker == speaker,
-            parent in self.asker_lines,
-            parent == self.opening,
-            parent == self.previous_line,
-            lines,
-            by_asker,
-            lines - by_asker,
-            by_self,
-            len(tokens),
+        follows_self, follows = self.previous_speaker == speaker, parent == self.previous_line
+        alone = stands_alone(line.text, tokens, lines_by)
+        called_up = self.helper_called_bot and report in (None, Feed.LOOKUP, Feed.NOTICE)
+        place = Place(
+            opens=not lines,
+            by_asker=speaker == asker,
+            by_bot=by_bot,
+            stands_alone=alone,
+            may_answer=alone and speaker != asker and (called_up or not by_bot),
+            corrects_previous=(follows_self or (follows and speaker != asker))
+            and corrects(line.text, own_line=follows_self),
+            names_asker=asker in line.text.lower(),
+            addressed=tokens[1:2] in _AFTER_A_NICK,
+            follows_asker=self.previous_speaker == asker,
+            follows_self=follows_self,
+            replies_to_asker=parent in self.asker_lines,
+            replies_to_opening=parent == self.opening,
+            replies_to_previous=follows,
+            in_feed=self.feed is not None,
+            earlier_lines=lines,
+            earlier_by_asker=by_asker,
+            earlier_by_others=lines - by_asker,
+            earlier_by_self=by_self,
+            length=len(tokens),
         )
         if speaker == asker:
             self.asker_lines = (*self.asker_lines[1 - _ASKER_LINES :], line.id)
         if by_self or len(lines_by) < _MOST_PEOPLE:
             lines_by[speaker] = by_self + 1
         self.lines, self.previous_line, self.previous_speaker = lines + 1, line.id, speaker
+        self.helper_called_bot = speaker != asker and tokens[:1] == (COMMAND,)
         return place
 
     def _choose_asker(self, speaker: str, by_bot: bool, line: Line, tokens: Tokens) -> None:
@@ -103,7 +121,7 @@ class Cast:
             self.previous_line, self.previous_speaker = 0, ""
         if speaker == self.asker and not by_bot:
             self.has_asked = len(tokens) > _SMALL_TALK
-            self.has_subject |= not dull_words().issuperset(tokens)
+            self.has_subject |= not DULL.issuperset(tokens)
 
     def _takes_over(self, tokens: Tokens) -> bool:
         """Whether a reply asks for something, and not about what the opener wants."""
@@ -112,10 +130,4 @@ class Cast:
         if self.has_subject:
             return not _FOR_ONESELF.isdisjoint(tokens)
         # One uncommon word may be the opener's nick.
-        return len(set(tokens) - dull_words()) > 1
-
-
-@lru_cache(maxsize=1024)
-def _speaker(nick: str) -> tuple[str, bool]:
-    """The name that `ana`, `Ana_` and `ana|away` share, and whether it is a bot's."""
-    return _NICK_ENDING.sub("", fold(nick), count=1), is_bot(nick)
+        return len(set(tokens) - DULL) > 1

@@ -1,17 +1,15 @@
-"""A thread's running totals, and the status and quotes that follow from them."""
+"""A thread's running totals, from which its live digest follows."""
 
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf, log
 
-from unbraid.model import Line, Status
+from unbraid.digest.findings import MOST_KEY_LINES, Findings, best_of, chance_of, worth_of
+from unbraid.digest.places import Place
 
 UNCONFIRMED = -3.0
 """The logit of "solved" in a thread where the asker has not said how it went."""
-
-# The logits past which a thread counts as asking, and as solved. Chosen on ubuntu-dev.
-_ASKED = -0.6
-_SOLVED = -0.1
 
 _MOST_ANSWERS = 8
 _FAINT = 1e-9
@@ -19,52 +17,89 @@ _FAINT = 1e-9
 
 @dataclass(slots=True)
 class Tally:
+    """Takes no more room, and no more time for a line, however long its thread grows."""
+
     asks: float = _FAINT
     rambles: float = 0.0
-    offers: float = 0.0
+    offers: float = _FAINT
+    matters: float = 0.0
+    major: float = 0.0
     verdict: float = UNCONFIRMED
-    question: Line | None = None
+    question: int | None = None
     question_score: float = -inf
     answers: dict[int, float] = field(default_factory=dict)
     """The scores of the others' best lines, by id."""
     first_answer: int | None = None
-    own_answer: int | None = None
-    """The asker's line that reads most like a solution."""
-    own_answer_score: float = -inf
+    """The line with which the offers became likelier than not to hold an answer."""
+    own_answers: list[tuple[int, float]] = field(default_factory=list)
+    """The asker's line that reads most like a solution, if there is one, and its score."""
+    key: list[tuple[float, int]] = field(default_factory=list)
+    """The best lines' negated scores and ids."""
+    outcome: int | None = None
+    outcome_score: float = -inf
+    latest_reply: int | None = None
+    """The last line that might have been an answer."""
+    previous: int = 0
 
-    def add(self, line: Line, parent: int | None, by_asker: int, signs: Sequence[float]) -> None:
-        asks, offers, decides, rambles, verdict, question, answer, credit = signs
+    def add(self, line: int, parent: int | None, place: Place, signs: Sequence[float]) -> None:
+        asks, offers, decides, matters, major, rambles, verdict, *scores = signs
+        question, answer, credit, key, outcome, _ = scores
         self.asks += asks
         self.rambles += rambles
-        answers = self.answers
-        if by_asker:
-            if self.question:
+        self.matters += matters
+        self.major += major
+        if place.stands_alone:
+            self._consider_quoting(line, key, outcome)
+        if place.corrects_previous:
+            self.answers.pop(self.previous, None)
+            self.own_answers = [own for own in self.own_answers if own[0] != self.previous]
+        self.previous = line
+        if place.by_asker and not place.by_bot:
+            if self.question is not None:
                 # "Still broken" must undo "that worked", so the latest word on it counts most.
                 self.verdict += (verdict - self.verdict) * decides / (1 + decides)
-                if answer > self.own_answer_score:
-                    self.own_answer, self.own_answer_score = line.id, answer
-            if question > self.question_score:
-                self.question, self.question_score = line, question
-            if parent in answers:
-                answers[parent] += credit
-        else:
-            if len(answers) == _MOST_ANSWERS:
-                del answers[min(answers, key=answers.__getitem__)]
-            answers[line.id] = answer
-            self.offers += offers
-            if self.first_answer is None and self.offers > 1:
-                self.first_answer = line.id
+            if parent in self.answers:
+                self.answers[parent] += credit
+            self._add_from_asker(line, place, question, answer)
+        elif place.may_answer and self.question is not None:
+            self._add_from_helper(line, offers, answer)
 
-    def status(self) -> Status:
-        if log(self.asks) + self.rambles < _ASKED:
-            return Status.CHAT
-        if self.verdict > _SOLVED:
-            return Status.SOLVED
-        return Status.OPEN if self.first_answer is None else Status.ANSWERED
+    def findings(self, feed: bool) -> Findings:
+        answer = best_of(self.answers.items())
+        solution = best_of([*self.answers.items(), *self.own_answers])
+        return Findings(
+            asked=log(self.asks) + self.rambles,
+            offered=log(self.offers),
+            solved=self.verdict,
+            worth=worth_of(self.matters / (1 + self.matters), self.major / (1 + self.major)),
+            question=self.question,
+            first_answer=self.first_answer or (answer[1] if answer else self.latest_reply),
+            answer=answer,
+            solution=solution,
+            key=[(chance_of(-negated), line) for negated, line in self.key],
+            outcome=(chance_of(self.outcome_score), self.outcome) if self.outcome else None,
+            feed=feed,
+        )
 
-    def answer(self, status: Status) -> int | None:
-        """The best answer in a thread that has one."""
-        best = max(self.answers, key=self.answers.__getitem__, default=None)
-        if status is Status.SOLVED and (best is None or self.own_answer_score > self.answers[best]):
-            return self.own_answer
-        return best
+    def _consider_quoting(self, line: int, key: float, outcome: float) -> None:
+        # A thread's first words may be its news, but they are not how it ended.
+        if self.key and outcome > self.outcome_score:
+            self.outcome, self.outcome_score = line, outcome
+        insort(self.key, (-key, line))
+        del self.key[MOST_KEY_LINES:]
+
+    def _add_from_asker(self, line: int, place: Place, question: float, answer: float) -> None:
+        # An answer never comes before its question, so once there is one, the question stays.
+        if question > self.question_score and self.first_answer is None:
+            self.question, self.question_score = line, question
+            self.answers, self.own_answers, self.latest_reply = {}, [], None
+        elif place.stands_alone and (not self.own_answers or answer > self.own_answers[0][1]):
+            self.own_answers = [(line, answer)]
+
+    def _add_from_helper(self, line: int, offers: float, answer: float) -> None:
+        if len(self.answers) == _MOST_ANSWERS:
+            del self.answers[min(self.answers, key=self.answers.__getitem__)]
+        self.answers[line], self.latest_reply = answer, line
+        self.offers += offers
+        if self.first_answer is None and self.offers > 1:
+            self.first_answer = line

@@ -1,76 +1,80 @@
-"""Learns a thread's status, question and answer from `.digests` labels."""
+"""Trains the live digest model from `.digests` labels, through the totals that `Tally` keeps."""
 
 from collections.abc import Sequence
 from itertools import chain
 from random import Random
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 from msgspec.structs import replace
 
-from unbraid.digest.phrases import Phrases
-from unbraid.errors import UnbraidError
+from unbraid.digest.digester import findings_of
+from unbraid.digest.network import SIGNS, Network, signs
+from unbraid.digest.places import Cast, Place
+from unbraid.digest.speakers import as_said
+from unbraid.digest.tally import UNCONFIRMED
+from unbraid.digest.vocabulary import Array
+from unbraid.digest.whole.network import Logits
 from unbraid.evaluation.corpus import LabelledLog
-from unbraid.model import SPOKEN, Status
+from unbraid.model import Status
 from unbraid.models import Arrays
 from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
 from unbraid.text.words import split, tokenise
-from unbraid.training.digest import vocabulary
-from unbraid.training.digest.batches import Batch, encode
+from unbraid.training.digest.batches import LINES, Batch, shortened, thread_batch
 from unbraid.training.digest.cues import CUES
-from unbraid.training.digest.examples import Example, examples_of, found_tags, true_tags
-from unbraid.training.digest.fitting import fit
-from unbraid.training.digest.invented import announcements, variations
+from unbraid.training.digest.examples import Example, Part, parts_of
+from unbraid.training.digest.fitting import Drop, Fitter
+from unbraid.training.digest.invented import invented_examples, some
+from unbraid.training.digest.targets import FAINT, Targets, loss, targets_of
+from unbraid.training.digest.thresholds import Trial, fit_thresholds
+from unbraid.training.digest.vocabulary import RARE, Lexicon, lexicon_of
 
-_FEWEST_THREADS = 50
-_WIDTH = 24
-_RUNS = 4
-_EPOCHS = 4
-_FEWEST_SHOWN = 10_000
-"""With few labels, it takes more epochs to show the network this many threads."""
-
-# How many altered threads an epoch has for each true one, at most.
-_WITH_INVENTED_LINES = 0.5
-_FROM_A_FEED = 0.04
+_RUNS = 3
+_BATCHES = 2400
+_HIDDEN = 64
+_LEARNING_RATE = 5e-3
+_EVERYDAY_WORDS = 150
+# How many copies with hidden words there are for each true thread.
 _ON_ANOTHER_SUBJECT = 0.2
 _IN_ANOTHER_LANGUAGE = 0.05
-_EVERYDAY_WORDS = 150
+_SCORED_OUT = -60.0
 
 
-def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
+def train(logs: Sequence[LabelledLog], seed: int, runs: int = _RUNS) -> Arrays:
+    """The mean weights of several runs from one start, which vary much less than one run's."""
     labelled = [log for log in logs if log.digests]
-    true = [example for log in labelled for example in examples_of(log, true_tags(log))]
-    found = [example for log in labelled for example in examples_of(log, found_tags(log))]
-    if (usable := max(len(true), len(found))) < _FEWEST_THREADS:
-        raise UnbraidError(f"{usable} labelled threads are too few; label {_FEWEST_THREADS}")
-
-    tokens = [[tokenise(split(x.text)) for x in log.lines if x.kind in SPOKEN] for log in logs]
-    phrases = vocabulary.choose_phrases(tokens)
-    meanings = vocabulary.first_meanings(phrases, list(chain(*tokens)), _WIDTH, seed)
-    cues = vocabulary.cue_table(phrases)
-
-    random = Random(seed)
-    unaltered = [encode(example, phrases) for example in true + found]
-    epochs = range(max(_EPOCHS, _FEWEST_SHOWN // len(unaltered)))
-    runs = (
-        [unaltered + _altered(true or found, phrases, random) for _ in epochs] for _ in range(_RUNS)
-    )
-    weights = fit(runs, meanings, vocabulary.last_words(phrases), cues, seed)
-    return {"words": np.array(phrases.words), "pairs": phrases.pairs, "cues": cues, **weights}
+    parts, lexicon, random = parts_of(labelled), lexicon_of(labelled, seed), Random(seed)
+    threads = [_threads(part, lexicon, random) for part in parts]
+    fitter, start = Fitter(lexicon, _loss, _LEARNING_RATE, seed), _first_weights(lexicon, seed)
+    results: list[Arrays] = []
+    trials: list[Trial] = []
+    for run in range(runs):
+        held_out = run % len(parts) if len(parts) > 1 else None
+        shown = [x for number, own in enumerate(threads) if number != held_out for x in own]
+        results.append(fitter.fit(start, shown, _BATCHES))
+        if held_out is not None:
+            network = Network(_model(lexicon, results[-1], []))
+            trials += [(x, findings_of(network, x.lines, x.tags)) for x in parts[held_out].found]
+    mean = {name: np.mean([weights[name] for weights in results], axis=0) for name in results[0]}
+    return _model(lexicon, mean, trials)
 
 
-def _altered(examples: Sequence[Example], phrases: Phrases, random: Random) -> list[Batch]:
-    """Threads that stand for what one support channel's logs lack."""
+def _model(lexicon: Lexicon, weights: Arrays, trials: Sequence[Trial]) -> Arrays:
+    about = {"features": np.array(Place._fields + SIGNS), "thresholds": fit_thresholds(trials)}
+    return weights | lexicon.arrays(weights["meanings"]) | about
 
-    def some(share: float) -> list[Example]:
-        return random.sample(examples, round(share * len(examples)))
 
+def _threads(part: Part, lexicon: Lexicon, random: Random) -> list[Batch]:
+    """The part's examples, and altered ones that stand for what the logs lack."""
+    real = part.true or part.found
     everyday = commonest(_EVERYDAY_WORDS) | NOT_WORDS | set(chain(*chain(*CUES.values())))
+    foreign = map(_wordless, some(real, _IN_ANOTHER_LANGUAGE, random))
     return [
-        *(encode(varied, phrases) for varied in variations(some(_WITH_INVENTED_LINES), random)),
-        *(encode(report, phrases) for report in announcements(some(_FROM_A_FEED), random)),
-        *(encode(example, phrases, everyday) for example in some(_ON_ANOTHER_SUBJECT)),
-        *(encode(_wordless(x), phrases, NOT_WORDS) for x in some(_IN_ANOTHER_LANGUAGE)),
+        *(_encode(x, lexicon) for x in (*part.true, *part.found, *invented_examples(real, random))),
+        *(_encode(x, lexicon, everyday) for x in some(real, _ON_ANOTHER_SUBJECT, random)),
+        *(_encode(x, lexicon, NOT_WORDS) for x in foreign),
     ]
 
 
@@ -79,3 +83,68 @@ def _wordless(example: Example) -> Example:
     if "?" not in example.turns[0].line.text:
         return Example(example.turns[:1], Status.CHAT)
     return replace(example, status=Status.ANSWERED) if example.status is Status.SOLVED else example
+
+
+def _encode(example: Example, lexicon: Lexicon, known: frozenset[str] | None = None) -> Batch:
+    """One thread from its asker's first line on, as if all words but the `known` were rare."""
+    turns, cast = shortened(example).turns, Cast()
+    said = [as_said(turn.line) for turn in turns]
+    tokens = [tokenise(split(line.text)) for line in said]
+    places = [cast.place(*row) for row in zip(said, (t.parent for t in turns), tokens, strict=True)]
+    opening = max(row for row, place in enumerate(places) if place.opens)
+    turns, tokens, places = turns[opening:], tokens[opening:], places[opening:]
+    targets = targets_of(replace(example, turns=turns), tokens)
+    if known is not None:
+        tokens = [tuple(word if word in known else RARE for word in line) for line in tokens]
+    rows: dict[int | None, int] = {turn.line.id: row for row, turn in enumerate(turns)}
+    parents = np.array([[rows.get(turn.parent, row)] for row, turn in enumerate(turns)])
+    return thread_batch(lexicon.phrases, tokens, places, parents, targets)
+
+
+def _first_weights(lexicon: Lexicon, seed: int) -> Arrays:
+    normal = np.random.default_rng(seed).normal
+    inputs = lexicon.meanings.shape[1] + lexicon.cues.shape[1] + len(Place._fields)
+    # Most lines offer nothing, decide nothing and are no news.
+    bias = {"offers": -2.0, "decides": -2.0, "matters": -1.0, "major": -5.0, "outcome": -2.0}
+    weights = {
+        "hidden": normal(0, inputs**-0.5, (inputs, _HIDDEN)),
+        "offset": np.zeros(_HIDDEN),
+        "output": normal(0, 0.02, (_HIDDEN, len(SIGNS))),
+        "bias": np.array([bias.get(sign, 0.0) for sign in SIGNS]),
+    }
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def _loss(weights: Arrays, batch: Batch, meanings: Array, cues: Array, _: Drop) -> Array:
+    sign = dict(zip(SIGNS, signs(jnp, weights, meanings, cues, batch.places).T, strict=True))
+    place, targets, total = Place(*batch.places.T), Targets(*batch.targets.T), batch.total
+
+    def pooled(odds: Array) -> Array:
+        return jnp.log(total(odds) + FAINT)
+
+    decides = place.by_asker * sign["decides"] / (1 + sign["decides"])
+    credit = jax.ops.segment_sum(sign["credit"] * place.by_asker, batch.neighbours[:, 0], LINES)
+    found = Logits(
+        asked=pooled(sign["asks"]) + total(sign["rambles"]),
+        offered=pooled(sign["offers"] * place.may_answer),
+        solved=_latest(sign["verdict"], decides, place.opens),
+        matters=pooled(sign["matters"]),
+        major=pooled(sign["major"]),
+        question=jnp.where(place.by_asker, sign["question"], _SCORED_OUT),
+        answer=jnp.where(place.opens, _SCORED_OUT, sign["answer"] + credit * place.may_answer),
+        key=sign["key"],
+        outcome=sign["outcome"],
+        subject=sign["subject"],
+    )
+    return loss(found, targets._replace(question=targets.question * place.by_asker), total)
+
+
+def _latest(verdicts: Array, shares: Array, opens: Array) -> Array:
+    """The thread's verdict after each line, which replaces its share of the one before."""
+
+    def after(before: Array, line: tuple[Array, Array, Array]) -> tuple[Array, Array]:
+        verdict, share, opening = line
+        now = jnp.where(opening, UNCONFIRMED, before + (verdict - before) * share)
+        return now, now
+
+    return jax.lax.scan(after, jnp.float32(UNCONFIRMED), (verdicts, shares, opens))[1]

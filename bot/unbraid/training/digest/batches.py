@@ -1,85 +1,107 @@
 """Examples as arrays of one fixed shape, so that JAX compiles its step once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from random import Random
 from typing import NamedTuple
 
+import jax
 import numpy as np
+from msgspec.structs import replace
 
-from unbraid.digest.network import Array
-from unbraid.digest.phrases import RARE, Phrases
-from unbraid.digest.places import OPENS, Cast
-from unbraid.model import Status
-from unbraid.text.words import split, tokenise
+from unbraid.digest.places import Place, Tokens
+from unbraid.digest.vocabulary import Array, longest_phrases
+from unbraid.text.phrases import Phrases
 from unbraid.training.digest.examples import Example
 
 LINES = 512
-_PHRASES = 12_000
-_LONGEST_THREAD = 150
+_PHRASES = 9000
+_LONGEST_THREAD = 130
+"""So many lines never have more phrases than a batch holds."""
+_MOST_EPOCHS = 8
+_FEWEST_BATCHES = 150
 
 
 class Batch(NamedTuple):
-    """Some threads, end to end. Padding belongs to the last line, which has no labels."""
+    """Some threads, end to end. Padding is a thread of its own, which has no targets."""
 
     phrases: Array
     line_of_phrase: Array
+    threads: Array
+    """Each line's thread, known by its first row."""
+    neighbours: Array
+    """[line, kind of neighbour]: rows of this batch."""
     places: Array
-    parents: Array
-    """Each line's parent, or the line itself if that is not here."""
-    statuses: Array
-    """[line, status]: true at a thread's last line, for its label."""
-    questions: Array
-    answers: Array
+    targets: Array
+    hindsight: Array
+    vectors: Array
+
+    def total(self, values: Array) -> Array:
+        """For each line, the sum of the values over its thread."""
+        return jax.ops.segment_sum(values, self.threads, LINES, indices_are_sorted=True)[
+            self.threads
+        ]
 
 
-def encode(example: Example, phrases: Phrases, known: frozenset[str] | None = None) -> Batch:
-    """One thread, as if all words but the `known` were rare."""
-    turns = example.turns[:_LONGEST_THREAD]
-    tokens = [tokenise(split(turn.line.text)) for turn in turns]
-    cast = Cast()
-    places = [cast.place(t.line, t.parent, words) for t, words in zip(turns, tokens, strict=True)]
-    opening = max(index for index, place in enumerate(places) if place[OPENS])
-    turns, tokens, places = turns[opening:], tokens[opening:], places[opening:]
-    if known is not None:
-        tokens = [tuple(word if word in known else RARE for word in line) for line in tokens]
+def shortened(example: Example) -> Example:
+    return replace(example, turns=example.turns[:_LONGEST_THREAD])
 
-    found, starts = phrases.find(tokens)
-    rows: dict[int | None, int] = {turn.line.id: row for row, turn in enumerate(turns)}
-    statuses = np.zeros((len(turns), len(Status)), bool)
-    statuses[-1] = [status is example.status for status in Status]
+
+def thread_batch(
+    phrases: Phrases,
+    tokens: Sequence[Tokens],
+    places: Sequence[Place],
+    neighbours: Array,
+    targets: Array,
+) -> Batch:
+    """One thread, with nothing yet that only the whole-thread model reads."""
+    found, starts = longest_phrases(phrases, tokens)
+    nothing = np.zeros((len(tokens), 0), np.float32)
     return Batch(
-        found,
-        np.repeat(np.arange(len(turns)), np.diff(starts, append=len(found))),
+        found.astype(np.int32),
+        np.repeat(np.arange(len(tokens), dtype=np.int32), np.diff(starts, append=len(found))),
+        np.zeros(len(tokens), np.int32),
+        neighbours.astype(np.int32),
         np.array(places, np.float32),
-        np.array([rows.get(turn.parent, row) for row, turn in enumerate(turns)]),
-        statuses,
-        np.array([turn.line.id in example.question for turn in turns]),
-        np.array([turn.line.id in example.answer for turn in turns]),
+        targets,
+        nothing,
+        nothing,
     )
 
 
-def pack(threads: Iterable[Batch]) -> Iterator[Batch]:
+def schedule(threads: Sequence[Batch], most: int, random: Random) -> tuple[int, Iterator[Batch]]:
+    """How many batches to show a network, and those batches."""
+    epoch = sum(len(thread.places) for thread in threads) / LINES
+    count = min(most, max(_FEWEST_BATCHES, round(epoch * _MOST_EPOCHS)))
+    return count, islice(_pack(lambda: random.sample(threads, len(threads))), count)
+
+
+def _pack(epoch: Callable[[], list[Batch]]) -> Iterator[Batch]:
     waiting: list[Batch] = []
     lines = phrases = 0
-    for thread in threads:
-        lines, phrases = lines + len(thread.places), phrases + len(thread.phrases)
-        if lines >= LINES or phrases > _PHRASES:
-            yield _joined(waiting)
-            waiting, lines, phrases = [], len(thread.places), len(thread.phrases)
-        waiting.append(thread)
-    yield _joined(waiting)
+    while True:
+        for thread in epoch():
+            lines, phrases = lines + len(thread.places), phrases + len(thread.phrases)
+            if lines >= LINES or phrases > _PHRASES:
+                yield _joined(waiting)
+                waiting, lines, phrases = [], len(thread.places), len(thread.phrases)
+            waiting.append(thread)
 
 
 def _joined(threads: Sequence[Batch]) -> Batch:
-    starts = np.cumsum([0, *(len(thread.places) for thread in threads)])
-    shifted = [
-        thread._replace(line_of_phrase=thread.line_of_phrase + at, parents=thread.parents + at)
-        for thread, at in zip(threads, starts, strict=False)
-    ]
-    phrases, line_of_phrase, *by_line = map(np.concatenate, zip(*shifted, strict=True))
+    joined = Batch(*map(np.concatenate, zip(*threads, strict=True)))
+    sizes = [len(thread.places) for thread in threads]
+    starts = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+    of_line, of_phrase = starts.repeat(sizes), starts.repeat([len(t.phrases) for t in threads])
     return Batch(
-        _padded(phrases, _PHRASES),
-        _padded(line_of_phrase, _PHRASES, LINES - 1),
-        *(_padded(array, LINES) for array in by_line),
+        _padded(joined.phrases, _PHRASES),
+        _padded(joined.line_of_phrase + of_phrase, _PHRASES, LINES - 1),
+        _padded(of_line, LINES, LINES - 1),
+        _padded(joined.neighbours + of_line[:, None], LINES, LINES - 1),
+        _padded(joined.places, LINES),
+        _padded(joined.targets, LINES),
+        _padded(joined.hindsight, LINES),
+        _padded(joined.vectors, LINES),
     )
 
 

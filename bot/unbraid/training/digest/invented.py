@@ -9,6 +9,12 @@ from unbraid.digest.titles import title_of
 from unbraid.model import Line, Status
 from unbraid.training.digest.examples import Example, Turn
 
+# How many threads of each kind there are for each real one, at most.
+_WITH_INVENTED_LINES = 1.0
+_FROM_A_FEED = 0.03
+_RHETORICAL_SHARE = 0.02
+_LONGEST_VARIED = 20
+
 
 def _lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in text.split("|")]
@@ -55,6 +61,14 @@ _COMMENTS = _lines(
     """works for me | that worked for me once | it works fine here | that should fix it |
     good to know, thanks | did that work? | is it fixed now? | let us know if it worked | +1"""
 )
+_RHETORICAL = _lines(
+    """why would anyone do that? | who needs sleep anyway? | isn't that great? | how cool is that? |
+    what could possibly go wrong? | who knew? | why is it always monday? | what was I thinking? |
+    is it friday yet? | how hard can it be? | why do I even bother? | who writes code like this? |
+    can you believe it? | where did the day go? | why can't we have nice things? | seriously? |
+    what kind of person designs an api like that? | don't you just love computers? |
+    why does everything have to be so hard? | who would have thought? | am I the only one awake?"""
+)
 _THANKS = _lines("thanks | thank you | thx | cheers | ok thanks | great, thanks | ah | ok")
 _EVENTS = _lines(
     """opened issue | closed issue | reopened bug | commented on | merged pull request | pushed to |
@@ -71,7 +85,18 @@ _FEED_FORMS = _lines(
 )
 
 
-def announcements(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+def invented_examples(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+    """Threads with invented lines, in proportion to these real ones."""
+    yield from _variations(some(examples, _WITH_INVENTED_LINES, random), random)
+    yield from _announcements(some(examples, _FROM_A_FEED, random), random)
+    yield from _rhetorical_questions(round(_RHETORICAL_SHARE * len(examples)), random)
+
+
+def some(examples: Sequence[Example], share: float, random: Random) -> list[Example]:
+    return random.sample(examples, round(share * len(examples)))
+
+
+def _announcements(examples: Sequence[Example], random: Random) -> Iterator[Example]:
     """A feed's reports on each example's subject, which ask nothing of the channel."""
     for example in examples:
         form, feed = random.choice(_FEED_FORMS), random.choice(["feed", "tracker", "newsbot"])
@@ -83,19 +108,27 @@ def announcements(examples: Sequence[Example], random: Random) -> Iterator[Examp
         yield Example(turns, Status.CHAT)
 
 
-def variations(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+def _rhetorical_questions(count: int, random: Random) -> Iterator[Example]:
+    """Questions that want no answer."""
+    for _ in range(count):
+        text = random.choice(["", "", "ugh, ", "heh, ", "so "]) + random.choice(_RHETORICAL)
+        yield Example([Turn(Line(1, 0, "marla", text), None)], Status.CHAT, worth=0)
+
+
+def _variations(examples: Sequence[Example], random: Random) -> Iterator[Example]:
     """Each example that asks something, with one invented turn of events."""
+    examples = [example for example in examples if len(example.turns) <= _LONGEST_VARIED]
     advice = [_answer(example).line.text for example in examples if _was_helped(example)]
     for example in examples:
         if example.status is Status.OPEN and len(example.turns) == 1:
-            yield _after_asking(example, random)
+            yield _after_asking(Example(example.turns, Status.OPEN, example.question), random)
         elif _was_helped(example):
             yield _after_advice(example, random.choice(advice), random)
 
 
 def _was_helped(example: Example) -> bool:
     others = {turn.line.id for turn in example.turns if turn.line.nick != _asker(example)}
-    return bool(example.answer) and example.answer[0] in others
+    return bool(example.question and example.answer) and example.answer[0] in others
 
 
 def _asker(example: Example) -> str:
@@ -153,5 +186,5 @@ def _then(example: Example, nick: str, text: str, random: Random) -> Example:
     last = example.turns[-1].line
     if last.nick != nick and random.random() < 0.5:
         text = f"{last.nick}: {text}"
-    turn = Turn(Line(last.id + 1, last.at, nick, text), last.id)
+    turn = Turn(Line(last.id + 1, last.at + random.choice([0, 20, 60, 300]), nick, text), last.id)
     return replace(example, turns=[*example.turns, turn])

@@ -1,0 +1,58 @@
+"""Which lines may be quoted as an answer, whatever a model thinks of them."""
+
+import re
+from collections.abc import Container
+
+from unbraid.digest.speakers import name_of
+from unbraid.text.marks import COMMAND, NOT_WORDS, PATH, URL
+from unbraid.text.words import is_correction, split, tokenise
+
+_LONGEST_EMPTY_LINE = 9
+"""In tokens. Any longer line says something."""
+_COURTESIES = NOT_WORDS.difference({URL, PATH}).union(
+    tokenise(
+        split(
+            """you're very most welcome yw np no problem prob probs worries my pleasure glad happy
+            to help could it I anytime any time enjoy have fun good luck thanks thank cheers hi
+            hello hey bye ping pong lol haha heh hehe hmm hm ok okay ah oh cool nice great sorry"""
+        )
+    )
+)
+_ADDRESS = r"(?:@?[^\s:,]+[:,][ ])??"
+_TAKES_BACK = re.compile(
+    rf"""{_ADDRESS}(?:(?:oh|ah|hm+|sorry|actually|no|wait)\W+)*
+    (?: oops|whoops|err+\b|erm?,|i[ ]meant\b|(?:no|oh)\W+wait|wait\W+no\b|actually\W+no\b
+      | scratch[ ]that|ignore[ ](?:that|me)|never[ ]?mind|nvm|my[ ](?:bad|mistake)|typo\b
+      | wrong[ ](?:link|url|command|channel|window|paste)|that(?:'s|[ ]is|[ ]was)[ ]wrong
+      | (?<=sorry,[ ])i[ ]mean\b|i[ ]was[ ]wrong )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CONTRADICTS = re.compile(
+    rf"""{_ADDRESS}
+    (?: (?:no|nope|nah)(?:[,.!]|$|[ ](?:it|that|don'?t)\b)|wrong\b|not[ ]true|don'?t[ ]do[ ]that
+      | that(?:'?s|[ ]is)[ ](?:wrong|incorrect|not[ ](?:true|right|correct))
+      | that[ ](?:won'?t|will[ ]not|can'?t)[ ]work )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def stands_alone(text: str, tokens: tuple[str, ...], people: Container[str]) -> bool:
+    """Whether a line is more than a nick, a courtesy, a mended word or a call to a bot."""
+    if tokens[:1] == (COMMAND,):
+        return False
+    if len(tokens) > _LONGEST_EMPTY_LINE:
+        return True
+    chunks = [chunk for chunk in split(text) if name_of(chunk.strip("@<>:,.!?+")) not in people]
+    if len(chunks) == 1 and chunks[0].endswith((":", ",")):
+        return False
+    words = tokenise(chunks)
+    # "No" is an answer, though "no problem" is not.
+    says_no = [word for word in words if word not in NOT_WORDS] == ["no"]
+    return says_no or not (_COURTESIES.issuperset(words) or is_correction(chunks))
+
+
+def corrects(text: str, *, own_line: bool) -> bool:
+    """Whether a line says that the line before it, by the same speaker or another, was wrong."""
+    if not own_line:
+        return bool(_CONTRADICTS.match(text))
+    return bool(_TAKES_BACK.match(text)) or (len(text) < 60 and is_correction(split(text)))

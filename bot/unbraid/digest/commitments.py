@@ -1,0 +1,62 @@
+"""The lines in which something is decided or promised, found by their English wording."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from unbraid.digest.filler import DULL
+from unbraid.digest.speakers import as_said
+from unbraid.model import Digest, Line
+from unbraid.text.bots import is_automatic
+from unbraid.text.words import split, tokenise
+
+
+class Pledge(StrEnum):
+    DECISION = "decision"
+    PROMISE = "promise"
+
+
+class Commitment(Struct, frozen=True):
+    kind: Pledge
+    thread: int
+    line: Line
+
+
+_WORK = r"""(?:fix|write|merge|release|review|upload|push|file|send|e?mail|update|add|commit|tag
+    |submit|create|open|post|publish|prepare|draft|document|implement|land|backport|revert|remove
+    |drop|move|rename|port|ship|deploy|handle|sponsor|rebase|bump|switch|postpone|freeze|close
+    |work[ ]on|take[ ](?:care|on|over)|set[ ]up|follow[ ]up|look[ ]into|put[ ](?:together|up))\b"""
+_SOON = r"(?:(?:just|also|then|now|definitely|try[ ](?:to|and)|go[ ]ahead[ ]and)[ ])*"
+_WORDING = re.compile(
+    rf"""\b(?: (?P<decision>
+          we(?:'ve|[ ]have)?[ ](?:all[ ])?(?:agreed|decided)[ ](?:to|that|on)\b
+        | (?:the[ ])?(?:decision|consensus)[ ]is\b | (?:it's|that's)[ ](?:decided|settled)
+        | (?:let'?s|we'll|we[ ]will|we're[ ]going[ ]to)[ ]{_SOON}(?:{_WORK}|go[ ]with|stick|keep) )
+      | (?P<promise> (?:i'll|i[ ]will|i'?m[ ](?:going[ ]to|gonna))[ ]{_SOON}{_WORK} ) )""",
+    re.VERBOSE,
+)
+_MAY_HAVE_WORDING = re.compile(r"'ll |will |let'?s |going to|gonna|agreed|deci|consensus|settled")
+_SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
+_DOUBT = re.compile(r"\b(?:if|unless|maybe|perhaps|probably|whether|hope\w*|doubt|not|don't)\b")
+_FEWEST_TELLING_WORDS = 2
+"""With fewer, as in "I'll fix it", a line means nothing away from its thread."""
+
+
+def commitments(digest: Digest, lines: Sequence[Line]) -> Iterator[Commitment]:
+    """The decisions and promises among these lines of a thread."""
+    for line in lines:
+        text = line.text.lower().replace("’", "'")
+        if _MAY_HAVE_WORDING.search(text) and not is_automatic(as_said(line)):
+            kinds = filter(None, map(_pledge_in, _SENTENCE_END.split(text)))
+            if kind := next(kinds, None):
+                yield Commitment(kind, digest.thread, line)
+
+
+def _pledge_in(sentence: str) -> Pledge | None:
+    match = _WORDING.search(sentence)
+    if not match or "?" in sentence[-2:] or _DOUBT.search(sentence, 0, match.start()):
+        return None
+    telling = set(tokenise(split(sentence[match.start() :]))) - DULL
+    return Pledge(str(match.lastgroup)) if len(telling) >= _FEWEST_TELLING_WORDS else None

@@ -1,0 +1,156 @@
+"""Chooses what to tell someone who was away. It reads stored digests, and runs no model."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from unbraid.digest.commitments import Commitment, commitments
+from unbraid.digest.feeds import FeedNews, fold_feeds
+from unbraid.digest.highlights import highlights
+from unbraid.digest.speakers import as_said
+from unbraid.model import Digest, Line
+from unbraid.text.bots import is_automatic, is_bot
+from unbraid.text.nicks import fold
+from unbraid.text.spans import ALL_TIME, Span
+
+ReadLines = Callable[[Sequence[int]], Mapping[int, Sequence[Line]]]
+"""Gives the lines of these threads in order, by thread. It may leave out those outside the span."""
+
+_LEAST_WEIGHT = 0.4
+"""Anything lighter is likely to be small talk."""
+_HEED_SHARE = 0.3
+"""The power of the share of a thread that falls in the span, by which its worth is scaled."""
+_SHARE_OF_OUTCOME = 0.5
+_MAJOR = 1.4
+"""From this weight on, an item has three quotes and not two."""
+_READ_AT_ONCE = 24
+
+
+class Item(Struct, frozen=True):
+    """One thread's part in the span. Every line and person here is from inside the span."""
+
+    digest: Digest
+    """Its `thread`, `title` and `status` are those of the whole thread."""
+    weight: float
+    """How sorry a regular would be to miss it, from 0 to 2."""
+    people: tuple[str, ...]
+    """Who took part, the most talkative first, without bots."""
+    quotes: tuple[Line, ...]
+    """The point and how it ended, in the order in which they were said."""
+    outcome: Line | None
+    """The one of the quotes that says how it ended, if one does."""
+    size: int
+    """How many lines it has in the span."""
+    began_earlier: bool
+    last_at: float
+
+
+class Recap(Struct, frozen=True):
+    items: list[Item]
+    """The weightiest first. Together they quote no more lines than the budget."""
+    feeds: list[FeedNews]
+    """Announcements that nobody took up, by bot. They are outside the budget."""
+    commitments: list[Commitment]
+    """The decisions and promises in the items' threads, in order. They are outside it too."""
+
+
+def recap(
+    digests: Iterable[Digest], read_lines: ReadLines, budget: int, span: Span = ALL_TIME
+) -> Recap:
+    """The recap of the threads that have lines in the span, quoting at most `budget` lines.
+
+    Only the feeds and the worthiest threads are read, so a long span costs little more.
+    """
+    ranked = sorted(digests, key=lambda digest: -digest.worth)
+    feeds = [digest for digest in ranked if digest.feed]
+    lines = _read(feeds, read_lines, span)
+    unheeded = {thread for thread, own in lines.items() if not _people(own, feed=True)}
+    worthy = [d for d in ranked if d.worth >= _LEAST_WEIGHT and d.thread not in unheeded]
+
+    weighed: list[tuple[float, Digest]] = []
+    for start in range(0, len(worthy), _READ_AT_ONCE):
+        batch = worthy[start : start + _READ_AT_ONCE]
+        # No thread weighs more than its worth, and each item takes at least one line.
+        if sum(weight >= batch[0].worth for weight, _ in weighed) >= budget:
+            break
+        lines |= _read([digest for digest in batch if not digest.feed], read_lines, span)
+        weighed += [(_weight(d, lines[d.thread]), d) for d in batch if d.thread in lines]
+
+    items = list(_items(sorted(weighed, key=lambda pair: -pair[0]), lines, budget))
+    found = [c for item in items for c in commitments(item.digest, lines[item.digest.thread])]
+    return Recap(
+        items,
+        fold_feeds(lines[thread] for thread in sorted(unheeded)),
+        sorted(found, key=lambda commitment: commitment.line.at),
+    )
+
+
+def _read(digests: Sequence[Digest], read_lines: ReadLines, span: Span) -> dict[int, list[Line]]:
+    """The lines inside the span, for those of the threads that have any."""
+    found = read_lines([digest.thread for digest in digests]) if digests else {}
+    start = -float("inf") if span.start is None else span.start
+    end = float("inf") if span.end is None else span.end
+    inside = {
+        digest.thread: [line for line in found.get(digest.thread, ()) if start <= line.at < end]
+        for digest in digests
+    }
+    return {thread: lines for thread, lines in inside.items() if lines}
+
+
+def _weight(digest: Digest, lines: Sequence[Line]) -> float:
+    """The thread's worth, less as less of it happened in the span."""
+    if len(lines) >= digest.size:
+        return digest.worth
+    inside = {line.id for line in lines}
+    key_share = len(inside.intersection(digest.key)) / max(1, len(digest.key))
+    share = (key_share + len(lines) / digest.size) / 2
+    if digest.outcome in inside:
+        share = max(share, _SHARE_OF_OUTCOME)
+    return digest.worth * float(share**_HEED_SHARE)
+
+
+def _items(
+    weighed: Iterable[tuple[float, Digest]], lines: Mapping[int, Sequence[Line]], budget: int
+) -> Iterator[Item]:
+    for weight, digest in weighed:
+        if budget <= 0 or weight < _LEAST_WEIGHT:
+            return
+        own = lines[digest.thread]
+        quotes = _quotes(digest, own, min(budget, 3 if weight >= _MAJOR else 2))
+        budget -= len(quotes)
+        yield Item(
+            digest,
+            weight,
+            _people(own, digest.feed),
+            quotes,
+            outcome=next((line for line in quotes if line.id == digest.outcome), None),
+            size=len(own),
+            began_earlier=own[0].id != digest.thread,
+            last_at=own[-1].at,
+        )
+
+
+def _quotes(digest: Digest, lines: Sequence[Line], count: int) -> tuple[Line, ...]:
+    """The point, then how it ended, then the other key lines, as far as the count goes."""
+    rows = {line.id: row for row, line in enumerate(lines)}
+    key = [rows[line] for line in digest.key if line in rows]
+    question, answer, outcome = (
+        rows.get(line) if line else None
+        for line in (digest.question, digest.answer, digest.outcome)
+    )
+    point = question if question is not None else key[0] if key else None
+    # "Thanks, that worked" says less than the answer that worked.
+    endings = [answer, outcome] if question is not None else [outcome]
+    wanted = dict.fromkeys(row for row in (point, *endings, *key) if row is not None)
+    chosen = tuple(lines[row] for row in sorted(list(wanted)[:count]))
+    return chosen or tuple(highlights(lines, count))
+
+
+def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
+    said = [as_said(line) for line in lines]
+    # Only the first line of an announcement may look like one.
+    bots = {line.nick for line in said if is_automatic(line)} if feed else set()
+    nicks = [line.nick for line in said if line.nick not in bots and not is_bot(line.nick)]
+    shown = {fold(nick): nick for nick in nicks}
+    return tuple(shown[name] for name, _ in Counter(map(fold, nicks)).most_common())

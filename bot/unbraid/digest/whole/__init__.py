@@ -1,0 +1,144 @@
+"""Digests a refined thread as a whole, with hindsight and the encoder's vectors."""
+
+from collections.abc import Sequence
+from functools import cache
+from heapq import nlargest
+
+import numpy as np
+
+from unbraid import models
+from unbraid.digest.findings import MOST_KEY_LINES, Findings, Quote, Thresholds, worth_of
+from unbraid.digest.places import Place
+from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs
+from unbraid.digest.whole.features import Hindsight, Neighbours, WholeThread, describe
+from unbraid.digest.whole.network import Logits, logits, sigmoid
+from unbraid.digest.whole.title import Chances, WordFeatures, WordWeigher, title_of_whole
+from unbraid.encoder import Vectors, unit_vectors
+from unbraid.errors import UnbraidError
+from unbraid.model import Digest, Line, Tag
+
+FEATURES = Place._fields + Hindsight._fields + Neighbours._fields + WordFeatures._fields
+"""A model keeps this list, so that one made for other features is refused."""
+
+_RIVAL_ANSWER = 0.25
+"""A line with this share of the best answer's chance is an answer too."""
+
+
+class WholeReader:
+    """A few trained networks, whose logits are averaged."""
+
+    def __init__(self, arrays: models.Arrays) -> None:
+        if tuple(arrays["features"]) != FEATURES:
+            raise KeyError("features")
+        self._vocabulary = Vocabulary(arrays)
+        self._weights = {
+            name.removeprefix("network_"): array.astype(np.float32)
+            for name, array in arrays.items()
+            if name.startswith("network_")
+        }
+
+    def read(self, thread: WholeThread, vectors: Vectors) -> tuple[Findings, Chances]:
+        found = self._logits(thread, vectors)
+        chances = Chances(
+            question=_shares(found.question),
+            answer=_shares(found.answer),
+            key=sigmoid(found.key).tolist(),
+            outcome=sigmoid(found.outcome).tolist(),
+            subject=_shares(found.subject),
+        )
+        return _findings(thread, found, chances), chances
+
+    def _logits(self, thread: WholeThread, vectors: Vectors) -> Logits:
+        meanings, cues = self._vocabulary.sums(thread.tokens)
+        places = np.array(thread.places, np.float32)
+        # Each network has its own columns of the meanings.
+        by_network = np.split(meanings, len(self._weights["words"]), axis=1)
+        found = logits(
+            np,
+            self._weights,
+            np.stack([line_inputs(np, own, cues, places) for own in by_network]),
+            thread.hindsight,
+            unit_vectors(vectors),
+            thread.neighbours,
+            total=lambda values: values.sum(-2, keepdims=True),
+        )
+        return Logits(*(by_network.sum(0) / len(by_network) for by_network in found))
+
+
+def digest_whole(
+    lines: Sequence[Line], tags: Sequence[Tag], vectors: Vectors, model: str | None = None
+) -> Digest:
+    """The digest of a thread, given all its lines in order, and a tag and a vector for each."""
+    reader, thresholds, weigher = _load(model)
+    thread = describe(lines, tags)
+    findings, chances = reader.read(thread, vectors)
+    title = title_of_whole(thread, chances, weigher)
+    return thresholds.digest(tags[0].thread, len(lines), title, findings)
+
+
+@cache
+def _load(path: str | None) -> tuple[WholeReader, Thresholds, WordWeigher]:
+    arrays = models.load("whole_digest", path)
+    try:
+        return WholeReader(arrays), Thresholds(*arrays["thresholds"].tolist()), WordWeigher(arrays)
+    except KeyError:
+        raise UnbraidError(
+            f"{path} is not a whole-thread digest model for this version: train it again"
+        ) from None
+
+
+def _findings(thread: WholeThread, found: Logits, chances: Chances) -> Findings:
+    lines, places = thread.lines, thread.places
+
+    def best(rows: Sequence[int], among: Sequence[float]) -> Quote | None:
+        row = max(rows, key=among.__getitem__, default=None)
+        return None if row is None else (among[row], lines[row].id)
+
+    # A line that is said again is quoted only once.
+    first_rows = {line.text: row for row, line in reversed(list(enumerate(lines)))}
+    quotable = [row for row in sorted(first_rows.values()) if places[row].stands_alone]
+    by_people = [row for row, place in enumerate(places) if not place.by_bot]
+    asking = max(by_people, key=chances.question.__getitem__, default=None)
+    offers, own = ([], []) if asking is None else _possible_answers(thread, asking)
+    corrected = {row - 1 for row, place in enumerate(places) if place.corrects_previous}
+    standing = [row for row in offers if row not in corrected]
+    enough = _RIVAL_ANSWER * max((chances.answer[row] for row in offers), default=0)
+    return Findings(
+        asked=float(found.asked[0]),
+        offered=float(found.offered[0]),
+        solved=float(found.solved[0]),
+        worth=worth_of(float(sigmoid(found.matters[0])), float(sigmoid(found.major[0]))),
+        question=None if asking is None else lines[asking].id,
+        first_answer=next((lines[r].id for r in offers if chances.answer[r] >= enough), None),
+        answer=best(standing, chances.answer),
+        solution=best(standing + [row for row in own if row not in corrected], chances.answer),
+        key=[
+            (chances.key[row], lines[row].id)
+            for row in nlargest(MOST_KEY_LINES, quotable, key=chances.key.__getitem__)
+        ],
+        # A thread's first words may be its news, but they are not how it ended.
+        outcome=best(quotable[1:], chances.outcome),
+        feed=thread.feed,
+    )
+
+
+def _possible_answers(thread: WholeThread, asking: int) -> tuple[list[int], list[int]]:
+    """The rows after the question that stand alone: the others', and the asker's own."""
+    offers: list[int] = []
+    own: list[int] = []
+    question, asker = thread.lines[asking].text, thread.speakers[asking]
+    for row in range(asking + 1, len(thread.lines)):
+        place = thread.places[row]
+        may_be_quoted = place.may_answer or (place.stands_alone and not place.by_bot)
+        if may_be_quoted and thread.lines[row].text != question:
+            is_own = thread.speakers[row] == asker or (
+                place.by_asker and thread.places[asking].by_asker
+            )
+            (own if is_own else offers).append(row)
+    return offers, own
+
+
+def _shares(scores: Array) -> list[float]:
+    odds = np.exp(scores - scores.max())
+    shares: list[float] = (odds / odds.sum()).tolist()
+    return shares
