@@ -82,6 +82,7 @@ LOGS = {
             "* ana is now known as tired": ("action", "ana", "is now known as tired"),
             "*** ana!~a@host sets mode: +i": CLOSES,
             "-NickServ- for you alone": None,
+            "-card.example.net- *** Found your hostname": None,
             "* ana has quit (smoking)": ("action", "ana", "has quit (smoking)"),
         },
     ),
@@ -327,6 +328,7 @@ LOGS = {
             "@+draft/reply=1 :ana!a@host PRIVMSG #orbit :\x01ACTION checks\x01": CHECKS,
         },
     ),
+    "colabti": ("[09:12] ", {"*** ana joined": JOINS, "*** ana left": ("part", "ana", "")}),
     "plain": ("18:06:16 ", {"<ana> #topic Releases": ("message", "ana", "#topic Releases")}),
 }
 
@@ -429,6 +431,7 @@ def test_other_text_is_no_log(tmp_path, rows):
         "10:00 * ana (~a@hos",
         "=== ana [n=a@hos",
         "10:00 * ana joined #orbit (~a@host)",
+        "10:00 * ana joined #orbit",
         "10:00 * Betritt: ana",
         "10:00 * ¦ ana went away",
         "10:00       ana » a message in an unknown theme",

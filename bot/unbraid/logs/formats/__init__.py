@@ -30,5 +30,6 @@ FORMATS = [
     desktop.QUASSEL,
     *bouncers.DIRCPROXY,
     bouncers.SOJU,
+    web.COLABTI,
 ]
 """Of two that explain a log equally well, the earlier is taken."""

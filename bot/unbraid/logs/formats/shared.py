@@ -32,13 +32,15 @@ TALK = RuleSet(
     [
         Rule(Kind.MESSAGE, rf"\((?P<nick>[^\s/]+)/#\S+\) {TEXT}"),
         Rule(Kind.ACTION, rf"{SPEAKER} \x01ACTION (?P<text>[^\x01]*)\x01?"),
+        Rule(None, r"-\w+(?:\.[\w-]+)+\.[a-z]+-[ \t].*"),  # A server's notice to the log's owner.
         Rule(Kind.NOTICE, rf"-{NICK}(?:[:/]#\S*)?-(?:[ \t]{TEXT})?"),
         Rule(None, rf"{SPEAKER} {NOT_LOGGED}"),
     ],
     r"(?=[-<(])",
 )
 
-STARRED_ACTION = RuleSet([Rule(Kind.ACTION, rf"{ACTOR}(?::#\S+)?{DOES}")], r"\*[ \t]+")
+_NO_EVENT = r"(?! (?:joined|left|parted) [#&]\S+(?: \(.*\))?$| (?:sets?|changed) modes?:? [+-])"
+STARRED_ACTION = RuleSet([Rule(Kind.ACTION, rf"{ACTOR}(?::#\S+)?{_NO_EVENT}{DOES}")], r"\*[ \t]+")
 
 STARLESS_ACTION = RuleSet([Rule(Kind.ACTION, rf"{ACTOR}(?<![|│])(?= [^|│»]){DOES}")], "(?<=   )")
 """From irssi's themes that align nicks to the right, and only for logs that show such nicks."""

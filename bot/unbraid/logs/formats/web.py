@@ -61,6 +61,15 @@ BOTBOT = Format(
     nick=RENAMED,
 )
 
+COLABTI = Format(
+    "colabti",
+    r"\*\*\* ",
+    join=rf"{NICK} joined(?: {CHANNEL})?",
+    part=rf"{NICK} left(?: {CHANNEL})?",
+    nick=RENAMED,
+    mode=rf"{NICK} sets mode: {MODES}",
+)
+
 UBUNTU = Format(
     "irclogs.ubuntu.com",
     "=== ",
