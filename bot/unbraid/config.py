@@ -100,7 +100,8 @@ class Channel(ChannelDefaults, frozen=True, kw_only=True):
 
 
 class Sasl(Section, frozen=True, kw_only=True):
-    mechanism: Literal["plain", "external"] = "plain"
+    mechanism: Literal["auto", "scram-sha-256", "plain", "external"] = "auto"
+    """`auto` is SCRAM-SHA-256 where the server offers it, and else PLAIN."""
     account: Name | None = None
     password: Secret | None = None
 
@@ -118,7 +119,7 @@ class Network(Section, frozen=True, kw_only=True):
     username: Name = "unbraid"
     password: Secret | None = None
     sasl: Sasl | None = None
-    send_interval: Annotated[float, Meta(ge=0)] = 1.0
+    send_interval: Annotated[float, Meta(ge=0)] = 2.0
     channels: tuple[Channel, ...] = ()
 
 

@@ -15,6 +15,8 @@ def network(*channels, **settings):
 class Scene:
     def __init__(self, *channels, caps="", support="", last_closed=()):
         self.records, self.whispers, self.departures = [], [], []
+        self.calls = []
+        """The observer's other calls, by name."""
         self.session = Session(network(*channels or ["#c"]), self, ServerClock(), last_closed)
         self.feed(f":irc.test CAP * ACK :{caps}", ":irc.test 001 bot :Welcome")
         self.feed(f":irc.test 005 bot {support} :are supported by this server")
@@ -48,11 +50,8 @@ class Scene:
     def said(self):
         return [(channel, line.kind, line.nick, line.text) for channel, line, _ in self.records]
 
-    def joined(self, room):
-        pass
-
-    def listening(self, room):
-        pass
+    def __getattr__(self, name):
+        return lambda *arguments: self.calls.append((name, *arguments))
 
     def left(self, room, at):
         self.departures.append(room.name)

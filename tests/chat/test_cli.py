@@ -82,7 +82,7 @@ def test_a_wrong_option_gets_one_line(arguments, advice):
         ({"password": {"env": "UNBRAID_UNSET"}}, "UNBRAID_UNSET"),
         ({"sasl": {"account": "a"}}, "needs sasl.password"),
         ({"sasl": {"mechanism": "external"}}, "needs a certificate"),
-        ({"fingerprint": "00" * 32}, "needs tls"),
+        ({"certificate": "bot.pem"}, "needs tls"),
         ({"tls": True, "fingerprint": "00"}, "SHA-256"),
         ({"tls": True, "ca_file": "missing.pem"}, "missing.pem"),
         ({"tls": True, "certificate": "unbraid.toml"}, "PEM"),

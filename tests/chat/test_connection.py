@@ -11,6 +11,7 @@ from tests.chat import harness
 from tests.chat.bots import NICK, ask, network
 from unbraid.chat import connector
 from unbraid.chat.connection import MAX_LINE, Connection
+from unbraid.chat.server_notes import ServerNotes
 from unbraid.testing.server import HOST
 
 
@@ -88,12 +89,12 @@ def test_sent_text_cannot_start_another_command_or_overflow():
     assert sent[:2] == [b"PRIVMSG #c :a QUIT QUIT b", ("PRIVMSG #c :" + "日" * 166).encode()]
 
 
-def test_a_server_that_says_nothing_times_out(monkeypatch):
+def test_a_server_that_says_nothing_times_out(monkeypatch, tmp_path):
     monkeypatch.setattr(connector, "LOGIN_TIMEOUT", 0.1)
 
     async def scenario():
         async with listening(lambda reader, writer: reader.read()) as settings:
-            attempt = connector.Connector(settings)
+            attempt = connector.Connector(settings, ServerNotes.beside(tmp_path / "a.db"))
             with pytest.raises(TimeoutError):
                 await attempt.open("")
             attempt.connection.abort("")

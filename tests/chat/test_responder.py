@@ -10,7 +10,7 @@ import pytest
 from tests.chat.harness import network
 from unbraid.chat.backend import Backend
 from unbraid.chat.handler import SessionHandler
-from unbraid.chat.outbox import BURST
+from unbraid.chat.pace import BURST
 from unbraid.chat.responder import MAX_PENDING
 from unbraid.chat.wire import parse
 from unbraid.commands.request import Message
@@ -32,13 +32,18 @@ def converse(answer, *lines, then=(), renamed=None, **channel):
         host.answer, host.renamed = answer, renamed or (lambda _: [])
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
-            handler = SessionHandler(settings, Backend(Mock(), host, pool), sent.append)
-            for line in [*OPENING, *lines]:
-                handler.session.feed(parse(line))
+            handler = SessionHandler(
+                settings, Backend(Mock(), host, pool, Mock(new_names=lambda _: {})), sent.append
+            )
+            for line in OPENING:
+                handler.feed(parse(line))
+            await asyncio.sleep(0.05)  # Asking for the modes has used some of the burst.
+            for line in lines:
+                handler.feed(parse(line))
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
         for line in then:
             handler.session.feed(parse(line))
-        while handler._outbox._queues:
+        while len(handler.outbox):
             await asyncio.sleep(0.01)
         return [line for line in sent if not line.startswith("MODE")]
 

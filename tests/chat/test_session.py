@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.chat.harness import Scene
-from unbraid.chat.session import MAX_HELD
+from unbraid.chat.line_filter import MAX_HELD
 
 NOON = "@time=2020-05-01T12:00:00.000Z"
 EARLIER = "@time=2020-05-01T11:00:00.000Z"
@@ -158,13 +158,14 @@ class TestHistory:
             f":irc.test BATCH +r {kind} #c",
             "@batch=r :irc.test BATCH +inner draft/multiline #c",
             "@time=2020-05-01T10:00:00Z;batch=inner;msgid=m :ana!u@h PRIVMSG #c :!threads",
-            f"{NOON};batch=r :ana!u@h MODE #c +o bob",
+            "@time=2020-05-01T10:30:00Z;batch=r :ana!u@h MODE #c +o bob",
             f"{NOON};batch=r :ana!u@h PRIVMSG bot :forgetme",
             ":irc.test BATCH -r",
             f"{LATER} :ana!u@h PRIVMSG #c :now",
         )
         assert [(line.at, line.msgid, replayed) for _, line, replayed in scene.records] == [
             (1588327200, "m", True),
+            (1588329000, None, True),
             (1588336200.25, None, False),
         ]
         assert not scene.shared_with("bob").is_operator
@@ -214,6 +215,7 @@ class TestHistory:
 
 WORDS = st.sampled_from(["#c", "@#c", "bot", "ana", "+o", "-k", "+x", "*", "", ":", "ACK", "642"])
 COMMANDS = "PRIVMSG JOIN PART KICK QUIT NICK TOPIC MODE ACCOUNT BATCH CAP 001 005 324 353 354 421"
+COMMANDS += " 004 366 RENAME FAIL"
 EVENTS = st.builds(
     lambda source, command, words: f":{source} {command} {' '.join(words)}",
     st.sampled_from(["bot!b@h", "ana!u@h", "bob", "irc.test", ""]),

@@ -3,6 +3,7 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
+from unbraid.chat.server_notes import ServerNotes
 from unbraid.commands.host import CommandHost
 from unbraid.ingest.live.writer_thread import WriterThread
 
@@ -13,3 +14,4 @@ class Backend:
     host: CommandHost
     pool: Executor
     """Where the host's blocking calls run."""
+    notes: ServerNotes

@@ -28,18 +28,18 @@ class BotClient(Connector):
     def __init__(
         self, network: Network, backend: Backend, joiner: Joiner, previous: SessionHandler | None
     ) -> None:
-        super().__init__(network)
+        super().__init__(network, backend.notes)
         self.handler = SessionHandler(
             network, backend, self.send, previous=previous, join_listener=joiner
         )
         self._session = self.handler.session
+        self._send_now = self.handler.outbox.send_now
         self._writer = backend.writer
         self._joiner = joiner
         self._greeted = asyncio.Event()
         self._backed_up = asyncio.Event()
         self._heard_something = False
         self._leaving = False
-        self._user_modes = ""
         self._server_token = network.server
         self._ping: tuple[str, float] | None = None
         """Our unanswered PING, and the time at which it left."""
@@ -59,11 +59,11 @@ class BotClient(Connector):
             if self.connection.connected and self.login.registered:
                 await self._quit()
         finally:
-            self.connection.abort("closed")
             self.handler.close()
+            self.hang_up()
 
     def receive(self, event: Event) -> None:
-        self._session.feed(event)
+        self.handler.feed(event)
         if event.command != "PRIVMSG":
             super().receive(event)
             self._notice(event)
@@ -76,20 +76,22 @@ class BotClient(Connector):
 
     def _notice(self, event: Event) -> None:
         match event.command, event.params:
-            case "004", [_, _, _, modes, *_]:
-                self._user_modes = modes
             case "376" | "422", _:
                 self._greeted.set()
             case "PING", [token, *_]:
                 self._server_token = token
             case "PONG", [*_, token] if self._ping and token == self._ping[0]:
-                self.handler.confirm(self._ping[1])
+                self.handler.confirm(self._ping[1], event.source)
             case "QUIT" | "NICK", _ if self._is_our_nick(event.nick):
                 # If we are the ones who lost it, services wanted that: the heartbeat tries later.
                 if not any(map(self._session.is_me, event.params[:1])):
                     self._recover_nick()
             case numeric, _ if numeric.startswith(("4", "5")) and numeric != "433":
-                self._joiner.on_error(self._session, event, self.send)
+                self._joiner.on_error(self.handler, event)
+            case "FAIL", ["JOIN", *_]:
+                self._joiner.on_refusal()
+            case "INVITE", [nick, name, *_] if self._session.is_me(nick):
+                self._joiner.on_invitation(self._session.configured(name))
 
     def _is_our_nick(self, nick: str) -> bool:
         fold = self._session.features.fold
@@ -97,7 +99,7 @@ class BotClient(Connector):
 
     def _recover_nick(self) -> None:
         if not self._is_our_nick(self._session.nick):
-            self.send(f"NICK {self.network.nick}")
+            self._send_now(f"NICK {self.network.nick}")
 
     async def _join_channels(self) -> None:
         # The server describes itself between its welcome and the end of its message of the day.
@@ -105,22 +107,21 @@ class BotClient(Connector):
         await self._greeted.wait()
         account = f", logged in as {self.login.account}" if self.login.account else ""
         log.info("%s: connected as %s%s", self.network.name, self._session.nick, account)
-        assumed = "B" if "B" in self._user_modes else ""
-        if bot_mode := self._session.features.tokens.get("BOT", assumed):
-            self.send(f"MODE {self._session.nick} +{bot_mode}")
-        await self._joiner.keep_joined(self._session, self.send)
+        if modes := self._session.features.own_modes():
+            self._send_now(f"MODE {self._session.nick} +{modes}")
+        await self._joiner.keep_joined(self.handler)
 
     async def _watch_link(self) -> None:
         while True:
             await asyncio.sleep(HEARTBEAT)
             if self._backed_up.is_set():
                 # The server's PING may be among what we have not read.
-                self.send(f"PONG :{self._server_token}")
+                self._send_now(f"PONG :{self._server_token}")
             elif self._ping and not self._heard_something:
                 self.connection.abort(f"no answer from the server for {HEARTBEAT:.0f} s")
             self._heard_something = self._backed_up.is_set()
             self._ping = (f"unbraid{time.monotonic_ns()}", self.handler.clock.now())
-            self.send(f"PING :{self._ping[0]}")
+            self._send_now(f"PING :{self._ping[0]}")
             self._recover_nick()
 
     async def _yield_to_writer(self) -> None:

@@ -77,6 +77,13 @@ class Connection(AioConnection):  # type: ignore[misc]
             self.transport.abort()
         self._end(reason)
 
+    def quit(self, reason: str) -> None:
+        """Say why we go, and hang up without waiting for an answer."""
+        self.send_raw(f"QUIT :{reason}")
+        if self.connected:
+            self.transport.close()
+        self._end(reason)
+
     def lost(self, error: Exception | None) -> None:
         self._end(str(error or "the server closed the connection"))
 

@@ -12,6 +12,7 @@ from unbraid.model import Line
 
 CLOSING_MODES = frozenset("ik")
 HISTORY_MODE = "H"
+OP_MODERATED = "z"
 
 
 class HeldLine(NamedTuple):
@@ -25,10 +26,17 @@ class JoinedChannel:
     """A channel's members and modes, for as long as the bot stays in it."""
 
     def __init__(
-        self, settings: Channel, features: ServerFeatures, joined_at: float, live_since: float
+        self,
+        settings: Channel,
+        name_on_server: str,
+        features: ServerFeatures,
+        joined_at: float,
+        live_since: float,
     ) -> None:
         self.settings = settings
         self.name = settings.name
+        """Its name in the settings and the archive, which stays if the channel is renamed."""
+        self.name_on_server = name_on_server
         self.joined_at = joined_at
         self.live_since = live_since
         """A line with a `server-time` before this is history."""
@@ -74,18 +82,28 @@ class JoinedChannel:
         self.closed_while_held |= self.held is not None and change.letter in CLOSING_MODES
         self._update_closed()
 
+    def has_rank(self, user: User | None) -> bool:
+        """Whether they have voice or more, and so cannot be muted."""
+        return bool(user and self.members.get(user))
+
+    def gets_muted_lines(self, user: User | None) -> bool:
+        is_operator = user is not None and self._is_operator(user)
+        return is_operator and OP_MODERATED in self.modes and self._features.may_moderate_by_op
+
     def shared_with(self, user: User | None) -> SharedChannel:
         """The channel as a member sees it, or with None as someone behind a relay does."""
-        modes = self.members[user] if user else ""
         if self._nicks is None:
             self._nicks = frozenset(member.nick for member in self.members)
         return SharedChannel(
-            is_operator=not self._features.operator_modes.isdisjoint(modes),
+            is_operator=user is not None and self._is_operator(user),
             # Here the safe guess is the other way: a closed channel's members may see more.
             closed=not CLOSING_MODES.isdisjoint(self.modes),
             members=self._nicks,
             last_open=self.last_open,
         )
+
+    def _is_operator(self, user: User) -> bool:
+        return not self._features.operator_modes.isdisjoint(self.members.get(user, ""))
 
     def _update_closed(self) -> None:
         self.closed = not self.modes_known or not CLOSING_MODES.isdisjoint(self.modes)

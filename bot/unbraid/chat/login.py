@@ -1,9 +1,9 @@
 """Registering with a server: capabilities, SASL, the server's password and a free nick."""
 
-import base64
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
+from unbraid.chat.sasl import LoginError, SaslExchange
 from unbraid.chat.wire import Event
 from unbraid.config import Network, Secret
 from unbraid.errors import UnbraidError
@@ -13,6 +13,8 @@ CAPABILITIES = frozenset(
         "account-notify",
         "account-tag",
         "batch",
+        "draft/channel-rename",
+        "draft/relaymsg",
         "echo-message",
         "extended-join",
         "message-tags",
@@ -21,26 +23,16 @@ CAPABILITIES = frozenset(
         "znc.in/server-time-iso",
     }
 )
-_SASL_CHUNK = 400
-_SASL_FAILURES = frozenset({"902", "904", "905", "906"})
 _NICK_REFUSALS = frozenset({"432", "433", "436", "437"})
 _MOST_NICKS = 6
-
-
-class LoginError(UnbraidError):
-    """The server would not have us. Trying again helps only if the trouble is `passing`."""
-
-    def __init__(self, message: str, passing: bool = False) -> None:
-        super().__init__(message)
-        self.passing = passing
 
 
 def check_secrets(network: Network) -> None:
     if sasl := network.sasl:
         if sasl.mechanism == "external" and not network.certificate:
             raise UnbraidError("SASL EXTERNAL needs a certificate")
-        if sasl.mechanism == "plain" and not sasl.password:
-            raise UnbraidError("SASL PLAIN needs sasl.password")
+        if sasl.mechanism != "external" and not sasl.password:
+            raise UnbraidError("SASL with a password needs sasl.password")
     for secret in secrets_of(network):
         secret.reveal()
 
@@ -51,6 +43,11 @@ def secrets_of(network: Network) -> list[Secret]:
     return [secret for secret in secrets if secret]
 
 
+def capabilities_in(event: Event) -> dict[str, str]:
+    """The names that a CAP message lists, with their values."""
+    return dict(entry.partition("=")[::2] for entry in event.params[-1].split())
+
+
 class Login:
     """The exchange that registers a connection. `feed` raises LoginError."""
 
@@ -59,9 +56,8 @@ class Login:
         self.account: str | None = None
         self._network = network
         self._send = send
-        self._offered: set[str] = set()
-        self._authenticated = False
-        self._sent_credentials = False
+        self._offered: dict[str, str] = {}
+        self._sasl = network.sasl and SaslExchange(network.sasl, network.nick, send)
         self._nicks_tried = 1
 
     def start(self) -> None:
@@ -73,77 +69,58 @@ class Login:
     def feed(self, event: Event) -> None:
         command, words = event.command, "".join(event.params[-1:])
         if command == "CAP" and len(event.params) >= 3:
-            self._on_cap(event.params[1], words, more=event.params[2:-1] == ["*"])
+            self._on_cap(event.params[1], capabilities_in(event), more=event.params[2:-1] == ["*"])
         elif self.registered:
             return
         elif command == "001":
-            if self._network.sasl and not self._authenticated:
-                raise LoginError("the server does not offer SASL", passing=True)
+            if self._sasl and not self._sasl.succeeded:
+                raise LoginError("the server does not offer SASL")
             self.registered = True
         elif command in _NICK_REFUSALS:
             self._try_another_nick(command, words)
         elif command == "464" or (command == "ERROR" and "password" in words.lower()):
             raise LoginError("the server refused the password")
         elif command == "465":
-            raise LoginError(f"banned from the server: {words}", passing=True)
-        elif self._network.sasl:
-            self._on_sasl(event, words)
+            raise LoginError(f"banned from the server: {words}")
+        elif command == "900" and len(event.params) >= 3:
+            self.account = event.params[2]
+        elif self._sasl and not self._sasl.succeeded:
+            self._sasl.feed(event)
+            if self._sasl.succeeded:
+                self._send("CAP END")
 
-    def _on_cap(self, subcommand: str, names: str, more: bool) -> None:
-        listed = {name.partition("=")[0] for name in names.split()}
+    def _on_cap(self, subcommand: str, listed: dict[str, str], more: bool) -> None:
         if self.registered:
-            if subcommand == "NEW" and listed & CAPABILITIES:
-                self._request(listed & CAPABILITIES)
+            if subcommand == "NEW":
+                self._request(listed.keys() & CAPABILITIES)
         elif subcommand == "LS":
             self._offered |= listed
             if not more:
                 self._on_offer()
-        elif subcommand == "ACK" and "sasl" in listed and self._network.sasl:
-            self._send(f"AUTHENTICATE {self._network.sasl.mechanism.upper()}")
+        elif subcommand == "ACK" and "sasl" in listed and self._sasl:
+            self._sasl.start(self._offered.get("sasl", ""))
         elif subcommand == "NAK" and "sasl" in listed:
-            raise LoginError("the server refused to start SASL", passing=True)
+            raise LoginError("the server refused to start SASL")
 
     def _on_offer(self) -> None:
-        if wanted := self._offered & CAPABILITIES:
-            self._request(wanted)
-        if not self._network.sasl:
+        self._request(self._offered.keys() & CAPABILITIES)
+        if not self._sasl:
             self._send("CAP END")
         elif "sasl" in self._offered:
             self._request({"sasl"})
         else:
-            raise LoginError("the server does not offer SASL", passing=True)
+            raise LoginError("the server does not offer SASL")
 
-    def _request(self, names: set[str]) -> None:
-        self._send(f"CAP REQ :{' '.join(sorted(names))}")
-
-    def _on_sasl(self, event: Event, words: str) -> None:
-        if event.command == "AUTHENTICATE" and not self._sent_credentials:
-            self._sent_credentials = True
-            encoded = base64.b64encode(self._credentials()).decode()
-            # The last chunk is short, or else empty.
-            for start in range(0, len(encoded) + 1, _SASL_CHUNK):
-                self._send(f"AUTHENTICATE {encoded[start : start + _SASL_CHUNK] or '+'}")
-        elif event.command == "900" and len(event.params) >= 3:
-            self.account = event.params[2]
-        elif event.command == "903":
-            self._authenticated = True
-            self._send("CAP END")
-        elif event.command in _SASL_FAILURES:
-            # A failure before our credentials went out means that services are away.
-            raise LoginError(f"the SASL login failed: {words}", passing=not self._sent_credentials)
-
-    def _credentials(self) -> bytes:
-        sasl = self._network.sasl
-        if sasl and sasl.mechanism == "plain" and sasl.password:
-            return f"\0{sasl.account or self._network.nick}\0{sasl.password.reveal()}".encode()
-        return b""
+    def _request(self, names: Collection[str]) -> None:
+        if names:
+            self._send(f"CAP REQ :{' '.join(sorted(names))}")
 
     def _try_another_nick(self, numeric: str, words: str) -> None:
         nick = self._network.nick
         if numeric == "432" and self._nicks_tried == 1:
-            raise LoginError(f"the server refused the nick {nick}: {words}", passing=True)
+            raise LoginError(f"the server refused the nick {nick}: {words}")
         if self._nicks_tried == _MOST_NICKS:
-            raise LoginError(f"the nick {nick} and those like it are taken", passing=True)
+            raise LoginError(f"the nick {nick} and those like it are taken")
         self._nicks_tried += 1
         # Nine characters fit on any server.
         other = f"{nick}_" if self._nicks_tried == 2 else f"{nick[:6]}{random.randrange(100, 999)}"

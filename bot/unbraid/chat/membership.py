@@ -11,7 +11,9 @@ from unbraid.chat.wire import Event
 class Membership:
     """The channels that the bot is in, and the users in them."""
 
-    def __init__(self, features: ServerFeatures) -> None:
+    def __init__(self, features: ServerFeatures, nick: str) -> None:
+        self.nick = nick
+        """The bot's own."""
         self.users = Users(features)
         self._features = features
         self._fold = features.fold
@@ -21,14 +23,26 @@ class Membership:
     def channels(self) -> Iterable[JoinedChannel]:
         return list(self._channels.values())
 
+    def is_me(self, nick: str) -> bool:
+        return self._fold(nick) == self._fold(self.nick)
+
     def channel(self, name: str) -> JoinedChannel | None:
+        """By the server's name for it."""
         return self._channels.get(self._fold(name))
+
+    def by_configured_name(self, name: str) -> JoinedChannel | None:
+        return next((each for each in self._channels.values() if each.name == name), None)
 
     def channels_of(self, user: User) -> list[JoinedChannel]:
         return [channel for channel in self._channels.values() if user in channel.members]
 
     def open(self, channel: JoinedChannel) -> None:
-        self._channels[self._fold(channel.name)] = channel
+        self._channels[self._fold(channel.name_on_server)] = channel
+
+    def rename_channel(self, channel: JoinedChannel, name: str) -> None:
+        self._channels.pop(self._fold(channel.name_on_server), None)
+        channel.name_on_server = name
+        self.open(channel)
 
     def close(self, channel: JoinedChannel) -> None:
         self._channels = {
@@ -40,10 +54,11 @@ class Membership:
     def add_names(self, channel: JoinedChannel, names: str, at: float) -> None:
         for entry in filter(None, names.split(" ")):
             modes, mask = self._features.split_ranks(entry)
-            channel.add(self.users.meet(mask.partition("!")[0], at), modes)
+            channel.add(self.users.meet(mask.partition("!")[0], at, arriving=False), modes)
 
-    def identify(self, event: Event, nick: str) -> User:
+    def identify(self, event: Event) -> User:
         """The event's sender, with the mask and account that it shows."""
+        nick = event.nick
         user = self.users.find(nick) or self.users.stranger(nick, event.source)
         user.mask = event.source
         tagged = "account" in event.tags or "account-tag" in self._features.capabilities

@@ -7,10 +7,9 @@ import time
 
 from unbraid.chat.backend import Backend
 from unbraid.chat.client import BotClient
-from unbraid.chat.connector import FAILURES, explain
+from unbraid.chat.connector import FAILURES
 from unbraid.chat.handler import SessionHandler
 from unbraid.chat.joiner import Joiner, backoff
-from unbraid.chat.login import LoginError
 from unbraid.config import Network
 from unbraid.errors import UnbraidError
 
@@ -54,12 +53,12 @@ class Reconnector:
             started = time.monotonic()
             reason = await client.stay()
             if "flood" in reason.lower():
-                self._joiner.hasty = False
+                client.handler.pace.slow_down()
             return f"disconnected: {reason}", time.monotonic() - started
         except FAILURES as error:
             if self._is_final(error):
-                raise UnbraidError(explain(self.network, error)) from None
-            return explain(self.network, error), 0
+                raise UnbraidError(client.explain(error)) from None
+            return client.explain(error), 0
         except Exception:
             log.exception("%s: the connection failed", self.network.name)
             return "disconnected by that error", 0
@@ -67,8 +66,6 @@ class Reconnector:
             await client.close()
 
     def _is_final(self, error: Exception) -> bool:
-        if isinstance(error, LoginError) and not error.passing:
-            return True
-        # What worked before may work again: services come back, and certificates are renewed.
+        # What worked before may work again. Services that are restarting refuse a right password.
         mistake = isinstance(error, UnbraidError | UnicodeError | ssl.SSLError)
         return mistake and not self._has_logged_in

@@ -13,6 +13,7 @@ from unbraid.chat.users import User
 from unbraid.chat.wire import MAX_BYTES, one_line
 from unbraid.commands.request import Asker, Message, Request
 from unbraid.model import Line
+from unbraid.text.nicks import fold
 
 # The server puts our mask before each line that it passes on, and can change it at any time.
 _LONGEST_MASK = len(":!@ ") + 12 + 64
@@ -50,7 +51,7 @@ class Responder:
     def follow(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
         host = self._backend.host
-        if user.key in self._latest or host.follows(user.key):
+        if user.found_here or user.key in self._latest or host.follows(user.key):
             self._start(host.renamed, self._request(user, channel, line), user, "NOTICE")
 
     def close(self) -> None:
@@ -65,20 +66,22 @@ class Responder:
         asker = user.snapshot()
         if line.relay:
             asker = Asker(user.key, line.nick, user.mask)
+            # A relay bot must be a member. The nick that RELAYMSG makes up never is.
+            is_inside = channel and (channel.name in shared_channels or line.nick == user.nick)
             shared_channels = (
-                {channel.name: channel.shared_with(None)}
-                if channel and channel.name in shared_channels
-                else {}
+                {channel.name: channel.shared_with(None)} if channel and is_inside else {}
             )
         return Request(
             network=self._network,
             channel=channel.name if channel else None,
-            text=line.text,
+            text=line.text if channel else _with_configured_names(line.text, channels),
             at=line.at,
             asker=asker,
             shared_channels=shared_channels,
             bot_nick=self._session.nick,
-            budget=min(self._budget(user.nick), self._budget(channel.name if channel else "")),
+            budget=min(
+                self._budget(user.nick), self._budget(channel.name_on_server if channel else "")
+            ),
             relayed=bool(line.relay),
         )
 
@@ -110,18 +113,20 @@ class Responder:
         except Exception:
             log.exception("%s: could not answer a request", self._network)
             return
-        for message in messages:
-            draft = partial(self._address, message, request, user, verb)
-            if not self._outbox.put(user.key, draft):
-                log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
-                break
+        if not messages:
+            return
+        drafts = [partial(self._address, message, request, user, verb) for message in messages]
+        # Only what goes to one place must keep its order, so a short answer can pass a long one.
+        key = (user.key, verb, None if messages[0].private else request.channel)
+        if not self._outbox.put(key, drafts, unasked=verb == "NOTICE"):
+            log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
 
     def _address(self, message: Message, request: Request, user: User, verb: str) -> str | None:
         """The line to send, as things stand when its turn comes."""
         membership = self._session.membership
         if request.channel and not message.private:
-            target = request.channel
-            deliverable = membership.channel(target) is not None
+            joined = membership.by_configured_name(request.channel)
+            target, deliverable = joined.name_on_server if joined else "", joined is not None
         else:
             target = user.nick
             # What they asked for may come from any channel that they were in.
@@ -136,3 +141,13 @@ class Responder:
         target_size = max(len(target.encode()), _LONGEST_NICK)
         nick_size = len(self._session.nick.encode())
         return MAX_BYTES - _LONGEST_MASK - nick_size - len("PRIVMSG  :") - target_size
+
+
+def _with_configured_names(text: str, channels: Sequence[JoinedChannel]) -> str:
+    """A private request, with each renamed channel called what the commands know it as."""
+    names = {
+        fold(each.name_on_server): each.name
+        for each in channels
+        if each.name_on_server != each.name
+    }
+    return " ".join(names.get(fold(word), word) for word in text.split(" "))

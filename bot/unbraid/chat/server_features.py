@@ -8,6 +8,8 @@ from unbraid.text.memo import Memo
 
 _NAMES_KEPT = 2000
 _ASSUMED = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,imnpst"}
+_SOLANUM_FAMILY = ("solanum", "charybdis", "ircd-seven")
+_WHERE_Z_MEANS_TLS = ("inspircd", "unreal", "ngircd")
 _FOLDS = {
     name: bytes.maketrans((ascii_uppercase + upper).encode(), (ascii_lowercase + lower).encode())
     for name, upper, lower in [
@@ -31,10 +33,27 @@ class ServerFeatures:
     def __init__(self) -> None:
         self.capabilities: set[str] = set()
         self.tokens: dict[str, str] = {}
+        self.software = ""
+        """Its name and version, in lower case."""
+        self.user_modes = ""
         self._folded = Memo(self._fold_anew, _NAMES_KEPT)
         self.fold: Callable[[str], str] = self._folded.__getitem__
         """Gives the spelling that every name which the server takes for this one shares."""
         self.learn(())
+
+    @property
+    def is_solanum(self) -> bool:
+        return self.software.startswith(_SOLANUM_FAMILY)
+
+    @property
+    def may_moderate_by_op(self) -> bool:
+        """Whether a channel's +z may send the lines of the muted to its operators."""
+        return not self.software.startswith(_WHERE_Z_MEANS_TLS)
+
+    def own_modes(self) -> str:
+        """The user modes to ask for: that we are a bot, and never to be forwarded elsewhere."""
+        bot = self.tokens.get("BOT", "B" if "B" in self.user_modes else "")
+        return bot + "Q" * (self.is_solanum and "Q" in self.user_modes)
 
     def learn(self, tokens: Sequence[str]) -> None:
         """Take the tokens of one RPL_ISUPPORT."""

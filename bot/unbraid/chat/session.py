@@ -1,45 +1,26 @@
 """One connection's protocol state. It turns events into lines, and does no I/O."""
 
-from collections.abc import Callable, Collection
-from typing import Protocol
-
-from msgspec.structs import replace
+import re
+from collections.abc import Callable, Collection, Mapping
 
 from unbraid.chat import history
 from unbraid.chat.clock import ServerClock, stamp_of
-from unbraid.chat.joined_channel import HISTORY_MODE, HeldLine, JoinedChannel
+from unbraid.chat.joined_channel import JoinedChannel
+from unbraid.chat.line_filter import LineFilter
+from unbraid.chat.lines import LEAST_PARAMS
 from unbraid.chat.membership import Membership
+from unbraid.chat.observer import Observer
 from unbraid.chat.server_features import ServerFeatures
-from unbraid.chat.users import User
 from unbraid.chat.wire import Event
 from unbraid.config import Channel, Network
-from unbraid.ingest.relays import credit_speaker
-from unbraid.model import SPOKEN, Kind, Line
 
-MAX_HELD = 10_000
-"""How many of a channel's first lines may wait for its modes."""
 WHOX_TOKEN = "642"
 MODES_TOKEN = "modes"
 """With a channel's name, a PING sent after asking for its modes. Servers answer in order."""
-_ACTION = "\x01ACTION "
-
-
-class Observer(Protocol):
-    def joined(self, channel: JoinedChannel) -> None:
-        """The bot is in. The channel's lines are held until its modes are known."""
-
-    def listening(self, channel: JoinedChannel) -> None:
-        """The channel's lines are about to flow."""
-
-    def left(self, channel: JoinedChannel, at: float) -> None:
-        """The bot was kicked or made to part."""
-
-    def heard(
-        self, channel: JoinedChannel, line: Line, speaker: User | None, replayed: bool
-    ) -> None: ...
-
-    def whispered(self, speaker: User, text: str, at: float) -> None:
-        """Someone sent the bot a private message."""
+_SURELY_OLD = 60.0
+"""A MODE stamped this long before our JOIN is history, and not from a server with a slow clock."""
+_UPSTREAM_LOST = ("Disconnected from IRC", "IRC connection timed out")
+_CHANNEL_NAME = re.compile(r"[#&+!][^\s,]*")
 
 
 class Session:
@@ -51,186 +32,109 @@ class Session:
         observer: Observer,
         clock: ServerClock,
         last_closed: Collection[str] = (),
+        new_names: Mapping[str, str] = {},
     ) -> None:
-        """`last_closed` names the channels that were closed when an earlier session ended."""
-        self.nick = network.nick
+        """`last_closed` names the channels that were closed when the bot last lost them.
+
+        `new_names` has the server's name for each configured channel that was renamed.
+        """
         self.features = ServerFeatures()
-        self.membership = Membership(self.features)
+        self.membership = Membership(self.features, network.nick)
+        self.is_me = self.membership.is_me
+        self.lines = LineFilter(self.membership, observer, clock, last_closed)
         self._users = self.membership.users
         self._network = network
         self._observer = observer
         self._clock = clock
-        self._last_closed = last_closed
-        self._me = self.features.fold(self.nick)
+        self._new_names = dict(new_names)
         self._replays = history.ReplayBatches()
-        self._live_since = history.live_since(None)
+        self._doubted: dict[str, list[str]] = {}
+        """The channels that we may still be in, each with the names that the server has listed."""
+
+    @property
+    def nick(self) -> str:
+        return self.membership.nick
 
     def feed(self, event: Event) -> None:
         handler, least_params = _HANDLERS.get(event.command, (None, 0))
-        if handler and len(event.params) >= least_params:
-            # A replayed join or mode says nothing of how things stand now.
-            in_replay = event.tags and event in self._replays
-            if not in_replay or event.command in ("PRIVMSG", "NOTICE", "BATCH"):
-                handler(self, event)
+        if handler is None or len(event.params) < least_params:
+            return
+        target = self._replays.target_of(event) if "batch" in event.tags else None
+        if target is None or event.command == "BATCH":
+            handler(self, event)
+        elif channel := self.membership.channel(target):
+            self.lines.replay(channel, event)
 
-    def is_me(self, nick: str) -> bool:
-        return self.features.fold(nick) == self._me
+    def name_on_server(self, channel: Channel) -> str:
+        return self._new_names.get(channel.name, channel.name)
 
     def configured(self, name: str) -> Channel | None:
+        """The settings of the channel that the server calls `name`."""
         fold = self.features.fold
-        wanted = fold(name)
-        return next((each for each in self._network.channels if fold(each.name) == wanted), None)
+        channels = self._network.channels
+        return next((c for c in channels if fold(self.name_on_server(c)) == fold(name)), None)
 
-    def release(self, channel: JoinedChannel) -> None:
-        """Stop waiting for the channel's modes, and pass on the lines that were held."""
-        if channel.held is None:
-            return
-        held, channel.held = channel.held, None
-        closed = channel.closed or channel.closed_while_held
-        self._observer.listening(channel)
-        for line, speaker, replayed, stamped in held:
-            # History comes before the modes do. Without stamps it cannot be placed in time.
-            if (
-                stamped
-                or HISTORY_MODE not in channel.modes
-                or line.kind not in SPOKEN | {Kind.NOTICE}
-            ):
-                line = replace(
-                    line, closed=closed or (replayed and channel.name in self._last_closed)
-                )
-                self._observer.heard(channel, line, speaker, replayed)
+    def lose_channels(self) -> None:
+        """The link to the network has broken, so nobody can be taken for who they were."""
+        for channel in self.membership.channels:
+            self.lines.release(channel)
+            self.membership.close(channel)
+            self._observer.lost(channel)
 
     def _on_message(self, event: Event) -> None:
-        target, text = event.params[0], event.params[1]
-        nick = event.nick
-        # A server's notices tell of knocks and invitations, with hosts. Our own lines quote people.
-        if not nick or (nick == event.source and "." in nick) or self.is_me(nick):
-            return
-        kind = Kind.MESSAGE if event.command == "PRIVMSG" else Kind.NOTICE
-        if text.startswith("\x01"):
-            if kind is Kind.NOTICE or not text.startswith(_ACTION):
-                return
-            kind, text = Kind.ACTION, text.removeprefix(_ACTION).removesuffix("\x01")
         # A message to `@#channel` finds no channel, and is not for the bot's nick either.
-        if channel := self.membership.channel(target):
-            self._on_speech(channel, event, nick, text, kind)
-        elif kind is Kind.MESSAGE and self.is_me(target):
-            stamp = stamp_of(event)
-            if not self._is_history(event, stamp, self._live_since):
-                speaker = self.membership.identify(event, nick)
-                self._observer.whispered(speaker, text, self._clock.tick(stamp))
+        if channel := self.membership.channel(event.params[0]):
+            self.lines.channel_message(channel, event)
+        elif event.nick == "*status" and event.params[1].startswith(_UPSTREAM_LOST):
+            self.lose_channels()  # ZNC sends no PART.
+        elif self.is_me(event.params[0]):
+            self.lines.private_message(event)
 
-    def _on_speech(
-        self, channel: JoinedChannel, event: Event, nick: str, text: str, kind: Kind
-    ) -> None:
-        if nick == history.PLAYBACK_NICK:
-            channel.in_playback = text == history.PLAYBACK_START
-            return
-        tags = event.tags
-        stamp = stamp_of(event)
-        speaker = None
-        if channel.in_playback or self._is_history(event, stamp, channel.live_since):
-            if stamp is None or self._was_my_nick(nick):
-                return
-            at, account = min(stamp, self._clock.now()), tags.get("account")
-            closed = channel.closed or channel.name in self._last_closed
-        else:
-            speaker = self.membership.identify(event, nick)
-            at, account, closed = self._clock.tick(stamp), speaker.account, channel.closed
-        line = Line(0, at, nick, text, kind, None, account, None, None, None, closed)
-        if tags:
-            reply_to = tags.get("+reply") or tags.get("+draft/reply")
-            line = replace(line, msgid=tags.get("msgid") or None, reply_to=reply_to or None)
-        if channel.is_relay(event.source):
-            line = credit_speaker(line)
-            if channel.ignores(line.nick):
-                return
-        self._pass_on(channel, event, line, speaker, replayed=speaker is None)
-
-    def _is_history(self, event: Event, stamp: float | None, live_since: float) -> bool:
-        return (stamp is not None and stamp < live_since) or event in self._replays
-
-    def _was_my_nick(self, nick: str) -> bool:
-        own = self.features.fold(self._network.nick)
-        return self.features.fold(nick) in (own, f"{own}_")
-
-    def _pass_on(
-        self,
-        channel: JoinedChannel,
-        event: Event,
-        line: Line,
-        speaker: User | None,
-        replayed: bool = False,
-    ) -> None:
-        if channel.ignores(event.source):
-            return
-        if channel.held is None:
-            self._observer.heard(channel, line, speaker, replayed)
-        else:
-            channel.held.append(HeldLine(line, speaker, replayed, "time" in event.tags))
-            if len(channel.held) >= MAX_HELD:
-                self.release(channel)
-
-    def _record(
-        self,
-        channel: JoinedChannel,
-        event: Event,
-        at: float,
-        kind: Kind,
-        text: str,
-        target: str | None = None,
-    ) -> None:
-        user = self._users.find(event.nick)
-        line = Line(
-            id=0,
-            at=at,
-            nick=event.nick,
-            text=text,
-            kind=kind,
-            target=target,
-            account=self.membership.identify(event, event.nick).account if user else None,
-            msgid=event.tags.get("msgid") or None,
-            closed=channel.closed,
-        )
-        self._pass_on(channel, event, line, user)
+    # Comings and goings
 
     def _tick(self, event: Event) -> float:
         return self._clock.tick(stamp_of(event))
 
     def _on_join(self, event: Event) -> None:
-        channel = self.membership.channel(event.params[0])
+        name, is_me = event.params[0], self.is_me(event.nick)
+        if is_me and (rejoined := self.membership.channel(name)):  # So a bouncer was away.
+            others = [each for each in self.membership.channels if each is not rejoined]
+            self.lose_channels()
+            for other in others:
+                self._doubted[other.name] = []
+                self._observer.doubts_presence(other)
         at = self._tick(event)
-        if channel is None:
-            settings = self.configured(event.params[0])
-            if settings is None or not self.is_me(event.nick):
-                return
-            channel = JoinedChannel(
-                settings, self.features, at, history.live_since(stamp_of(event))
-            )
-            self._live_since = min(self._live_since, channel.live_since)
-            self.membership.open(channel)
-            self._observer.joined(channel)
-        user = self._users.meet(event.nick, at)
-        channel.add(user, "")
-        if len(event.params) >= 3:
-            self.membership.set_account(user, event.params[1])
-        self._record(channel, event, at, Kind.JOIN, "")
+        if is_me and (settings := self.configured(name)):
+            self._enter(settings, at, stamp_of(event))
+        if channel := self.membership.channel(name):
+            user = self._users.meet(event.nick, at, arriving=True)
+            channel.add(user, "")
+            if len(event.params) >= 3:
+                self.membership.set_account(user, event.params[1])
+            self.lines.channel_event(channel, event, at)
+
+    def _enter(self, settings: Channel, at: float, stamp: float | None) -> JoinedChannel:
+        name, live_since = self.name_on_server(settings), history.live_since(stamp, at)
+        channel = JoinedChannel(settings, name, self.features, at, live_since)
+        self.lines.live_since = min(self.lines.live_since, live_since)
+        self._doubted.pop(settings.name, None)
+        self.membership.open(channel)
+        self._observer.joined(channel)
+        return channel
 
     def _on_part(self, event: Event) -> None:
         if channel := self.membership.channel(event.params[0]):
-            at = self._tick(event)
-            self._record(channel, event, at, Kind.PART, " ".join(event.params[1:]))
-            self._remove(channel, event.nick, at)
+            self._remove(channel, event, event.nick)
 
     def _on_kick(self, event: Event) -> None:
         if channel := self.membership.channel(event.params[0]):
-            at, nick = self._tick(event), event.params[1]
-            self._record(channel, event, at, Kind.KICK, " ".join(event.params[2:]), nick)
-            self._remove(channel, nick, at)
+            self._remove(channel, event, event.params[1])
 
-    def _remove(self, channel: JoinedChannel, nick: str, at: float) -> None:
+    def _remove(self, channel: JoinedChannel, event: Event, nick: str) -> None:
+        at = self._tick(event)
+        self.lines.channel_event(channel, event, at)
         if self.is_me(nick):
-            self.release(channel)
+            self.lines.release(channel)
             self.membership.close(channel)
             self._observer.left(channel, at)
         elif user := self._users.find(nick):
@@ -240,48 +144,32 @@ class Session:
         if user := self._users.find(event.nick):
             at = self._tick(event)
             for channel in self.membership.channels_of(user):
-                self._record(channel, event, at, Kind.QUIT, " ".join(event.params))
+                self.lines.channel_event(channel, event, at)
             self.membership.quit(user)
 
     def _on_nick(self, event: Event) -> None:
         if user := self._users.find(event.nick):
             at = self._tick(event)
             for channel in self.membership.channels_of(user):
-                self._record(channel, event, at, Kind.NICK, event.params[0])
+                self.lines.channel_event(channel, event, at)
             self.membership.rename(user, event.params[0], at)
         if self.is_me(event.nick):
-            self._on_welcome(event)
-
-    def _on_topic(self, event: Event) -> None:
-        if channel := self.membership.channel(event.params[0]):
-            self._record(channel, event, self._tick(event), Kind.TOPIC, event.params[1])
-
-    def _on_mode(self, event: Event) -> None:
-        if channel := self.membership.channel(event.params[0]):
-            if not channel.closed:
-                channel.last_open = self._clock.latest
-            for change in self.features.mode_changes(event.params[1], event.params[2:]):
-                channel.change_mode(change, self._users.find(change.argument or ""))
-            self._record(channel, event, self._tick(event), Kind.MODE, " ".join(event.params[1:]))
-
-    def _on_channel_modes(self, event: Event) -> None:
-        if channel := self.membership.channel(event.params[1]):
-            channel.learn_modes("".join(event.params[2:3]).lstrip("+"))
-            self.release(channel)
-
-    def _on_pong(self, event: Event) -> None:
-        if channel := self.membership.channel(event.params[-1].removeprefix(MODES_TOKEN)):
-            self.release(channel)
-
-    def _on_unknown_command(self, event: Event) -> None:
-        if event.params[1].upper() == "MODE":  # A server without modes has no closed channels.
-            for channel in self.membership.channels:
-                channel.learn_modes("")
-                self.release(channel)
+            self.membership.nick = event.params[0]
 
     def _on_names(self, event: Event) -> None:
-        if channel := self.membership.channel(event.params[-2]):
-            self.membership.add_names(channel, event.params[-1], self._clock.latest)
+        name, names = event.params[-2:]
+        if channel := self.membership.channel(name):
+            self.membership.add_names(channel, names, self._clock.latest)
+        elif (settings := self.configured(name)) and settings.name in self._doubted:
+            self._doubted[settings.name] += names.split(" ")
+
+    def _on_end_of_names(self, event: Event) -> None:
+        """A server that sent our JOIN twice, though we never left, will not send the others."""
+        if settings := self.configured(event.params[1]):
+            names = self._doubted.pop(settings.name, [])
+            if any(self.is_me(self.features.split_ranks(each)[1]) for each in names):
+                channel = self._enter(settings, self._tick(event), stamp_of(event))
+                self.membership.add_names(channel, " ".join(names), channel.joined_at)
 
     def _on_whox(self, event: Event) -> None:
         if event.params[1] == WHOX_TOKEN and (user := self._users.find(event.params[2])):
@@ -291,13 +179,68 @@ class Session:
         if user := self._users.find(event.nick):
             self.membership.set_account(user, event.params[0])
 
+    # The channel's topic, modes and name
+
+    def _on_topic(self, event: Event) -> None:
+        if channel := self.membership.channel(event.params[0]):
+            self.lines.channel_event(channel, event, self._tick(event))
+
+    def _on_mode(self, event: Event) -> None:
+        if (channel := self.membership.channel(event.params[0])) is None:
+            return
+        stamp = stamp_of(event)
+        if stamp is not None and stamp < channel.live_since - _SURELY_OLD:
+            self.lines.replay(channel, event)
+            # If it was live after all, the answer puts that right.
+            self._observer.doubts_modes(channel)
+            return
+        if not channel.closed:
+            channel.last_open = self._clock.latest
+        for change in self.features.mode_changes(event.params[1], event.params[2:]):
+            channel.change_mode(change, self._users.find(change.argument or ""))
+        self.lines.channel_event(channel, event, self._tick(event))
+
+    def _on_channel_modes(self, event: Event) -> None:
+        if channel := self.membership.channel(event.params[1]):
+            channel.learn_modes("".join(event.params[2:3]).lstrip("+"))
+            self.lines.release(channel)
+
+    def _on_pong(self, event: Event) -> None:
+        if channel := self.membership.channel(event.params[-1].removeprefix(MODES_TOKEN)):
+            self.lines.release(channel)
+
+    def _on_unknown_command(self, event: Event) -> None:
+        if event.params[1].upper() == "MODE":  # A server without modes has no closed channels.
+            for channel in self.membership.channels:
+                channel.learn_modes("")
+                self.lines.release(channel)
+
+    def _on_rename(self, event: Event) -> None:
+        self._rename(*event.params[:2])
+
+    def _on_fail(self, event: Event) -> None:
+        if event.params[:2] == ["JOIN", "CHANNEL_RENAMED"]:
+            self._rename(*event.params[2:4])
+
+    def _rename(self, name: str, new_name: str) -> None:
+        if (settings := self.configured(name)) and _CHANNEL_NAME.fullmatch(new_name):
+            self._new_names[settings.name] = new_name
+            if channel := self.membership.channel(name):
+                self.membership.rename_channel(channel, new_name)
+            self._observer.renamed(settings.name, new_name)
+
+    # The server
+
     def _on_welcome(self, event: Event) -> None:
-        self.nick = event.params[0]
-        self._me = self.features.fold(self.nick)
+        self.lose_channels()  # A bouncer passes it on each time that it connects.
+        self.membership.nick = event.params[0]
+
+    def _on_server_info(self, event: Event) -> None:
+        self.features.software = event.params[2].lower()
+        self.features.user_modes = event.params[3]
 
     def _on_support(self, event: Event) -> None:
         self.features.learn([token for token in event.params[1:] if " " not in token])
-        self._me = self.features.fold(self.nick)
 
     def _on_cap(self, event: Event) -> None:
         names = event.params[-1].split()
@@ -312,23 +255,27 @@ class Session:
 
 _HANDLERS: dict[str, tuple[Callable[[Session, Event], None], int]] = {
     # Each command's handler, and the fewest parameters that it makes sense with.
-    "PRIVMSG": (Session._on_message, 2),
-    "NOTICE": (Session._on_message, 2),
-    "JOIN": (Session._on_join, 1),
-    "PART": (Session._on_part, 1),
-    "KICK": (Session._on_kick, 2),
-    "QUIT": (Session._on_quit, 0),
-    "NICK": (Session._on_nick, 1),
-    "TOPIC": (Session._on_topic, 2),
-    "MODE": (Session._on_mode, 2),
+    "PRIVMSG": (Session._on_message, LEAST_PARAMS["PRIVMSG"]),
+    "NOTICE": (Session._on_message, LEAST_PARAMS["NOTICE"]),
+    "JOIN": (Session._on_join, LEAST_PARAMS["JOIN"]),
+    "PART": (Session._on_part, LEAST_PARAMS["PART"]),
+    "KICK": (Session._on_kick, LEAST_PARAMS["KICK"]),
+    "QUIT": (Session._on_quit, LEAST_PARAMS["QUIT"]),
+    "NICK": (Session._on_nick, LEAST_PARAMS["NICK"]),
+    "TOPIC": (Session._on_topic, LEAST_PARAMS["TOPIC"]),
+    "MODE": (Session._on_mode, LEAST_PARAMS["MODE"]),
+    "RENAME": (Session._on_rename, 2),
+    "FAIL": (Session._on_fail, 4),
     "ACCOUNT": (Session._on_account, 1),
     "BATCH": (Session._on_batch, 1),
     "PONG": (Session._on_pong, 1),
     "CAP": (Session._on_cap, 3),
     "001": (Session._on_welcome, 1),
+    "004": (Session._on_server_info, 4),
     "005": (Session._on_support, 2),
     "324": (Session._on_channel_modes, 2),
     "353": (Session._on_names, 3),
     "354": (Session._on_whox, 4),
+    "366": (Session._on_end_of_names, 2),
     "421": (Session._on_unknown_command, 2),
 }

@@ -8,13 +8,8 @@ from unbraid.config import Network
 from unbraid.errors import UnbraidError
 
 
-def context_for(network: Network) -> ssl.SSLContext | None:
-    """None without TLS. A pinned fingerprint stands in for a certificate authority."""
-    if not network.tls:
-        for setting in ("ca_file", "fingerprint", "certificate"):
-            if getattr(network, setting):
-                raise UnbraidError(f"{setting} needs tls = true")
-        return None
+def context_for(network: Network) -> ssl.SSLContext:
+    """The context for a TLS connection. A pinned fingerprint stands in for an authority."""
     try:
         context = ssl.create_default_context(cafile=network.ca_file)
     except OSError:
@@ -32,6 +27,17 @@ def context_for(network: Network) -> ssl.SSLContext | None:
                 "unencrypted key, in PEM"
             ) from None
     return context
+
+
+def trust_setting(network: Network) -> str | None:
+    """The name of a setting that says which certificate to trust, if one is given."""
+    return next((name for name in ("ca_file", "fingerprint") if getattr(network, name)), None)
+
+
+def sts_numbers(policy: str) -> dict[str, int]:
+    """The `port` and `duration` in the value of an `sts` capability."""
+    found = (re.fullmatch("(port|duration)=([0-9]{1,12})", entry) for entry in policy.split(","))
+    return {each[1]: int(each[2]) for each in found if each}
 
 
 def check_fingerprint(network: Network, peer: ssl.SSLObject) -> None:

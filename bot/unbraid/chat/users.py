@@ -14,7 +14,7 @@ _keys = count(1)
 class User:
     """Someone on the network, for as long as the bot can see them."""
 
-    __slots__ = ("account", "gone", "key", "mask", "nick", "past", "since")
+    __slots__ = ("account", "found_here", "gone", "key", "mask", "nick", "past", "since")
 
     def __init__(self, nick: str, since: float | None) -> None:
         self.key = next(_keys)
@@ -24,12 +24,14 @@ class User:
         self.since = since
         """When they took this nick or came into sight; None for a stranger."""
         self.past: tuple[NickPeriod, ...] = ()
+        self.found_here = False
+        """Whether they were there before the bot, which may have known them before it left."""
         self.gone = False
         """Whether the bot has lost sight of them, so that the nick may be another's by now."""
 
     def snapshot(self) -> Asker:
         held = () if self.since is None else (*self.past, NickPeriod(self.nick, self.since))
-        return Asker(self.key, self.nick, self.mask, self.account, held)
+        return Asker(self.key, self.nick, self.mask, self.account, held, self.found_here)
 
 
 class Users:
@@ -43,10 +45,11 @@ class Users:
     def find(self, nick: str) -> User | None:
         return self._people.get(self._fold(nick))
 
-    def meet(self, nick: str, at: float) -> User:
+    def meet(self, nick: str, at: float, *, arriving: bool) -> User:
         user = self.find(nick)
         if user is None:
             user = self._people[self._fold(nick)] = User(nick, at)
+            user.found_here = not arriving
         return user
 
     def rename(self, user: User, nick: str, at: float) -> None:

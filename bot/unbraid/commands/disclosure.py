@@ -20,8 +20,9 @@ def run_by(operator: str) -> str:
 
 
 def real_name(channels: Sequence[ChannelDefaults], operator: str) -> str:
-    """Anyone can read it, so it names no channel. Servers cut it short, so it is terse."""
-    return f"Logging bot, logs kept {retention(channels)}. {run_by(operator)}".strip()
+    """Anyone can read it, so it names no channel. Servers cut its end, so the operator leads."""
+    who = f"Log bot of {operator}" if operator else "Log bot"
+    return f"{who}; logs kept {retention(channels)}"
 
 
 def notice(channel: str, settings: ChannelDefaults, operator: str) -> str:

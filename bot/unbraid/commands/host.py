@@ -104,12 +104,12 @@ class CommandHost:
             return private_reply(request, greeting(self._archive, self._settings, request))
 
     def follows(self, person: int) -> bool:
-        """Whether `renamed` must hear of this person's new nicks. It returns at once."""
+        """Whether this person opted out while the bot could see them. It returns at once."""
         return self._privacy_requests.is_followed(person)
 
     def renamed(self, request: Request) -> list[Message]:
         """For someone who is changing their nick to `request.text`. It says nothing."""
-        if self.follows(request.asker.key):
+        if self.follows(request.asker.key) or request.asker.found_here:
             with self._writer.caught_up(request.network, request.channel):
                 self._privacy_requests.follow(request, request.text)
         return []

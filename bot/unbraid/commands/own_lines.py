@@ -74,7 +74,8 @@ class PrivacyRequests:
 
     def follow(self, request: Request, nick: str) -> None:
         """Extend the asker's opt-out to the nick that they take."""
-        if not self._privacy(request).is_opted_out(nick, request.asker.account):
+        is_opted_out, account = self._privacy(request).is_opted_out, request.asker.account
+        if is_opted_out(request.asker.nick, None) and not is_opted_out(nick, account):
             self.opt_out(replace(request, asker=replace(request.asker, nick=nick)))
 
     def opt_in(self, request: Request) -> bool:

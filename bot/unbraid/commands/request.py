@@ -26,6 +26,8 @@ class Asker(Struct, frozen=True):
     """nick!user@host, for the ignore list alone."""
     account: str | None = None
     nick_periods: tuple[NickPeriod, ...] = ()
+    found_here: bool = False
+    """Whether they were there when the bot came, and so may never have left since it knew them."""
 
     def wrote(self, line: Line) -> bool:
         """Whether the line is provably theirs. A matching nick alone proves nothing."""

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from unbraid.archive import Archive
 from unbraid.chat.backend import Backend
+from unbraid.chat.server_notes import ServerNotes
 from unbraid.commands.host import CommandHost
 from unbraid.config import Network, Settings
 from unbraid.ingest.live.writer_thread import WriterThread
@@ -28,4 +29,4 @@ def open_backend(
         writer.start()
         pool = ThreadPoolExecutor(_COMMAND_THREADS, "command")
         stack.callback(pool.shutdown, cancel_futures=True)
-        yield Backend(writer, host, pool)
+        yield Backend(writer, host, pool, ServerNotes.beside(archive.path))

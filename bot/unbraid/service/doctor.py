@@ -9,15 +9,21 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from unbraid.archive import Archive
-from unbraid.chat.connector import FAILURES, Connector, check_settings, explain
+from unbraid.chat.connector import FAILURES, Connector, check_settings
 from unbraid.chat.login import secrets_of
-from unbraid.commands.disclosure import retention
+from unbraid.chat.server_notes import ServerNotes
+from unbraid.commands.disclosure import real_name, retention
 from unbraid.commands.loading import load_commands
 from unbraid.config import Channel, Network, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
 
 _LOW_SPACE = 100 * 2**20
+_LONGEST_REAL_NAME = 50
+_GIVE_VOICE = (
+    "give the bot voice (+v): without it, servers like Libera.Chat's let it write to ten people "
+    "and then to one more a minute, so greetings and private replies wait"
+)
 
 
 class Finding(NamedTuple):
@@ -31,9 +37,11 @@ def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iter
     yield from _settings(settings, networks, path)
     yield from _archive(settings.archive)
     for network in networks:
-        yield from _network(network)
+        yield from _network(network, ServerNotes.beside(settings.archive))
         for channel in network.channels:
             yield Finding("note", channel.name, f"for its topic: {_wording(settings, channel)}")
+    if networks:
+        yield Finding("note", "voice", _GIVE_VOICE)
 
 
 def _settings(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
@@ -47,6 +55,11 @@ def _settings(settings: Settings, networks: Sequence[Network], path: Path) -> It
         yield Finding("problem", "settings", str(error))
     if not settings.operator:
         yield Finding("warning", "settings", "set `operator`: networks want to know who runs a bot")
+    elif (
+        settings.operator.encode()
+        not in real_name((), settings.operator).encode()[:_LONGEST_REAL_NAME]
+    ):
+        yield Finding("warning", "settings", "shorten `operator`: servers cut the bot's real name")
     if any(map(secrets_of, networks)) and _others_can_read(path):
         yield Finding("warning", "settings", f"other users can read {path}: chmod 600 it")
 
@@ -69,29 +82,28 @@ def _archive(path: Path) -> Iterator[Finding]:
         yield Finding("warning", "archive", f"only {free / 1e6:.0f} MB of disk is free")
 
 
-def _network(network: Network) -> Iterator[Finding]:
+def _network(network: Network, notes: ServerNotes) -> Iterator[Finding]:
     name = network.name or network.server
     if not network.tls and secrets_of(network):
         yield Finding("warning", name, "without TLS, passwords and keys travel in the clear")
+    yield asyncio.run(_log_in(name, network, notes))
+
+
+async def _log_in(name: str, network: Network, notes: ServerNotes) -> Finding:
+    connector = Connector(network, notes)
     try:
         check_settings(network)
-        yield Finding("ok", name, asyncio.run(_log_in(network)))
-    except FAILURES as error:
-        yield Finding("problem", name, explain(network, error))
-
-
-async def _log_in(network: Network) -> str:
-    connector = Connector(network)
-    try:
         await connector.open("unbraid, a logging bot, checking its settings")
         connector.send("QUIT")
         await asyncio.wait([connector.connection.closed], timeout=2)
+    except FAILURES as error:
+        return Finding("problem", name, connector.explain(error))
     finally:
-        connector.connection.abort("done")
-    report = f"connected {'with' if network.tls else 'without'} TLS"
+        connector.hang_up()
+    report = f"connected {'with' if connector.network.tls else 'without'} TLS"
     if network.sasl:
         report += f", logged in as {connector.login.account}"
-    return report
+    return Finding("ok", name, report)
 
 
 def _wording(settings: Settings, channel: Channel) -> str:

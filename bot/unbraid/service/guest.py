@@ -66,9 +66,9 @@ class Guest:
 
     def _receive(self, network: Network, event: Event) -> None:
         if handler := self._handlers.get(network.name):
-            handler.session.feed(event)
+            handler.feed(event)
             if event.command in ("PING", "PONG"):
-                handler.confirm(handler.clock.now())
+                handler.confirm(handler.clock.now(), event.source)
             elif event.command == "ERROR":
                 handler.close()
 

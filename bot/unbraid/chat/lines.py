@@ -1,0 +1,73 @@
+"""The line that an event stands for in the archive, whether it is live or replayed."""
+
+import re
+
+from unbraid.chat.wire import Event
+from unbraid.model import Kind, Line
+
+LEAST_PARAMS = {
+    **dict.fromkeys(["PRIVMSG", "NOTICE", "KICK", "TOPIC", "MODE"], 2),
+    **dict.fromkeys(["JOIN", "PART", "NICK"], 1),
+    "QUIT": 0,
+}
+"""The commands that stand for lines, and the fewest parameters that each makes sense with."""
+_ACTION = "\x01ACTION "
+_RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:mode|channel modes): (.+)")
+
+
+def speech_of(event: Event) -> tuple[Kind, str] | None:
+    """The kind and text of a PRIVMSG or NOTICE. None for any CTCP but an action."""
+    text = event.params[1]
+    if not text.startswith("\x01"):
+        return Kind.MESSAGE if event.command == "PRIVMSG" else Kind.NOTICE, text
+    if event.command == "PRIVMSG" and text.startswith(_ACTION):
+        return Kind.ACTION, text.removeprefix(_ACTION).removesuffix("\x01")
+    return None
+
+
+def spoken_line(
+    event: Event, speech: tuple[Kind, str], at: float, account: str | None, closed: bool
+) -> Line:
+    tags, nick = event.tags, event.nick
+    # RELAYMSG's nicks have a separator that no real one can, which shows even without the tag.
+    relay = tags.get("draft/relaymsg") or ("RELAYMSG" if "/" in nick else None)
+    return Line(
+        id=0,
+        at=at,
+        nick=nick,
+        text=speech[1],
+        kind=speech[0],
+        account=None if relay else account,
+        relay=relay,
+        msgid=tags.get("msgid") or None,
+        reply_to=tags.get("+reply") or tags.get("+draft/reply") or None,
+        closed=closed,
+    )
+
+
+def event_line(event: Event, at: float, account: str | None, closed: bool) -> Line:
+    """For a JOIN, PART, KICK, QUIT, NICK, TOPIC or MODE."""
+    kind, target = Kind(event.command.lower()), None
+    match kind:
+        case Kind.JOIN:
+            words = []
+        case Kind.QUIT:
+            words = event.params
+        case Kind.NICK:
+            words = event.params[:1]
+        case Kind.KICK:
+            target, *words = event.params[1:]
+        case _:
+            words = event.params[1:]
+    msgid = event.tags.get("msgid") or None
+    return Line(
+        0, at, event.nick, " ".join(words), kind, target, account, msgid=msgid, closed=closed
+    )
+
+
+def retold_mode(event: Event) -> Event | None:
+    """The MODE that ZNC's `*buffextras` or Ergo's `HistServ` retells in this message, if any."""
+    found = _RETOLD_MODE.fullmatch(event.params[1].strip())
+    if found is None:
+        return None
+    return Event("MODE", [event.params[0], *found[2].split()], found[1], event.tags)
