@@ -21,15 +21,14 @@ class Kind(StrEnum):
     MODE = "mode"
 
 
-SPOKEN = frozenset({Kind.MESSAGE, Kind.ACTION})
+SPOKEN = frozenset({Kind.MESSAGE, Kind.ACTION, Kind.NOTICE})
 """The kinds of line that belong to threads."""
 
 
-class Line(Struct, frozen=True, gc=False, omit_defaults=True):
+class Line(Struct, frozen=True, gc=False):
     """One thing that happened in a channel.
 
-    Ids are unique but need not rise: an import can fill in the past. Waiting lines are packed,
-    which leaves their defaults out.
+    Ids are unique but need not rise: an import can fill in the past.
     """
 
     id: int

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid import registry
 from unbraid.boundaries.topics import TopicTracker
 from unbraid.config import Algorithms
 from unbraid.digest import Digester
-from unbraid.model import HISTORY, Digest, Line, Tag, Topic
+from unbraid.model import HISTORY, Digest, Line, Source, Tag, Topic
 from unbraid.tagging import Tagger
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
@@ -97,28 +98,36 @@ class Pipeline:
 
     def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:
         tags: list[Tag] = []
+        thread_of: dict[int | None, int] = {}
+
+        def take(run: Sequence[Utterance], found: Sequence[Tag]) -> None:
+            self._remember(run, found)
+            tags.extend(found)
+            if settled:
+                thread_of.update((tag.line, tag.thread) for tag in found)
 
         def guess_until(end: int) -> None:
             if run := utterances[len(tags) : end]:
-                guessed = self._tagger.feed(run)
-                self._remember(run, guessed)
-                tags.extend(guessed)
+                take(run, self._tagger.feed(run))
 
         for index, utterance in enumerate(utterances):
             line = utterance.line
             if line.reply_to or line.id in settled:
                 guess_until(index)
-                if tag := settled.get(line.id) or self._as_reply(line):
+                if given := [*filter(None, (settled.get(line.id), self._as_reply(line)))]:
+                    tag = max(given, key=lambda tag: tag.source)
+                    # Its parent may have just changed threads.
+                    tag = replace(tag, thread=thread_of.get(tag.parent, tag.thread))
                     self._tagger.restore([utterance], [tag])
-                    self._remember([utterance], [tag])
-                    tags.append(tag)
+                    take([utterance], [tag])
         guess_until(len(utterances))
         return tags
 
     def _as_reply(self, line: Line) -> Tag | None:
-        msgid = line.reply_to or ""
+        if not (msgid := line.reply_to):
+            return None
         parent = self._by_msgid.get(msgid) or (self._past and self._past.tag_of(msgid))
-        return Tag(line.id, parent.line, parent.thread) if parent else None
+        return Tag(line.id, parent.line, parent.thread, source=Source.REPLY_TAG) if parent else None
 
     def _remember(self, utterances: Iterable[Utterance], tags: Iterable[Tag]) -> None:
         for utterance, tag in zip(utterances, tags, strict=True):

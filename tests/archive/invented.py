@@ -6,7 +6,8 @@ from contextlib import closing
 
 from unbraid.archive import ChannelName
 from unbraid.config import Settings
-from unbraid.ingest.imports.importer import Importer, retag
+from unbraid.ingest.edits.retag import retag
+from unbraid.ingest.imports.importer import Importer
 from unbraid.ingest.recorder import Outcome
 from unbraid.model import Kind, Line
 

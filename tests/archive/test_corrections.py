@@ -6,8 +6,9 @@ from tests.archive.invented import HERE, NOON, braid, conversation, sql, store
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
-from unbraid.ingest.imports.importer import retag
-from unbraid.model import Status
+from unbraid.ingest.edits.retag import retag
+from unbraid.ingest.edits.rethread import Link, rethread
+from unbraid.model import Source, Status
 
 BY_PAUSE = Settings(defaults=ChannelDefaults(tagger="sp_nn", detector="pause"))
 
@@ -47,7 +48,7 @@ def test_a_correction_holds_through_a_retag_and_can_be_undone(
     before = braid(archive)
     getattr(editor, action)(*lines)
     assert groups(archive) == expected
-    pinned = "SELECT id, parent, thread FROM lines WHERE pinned"
+    pinned = "SELECT id, parent, thread FROM lines WHERE source = 3"
     corrected = sql(archive.path, pinned)
     retag(archive, HERE, Settings(), everything=True)
     assert sql(archive.path, pinned) == corrected != []
@@ -98,3 +99,45 @@ def test_another_channels_line_is_not_found(archive, editor):
     store(archive, conversation("o", "ed elsewhere"), name=type(HERE)("net", "#other"))
     with pytest.raises(UnbraidError, match="none of this channel's"):
         editor.merge(1, 8)
+
+
+def sources(archive):
+    return [Source(code) for (code,) in sql(archive.path, "SELECT source FROM lines ORDER BY id")]
+
+
+def test_a_title_or_a_status_settles_only_that(archive, editor):
+    before = sources(archive)
+    editor.settle(1, Status.SOLVED)
+    editor.retitle(1, "Jams")
+    assert sources(archive) == before == [Source.LIVE] * 2 + [Source.REPLY_TAG] * 5
+    assert sql(archive.path, 'SELECT DISTINCT "before" FROM corrections') == [("[]",)]
+
+
+def test_a_thread_settled_as_open_has_no_best_answer(archive):
+    rows = "ana how do I fix my printer?", "bo ana: try cleaning the rollers", "ana thanks, fixed"
+    store(archive, conversation("p", *rows)[:2])
+    assert sql(archive.path, "SELECT helper FROM channel_threads") == [("bo",)]
+    Editor(archive, HERE, Settings().defaults, "op").settle(1, Status.OPEN)
+    store(archive, conversation("p", *rows)[2:])
+    assert sql(archive.path, "SELECT size, answer FROM channel_threads") == [(3, None)]
+
+
+def test_a_weaker_source_never_overwrites_a_stronger_and_replies_follow(archive, editor):
+    def relink(line, parent, source):
+        with archive.writing() as store:
+            rethread(store.channel(HERE), BY_PAUSE.defaults, {line: Link(parent, source)})
+        return groups(archive)
+
+    together = [[1, 2, 3, 4, 5, 6, 7]]
+    assert relink(2, 1, Source.REFINED) == together
+    assert relink(2, None, Source.LIVE) == together
+    assert relink(5, None, Source.REFINED) == together  # a reply tag placed it
+    assert relink(5, None, Source.PERSON) == [[1, 2, 3, 4, 6], [5, 7]]
+    assert relink(5, 3, Source.REPLY_TAG) == [[1, 2, 3, 4, 6], [5, 7]]
+
+
+def test_an_undo_does_not_join_a_closed_line_to_the_open(archive, editor):
+    editor.split(7)
+    store(archive, conversation("p", *["x y"] * 3, "bo good")[3:], closed=True)
+    editor.undo()
+    assert groups(archive) == [[1, 3, 5], [2, 4, 6], [7]]

@@ -11,7 +11,7 @@ from importlib.resources import files
 import pytest
 from alembic.script import ScriptDirectory
 
-from tests.archive.invented import chatter, sql, store, transcript
+from tests.archive.invented import HERE, chatter, sql, store, transcript
 from unbraid.archive import Archive, database, encoding, schema, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
 from unbraid.errors import UnbraidError
@@ -79,12 +79,12 @@ def next_format(archive, tmp_path, monkeypatch):
 
     def release(body):
         scripts = shutil.copytree(files("unbraid_migrations"), tmp_path / "scripts")
-        (scripts / "versions/v0002.py").write_text(
-            "from alembic import op\nrevision = '0002'\ndown_revision = '0001'\n"
+        (scripts / "versions/v0003.py").write_text(
+            "from alembic import op\nrevision = '0003'\ndown_revision = '0002'\n"
             f"def upgrade():\n    op.execute('CREATE TABLE extra (x)')\n    {body}\n"
         )
         monkeypatch.setattr(upgrade, "SCRIPTS", scripts)
-        monkeypatch.setattr(database, "REVISION", "0002")
+        monkeypatch.setattr(database, "REVISION", "0003")
 
     return release
 
@@ -92,9 +92,9 @@ def next_format(archive, tmp_path, monkeypatch):
 def test_a_migration_backs_up_first_and_the_backup_expires(archive, next_format):
     next_format("pass")
     Archive.open(archive.path).close()
-    backup = upgrade.backup_path(archive.path, "0001")
-    assert sql(archive.path, "SELECT * FROM alembic_version") == [("0002",)]
-    assert sql(backup, "SELECT * FROM alembic_version") == [("0001",)]
+    backup = upgrade.backup_path(archive.path, "0002")
+    assert sql(archive.path, "SELECT * FROM alembic_version") == [("0003",)]
+    assert sql(backup, "SELECT * FROM alembic_version") == [("0002",)]
     assert sql(backup, "SELECT kind, nick, text FROM channel_lines") == transcript(archive)
     long_ago = time.time() - (upgrade.BACKUP_DAYS + 1) * 86_400
     os.utime(backup, (long_ago, long_ago))
@@ -107,14 +107,14 @@ def test_a_migration_that_fails_changes_nothing(archive, next_format):
     with pytest.raises(ZeroDivisionError):
         Archive.open(archive.path)
     assert sql(archive.path, "SELECT name FROM sqlite_master WHERE name = 'extra'") == []
-    assert sql(archive.path, "SELECT * FROM alembic_version") == [("0001",)]
+    assert sql(archive.path, "SELECT * FROM alembic_version") == [("0002",)]
     assert len(transcript(archive)) == 30
 
 
 def test_a_query_past_its_deadline_is_stopped(archive):
     endless = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT max(x) FROM n"
-    with pytest.raises(ArchiveError, match="too long"), archive.querying(0.01) as snapshot:
-        snapshot.execute(endless)
+    with pytest.raises(ArchiveError, match="too long"), archive.connections.reading(0.01) as db:
+        db.exec_driver_sql(endless)
 
 
 def test_an_interrupted_writer_still_leaves_one_whole_file(tmp_path):
@@ -143,10 +143,8 @@ def test_an_id_past_what_sqlite_holds_is_simply_not_there(archive, line):
 
 
 def test_a_reader_cannot_write(archive):
-    with pytest.raises(ArchiveError, match="readonly"), archive.reading() as connection:
-        connection.exec_driver_sql("DELETE FROM lines")
-    with pytest.raises(ArchiveError, match="readonly"), archive.querying() as snapshot:
-        snapshot.execute("DELETE FROM lines")
+    with pytest.raises(ArchiveError, match="readonly"), archive.reading() as store:
+        store.catalog.add_channel(HERE)
 
 
 def test_check_finds_what_a_hand_has_broken(tmp_path):

@@ -212,3 +212,15 @@ def test_a_reader_sees_its_channel_its_periods_and_no_further_back(archive, view
         text = everything_seen(reader).replace("former0", "")
         assert sum(day.lines for day in reader.days()) <= max(2, len(seen) + 1)
     assert {word for word in (*periods, "foreign", "neighbour") if word in text} == seen
+
+
+def test_a_vector_is_seen_and_erased_with_its_line(archive):
+    store(archive, said("ana in the open", "zelda soon erased"))
+    store(archive, said("op behind a key", start=NOON + 60), closed=True)
+    with archive.writing() as stored:
+        stored.channel(HERE).refining.add_vectors({n: b"vector%d" % n * 50 for n in (1, 2, 3)})
+    Privacy(archive, Settings(), "net").forget(Author.called("zelda"))
+    upkeep.scrub(archive)
+    assert b"vector2" not in bytes_on_disk(archive.path)
+    with archive.reader("net", "#c") as reader:
+        assert reader.vectors([1, 2, 3]) == {1: b"vector1" * 50}

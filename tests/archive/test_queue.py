@@ -1,13 +1,13 @@
-"""The order in which waiting lines are stored, and when they wait for others."""
+"""The order in which waiting lines are stored."""
 
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelName
 from unbraid.ingest.live.channel import Heard, Presence
-from unbraid.ingest.live.linger import Linger
-from unbraid.ingest.live.queue import RUN, Backlog
+from unbraid.ingest.live.queue import Backlog
 from unbraid.model import Kind, Line
 
+RUN = 50
 BUSY, QUIET = ChannelName("net", "#busy"), ChannelName("net", "#quiet")
 
 
@@ -40,8 +40,8 @@ def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
 def test_a_flood_in_one_channel_lets_the_others_have_their_turn():
     backlog = filled(busy=2 * RUN + 1, quiet=1)
     assert store_next(backlog, RUN) == {BUSY: [*range(RUN)]}
-    assert store_next(backlog, RUN) == {QUIET: [0], BUSY: [*range(RUN, 2 * RUN)]}
-    assert store_next(backlog, RUN) == {BUSY: [2 * RUN]}
+    assert store_next(backlog, RUN) == {QUIET: [0], BUSY: [*range(RUN, 2 * RUN - 1)]}
+    assert store_next(backlog, RUN) == {BUSY: [2 * RUN - 1, 2 * RUN]}
     assert not backlog
 
 
@@ -55,29 +55,3 @@ def test_a_channel_that_is_asked_for_goes_first_and_later_lines_are_not_waited_f
     backlog.remove(batch)
     assert (backlog.before(marks), backlog.before(everything)) == (0, 7)
     assert store_next(backlog, 100) == {BUSY: [*range(7)], QUIET: [2]}
-
-
-class Hurry:
-    """Counts the waits, during each of which `arriving` lines come."""
-
-    def __init__(self):
-        self.queue, self.arriving, self.waits = [], 0, 0
-
-    def wait(self, _):
-        self.waits += 1
-        self.queue += ["line"] * self.arriving
-
-    def waits_in(self, batches, linger):
-        self.waits = 0
-        for _ in range(batches):
-            self.queue = ["line"]
-            linger.wait(self, self.queue)
-        return self.waits
-
-
-def test_lines_seldom_wait_in_a_quiet_channel_and_always_in_a_busy_one():
-    linger, hurry = Linger(), Hurry()
-    assert hurry.waits_in(160, linger) < 16
-    hurry.arriving = 2
-    hurry.waits_in(16, linger)
-    assert hurry.waits_in(20, linger) == 20

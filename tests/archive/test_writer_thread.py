@@ -1,6 +1,7 @@
 """The live bot's writer, through restarts, locks, full disks and failing taggers."""
 
 import sqlite3
+import threading
 import time
 from contextlib import closing, contextmanager
 
@@ -22,7 +23,7 @@ from unbraid.archive.connections import insist
 from unbraid.config import ChannelDefaults, Network, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
-from unbraid.ingest.imports.importer import retag
+from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.live import writer_thread
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Line, Tag
@@ -167,7 +168,7 @@ def test_a_full_disk_loses_nothing(new_archive, monkeypatch):
         database.execute(f"PRAGMA max_page_count = {pages[0]}")
         insist(database, *how)
 
-    monkeypatch.setattr("unbraid.archive.engines.insist", begin_on_a_small_disk)
+    monkeypatch.setattr("unbraid.archive.connections.insist", begin_on_a_small_disk)
 
     with running(archive) as writer:
         writer.present("net", "#c", "bot", NOON)
@@ -271,3 +272,12 @@ def test_a_detector_that_needs_the_whole_log_is_refused(archive):
         WriterThread(archive, Settings(defaults=ChannelDefaults(detector="optimal"))).claim(
             "net", "#c"
         )
+
+
+def test_a_call_runs_on_the_writing_thread_and_brings_back_its_error(archive):
+    with running(archive) as writer:
+        assert writer.call(lambda: threading.current_thread().name) == "writer"
+        with pytest.raises(UnbraidError, match="none of this channel"):
+            writer.call(lambda: Editor(archive, HERE, Settings().defaults, "op").split(1))
+    with pytest.raises(UnbraidError, match="stopping"):
+        writer.call(lambda: None)

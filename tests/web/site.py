@@ -4,10 +4,8 @@ from datetime import UTC, datetime
 from html.parser import HTMLParser
 
 from unbraid import config
-from unbraid.archive import ChannelName, Entry, catalog
+from unbraid.archive import ChannelName, Entry
 from unbraid.archive.encoding import position_of
-from unbraid.archive.store.channel import ChannelWriter
-from unbraid.archive.store.corrections import Ledger
 from unbraid.archive.values import Stay
 from unbraid.model import Digest, Kind, Line, Status, Tag, Topic
 from unbraid.web import create_app
@@ -51,14 +49,13 @@ class Script:
 
     def __exit__(self, *_):
         digests = [Digest(t, **{"status": Status.CHAT} | d) for t, d in self.digests.items()]
-        with self.archive.writing() as connection:
-            channel = catalog.ensure_channel(connection, self.name)
-            writer = ChannelWriter(connection, channel)
-            writer.add(self.entries)
-            writer.save_digests(digests, self.entries)
-            writer.save_topics(self.topics)
+        with self.archive.writing() as store:
+            channel = store.channel(self.name, create=True)
+            channel.lines.add(self.entries)
+            channel.threads.save(digests, self.entries)
+            channel.topics.save(self.topics)
             for stay in self.stays:
-                Ledger(connection, channel).add_stay(stay)
+                channel.presence.add(stay)
 
 
 def morning(archive):

@@ -1,11 +1,13 @@
-"""Connections to the archive's file, and what their failures mean."""
+"""Transactions on the archive's file, and what their failures mean."""
 
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+
+from sqlalchemy import Connection, Engine, QueuePool, create_engine
+from sqlalchemy.exc import DBAPIError
 
 from unbraid.errors import UnbraidError
 
@@ -14,41 +16,65 @@ LOCK_SECONDS = 60.0
 _POLL_SECONDS = 0.004
 _WAL_BYTES = 32 * 2**20
 
+DatabaseFailure = DBAPIError
+"""What a refusal is inside a transaction. It must not be caught there."""
+
 
 class ArchiveError(UnbraidError):
     """The database refused: it is locked, full, damaged or too slow. Nothing was changed."""
 
 
-class _Closable(Protocol):
-    def close(self) -> None: ...
+class Connections:
+    """Two pools of connections to one file: those that can only read, and those that write."""
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._readers = _engine(lambda: _connect(path, "ro", QUERY_SECONDS))
+        self._writers = _engine(lambda: connect_to_write(path))
 
-_Connection = TypeVar("_Connection", bound=_Closable)
+    @contextmanager
+    def reading(self, seconds: float | None = None) -> Iterator[Connection]:
+        """A snapshot, whose queries must end within `seconds` from now."""
+        with self._transaction(self._readers, "BEGIN", QUERY_SECONDS) as connection:
+            database = driver_of(connection)
+            if seconds is not None:
+                deadline = time.monotonic() + seconds
+                database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
+            try:
+                yield connection
+            finally:
+                if not connection.invalidated:
+                    database.set_progress_handler(None, 0)
 
-
-class Pool(Generic[_Connection]):
-    """Connections that no thread is using. SQLAlchemy's pools take longer than a small commit."""
-
-    def __init__(self, connect: Callable[[], _Connection]) -> None:
-        self._connect = connect
-        self._idle: list[_Connection] = []
-
-    def take(self) -> _Connection:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self._connect()
-
-    def give_back(self, connection: _Connection) -> None:
-        self._idle.append(connection)
+    @contextmanager
+    def writing(self, patience: float) -> Iterator[Connection]:
+        """One transaction, all or nothing. Waits `patience` seconds for another writer."""
+        with self._transaction(self._writers, "BEGIN IMMEDIATE", patience) as connection:
+            yield connection
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        self._readers.dispose()
+        self._writers.dispose()  # Last, as only a writer can empty the log into the file.
+
+    @contextmanager
+    def _transaction(self, engine: Engine, begin: str, patience: float) -> Iterator[Connection]:
+        with explained(self._path), engine.connect() as connection, connection.begin():
+            insist(driver_of(connection), begin, patience)
+            yield connection
 
 
-def connect_to_read(path: Path) -> sqlite3.Connection:
-    return _connect(path, "ro", QUERY_SECONDS)
+def _engine(connect: Callable[[], sqlite3.Connection]) -> Engine:
+    # Parameters are hidden, or chat would reach a log through an error message.
+    return create_engine(
+        "sqlite://", creator=connect, poolclass=QueuePool, pool_size=0, hide_parameters=True
+    )
+
+
+def driver_of(connection: Connection) -> sqlite3.Connection:
+    """The driver's own connection, for what is not a query: locks, deadlines and backups."""
+    driver = connection.connection.dbapi_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver
 
 
 def connect_to_write(path: Path) -> sqlite3.Connection:

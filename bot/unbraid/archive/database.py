@@ -1,38 +1,29 @@
-"""Opening the archive, and its snapshots and transactions.
-
-What needs SQLAlchemy is imported on first use, as queries do without it.
-"""
+"""Opening the archive, and its snapshots and transactions."""
 
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from functools import cached_property
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from unbraid.archive import upgrade
 from unbraid.archive.connections import (
     LOCK_SECONDS,
     QUERY_SECONDS,
     ArchiveError,
-    Pool,
-    connect_to_read,
+    Connections,
     connect_to_write,
+    driver_of,
     explained,
     insist,
 )
 from unbraid.archive.encoding import REVISION
-from unbraid.archive.read import names
 from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.read.visibility import ClosedPeriods
+from unbraid.archive.store import Store
 from unbraid.archive.values import ChannelName
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from unbraid.archive.engines import Engines
 
 
 class Archive:
@@ -40,7 +31,7 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._readers = Pool(lambda: connect_to_read(path))
+        self.connections = Connections(path)
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
@@ -61,9 +52,7 @@ class Archive:
         return archive
 
     def close(self) -> None:
-        self._readers.close()
-        if "_engines" in vars(self):
-            self._engines.close()
+        self.connections.close()
 
     def __enter__(self) -> Self:
         return self
@@ -72,20 +61,18 @@ class Archive:
         self.close()
 
     def channels(self) -> list[ChannelName]:
-        with self.querying() as database:
-            return names.channel_names(database)
+        with self.reading() as store:
+            return store.catalog.channels()
 
     def channel_of(self, line: int) -> ChannelName | None:
         """Where the line is, or was before it was erased."""
-        with self.querying() as database:
-            return names.channel_of(database, line)
+        with self.reading() as store:
+            return store.catalog.channel_of(line)
 
     def network_for_server(self, server: str) -> str:
         """The name under which to archive a server that the settings give no name for."""
-        from unbraid.archive import catalog
-
-        with self.writing() as connection:
-            return catalog.network_for_server(connection, server)
+        with self.writing() as store:
+            return store.catalog.network_for_server(server)
 
     @contextmanager
     def reader(
@@ -104,32 +91,20 @@ class Archive:
         and `seconds` how long its queries may take together. The current period starts no sooner
         than `last_open`, which the archive may not have heard of yet.
         """
-        with self.querying(seconds) as database:
-            yield ChannelReader(database, ChannelName(network, channel), closed, horizon, last_open)
+        with self.reading(seconds) as store:
+            yield store.reader(ChannelName(network, channel), closed, horizon, last_open)
 
     @contextmanager
-    def querying(self, seconds: float | None = None) -> Iterator[sqlite3.Connection]:
-        """A read-only snapshot, for plain SQL that must end within `seconds`."""
-        with explained(self.path):
-            database = self._readers.take()
-            try:
-                database.execute("BEGIN")
-                if seconds is not None:
-                    deadline = time.monotonic() + seconds
-                    database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
-                yield database
-            finally:
-                database.set_progress_handler(None, 0)
-                database.rollback()
-                self._readers.give_back(database)
+    def reading(self, seconds: float | None = None) -> Iterator[Store]:
+        """A read-only snapshot that hides nothing. What users see comes from `reader`."""
+        with self.connections.reading(seconds) as connection:
+            yield Store(connection)
 
-    def reading(self) -> AbstractContextManager["Connection"]:
-        """A read-only snapshot, for the writing side's look-ups."""
-        return self._engines.reading()
-
-    def writing(self, patience: float = LOCK_SECONDS) -> AbstractContextManager["Connection"]:
+    @contextmanager
+    def writing(self, patience: float = LOCK_SECONDS) -> Iterator[Store]:
         """One transaction, all or nothing. Waits `patience` seconds for another writer."""
-        return self._engines.writing(patience)
+        with self.connections.writing(patience) as connection:
+            yield Store(connection)
 
     def compact(self, patience: float = LOCK_SECONDS) -> None:
         """Rewrite the file and empty its log, so that no deleted byte is left in either."""
@@ -146,15 +121,15 @@ class Archive:
         try:
             partial.unlink(missing_ok=True)
             partial.touch(mode=0o600)
-            with self.querying() as database, closing(sqlite3.connect(partial)) as copy:
-                database.backup(copy)
+            with self.connections.reading() as source, closing(sqlite3.connect(partial)) as copy:
+                driver_of(source).backup(copy)
             partial.replace(target)
         except OSError as error:
             raise UnbraidError(f"cannot write {target}: {error.strerror}") from None
 
     def _prepare(self, create: bool) -> None:
-        with self.querying() as database:
-            revision = upgrade.revision_of(database, self.path)
+        with self.connections.reading() as connection:
+            revision = upgrade.revision_of(connection, self.path)
         if revision is None and not create:
             raise UnbraidError(f"{self.path} is empty, not an unbraid archive")
         if revision != REVISION:
@@ -164,14 +139,8 @@ class Archive:
                 self.path.chmod(0o600)  # someone else may have made the empty file
             with explained(self.path), closing(connect_to_write(self.path)) as database:
                 insist(database, "PRAGMA journal_mode = WAL", LOCK_SECONDS)
-            with self.writing() as connection:
+            with self.connections.writing(LOCK_SECONDS) as connection:
                 if revision:
                     self.back_up(upgrade.backup_path(self.path, revision))
                 upgrade.migrate(connection)
         upgrade.expire_backups(self.path)
-
-    @cached_property
-    def _engines(self) -> "Engines":
-        from unbraid.archive.engines import Engines
-
-        return Engines(self.path)

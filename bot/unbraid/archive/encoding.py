@@ -7,7 +7,7 @@ Times are nanoseconds since the epoch. Lines with one timestamp are set a micros
 from unbraid.model import Kind, Status
 
 APPLICATION_ID = 0x556E4272  # "UnBr"
-REVISION = "0001"
+REVISION = "0002"
 
 KINDS = (
     Kind.MESSAGE,
@@ -22,8 +22,6 @@ KINDS = (
     Kind.MODE,
 )
 STATUSES = (Status.CHAT, Status.OPEN, Status.ANSWERED, Status.SOLVED)
-KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
-STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
 
 MICROSECOND = 1000
 SECOND = 1_000_000_000

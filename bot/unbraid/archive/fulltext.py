@@ -5,9 +5,11 @@ removing a line needs the very text that was added: a change to `indexed` needs 
 """
 
 import re
+from collections.abc import Iterable
 
-ALL_LINES = "line_index"
-SOLVED_LINES = "solution_index"
+from sqlalchemy import Connection, Insert, column, insert, table
+
+from unbraid.model import Line
 
 _ID_BITS = 40
 ID_MASK = (1 << _ID_BITS) - 1
@@ -29,3 +31,37 @@ def indexed(text: str) -> str:
 def row_of(channel: int, line: int) -> int:
     """Each channel has its own range of rows, which a search seeks to directly."""
     return channel << _ID_BITS | line
+
+
+class Index:
+    """One FTS5 table. It takes its commands through a column that has the table's own name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.table = table(name, column(name), column("rowid"), column("text"))
+        self._insert = insert(self.table)
+
+    def add(self, connection: Connection, channel: int, lines: Iterable[Line]) -> None:
+        self._write(connection, self._insert, channel, lines)
+
+    def remove(self, connection: Connection, channel: int, lines: Iterable[Line]) -> None:
+        self._write(connection, self._insert.values({self.name: "delete"}), channel, lines)
+
+    def rewrite(self, connection: Connection) -> None:
+        """A removed word stays in the index, marked as removed, until this."""
+        connection.execute(self._insert, {self.name: "optimize"})
+
+    def verify(self, connection: Connection) -> None:
+        connection.execute(self._insert, {self.name: "integrity-check"})
+
+    def _write(
+        self, connection: Connection, statement: Insert, channel: int, lines: Iterable[Line]
+    ) -> None:
+        # FTS5 flushes its buffer whenever a row comes out of order.
+        ordered = sorted(lines, key=lambda line: line.id)
+        if rows := [{"rowid": row_of(channel, x.id), "text": indexed(x.text)} for x in ordered]:
+            connection.execute(statement, rows)
+
+
+ALL_LINES = Index("line_index")
+SOLVED_LINES = Index("solution_index")

@@ -1,6 +1,11 @@
-"""The tables as the writing side sees them. The migrations create them, with indexes and views."""
+"""The tables. The migrations create them, with their indexes, triggers and views."""
 
-from sqlalchemy import Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
+
+from unbraid.archive.encoding import KINDS, STATUSES
+from unbraid.archive.sql import Coded, Json, Seconds
+from unbraid.archive.values import Placement
+from unbraid.model import Source
 
 metadata = MetaData()
 
@@ -18,10 +23,10 @@ channels = Table(
     Column("id", Integer, primary_key=True),
     Column("network", Integer),
     Column("name", Text),
-    # Raised by every change but an append, so that other writers drop what they remember.
     Column("revision", Integer),
     # Set while removed text may still lie in the file's free space or in the search index.
     Column("unscrubbed", Boolean),
+    Column("rewrites", Integer),
 )
 
 lines = Table(
@@ -32,18 +37,18 @@ lines = Table(
     Column("at", Integer),
     Column("nick", Text),
     Column("text", Text),
-    Column("kind", Integer),
+    Column("kind", Coded(KINDS)),
     Column("target", Text),
     Column("account", Text),
     Column("relay", Text),
     Column("msgid", Text),
     Column("reply_to", Text),
-    Column("closed", Integer),
-    Column("command", Integer),
+    Column("closed", Boolean),
+    Column("command", Boolean),
     Column("parent", Integer),
     Column("thread", Integer),
-    Column("confidence", Integer),
-    Column("pinned", Integer),
+    Column("confidence", Integer),  # in hundredths
+    Column("source", Coded(tuple(Source))),
 )
 
 threads = Table(
@@ -53,15 +58,20 @@ threads = Table(
     Column("channel", Integer),
     Column("at", Integer),
     Column("last_at", Integer),
-    Column("closed", Integer),
+    Column("closed", Boolean),
     Column("size", Integer),
-    Column("status", Integer),
+    Column("status", Coded(STATUSES)),
     Column("title", Text),
     Column("question", Integer),
     Column("answer", Integer),
     Column("first_answer", Integer),
-    Column("settled", Integer),
-    Column("retitled", Integer),
+    # Whether people gave the status, and the title.
+    Column("settled", Boolean),
+    Column("retitled", Boolean),
+    Column("worth", Float),
+    Column("key", Json(tuple[int, ...])),
+    Column("outcome", Integer),
+    Column("feed", Boolean),
 )
 
 topics = Table(
@@ -70,7 +80,7 @@ topics = Table(
     Column("id", Integer, primary_key=True),
     Column("channel", Integer),
     Column("at", Integer),
-    Column("closed", Integer),
+    Column("closed", Boolean),
     Column("title", Text),
 )
 
@@ -80,7 +90,7 @@ days = Table(
     metadata,
     Column("channel", Integer, primary_key=True),
     Column("day", Integer, primary_key=True),
-    Column("closed", Integer, primary_key=True),
+    Column("closed", Boolean, primary_key=True),
     Column("lines", Integer),
     Column("first_id", Integer),
     Column("last_id", Integer),
@@ -88,6 +98,13 @@ days = Table(
     Column("asked", Integer),
     Column("answered", Integer),
     Column("solved", Integer),
+    # The position from which the day's lines await refining, if any do.
+    Column("unrefined_from", Integer),
+)
+
+# What the encoder made of a line: 384 signed bytes. A trigger deletes it with its line.
+vectors = Table(
+    "vectors", metadata, Column("id", Integer, primary_key=True), Column("vector", LargeBinary)
 )
 
 # The lines that are in the index of solutions as well as in the index of all lines.
@@ -108,8 +125,8 @@ stays = Table(
     Column("id", Integer, primary_key=True),
     Column("channel", Integer),
     Column("nick", Text),
-    Column("start", Integer),
-    Column("until", Integer),
+    Column("start", Seconds),
+    Column("until", Seconds),
 )
 
 corrections = Table(
@@ -117,12 +134,12 @@ corrections = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("channel", Integer),
-    Column("at", Integer),
+    Column("at", Seconds),
     Column("author", Text),
     Column("action", Text),
     Column("line", Integer),
     Column("value", Text),
-    Column("before", Text),
+    Column("before", Json(list[Placement])),
     Column("undone_by", Text),
 )
 
@@ -140,8 +157,8 @@ erasures = Table(
     Column("id", Integer, primary_key=True),
     Column("network", Integer),
     Column("identity", LargeBinary),
-    Column("start", Integer),
-    Column("until", Integer),
+    Column("start", Seconds),
+    Column("until", Seconds),
     Column("checksum", Integer),
 )
 

@@ -1,13 +1,70 @@
-"""Small pieces of SQLite's dialect."""
+"""Column types, and small pieces of SQLite's dialect."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import ColumnElement, UnaryExpression, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Dialect,
+    Integer,
+    Row,
+    Text,
+    TypeDecorator,
+    UnaryExpression,
+    func,
+    select,
+)
 from sqlalchemy.sql.operators import custom_op
 
+from unbraid.archive.encoding import position_of, seconds_of
+
+_Value = TypeVar("_Value", bound=msgspec.Struct)
 _UNARY_PLUS = custom_op[Any]("+", precedence=100)
+
+
+class Coded(TypeDecorator[Any]):
+    """One of a fixed list of values, stored as its place in the list."""
+
+    impl, cache_ok = Integer, True
+
+    def __init__(self, values: Sequence[object]) -> None:
+        super().__init__()
+        self.values = values
+
+    def process_bind_param(self, value: object, dialect: Dialect) -> int:
+        return self.values.index(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> object:
+        return self.values[value]
+
+
+class Seconds(TypeDecorator[float]):
+    """A time, stored like a line's position so that the two can be compared."""
+
+    impl, cache_ok = Integer, True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> int:
+        return position_of(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> float:
+        return seconds_of(value)
+
+
+class Json(TypeDecorator[Any]):
+    """A value of the given type, stored as JSON."""
+
+    impl, cache_ok = Text, True
+
+    def __init__(self, shape: Any) -> None:
+        super().__init__()
+        self.shape = shape
+
+    def process_bind_param(self, value: object, dialect: Dialect) -> str:
+        return msgspec.json.encode(value).decode()
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> object:
+        return msgspec.json.decode(value, type=self.shape)
 
 
 def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
@@ -19,3 +76,9 @@ def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement
     """`IN`, with one parameter however many the values are."""
     listed = func.json_each(msgspec.json.encode(list(values)).decode()).table_valued("value")
     return column.in_(select(listed.c.value))
+
+
+def by_name(kind: type[_Value], row: Row[*tuple[Any, ...]], **others: object) -> _Value:
+    """A value whose fields are `others`, and for the rest the row's columns of the same names."""
+    names = (name for name in kind.__struct_fields__ if name not in others)
+    return kind(**{name: getattr(row, name) for name in names}, **others)

@@ -1,28 +1,26 @@
 """Creating an archive, and bringing an older one up to date."""
 
 import glob
-import sqlite3
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, column, func, inspect, select, table
 
 import unbraid_migrations
 from unbraid.archive.encoding import APPLICATION_ID
 from unbraid.errors import UnbraidError
 
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
 SCRIPTS = Path(unbraid_migrations.__file__).parent
 BACKUP_DAYS = 14
 
 
-def revision_of(database: sqlite3.Connection, path: Path) -> str | None:
+def revision_of(connection: Connection, path: Path) -> str | None:
     """The archive's format, or None for an empty database. Any other file is refused."""
-    tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
-    is_ours = database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    tables = inspect(connection).get_table_names() + inspect(connection).get_view_names()
+    is_ours = connection.exec_driver_sql("PRAGMA application_id").scalar() == APPLICATION_ID
     if is_ours and "alembic_version" in tables:
-        return str(database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+        versions = table("alembic_version", column("version_num"))
+        return str(connection.scalar(select(func.max(versions.c.version_num))))
     if tables:
         raise UnbraidError(f"{path} is some other program's database, not an unbraid archive")
     return None
@@ -37,7 +35,7 @@ def refuse_unknown(revision: str, path: Path) -> None:
         )
 
 
-def migrate(connection: "Connection") -> None:
+def migrate(connection: Connection) -> None:
     """Apply the missing migrations inside the caller's transaction."""
     from alembic import command, config
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection, exists, func, select, update
 
-from unbraid.archive import index
 from unbraid.archive.connections import LOCK_SECONDS, ArchiveError
 from unbraid.archive.database import Archive
+from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
 from unbraid.archive.schema import channels, days, lines, threads, topics
-from unbraid.archive.store.lines import OUTDATED, UNTAGGED
+from unbraid.archive.store.lines import UNTAGGED
+from unbraid.model import SPOKEN
 
 
 def needs_scrub(archive: Archive) -> bool:
-    with archive.reading() as connection:
+    with archive.connections.reading() as connection:
         return bool(connection.scalar(select(exists().where(channels.c.unscrubbed))))
 
 
@@ -21,14 +22,14 @@ def scrub(archive: Archive, patience: float = LOCK_SECONDS) -> None:
 
     `secure_delete` would not do: rebalancing a page leaves stale copies of its rows behind.
     """
-    with archive.writing(patience) as connection:
+    with archive.connections.writing(patience) as connection:
         due = connection.execute(
             select(channels.c.id, channels.c.revision).where(channels.c.unscrubbed)
         ).all()
-        index.LINES.rewrite(connection)
-        index.SOLUTIONS.rewrite(connection)
+        ALL_LINES.rewrite(connection)
+        SOLVED_LINES.rewrite(connection)
     archive.compact(patience)
-    with archive.writing(patience) as connection:
+    with archive.connections.writing(patience) as connection:
         # A channel revised meanwhile may have lost more lines, and stays due.
         for channel, revision in due:
             unchanged = (channels.c.id == channel, channels.c.revision == revision)
@@ -38,12 +39,12 @@ def scrub(archive: Archive, patience: float = LOCK_SECONDS) -> None:
 def check(archive: Archive) -> list[str]:
     """What is wrong with the archive; nothing if it is sound."""
     try:
-        with archive.reading() as connection:
+        with archive.connections.reading() as connection:
             report = connection.exec_driver_sql("PRAGMA integrity_check").scalars().all()
             problems = [*report] if report != ["ok"] else list(_inconsistencies(connection))
-        with archive.writing() as connection:
-            index.LINES.verify(connection)
-            index.SOLUTIONS.verify(connection)
+        with archive.connections.writing(LOCK_SECONDS) as connection:
+            ALL_LINES.verify(connection)
+            SOLVED_LINES.verify(connection)
     except ArchiveError as error:
         return [str(error)]
     if needs_scrub(archive):
@@ -52,12 +53,13 @@ def check(archive: Archive) -> list[str]:
 
 
 def _inconsistencies(connection: Connection) -> Iterator[str]:
+    size = select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
     strays = {
-        "lines have no thread yet": select(lines).where(*UNTAGGED),
+        "lines have no thread yet": select(lines).where(UNTAGGED),
         "lines are in a thread that is missing": select(lines).where(
             lines.c.thread.is_not(None), lines.c.thread.not_in(select(threads.c.id))
         ),
-        "threads have a digest that is out of date": select(threads).where(OUTDATED),
+        "threads have a digest that is out of date": select(threads).where(threads.c.size != size),
         "topics start at a line that is missing": select(topics).where(
             topics.c.id.not_in(select(lines.c.id))
         ),
@@ -65,7 +67,7 @@ def _inconsistencies(connection: Connection) -> Iterator[str]:
     for what, chosen in strays.items():
         if count := connection.scalar(select(func.count()).select_from(chosen.subquery())):
             yield f"{count} {what}: run `unbraid retag`"
-    spoken = connection.scalar(select(func.count()).where(lines.c.kind < 2))
+    spoken = connection.scalar(select(func.count()).where(lines.c.kind.in_(SPOKEN)))
     counted = connection.scalar(select(func.coalesce(func.sum(days.c.lines), 0)))
     if spoken != counted:
         yield f"the daily totals count {counted} spoken lines, but there are {spoken}"

@@ -1,13 +1,11 @@
 """What the archive hands out. Times are seconds since the epoch."""
 
-from collections.abc import Sequence
 from datetime import date
-from typing import Any, Self
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from unbraid.archive.encoding import KINDS, seconds_of
-from unbraid.model import SPOKEN, Line, Status, Tag, thread_name, topic_name
+from unbraid.model import SPOKEN, Line, Source, Status, Tag, thread_name, topic_name
 
 
 class ChannelName(Struct, frozen=True, order=True):
@@ -24,27 +22,20 @@ class Entry(Struct, frozen=True, gc=False):
     tag: Tag | None = None
     command: bool = False
     """Whether it was a command to the bot."""
-    pinned: bool = False
-    """Whether people settled its tag, which no model may then change."""
 
     @property
     def threadable(self) -> bool:
         return self.line.kind in SPOKEN and not self.command
 
-    @classmethod
-    def from_row(cls, row: Sequence[Any]) -> Self:
-        """Read a whole row of `lines`."""
-        line_id, _, at, nick, text, kind, *extras, closed, command, parent, thread, sure, pin = row
-        return cls(
-            Line(line_id, seconds_of(at), nick, text, KINDS[kind], *extras, closed == 1),  # type: ignore[call-arg]
-            at,
-            None if thread is None else Tag(line_id, parent, thread, sure / 100),
-            command == 1,
-            pin == 1,
-        )
+    @property
+    def pinned(self) -> bool:
+        """Whether people placed it, which no model may then change."""
+        return self.tag is not None and self.tag.source is Source.PERSON
 
 
 class Thread(Struct, frozen=True):
+    """A thread's digest, with the lines that it quotes in place of their ids."""
+
     id: int
     """The id of its first line."""
     at: float
@@ -55,6 +46,10 @@ class Thread(Struct, frozen=True):
     question: Line | None
     answer: Line | None
     first_answer: Line | None
+    worth: float = 0.0
+    key: tuple[Line, ...] = ()
+    outcome: Line | None = None
+    feed: bool = False
 
     @property
     def name(self) -> str:
@@ -81,6 +76,8 @@ class Stretch(Struct, frozen=True):
 
 
 class Hit(Struct, frozen=True):
+    """A thread that a search found."""
+
     thread: Thread
     line: Line
     """The thread's line that matches best."""
@@ -99,7 +96,17 @@ class Day(Struct, frozen=True):
     solved: int
 
 
+class Placement(NamedTuple):
+    """Where a line stood before a correction."""
+
+    line: int
+    parent: int | None
+    pinned: bool
+
+
 class Correction(Struct, frozen=True):
+    """One change that a person made to the threads."""
+
     id: int
     at: float
     author: str
@@ -107,9 +114,21 @@ class Correction(Struct, frozen=True):
     line: int
     value: str
     """The new title or status, or the other thread's name."""
-    before: list[tuple[int, int | None, bool]]
-    """For undoing it: each affected line's id, parent and whether it was pinned."""
+    before: list[Placement]
+    """The lines that undoing it puts back. For a title: those that have left its thread since."""
     undone_by: str | None = None
+
+
+class State(Struct, frozen=True):
+    """What a writer needs to know of a channel, to tell whether what it remembers still holds."""
+
+    revision: int
+    """Raised by every change but an append."""
+    rewrites: int
+    """Raised by those changes after which a pipeline must read its history again."""
+    last_position: int
+    last_id: int
+    """The last id that was given to a line of any channel."""
 
 
 class Stay(Struct, frozen=True):

@@ -98,13 +98,13 @@ def retag(scope: Scope) -> None:
 
     Corrections stay, and every thread's name still leads to the thread that holds its line.
     """
-    from unbraid.ingest.imports import importer
+    from unbraid.ingest.edits.retag import retag as run
 
     for name in scope.channels():
         with scope.reader(name) as reader:
             total = reader.count()
         with progress_bar("Retagging", total) as advance:
-            done = importer.retag(scope.archive, name, scope.settings, True, advance)
+            done = run(scope.archive, name, scope.settings, True, advance)
         click.echo(harmless(f"{name.channel} on {name.network}: {done.lines_done:,} lines"))
         if done.lines_failed:
             raise UnbraidError(f"{done.lines_failed} lines could not be tagged")
@@ -128,17 +128,10 @@ def _correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None
 
 
 def _corrections(scope: Scope) -> "list[tuple[ChannelName, Correction]]":
-    from unbraid.archive import catalog
-    from unbraid.archive.store.corrections import Ledger
 
-    with scope.archive.reading() as connection:
-        return [
-            (name, correction)
-            for name in scope.channels()
-            for correction in Ledger(
-                connection, catalog.find_channel(connection, name)
-            ).corrections()
-        ]
+    names = scope.channels()
+    with scope.archive.reading() as store:
+        return [(name, each) for name in names for each in store.channel(name).corrections.all()]
 
 
 def _describe(correction: "Correction") -> str:

@@ -54,8 +54,8 @@ def import_logs(
 
     from unbraid import config
     from unbraid.archive import Archive
+    from unbraid.ingest.edits.retag import retag
     from unbraid.ingest.imports.files import FileImport, Hints
-    from unbraid.ingest.imports.importer import retag
 
     settings = config.load(config_path)
     path = archive_path or settings.archive

@@ -1,5 +1,7 @@
 """Changing a channel's threads on an asker's word, as far as their rights go."""
 
+from collections.abc import Callable
+
 from unbraid.archive import Archive, ChannelName, Thread
 from unbraid.archive.values import Correction
 from unbraid.commands.access import Access
@@ -7,6 +9,7 @@ from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import same_name
 from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Status, thread_name
 
 
@@ -16,23 +19,31 @@ class Corrections:
     A line's id stands for its thread. Lines that the asker may not read do not exist.
     """
 
-    def __init__(self, archive: Archive, request: Request, access: Access) -> None:
+    def __init__(
+        self, archive: Archive, writer: WriterThread, request: Request, access: Access
+    ) -> None:
         self._archive, self._request, self._access = archive, request, access
+        self._writer = writer
 
     def merge(self, one: int, other: int) -> Thread:
-        return self._result(self._as_operator(one, other).merge(one, other))
+        editor = self._as_operator(one, other)
+        return self._make(lambda: editor.merge(one, other))
 
     def split(self, line: int) -> Thread:
-        return self._result(self._as_operator(line).split(line))
+        editor = self._as_operator(line)
+        return self._make(lambda: editor.split(line))
 
     def move(self, line: int, to: int) -> Thread:
-        return self._result(self._as_operator(line, to).move(line, to))
+        editor = self._as_operator(line, to)
+        return self._make(lambda: editor.move(line, to))
 
     def retitle(self, line: int, title: str) -> Thread:
-        return self._result(self._as_operator(line).retitle(line, title))
+        editor = self._as_operator(line)
+        return self._make(lambda: editor.retitle(line, title))
 
     def undo(self) -> Correction:
-        return self._as_operator().undo(lambda line: self._access.reader.thread(line) is not None)
+        editor, reader = self._as_operator(), self._access.reader
+        return self._writer.call(lambda: editor.undo(lambda line: reader.thread(line) is not None))
 
     def settle(self, line: int, status: Status) -> Thread:
         """Whoever asked the thread's question may do this too."""
@@ -43,7 +54,8 @@ class Corrections:
             if same_name(question.nick, self._request.asker.nick):
                 text += " Your nick alone does not show that it was you."
             raise Refusal(text)
-        return self._result(self._editor().settle(thread.id, status))
+        editor = self._editor()
+        return self._make(lambda: editor.settle(thread.id, status))
 
     def _as_operator(self, *lines: int) -> Editor:
         if not self._access.shared_channel.is_operator:
@@ -64,6 +76,7 @@ class Corrections:
             return thread
         raise Refusal(f"There is no thread {thread_name(line)} here.")
 
-    def _result(self, thread: int) -> Thread:
+    def _make(self, correction: Callable[[], int]) -> Thread:
+        thread = self._writer.call(correction)
         self._access.refresh()
         return self._thread(thread)

@@ -197,7 +197,7 @@ class CommandHost:
             request,
             access,
             bot=bot,
-            corrections=Corrections(self._archive, request, access),
+            corrections=Corrections(self._archive, self._writer, request, access),
             own_lines=OwnLines(self._privacy_requests, request),
             unread=self._unread.get(_person(request), access.channel, request.at),
             private=private,

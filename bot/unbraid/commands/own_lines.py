@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -117,7 +118,7 @@ class PrivacyRequests:
             warned = self._warned.pop(asker.key, None)
         if not warned or warned.account != asker.account or request.at - warned.at > CONFIRM_WITHIN:
             return None
-        lines = privacy.forget(_person(request))
+        lines = self._writer.call(partial(privacy.forget, _person(request)))
         self._on_erasure()
         return Erased(lines, self._writer.scrub(_SCRUB_WAIT))
 
@@ -145,7 +146,7 @@ class PrivacyRequests:
                     Span(request.at), nick=request.asker.nick, limit=_MOST_SINCE_OPTING_OUT
                 )
             if late := [e.line.id for e in since if e.line.text != request.text]:
-                privacy.redact(channel, late)
+                self._writer.call(partial(privacy.redact, channel, late))
                 self._on_erasure()
                 self._writer.scrub(0)
 

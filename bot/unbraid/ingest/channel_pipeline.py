@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from unbraid.archive import Entry
-from unbraid.archive.store.lines import ChannelRecord
+from unbraid.archive import ChannelStore, Entry
+from unbraid.archive.values import State
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, SPOKEN, Line, Tag
@@ -21,62 +21,75 @@ def require_online(algorithms: Algorithms) -> None:
 
 
 class ChannelPipeline:
-    """Starts afresh wherever the channel closes or opens, so no thread or topic spans the two."""
+    """Tags a channel's lines, and reads its history again whenever the archive has moved on.
 
-    def __init__(self, algorithms: Algorithms) -> None:
-        self._algorithms = algorithms
+    It starts afresh wherever the channel closes or opens, so no thread or topic spans the two.
+    """
+
+    def __init__(self, algorithms: Algorithms, *, digests: bool = True) -> None:
+        self._algorithms, self._digests = algorithms, digests
+        self._past = _StoredPast()
         self._pipeline: Pipeline | None = None
-        self._closed = False
-        self._record: ChannelRecord
-        self._position = 0
+        self._last_fed: Entry | None = None
+        self.seen: State | None = None
+        """The state of the channel that it reflects. Set it after storing its own tags."""
 
-    def forget(self) -> None:
-        """The archive has changed under it: read the past again when next needed."""
-        self._pipeline = None
+    def feed(
+        self, channel: ChannelStore, state: State, after: int, entries: Sequence[Entry]
+    ) -> tuple[list[Entry], Update]:
+        """Tag the lines that follow the position `after`. One that has a tag keeps its parent.
 
-    def feed(self, record: ChannelRecord, entries: Sequence[Entry]) -> tuple[list[Entry], Update]:
-        """Tag the channel's next lines, all open or all closed. One that has a tag keeps it."""
-        self._record, self._position = record, entries[0].position
+        They are all open or all closed.
+        """
+        self._past.channel, self._past.next_entry = channel, entries[0]
         pipeline, self._pipeline = self._pipeline, None  # an exception leaves it half fed
-        if pipeline is None or entries[0].line.closed != self._closed:
-            self._closed = entries[0].line.closed
-            pipeline = self._restored()
+        if pipeline is None or not self._continues(state, after, entries[0]):
+            pipeline = self._restored(channel)
         settled = {entry.line.id: entry.tag for entry in entries if entry.tag}
         update = pipeline.feed([entry.line for entry in entries if not entry.command], settled)
         tags = {tag.line: tag for tag in update.tags}
-        tagged = [replace(entry, tag=tags.get(entry.line.id)) for entry in entries]
-        self._pipeline = pipeline
-        return tagged, update
+        self._pipeline, self._last_fed, self.seen = pipeline, entries[-1], state
+        return [replace(entry, tag=tags.get(entry.line.id)) for entry in entries], update
+
+    def _continues(self, state: State, after: int, entry: Entry) -> bool:
+        last = self._last_fed
+        is_next = last and (last.position, last.line.closed) == (after, entry.line.closed)
+        return bool(is_next and self.seen and self.seen.rewrites == state.rewrites)
+
+    def _restored(self, channel: ChannelStore) -> Pipeline:
+        pipeline = Pipeline(self._algorithms, past=self._past, digests=self._digests)
+        if history := self._past.history():
+            starts = channel.topics.starts(history[0].position, history[-1].position)
+            ids = {entry.line.id for entry in history}
+            pipeline.restore(*lines_and_tags(history), ids.intersection(starts))
+        return pipeline
+
+
+class _StoredPast:
+    """What the archive holds from before the line that a pipeline is about to take."""
+
+    channel: ChannelStore
+    next_entry: Entry
 
     def tag_of(self, msgid: str) -> Tag | None:
-        for entry in self._record.by_msgid([msgid]):
-            if entry.position < self._position and self._has_same_audience(entry):
+        for entry in self.channel.lines.by_msgid([msgid]):
+            is_earlier = entry.position < self.next_entry.position
+            if is_earlier and have_same_audience(self.channel, entry, self.next_entry):
                 return entry.tag
         return None
 
-    def _has_same_audience(self, entry: Entry) -> bool:
-        """Two closed periods are two audiences, and both differ from the open channel's."""
-        if entry.line.closed and self._closed:
-            return not self._record.has_open_line(entry.position, self._position)
-        return entry.line.closed == self._closed
-
     def thread_lines(self, thread: int) -> tuple[list[Line], list[Tag]]:
-        return split(self._record.in_threads([thread], self._position))
+        return lines_and_tags(self.channel.lines.in_threads([thread], self.next_entry.position))
 
-    def _restored(self) -> Pipeline:
-        pipeline = Pipeline(self._algorithms, past=self)
-        if history := self._history():
-            starts = self._record.topic_starts(history[0].position, history[-1].position)
-            ids = {entry.line.id for entry in history}
-            pipeline.restore(*split(history), ids.intersection(starts))
-        return pipeline
-
-    def _history(self) -> list[Entry]:
+    def history(self) -> list[Entry]:
+        """The last `HISTORY` tagged lines and the events among them, since it closed or opened."""
         history: list[Entry] = []
-        position, spoken = self._position, 0
-        while len(history) < _MOST_EVENTS and (page := self._record.before(position, HISTORY)):
+        position, spoken = self.next_entry.position, 0
+        while len(history) < _MOST_EVENTS and (
+            page := self.channel.lines.before(position, HISTORY)
+        ):
             for entry in page:
-                if entry.line.closed != self._closed or spoken == HISTORY:
+                if entry.line.closed != self.next_entry.line.closed or spoken == HISTORY:
                     return history[::-1]
                 if entry.tag or entry.line.kind not in SPOKEN:
                     history.append(entry)
@@ -85,5 +98,12 @@ class ChannelPipeline:
         return history[::-1]
 
 
-def split(entries: Sequence[Entry]) -> tuple[list[Line], list[Tag]]:
+def have_same_audience(channel: ChannelStore, earlier: Entry, later: Entry) -> bool:
+    """Two closed periods are two audiences, and both differ from the open channel's."""
+    if earlier.line.closed and later.line.closed:
+        return not channel.lines.any_open(earlier.position, later.position)
+    return earlier.line.closed == later.line.closed
+
+
+def lines_and_tags(entries: Sequence[Entry]) -> tuple[list[Line], list[Tag]]:
     return [entry.line for entry in entries], [entry.tag for entry in entries if entry.tag]

@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 
-from unbraid.archive.store.opt_outs import Erasure, Wishes, identity
+from unbraid.archive.store.opt_outs import Erasure, OptOuts, identity
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
 
@@ -18,16 +18,16 @@ def checksum(line: Line) -> int:
 
 
 class Consent:
-    """A network's wishes, as they stood when this was made."""
+    """A network's opt-outs and erasures, as they stood when this was made."""
 
-    def __init__(self, wishes: Wishes) -> None:
-        self._opted_out = {wish.identity for wish in wishes.opt_outs()}
+    def __init__(self, opt_outs: OptOuts) -> None:
+        self._opted_out = {opt_out.identity for opt_out in opt_outs.all()}
         self._erased: dict[bytes, list[Erasure]] = defaultdict(list)
-        for erasure in wishes.erasures():
+        for erasure in opt_outs.erasures():
             self._erased[erasure.identity].append(erasure)
 
     def __bool__(self) -> bool:
-        """Whether there is any wish to heed."""
+        """Whether there is anything to heed."""
         return bool(self._opted_out or self._erased)
 
     def forbids(self, line: Line, live: bool) -> bool:

@@ -7,18 +7,15 @@ from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
 
-from unbraid.archive import Entry
-from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, seconds_of
-from unbraid.archive.store.channel import ChannelWriter
-from unbraid.archive.store.lines import ChannelRecord
-from unbraid.archive.store.opt_outs import Wishes
+from unbraid.archive import ChannelStore, Entry
+from unbraid.archive.connections import DatabaseFailure
+from unbraid.archive.encoding import MICROSECOND, SECOND, position_of, seconds_of
+from unbraid.archive.values import State
 from unbraid.config import ChannelDefaults
 from unbraid.ingest.channel_pipeline import ChannelPipeline
 from unbraid.ingest.consent import Consent
-from unbraid.ingest.edits.rethread import by_thread, redigest
+from unbraid.ingest.edits.rethread import by_thread, rethread
 from unbraid.ingest.filters import censored, off_the_record
 from unbraid.ingest.imports.alignment import is_cut_from
 from unbraid.ingest.imports.closed_periods import reclassify
@@ -31,6 +28,8 @@ _JITTER = 120 * SECOND  # a network's servers disagree about the time
 
 
 class Arrival(Struct, frozen=True, gc=False):
+    """A line on its way in, and whether it is a command to the bot."""
+
     line: Line
     command: bool = False
 
@@ -53,39 +52,40 @@ class Outcome(Struct):
 
 
 class Recorder:
-    """After a failed transaction, make a new one."""
+    """Writes one channel's new lines with their threads. Unusable after a failed transaction."""
 
-    def __init__(self, channel: int, settings: ChannelDefaults) -> None:
-        self.channel = channel
+    def __init__(self, settings: ChannelDefaults) -> None:
         self.settings = settings
         self.tagging = True
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread."""
         self._pipeline = ChannelPipeline(settings)
         self._consent: Consent | None = None
-        self._state: tuple[int, int | None] | None = None
+        self._consent_revision: int | None = None
 
     def record(
         self,
-        connection: Connection,
+        channel: ChannelStore,
         arrivals: Sequence[Arrival],
-        overlap: Duplicates | None = None,
+        duplicates: Duplicates | None = None,
         store: bool = True,
     ) -> Outcome:
-        """Store lines, given in order. Those that may be stored already come with an `overlap`."""
-        writer = ChannelWriter(connection, self.channel)
-        record = ChannelRecord(connection, self.channel)
-        last_id = self._catch_up(writer)
-        admitted = self._admit(arrivals, live=overlap is None)
-        lines = [arrival.line for arrival in admitted]
-        places = overlap.place(record, lines, last_id) if overlap else self._place_live(lines)
-        closures = overlap and overlap.closures
+        """Store lines, given in order. Those that may be stored already come with `duplicates`."""
+        state = self._catch_up(channel)
+        admitted = self._admit(arrivals, live=duplicates is None)
+        lines, last_id = [arrival.line for arrival in admitted], state.last_id
+        places = (
+            duplicates.place(channel, lines, last_id)
+            if duplicates
+            else _place_live(lines, state.last_position)
+        )
+        closures = duplicates and duplicates.closures
         entries, twins = [], []
         for arrival, place in zip(admitted, places, strict=True):
             line = arrival.line
             if isinstance(place, int):
                 last_id += 1
-                closed = closures.marked(record, line, place) if closures else line.closed
+                closed = closures.marked(channel, line, place) if closures else line.closed
                 line = replace(line, id=last_id, at=seconds_of(place), closed=closed)
                 entries.append(Entry(line, place, None, arrival.command))
             elif closures:
@@ -93,45 +93,32 @@ class Recorder:
                 twins.append((place, line))
         if store:
             if closures and twins:
-                self._mend(writer, record, twins, closures.stated)
-            self._store(writer, record, entries)
+                self._mend(channel, twins, closures.stated)
+                state = channel.state()
+            self._store(channel, state, entries)
         return _outcome(len(arrivals), len(admitted), entries)
 
-    def restore(self, connection: Connection, entries: Sequence[Entry]) -> Outcome:
+    def restore(self, channel: ChannelStore, entries: Sequence[Entry]) -> Outcome:
         """Append lines that come with their ids and tags, as in an export."""
-        writer = ChannelWriter(connection, self.channel)
-        record = ChannelRecord(connection, self.channel)
-        self._catch_up(writer)
+        state = self._catch_up(channel)
         admitted = self._admit([Arrival(entry.line) for entry in entries], live=False)
         lines = {arrival.line.id: arrival.line for arrival in admitted}
         named = {line for e in entries if e.tag for line in (e.line.id, e.tag.parent, e.tag.thread)}
-        known: dict[int | None, Tag | None] = {
-            entry.line.id: entry.tag for entry in record.by_id(list(filter(None, named)))
-        }
-        fresh, position = [], self._last_position
+        known: dict[int | None, Tag | None] = {e.line.id: e.tag for e in channel.lines.by_id(named)}
+        fresh, position = [], state.last_position
         for entry in entries:
             if (line := lines.get(entry.line.id)) and line.id not in known:
                 position = max(position + 1, entry.position)
                 known[line.id] = tag = entry.tag if _is_rooted(entry.tag, known) else None
-                fresh.append(Entry(line, position, tag, entry.command, entry.pinned))
-        self._store(writer, record, fresh)
+                fresh.append(Entry(line, position, tag, entry.command))
+        self._store(channel, state, fresh)
         return _outcome(len(entries), len(admitted), fresh)
 
-    def close(self) -> None:
-        """Free the pipeline now: it is part of a cycle, which could wait long for the collector."""
-        self._pipeline.forget()
-
-    def _catch_up(self, writer: ChannelWriter) -> int:
-        revision, last_position, last_id = writer.state()
-        if self._state != (revision, last_position):
-            self._state = revision, last_position
-            self._pipeline.forget()
-            self._consent = Consent(Wishes(writer.connection, self.channel))
-        return last_id
-
-    @property
-    def _last_position(self) -> int:
-        return -LATEST if self._state is None or self._state[1] is None else self._state[1]
+    def _catch_up(self, channel: ChannelStore) -> State:
+        state = channel.state()
+        if self._consent_revision != state.revision:
+            self._consent, self._consent_revision = Consent(channel.opt_outs), state.revision
+        return state
 
     def _admit(self, arrivals: Sequence[Arrival], live: bool) -> list[Arrival]:
         days = self.settings.retention_days
@@ -146,42 +133,19 @@ class Recorder:
                 admitted.append(arrival if line is arrival.line else replace(arrival, line=line))
         return admitted
 
-    def _place_live(self, lines: Sequence[Line]) -> list[int]:
-        """Keep the order of arrival, unless the archive holds lines from the future."""
-        positions = []
-        previous = self._last_position
-        for line in lines:
-            position = position_of(line.at)
-            previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position
-            positions.append(previous)
-        return positions
-
     def _mend(
-        self,
-        writer: ChannelWriter,
-        record: ChannelRecord,
-        twins: Sequence[tuple[Entry, Line]],
-        closed: bool | None,
+        self, channel: ChannelStore, twins: Sequence[tuple[Entry, Line]], closed: bool | None
     ) -> None:
         """Take what a source knows better of stored lines: their whole text, or their closure."""
         for entry, line in twins:
             if len(entry.line.text) < len(line.text) and is_cut_from(entry.line, line):
-                writer.rewrite([entry], [replace(entry.line, text=line.text)])
-                redigest(writer.connection, self.channel, by_thread([entry]), self.settings)
-                writer.revise()
-                self._pipeline.forget()
-        if wrong := [
-            entry.line.id for entry, _ in twins if closed not in (None, entry.line.closed)
-        ]:
-            reclassify(
-                writer.connection, self.channel, record.by_id(wrong), bool(closed), self.settings
-            )
-            self._pipeline.forget()
+                channel.lines.rewrite([entry], [replace(entry.line, text=line.text)])
+                rethread(channel, self.settings, {}, threads=by_thread([entry]))
+        if wrong := [e.line.id for e, _ in twins if closed not in (None, e.line.closed)]:
+            reclassify(channel, channel.lines.by_id(wrong), bool(closed), self.settings)
 
-    def _store(
-        self, writer: ChannelWriter, record: ChannelRecord, entries: Sequence[Entry]
-    ) -> None:
-        past, fresh, last = [], [], self._last_position
+    def _store(self, channel: ChannelStore, state: State, entries: Sequence[Entry]) -> None:
+        past, fresh, last = [], [], state.last_position
         for entry in entries:
             if entry.position > last and self.tagging:
                 fresh.append(entry)
@@ -189,28 +153,43 @@ class Recorder:
             else:
                 past.append(entry)
         if past:
-            writer.add(past)
-            writer.revise()
-            self._pipeline.forget()
-            self.has_untagged = True
-        for _, run in groupby(fresh, lambda entry: entry.line.closed):
-            self._append(writer, record, list(run))
-        if self._state and not past and fresh:
-            self._state = self._state[0], last
+            self._add_untagged(channel, past)
+            state = channel.state()
+        after = state.last_position
+        for _, group in groupby(fresh, lambda entry: entry.line.closed):
+            run = list(group)
+            self._append(channel, state, after, run)
+            after = run[-1].position
 
-    def _append(self, writer: ChannelWriter, record: ChannelRecord, entries: list[Entry]) -> None:
+    def _append(
+        self, channel: ChannelStore, state: State, after: int, entries: Sequence[Entry]
+    ) -> None:
         try:
-            tagged, update = self._pipeline.feed(record, entries)
-        except DBAPIError:
+            tagged, update = self._pipeline.feed(channel, state, after, entries)
+        except DatabaseFailure:
             raise
         except Exception:
             log.exception("tagging failed; %d lines are stored untagged for now", len(entries))
-            writer.add([replace(entry, tag=None) for entry in entries])
-            self.has_untagged = True
+            self._add_untagged(channel, entries)
         else:
-            writer.add(tagged)
-            writer.save_digests(update.digests, tagged)
-            writer.save_topics(update.topics)
+            channel.lines.add(tagged)
+            channel.threads.save(update.digests, tagged)
+            channel.topics.save(update.topics)
+
+    def _add_untagged(self, channel: ChannelStore, entries: Sequence[Entry]) -> None:
+        channel.lines.add([replace(entry, tag=None) for entry in entries])
+        channel.revise(rewrite=True)
+        self.has_untagged = True
+
+
+def _place_live(lines: Sequence[Line], previous: int) -> list[int]:
+    """Keep the order of arrival, unless the archive holds lines from the future."""
+    positions = []
+    for line in lines:
+        position = position_of(line.at)
+        previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position
+        positions.append(previous)
+    return positions
 
 
 def _outcome(offered: int, admitted: int, new: Sequence[Entry]) -> Outcome:

@@ -11,6 +11,7 @@ from unbraid.errors import UnbraidError
 from unbraid.logs.source import Source
 from unbraid.logs.tally import Tally
 from unbraid.model import Kind, Line, Tag
+from unbraid.model import Source as TagSource
 
 FORMAT = 1
 Moment = Annotated[datetime, Meta(tz=True)]
@@ -39,6 +40,7 @@ class LineRecord(_Placed, tag="line"):
     parent: Id | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
     pinned: bool = False
+    refined: bool = False
     command: bool = False
     closed: bool = False
     target: str | None = None
@@ -56,7 +58,9 @@ class LineRecord(_Placed, tag="line"):
         if self.thread is None:
             return None
         parent = self.parent and self.parent + shift
-        return Tag(self.id + shift, parent, int(self.thread[1:]) + shift, self.confidence)
+        source = TagSource.REFINED if self.refined else TagSource.LIVE
+        source = TagSource.PERSON if self.pinned else source
+        return Tag(self.id + shift, parent, int(self.thread[1:]) + shift, self.confidence, source)
 
 
 class TombstoneRecord(_Placed, tag="tombstone"):

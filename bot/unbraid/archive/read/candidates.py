@@ -8,9 +8,13 @@ import math
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from unbraid.archive.fulltext import ALL_LINES, ID_MASK, row_of
+from sqlalchemy import exists, func, select
+
+from unbraid.archive.fulltext import ALL_LINES, ID_MASK, Index, row_of
 from unbraid.archive.read.query import Query, Term
-from unbraid.archive.read.visibility import SHOWN_DAYS, Visibility, during
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import days, lines, solutions
+from unbraid.archive.sql import unindexed
 from unbraid.text.weights import idf
 
 NEWEST_MATCHES = 100
@@ -31,11 +35,10 @@ class Candidates:
 
     def __init__(self, view: Visibility, query: Query) -> None:
         self._view, self._query = view, query
-        self._found: dict[tuple[str, tuple[Term, ...], bool], list[int]] = {}
-        self._bounds = view.bounds(query.span)
-        self._said: dict[tuple[str, int], list[tuple[int, str]]] = {}
-        extent = f"SELECT min(first_id), max(last_id), sum(lines) FROM days WHERE {SHOWN_DAYS}"
-        first, last, size = view.run(extent, **self._bounds).fetchone()
+        self._found: dict[tuple[Index, tuple[Term, ...], bool], list[int]] = {}
+        self._said: dict[tuple[Index, int], list[tuple[int, str]]] = {}
+        extent = select(func.min(days.c.first_id), func.max(days.c.last_id), func.sum(days.c.lines))
+        first, last, size = view.run(extent.where(view.days(query.span))).one()
         self._first, self._last, self.size = first or 0, last or 0, size or 0
 
     def rarity(self, count: float) -> float:
@@ -57,7 +60,7 @@ class Candidates:
         ranked = sorted(weights, key=lambda term: (not term.required, -weights[term]))
         return {term: weights[term] for term in ranked[:_WORDS_USED]}
 
-    def nominate(self, index: str, terms: Sequence[Term]) -> dict[int, int]:
+    def nominate(self, index: Index, terms: Sequence[Term]) -> dict[int, int]:
         """Lines by id, each with a bit for every one of `terms` that it is known to hold."""
         seen = [term for term in terms if self.newest(index, (term,))]
         cut_off = {term for term in seen if len(self.newest(index, (term,))) == NEWEST_MATCHES}
@@ -73,7 +76,7 @@ class Candidates:
                 held[line] = held.get(line, 0) | bits
         return held
 
-    def newest(self, index: str, terms: tuple[Term, ...], theirs: bool = False) -> list[int]:
+    def newest(self, index: Index, terms: tuple[Term, ...], theirs: bool = False) -> list[int]:
         """The newest lines that hold all of `terms`; with `theirs`, only the query's nick's."""
         key = (index, terms, theirs)
         if key not in self._found:
@@ -81,19 +84,17 @@ class Candidates:
             if index == ALL_LINES and len(terms) > 1:
                 share = min(1, _LONGEST_WALK / min(map(self._count, terms)))
                 first = self._last - int(share * (self._last - first))
-            by_nick = (
-                f"EXISTS (SELECT * FROM lines WHERE id = found.rowid & {ID_MASK} AND +nick = :nick)"
+            row, channel = index.table.c.rowid, self._view.channel
+            line = row.op("&", precedence=8)(ID_MASK)
+            chosen = select(line).where(
+                index.table.c.text.match(" AND ".join(term.expression for term in terms)),
+                row.between(row_of(channel, first), row_of(channel, self._last)),
             )
-            rows = self._view.run(
-                f"""SELECT rowid & {ID_MASK} FROM {index} AS found
-                WHERE text MATCH :words AND rowid >= :first AND rowid <= :last
-                AND {by_nick if theirs else "TRUE"} ORDER BY rowid DESC LIMIT {NEWEST_MATCHES}""",
-                words=" AND ".join(term.expression for term in terms),
-                first=row_of(self._view.channel, first),
-                last=row_of(self._view.channel, self._last),
-                nick=self._query.nick,
-            )
-            self._found[key] = [line for (line,) in rows]
+            if theirs:
+                by_nick = unindexed(lines.c.nick) == self._query.nick
+                chosen = chosen.where(exists().where(lines.c.id == line, by_nick))
+            newest = chosen.order_by(row.desc()).limit(NEWEST_MATCHES)
+            self._found[key] = list(self._view.run(newest).scalars())
         return self._found[key]
 
     def _count(self, term: Term) -> float:
@@ -103,7 +104,7 @@ class Candidates:
             return len(found)
         return len(found) * (self._last - self._first + 1) / (self._last - min(found) + 1)
 
-    def _newest_by_author(self, index: str, terms: tuple[Term, ...]) -> list[int]:
+    def _newest_by_author(self, index: Index, terms: tuple[Term, ...]) -> list[int]:
         """A rare word's lines are each looked up. A common one is sought in the nick's last."""
         if not self._query.nick or min(map(self._count, terms)) < _FEW_ENOUGH_TO_LOOK_UP:
             return self.newest(index, terms, theirs=bool(self._query.nick))
@@ -115,17 +116,14 @@ class Candidates:
                 break
         return [line for line, _ in found[:NEWEST_MATCHES]]
 
-    def _authors_lines(self, index: str, reach: int) -> list[tuple[int, str]]:
+    def _authors_lines(self, index: Index, reach: int) -> list[tuple[int, str]]:
         """Those of the nick's last lines that the index holds, newest first and in lower case."""
         if (index, reach) not in self._said:
-            rows = self._view.run(
-                f"""SELECT id, (SELECT text FROM lines WHERE id = latest.id) FROM (
-                    SELECT id, at FROM lines WHERE {during("lines")} AND nick = :nick
-                    ORDER BY at DESC LIMIT :reach) AS latest
-                WHERE {"TRUE" if index == ALL_LINES else "id IN solutions"} ORDER BY at DESC""",
-                nick=self._query.nick,
-                reach=reach,
-                **self._bounds,
-            )
-            self._said[index, reach] = [(line, text.lower()) for line, text in rows]
+            theirs = (self._view.during(lines, self._query.span), lines.c.nick == self._query.nick)
+            latest = select(lines.c.id).where(*theirs).order_by(lines.c.at.desc()).limit(reach)
+            chosen = select(lines.c.id, lines.c.text).where(lines.c.id.in_(latest))
+            if index is not ALL_LINES:
+                chosen = chosen.where(exists().where(solutions.c.id == lines.c.id))
+            rows = self._view.run(chosen.order_by(lines.c.at.desc()))
+            self._said[index, reach] = [(row.id, row.text.lower()) for row in rows]
         return self._said[index, reach]

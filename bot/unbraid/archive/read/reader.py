@@ -1,24 +1,28 @@
 """The queries that commands, the terminal and the web pages share."""
 
 import heapq
-import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from unbraid.archive.encoding import DAY, LATEST, STATUS_CODES, seconds_of, storable
+from sqlalchemy import ColumnElement, Row, func, select
+
+from unbraid.archive.encoding import DAY, LATEST, seconds_of, storable
 from unbraid.archive.read import search
 from unbraid.archive.read.query import Query
-from unbraid.archive.read.visibility import (
-    SHOWN_DAYS,
-    ClosedPeriods,
-    Visibility,
-    among,
-    during,
-    listed,
-    shown,
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import (
+    channels,
+    days,
+    lines,
+    stays,
+    threads,
+    tombstones,
+    topics,
+    vectors,
 )
+from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
 from unbraid.model import Kind, Line, Status
 from unbraid.text.spans import ALL_TIME, Span
@@ -30,50 +34,40 @@ RECENT_LINES_OF_NICK = 2000
 _LONGEST_THREAD = 7 * DAY
 _LONGEST_RENAMING = 10
 _STREAMED = 5000
-_PAGED = "ORDER BY at LIMIT coalesce(:limit, -1) OFFSET :skip"
 
 
 class ChannelReader:
     """Reads one channel. Whatever its holder may not see is simply not there."""
 
-    def __init__(
-        self,
-        database: sqlite3.Connection,
-        name: ChannelName,
-        closed: ClosedPeriods,
-        horizon: float | None,
-        last_open: float | None = None,
-    ) -> None:
+    def __init__(self, name: ChannelName, view: Visibility) -> None:
         self.network, self.channel = name.network, name.channel
-        self._view = Visibility(database, name, closed, horizon, last_open)
+        self._view = view
 
     # Lines
 
     def entry(self, line: int) -> Entry | None:
-        return next(iter(self._view.entries("id = :line", line=storable(line))), None)
+        return next(iter(self._view.entries(lines.c.id == storable(line))), None)
 
     def entries(
         self, span: Span = ALL_TIME, *, limit: int | None = None, skip: int = 0
     ) -> list[Entry]:
         """Lines of every kind, oldest first."""
-        chosen = f"{during('lines')} {_PAGED}"
-        return self._view.entries(chosen, limit=limit, skip=skip, **self._view.bounds(span))
+        return self._view.entries(self._view.during(lines, span), limit=limit, skip=skip)
 
     def stream(self, span: Span = ALL_TIME) -> Iterator[Entry]:
         """As `entries`, in flat memory however long the span."""
         # By pages, as a statement left half read would hold its snapshot for later readers.
-        chosen, bounds = f"{during('lines')} ORDER BY at LIMIT {_STREAMED}", self._view.bounds(span)
-        while page := self._view.entries(chosen, **bounds):
+        start, end = self._view.bounds(span)
+        while page := self._view.entries(self._view.between(lines, start, end), limit=_STREAMED):
             yield from page
-            bounds["start"] = page[-1].position + 1
+            start = page[-1].position + 1
 
     def count(self, span: Span = ALL_TIME, *, before: Entry | None = None) -> int:
         """How many lines of every kind `span` holds, or holds ahead of `before`."""
-        bounds = self._view.bounds(span)
-        if before:
-            bounds["end"] = min(bounds["end"], before.position)
-        counted = f"SELECT count(*) FROM lines WHERE {during('lines')} AND {shown('lines')}"
-        return int(self._view.value(counted, **bounds))
+        view = self._view
+        start, end = view.bounds(span)
+        those = view.between(lines, start, min(end, before.position) if before else end)
+        return int(view.value(select(func.count()).where(those, view.shown(lines))))
 
     def latest(
         self,
@@ -84,32 +78,30 @@ class ChannelReader:
         limit: int = 1,
     ) -> list[Entry]:
         """The newest lines of every kind, or one nick's or account's, newest first."""
-        chosen = during("lines")
+        those = self._view.during(lines, span)
         if account is not None:
-            chosen += " AND account = :account"
+            those &= lines.c.account == account
         elif nick is not None:
-            chosen += " AND nick = :nick"
-        return self._view.entries(
-            f"{chosen} ORDER BY at DESC LIMIT :limit",
-            nick=nick,
-            account=account,
-            limit=limit,
-            **self._view.bounds(span),
-        )
+            those &= lines.c.nick == nick
+        return self._view.entries(those, limit=limit, newest_first=True)
 
     def lines_of(self, thread: int, *, limit: int | None = None, skip: int = 0) -> list[Entry]:
         """A thread's lines, oldest first."""
-        chosen = f"thread = :thread {_PAGED}"
-        return self._view.entries(chosen, thread=storable(thread), limit=limit, skip=skip)
+        return self._view.entries(lines.c.thread == storable(thread), limit=limit, skip=skip)
+
+    def vectors(self, ids: Iterable[int]) -> dict[int, bytes]:
+        """By id, the encoder's 384 signed bytes for those of the lines that have been refined."""
+        chosen = select(vectors).join(lines, lines.c.id == vectors.c.id)
+        rows = self._view.run(chosen.where(among(lines.c.id, ids), self._view.shown(lines)))
+        return {row.id: row.vector for row in rows}
 
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""
         own = [e.tag for e in self.latest(Span(end=span.end), nick=nick, limit=200) if e.tag]
         replies = self._view.entries(
-            f"thread {among('threads')} AND parent {among('own')} AND +at BETWEEN :start AND :end",
-            threads=listed({tag.thread for tag in own}),
-            own=listed(tag.line for tag in own),
-            **self._view.bounds(span),
+            among(lines.c.thread, {tag.thread for tag in own}),
+            among(lines.c.parent, (tag.line for tag in own)),
+            self._view.within(lines, span),
         )
         found = replies + search.mentions(self._view, nick, span, limit)
         others = {e.position: e for e in found if e.line.nick.lower() != nick.lower()}
@@ -133,10 +125,8 @@ class ChannelReader:
     def thread(self, line: int) -> Thread | None:
         """The thread that holds this line now. An erased line leads to the thread it was in."""
         while (entry := self.entry(line)) is None:
-            heir = self._view.value(
-                "SELECT heir FROM tombstones WHERE id = :line AND channel = :channel",
-                line=storable(line),
-            )
+            erased = (tombstones.c.id == storable(line), tombstones.c.channel == self._view.channel)
+            heir = self._view.value(select(tombstones.c.heir).where(*erased))
             if heir is None:
                 return None
             line = heir
@@ -158,28 +148,26 @@ class ChannelReader:
 
         With `nick`, those that hold one of that nick's last `RECENT_LINES_OF_NICK` lines.
         """
-        bounds = self._view.bounds(span)
-        codes = [STATUS_CODES[status] for status in statuses]
-        parts: list[dict[str, object]]
+        view = self._view
+        start, end = view.bounds(span)
         if nick is not None:
-            chosen = f"""+status {among("codes")} AND id IN (
-                SELECT thread FROM lines WHERE {during("lines")} AND {shown("lines")}
-                AND nick = :nick ORDER BY at DESC LIMIT {RECENT_LINES_OF_NICK})"""
-            parts = [{"codes": listed(codes), "nick": nick}]
+            theirs = (view.during(lines, span), view.shown(lines), lines.c.nick == nick)
+            recent = select(lines.c.thread).where(*theirs).order_by(lines.c.at.desc())
+            joined = threads.c.id.in_(recent.limit(RECENT_LINES_OF_NICK))
+            parts = [joined & unindexed(threads.c.status).in_(statuses)]
         else:
             # The index is in time order for each status, so each is read alone and then merged.
-            chosen = "channel = :channel AND status = :code AND last_at BETWEEN :start AND :latest"
-            latest = min(bounds["end"] + _LONGEST_THREAD, LATEST)
-            parts = [{"code": code, "latest": latest} for code in codes]
-        newest = f"""SELECT last_at, id FROM threads
-            WHERE {chosen} AND {shown("threads")} AND at < :end AND size >= :min_size
-            ORDER BY last_at DESC LIMIT :limit"""
-        found = [
-            row
-            for part in parts
-            for row in self._view.run(newest, min_size=min_size, limit=limit, **bounds, **part)
-        ]
-        return self._view.threads(thread for _, thread in heapq.nlargest(limit, found))
+            active = (threads.c.channel == view.channel) & (threads.c.last_at >= start)
+            active &= threads.c.last_at <= min(end + _LONGEST_THREAD, LATEST)
+            parts = [active & (threads.c.status == status) for status in statuses]
+        newest = (
+            select(threads.c.last_at, threads.c.id)
+            .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)
+            .order_by(threads.c.last_at.desc())
+            .limit(limit)
+        )
+        found = [row for part in parts for row in view.run(newest.where(part))]
+        return view.threads(row.id for row in heapq.nlargest(limit, found))
 
     def search(
         self, query: Query, *, statuses: Collection[Status] = tuple(Status), limit: int = 10
@@ -211,54 +199,57 @@ class ChannelReader:
 
     def topics(self, span: Span = ALL_TIME, limit: int = 10) -> list[Stretch]:
         """The newest topics that reach into `span`, newest first."""
-        bounds = self._view.bounds(span)
-        found = self._stretches(bounds["start"], bounds["end"], limit)
-        return [topic for topic in found if topic.last_at >= seconds_of(bounds["start"])]
+        start, end = self._view.bounds(span)
+        found = self._stretches(start, end, limit)
+        return [topic for topic in found if topic.last_at >= seconds_of(start)]
 
     def headings(self, span: Span) -> dict[int, str]:
         """The titles of the topics that start during `span`, by their first line."""
-        chosen = f"SELECT id, title FROM topics WHERE {during('topics')} AND {shown('topics')}"
-        return dict(self._view.run(chosen, **self._view.bounds(span)))
+        those = (self._view.during(topics, span), self._view.shown(topics))
+        return {row.id: row.title for row in self._view.run(select(topics).where(*those))}
 
     def _stretches(self, start: int, end: int, limit: int) -> list[Stretch]:
-        first = self._view.value(
-            "SELECT max(at) FROM topics WHERE channel = :channel AND at <= :start", start=start
+        view, later = self._view, topics.alias()
+        first = view.value(
+            select(func.max(topics.c.at)).where(view.between(topics, -LATEST, min(start, end) + 1))
         )
+        following = select(func.min(later.c.at)).where(
+            later.c.channel == view.channel, later.c.at > topics.c.at
+        )
+        chosen = (
+            select(topics, func.coalesce(following.scalar_subquery(), LATEST).label("until"))
+            .where(view.between(topics, first or start, end), view.shown(topics))
+            .order_by(topics.c.at.desc())
+            .limit(limit)
+            .subquery()
+        )
+        inside = view.between(lines, chosen.c.at, chosen.c.until) & view.shown(lines)
         # One string for each topic is far quicker to fetch than one row for each line.
-        rows = self._view.run(
-            f"""WITH chosen AS (
-                SELECT id, at, title, coalesce((
-                    SELECT min(later.at) FROM topics AS later
-                    WHERE later.channel = :channel AND later.at > topics.at), {LATEST}) AS until
-                FROM topics WHERE {during("topics")} AND {shown("topics")}
-                ORDER BY at DESC LIMIT :limit)
-            SELECT chosen.id, chosen.at, max(lines.at), title,
-                group_concat(nick, char(10)), group_concat(thread, char(10))
-            FROM chosen LEFT JOIN lines
-                ON lines.channel = :channel AND lines.at >= chosen.at AND lines.at < until
-                AND +thread IS NOT NULL AND {shown("lines")}
-            GROUP BY chosen.id ORDER BY chosen.at DESC""",
-            start=first or start,
-            end=end,
-            limit=limit,
+        summed = (
+            select(
+                chosen,
+                func.max(lines.c.at).label("last_at"),
+                func.group_concat(lines.c.nick, "\n").label("nicks"),
+                func.group_concat(lines.c.thread, "\n").label("threads"),
+            )
+            .outerjoin(lines, inside & unindexed(lines.c.thread).is_not(None))
+            .group_by(chosen.c.id)
         )
-        return [_stretch(*row) for row in rows]
+        return [_stretch(row) for row in view.run(summed.order_by(chosen.c.at.desc()))]
 
     # The channel as a whole
 
     @property
     def revision(self) -> int:
-        """Changes whenever anything is corrected, filled in or erased."""
-        return int(self._view.value("SELECT revision FROM channels WHERE id = :channel") or 0)
+        """Changes whenever anything is corrected, refined, filled in or erased."""
+        chosen = select(channels.c.revision).where(channels.c.id == self._view.channel)
+        return int(self._view.value(chosen) or 0)
 
     def days(self, span: Span = ALL_TIME) -> list[Day]:
         """Totals for each UTC day that `span` touches and that has lines, oldest first."""
-        rows = self._view.run(
-            f"""SELECT day, sum(lines), sum(asked), sum(answered), sum(solved)
-            FROM days WHERE {SHOWN_DAYS} GROUP BY day""",
-            **self._view.bounds(span),
-        )
-        return [Day(_date(day), *counts) for day, *counts in rows]
+        totals = [func.sum(days.c[n]).label(n) for n in ("lines", "asked", "answered", "solved")]
+        chosen = select(days.c.day, *totals).where(self._view.days(span)).group_by(days.c.day)
+        return [by_name(Day, row, day=_date(row.day)) for row in self._view.run(chosen)]
 
     def statistics(self, span: Span = ALL_TIME) -> "Statistics":
         # It needs the tokeniser, whose patterns are slow to compile.
@@ -267,43 +258,37 @@ class ChannelReader:
         return statistics(self._view, span)
 
     def first_day(self, span: Span = ALL_TIME) -> date | None:
-        day = self._view.value(
-            f"SELECT min(day) FROM days WHERE {SHOWN_DAYS}", **self._view.bounds(span)
-        )
-        return None if day is None else _date(day)
+        return self._one_day(func.min(days.c.day), span)
 
     def last_day(self, span: Span = ALL_TIME) -> date | None:
-        day = self._view.value(
-            f"SELECT max(day) FROM days WHERE {SHOWN_DAYS}", **self._view.bounds(span)
-        )
+        return self._one_day(func.max(days.c.day), span)
+
+    def _one_day(self, which: ColumnElement[int], span: Span) -> date | None:
+        day = self._view.value(select(which).where(self._view.days(span)))
         return None if day is None else _date(day)
 
     def gaps(self, span: Span = ALL_TIME) -> list[tuple[float, float]]:
         """From when to when the bot was away, between its first visit and its latest."""
-        rows = self._view.run(
-            """SELECT until, back FROM (
-                SELECT until, lead(start) OVER (ORDER BY start) AS back
-                FROM stays WHERE channel = :channel)
-            WHERE back > until AND back > :start AND until < :end""",
-            **self._view.bounds(span),
-        )
-        return [(seconds_of(left), seconds_of(returned)) for left, returned in rows]
+        start, end = map(seconds_of, self._view.bounds(span))
+        back = func.lead(stays.c.start, type_=stays.c.start.type).over(order_by=stays.c.start)
+        ours = select(stays.c.until, back.label("back"))
+        gap = ours.where(stays.c.channel == self._view.channel).subquery().c
+        chosen = select(gap.until, gap.back).where(gap.back > gap.until, gap.back > start)
+        return [(row.until, row.back) for row in self._view.run(chosen.where(gap.until < end))]
 
 
 def _date(day: int) -> date:
     return date(1970, 1, 1) + timedelta(day)
 
 
-def _stretch(
-    topic: int, at: int, last_at: int | None, title: str, nicks: str | None, threads: str | None
-) -> Stretch:
-    people, sizes = (Counter(text.split("\n") if text else ()) for text in (nicks, threads))
-    return Stretch(
-        topic,
-        seconds_of(at),
-        seconds_of(last_at or at),
-        sizes.total(),
-        title,
-        tuple(nick for nick, _ in people.most_common()),
-        tuple(int(thread) for thread, _ in sizes.most_common()),
+def _stretch(row: Row[Any]) -> Stretch:
+    people, sizes = (Counter(text.split("\n") if text else ()) for text in (row.nicks, row.threads))
+    return by_name(
+        Stretch,
+        row,
+        at=seconds_of(row.at),
+        last_at=seconds_of(row.last_at or row.at),
+        size=sizes.total(),
+        people=tuple(nick for nick, _ in people.most_common()),
+        threads=tuple(int(thread) for thread, _ in sizes.most_common()),
     )

@@ -7,12 +7,14 @@ from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
+from sqlalchemy import func, select
 
-from unbraid.archive.encoding import STATUS_CODES, STATUSES
 from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
 from unbraid.archive.read.candidates import NEWEST_MATCHES, Candidates
 from unbraid.archive.read.query import Query, Term
-from unbraid.archive.read.visibility import Visibility, among, listed, shown
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import lines, threads
+from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry, Hit, Thread
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
@@ -144,9 +146,8 @@ def mentions(view: Visibility, nick: str, span: Span, limit: int) -> list[Entry]
     """The newest lines in `span` that name `nick`."""
     terms = Query.like(nick).terms[:1]
     ids = Candidates(view, Query(span=span)).newest(ALL_LINES, terms) if terms else []
-    chosen = f"id {among('ids')} AND +at BETWEEN :start AND :end ORDER BY at DESC"
     named = re.compile(rf"(?<![\w|]){re.escape(nick)}(?![\w|])", re.IGNORECASE)
-    found = view.entries(chosen, ids=listed(ids), **view.bounds(span))
+    found = view.entries(among(lines.c.id, ids), view.within(lines, span), newest_first=True)
     return [entry for entry in found if named.search(entry.line.text)][:limit]
 
 
@@ -172,17 +173,18 @@ def _place(
         return held[line] & scale.required > 0, scale.share(held[line]), line
 
     ranked = [sorted(found, key=worth, reverse=True) for found in nominated]
-    placing = f"""SELECT lines.id, threads.id, status, question
-        FROM lines JOIN threads ON threads.id = +lines.thread
-        WHERE lines.id {among("lines")} AND +lines.at BETWEEN :start AND :end
-        AND +status {among("codes")} AND {shown("threads")}"""
-    codes = listed(STATUS_CODES[status] for status in statuses)
+    placing = (
+        select(lines.c.id, lines.c.thread, threads.c.status, threads.c.question)
+        .join(threads, threads.c.id == unindexed(lines.c.thread))
+        .where(view.within(lines, span), view.shown(threads))
+        .where(unindexed(threads.c.status).in_(statuses))
+    )
     leads: dict[int, _Lead] = {}
     for start in range(0, len(held), wanted):
         batch = {line for ids in ranked for line in ids[start : start + wanted]}
-        rows = view.run(placing, lines=listed(batch), codes=codes, **view.bounds(span))
-        for line, thread, status, question in sorted(rows, key=lambda row: worth(row[0]))[::-1]:
-            lead = leads.setdefault(thread, _Lead(STATUSES[status], line, held[line]))
+        rows = view.run(placing.where(among(lines.c.id, batch)))
+        for line, thread, status, question in sorted(rows, key=lambda row: worth(row.id))[::-1]:
+            lead = leads.setdefault(thread, _Lead(status, line, held[line]))
             lead.anywhere |= held[line]
             lead.in_question |= held[line] if line == question else 0
         if len(leads) >= wanted // 3:
@@ -194,9 +196,9 @@ def _place(
 
 def _read(view: Visibility, scale: _Scale, leads: dict[int, _Lead]) -> list[Hit]:
     """Score each thread on all of its text, where words may stand in different lines."""
-    whole = f"""SELECT thread, substr(group_concat(text, char(10)), 1, {_CHARACTERS_READ})
-        FROM lines WHERE thread {among("threads")} AND {shown("lines")} GROUP BY thread"""
-    texts: dict[int, str] = dict(view.run(whole, threads=listed(leads)))
+    whole = func.substr(func.group_concat(lines.c.text, "\n"), 1, _CHARACTERS_READ)
+    chosen = select(lines.c.thread, whole).where(among(lines.c.thread, leads), view.shown(lines))
+    texts: dict[int, str] = dict(view.run(chosen.group_by(lines.c.thread)).all())
     quotes = view.lines(lead.line for lead in leads.values())
     hits = []
     for thread in view.threads(leads):

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from statistics import median
+from typing import Any
 
 from msgspec import Struct
+from sqlalchemy import Select, func, select
 
-from unbraid.archive.encoding import DAY, KIND_CODES, SECOND, STATUS_CODES, STATUSES
-from unbraid.archive.read.visibility import SHOWN_DAYS, Visibility, among, during, listed, shown
+from unbraid.archive.encoding import DAY, SECOND, seconds_of
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import days, lines, threads
 from unbraid.model import SPOKEN, Status
 from unbraid.text.spans import Span
 from unbraid.text.weights import commonest, idf
@@ -15,11 +18,14 @@ from unbraid.text.words import is_word, split, tokenise
 SAMPLE = 1000
 """Totals cover the whole span; the rest comes from this many latest threads of each status."""
 _LISTED = 10
+_REACHED = {"asked": Status.OPEN, "answered": Status.ANSWERED, "solved": Status.SOLVED}
 _VAGUE = """anybody error find fix getting got make possible problem question run running someone
     tell trying using want way where work working"""
 
 
 class Statistics(Struct, frozen=True):
+    """What `unbraid stats` shows."""
+
     lines: int
     days: int
     asked: int
@@ -33,53 +39,52 @@ class Statistics(Struct, frozen=True):
 
 
 def statistics(view: Visibility, span: Span) -> Statistics:
-    active, size, asked, answered, solved = _totals(view, span)
-    latest = f"""WHERE threads.channel = :channel AND status = :status
-        AND last_at BETWEEN :start AND :end AND {shown("threads")}
-        ORDER BY last_at DESC LIMIT {SAMPLE}"""
-    outcomes = f"""SELECT best.nick, first.at - asked.at FROM threads
-        JOIN lines AS asked ON asked.id = question
-        JOIN lines AS best ON best.id = answer AND best.nick != asked.nick
-        JOIN lines AS first ON first.id = first_answer {latest}"""
-    bounds = view.bounds(span)
-    helped = [
-        row
-        for status in (Status.ANSWERED, Status.SOLVED)
-        for row in view.run(outcomes, status=STATUS_CODES[status], **bounds)
-    ]
-    waits = [wait / SECOND for _, wait in helped if wait >= 0]
-    titles = view.run(
-        f"SELECT title FROM threads {latest}", status=STATUS_CODES[Status.OPEN], **bounds
+    def latest(chosen: Select[*tuple[Any, ...]], status: Status) -> Any:
+        those = (threads.c.channel == view.channel, threads.c.status == status, view.shown(threads))
+        chosen = chosen.where(*those, threads.c.last_at.between(*view.bounds(span)))
+        return view.run(chosen.order_by(threads.c.last_at.desc()).limit(SAMPLE))
+
+    asked, best, first = lines.alias(), lines.alias(), lines.alias()
+    outcomes = (
+        select(best.c.nick, (first.c.at - asked.c.at).label("wait"))
+        .select_from(threads)
+        .join(asked, asked.c.id == threads.c.question)
+        .join(best, (best.c.id == threads.c.answer) & (best.c.nick != asked.c.nick))
+        .join(first, first.c.id == threads.c.first_answer)
     )
+    helped = [*latest(outcomes, Status.ANSWERED), *latest(outcomes, Status.SOLVED)]
+    waits = [row.wait / SECOND for row in helped if row.wait >= 0]
+    titles = latest(select(threads.c.title), Status.OPEN).scalars().all()
     return Statistics(
-        lines=size,
-        days=active,
-        asked=asked,
-        answered=answered,
-        solved=solved,
+        **_totals(view, span),
         median_seconds_to_answer=round(median(waits), 1) if waits else None,
-        top_helpers=dict(Counter(nick for nick, _ in helped).most_common(_LISTED)),
-        unanswered_subjects=_subjects([title for (title,) in titles]),
+        top_helpers=dict(Counter(row.nick for row in helped).most_common(_LISTED)),
+        unanswered_subjects=_subjects(titles),
     )
 
 
-def _totals(view: Visibility, span: Span) -> list[int]:
-    """Days, lines, asked, answered and solved: whole days from their totals, the rest by count."""
-    bounds = view.bounds(span)
-    start, end = bounds["start"], bounds["end"]
+def _totals(view: Visibility, span: Span) -> dict[str, int]:
+    """Whole days come from their totals, and the parts of days at either end are counted."""
+    start, end = view.bounds(span)
     first, last = -(-start // DAY), end // DAY
-    whole_days = f"""SELECT count(DISTINCT day), total(lines), total(asked), total(answered),
-        total(solved) FROM days
-        WHERE {SHOWN_DAYS} AND lines > 0 AND day >= :first AND day < :last"""
-    rows = [view.run(whole_days, first=first, last=last, **bounds).fetchone()]
-    reached = ", ".join(f"total(status >= {STATUS_CODES[status]})" for status in STATUSES[1:])
-    in_part = f"""SELECT count(*) > 0, count(*), {reached}
-        FROM lines LEFT JOIN threads ON threads.id = lines.id
-        WHERE {during("lines")} AND {shown("lines")} AND kind {among("spoken")}"""
-    spoken = listed(KIND_CODES[kind] for kind in SPOKEN)
+    whole_days = select(
+        func.count(days.c.day.distinct()).label("days"),
+        *(func.total(days.c[name]).label(name) for name in ("lines", *_REACHED)),
+    ).where(view.days(span), days.c.lines > 0, days.c.day >= first, days.c.day < last)
+    part_of_day = (
+        select(
+            (func.count() > 0).label("days"),
+            func.count().label("lines"),
+            *(func.total(threads.c.status >= s).label(name) for name, s in _REACHED.items()),
+        )
+        .select_from(lines.outerjoin(threads, threads.c.id == lines.c.id))
+        .where(view.shown(lines), lines.c.kind.in_(SPOKEN))
+    )
     edges = [(start, end)] if first > last else [(start, first * DAY), (last * DAY, end)]
-    rows += [view.run(in_part, start=a, end=b, spoken=spoken).fetchone() for a, b in edges]
-    return [int(sum(column)) for column in zip(*rows, strict=True)]
+    spans = [Span(seconds_of(start), seconds_of(end)) for start, end in edges]
+    parts = [whole_days, *(part_of_day.where(view.during(lines, span)) for span in spans)]
+    rows = [view.run(part).mappings().one() for part in parts]
+    return {name: int(sum(row[name] for row in rows)) for name in rows[0]}
 
 
 def _subjects(titles: list[str]) -> dict[str, int]:

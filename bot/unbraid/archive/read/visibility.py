@@ -1,45 +1,32 @@
-"""What one reader may see. Every query for a user starts from the conditions made here.
+"""What one reader may see. Every query for a user starts from the conditions made here."""
 
-In SQL, `+column` is the same value, but the planner will not choose an index for it.
-"""
-
-import sqlite3
 from collections.abc import Iterable
 from typing import Any, Literal
 
-import msgspec
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Executable,
+    FromClause,
+    and_,
+    select,
+)
 
-from unbraid.archive.encoding import DAY, LATEST, STATUSES, position_of, seconds_of
-from unbraid.archive.read.names import find_channel
-from unbraid.archive.values import ChannelName, Entry, Thread
+from unbraid.archive.encoding import DAY, LATEST, position_of, seconds_of
+from unbraid.archive.rows import entry_of
+from unbraid.archive.schema import days, lines, threads
+from unbraid.archive.sql import among, by_name, unindexed
+from unbraid.archive.values import Entry, Thread
 from unbraid.model import Line
 from unbraid.text.spans import Span
 
 ClosedPeriods = Literal["none", "current", "all"]
 """Which invite-only or keyed periods a viewer may see."""
+Condition = ColumnElement[bool]
+_Position = int | ColumnElement[int]
 
-SHOWN_DAYS = """days.channel = :channel AND days.day BETWEEN :first_day AND :last_day
-    AND days.last_at >= :start AND (days.closed = 0 OR days.last_at > :closed_after)"""
-
-
-def shown(table: str) -> str:
-    """For rows that something else finds: by id, say. It draws no index to itself."""
-    return f"""+{table}.channel = :channel AND +{table}.at >= :horizon
-        AND ({table}.closed = 0 OR +{table}.at > :closed_after)"""
-
-
-def during(table: str) -> str:
-    """Finds rows by their time, from `:start` up to `:end`. They have yet to be `shown`."""
-    return f"{table}.channel = :channel AND {table}.at >= :start AND {table}.at < :end"
-
-
-def among(parameter: str) -> str:
-    """`IN`, with one parameter however many the values are. Give them `listed`."""
-    return f"IN (SELECT value FROM json_each(:{parameter}))"
-
-
-def listed(values: Iterable[int | None]) -> str:
-    return msgspec.json.encode(list(values)).decode()
+_QUOTED = ("question", "answer", "first_answer", "outcome")
 
 
 class Visibility:
@@ -50,73 +37,94 @@ class Visibility:
 
     def __init__(
         self,
-        database: sqlite3.Connection,
-        name: ChannelName,
+        connection: Connection,
+        channel: int,
         closed: ClosedPeriods,
         horizon: float | None,
         last_open: float | None,
     ) -> None:
-        self._database = database
-        self.channel = find_channel(database, name)
+        self.channel = channel
+        self._connection = connection
         self._horizon = -LATEST if horizon is None else position_of(horizon)
-        self._sight = {
-            "channel": self.channel,
-            "horizon": self._horizon,
-            "closed_after": LATEST if closed == "none" else -LATEST,
-        }
+        self._closed_after = LATEST if closed == "none" else -LATEST
         if closed == "current":
-            stored = self.value(
-                """SELECT last_at FROM days WHERE channel = :channel AND closed = 0
-                ORDER BY day DESC LIMIT 1"""
-            )
-            self._sight["closed_after"] = max(
-                stored or -LATEST, position_of(last_open) if last_open else -LATEST
-            )
+            open_days = select(days.c.last_at).where(days.c.channel == channel, ~days.c.closed)
+            stored = self.value(open_days.order_by(days.c.day.desc()).limit(1))
+            heard = position_of(last_open) if last_open else -LATEST
+            self._closed_after = max(stored or -LATEST, heard)
 
-    def bounds(self, span: Span) -> dict[str, int]:
-        """As parameters: the positions and days that `span` covers, as far as they may be seen."""
-        start = max(-LATEST if span.start is None else position_of(span.start), self._horizon)
-        end = LATEST if span.end is None else position_of(span.end)
-        return {"start": start, "end": end, "first_day": start // DAY, "last_day": (end - 1) // DAY}
+    # Conditions
 
-    def run(self, statement: str, /, **parameters: object) -> sqlite3.Cursor:
-        """The statement may also use `:channel`, and what `shown` needs."""
-        return self._database.execute(statement, parameters | self._sight)
+    def shown(self, table: FromClause) -> Condition:
+        """Lines, threads or topics that may be seen. Another condition must find them."""
+        at = unindexed(table.c.at)
+        is_ours = unindexed(table.c.channel) == self.channel
+        return and_(is_ours, at >= self._horizon, ~table.c.closed | (at > self._closed_after))
 
-    def value(self, statement: str, /, **parameters: object) -> Any:
+    def days(self, span: Span) -> Condition:
+        """The daily totals that `span` touches, and that may be seen."""
+        start, end = self.bounds(span)
+        return and_(
+            days.c.channel == self.channel,
+            days.c.day.between(start // DAY, (end - 1) // DAY),
+            days.c.last_at >= start,
+            ~days.c.closed | (days.c.last_at > self._closed_after),
+        )
+
+    def bounds(self, span: Span) -> tuple[int, int]:
+        """The positions at which `span` starts and ends, as far back as may be seen."""
+        start = -LATEST if span.start is None else position_of(span.start)
+        return max(start, self._horizon), LATEST if span.end is None else position_of(span.end)
+
+    def during(self, table: FromClause, span: Span) -> Condition:
+        """Finds rows by their time. They have yet to be `shown`."""
+        return self.between(table, *self.bounds(span))
+
+    def between(self, table: FromClause, start: _Position, end: _Position) -> Condition:
+        """As `during`, from one position up to another."""
+        return and_(table.c.channel == self.channel, table.c.at >= start, table.c.at < end)
+
+    def within(self, table: FromClause, span: Span) -> Condition:
+        """Tests the time of rows that another condition finds."""
+        return unindexed(table.c.at).between(*self.bounds(span))
+
+    # Queries
+
+    def run(self, statement: Executable) -> CursorResult[*tuple[Any, ...]]:
+        return self._connection.execute(statement)
+
+    def value(self, statement: Executable) -> Any:
         """The first column of the first row, if there is one."""
-        row = self.run(statement, **parameters).fetchone()
-        return row[0] if row else None
+        return self._connection.scalar(statement)
 
-    def entries(self, selection: str, /, **parameters: object) -> list[Entry]:
-        """Whole lines. `selection` holds conditions joined by `AND`, then any order and limit."""
-        statement = f"SELECT * FROM lines WHERE {shown('lines')} AND {selection}"
-        return list(map(Entry.from_row, self.run(statement, **parameters)))
+    def entries(
+        self, *those: Condition, limit: int | None = None, skip: int = 0, newest_first: bool = False
+    ) -> list[Entry]:
+        """Those of the lines that may be seen, oldest first unless `newest_first`."""
+        chosen = select(lines).where(self.shown(lines), *those).limit(limit).offset(skip)
+        order = lines.c.at.desc() if newest_first else lines.c.at
+        return [entry_of(row) for row in self.run(chosen.order_by(order)).all()]
 
     def lines(self, ids: Iterable[int | None]) -> dict[int, Line]:
         """Those of the lines that may be seen, by id."""
-        found = self.entries(f"id {among('ids')}", ids=listed(ids))
-        return {entry.line.id: entry.line for entry in found}
+        return {entry.line.id: entry.line for entry in self.entries(among(lines.c.id, ids))}
 
     def threads(self, ids: Iterable[int]) -> list[Thread]:
         """Those of the threads that may be seen, in the order given."""
         ids = list(ids)
-        rows = self.run(
-            f"""SELECT id, at, last_at, size, status, title, question, answer, first_answer
-            FROM threads WHERE id {among("ids")} AND {shown("threads")}""",
-            ids=listed(ids),
-        ).fetchall()
-        quotes = self.lines({line for row in rows for line in row[-3:]})
-        by_id = {
-            thread: Thread(
-                thread,
-                seconds_of(at),
-                seconds_of(last_at),
-                size,
-                STATUSES[status],
-                title,
-                *map(quotes.get, quoted),
+        rows = self.run(select(threads).where(among(threads.c.id, ids), self.shown(threads))).all()
+        quotes = self.lines(
+            line for row in rows for line in (*row.key, *(getattr(row, name) for name in _QUOTED))
+        )
+        found = {
+            row.id: by_name(
+                Thread,
+                row,
+                at=seconds_of(row.at),
+                last_at=seconds_of(row.last_at),
+                key=tuple(quotes[line] for line in row.key if line in quotes),
+                **{name: quotes.get(getattr(row, name)) for name in _QUOTED},
             )
-            for thread, at, last_at, size, status, title, *quoted in rows
+            for row in rows
         }
-        return [by_id[thread] for thread in ids if thread in by_id]
+        return [found[thread] for thread in ids if thread in found]

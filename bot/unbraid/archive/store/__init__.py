@@ -1,1 +1,46 @@
-"""The writing side of one channel. It hides nothing: users read through `archive.read`."""
+"""The archive as `ingest` sees it. It hides nothing: users read through `archive.read`."""
+
+from sqlalchemy import Connection
+
+from unbraid.archive.read.reader import ChannelReader
+from unbraid.archive.read.visibility import ClosedPeriods, Visibility
+from unbraid.archive.store.catalog import Catalog
+from unbraid.archive.store.channel import ChannelStore
+from unbraid.archive.store.opt_outs import OptOuts
+from unbraid.archive.values import ChannelName
+from unbraid.errors import UnbraidError
+
+__all__ = ["ChannelStore", "Store"]
+
+
+class Store:
+    """The whole archive, for the length of one transaction or snapshot."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.catalog = Catalog(connection)
+        self._connection = connection
+
+    def channel(self, name: ChannelName, *, create: bool = False) -> ChannelStore:
+        """Unless it is created, a channel that the archive lacks is empty."""
+        found = self.catalog.find_channel(name) or (self.catalog.add_channel(name) if create else 0)
+        return ChannelStore(self._connection, found)
+
+    def opt_outs(self, network: str) -> OptOuts:
+        if found := self.catalog.find_network(network):
+            return OptOuts(self._connection, found)
+        raise UnbraidError(f"the archive has nothing from the network {network}")
+
+    def reader(
+        self,
+        name: ChannelName,
+        closed: ClosedPeriods,
+        horizon: float | None = None,
+        last_open: float | None = None,
+    ) -> ChannelReader:
+        channel = self.catalog.find_channel(name)
+        view = Visibility(self._connection, channel, closed, horizon, last_open)
+        return ChannelReader(name, view)
+
+    def roll_back(self) -> None:
+        """End the transaction, keeping nothing."""
+        self._connection.rollback()

@@ -1,121 +1,189 @@
-"""What the writing side needs to look up in a channel. Nothing is hidden from it."""
+"""A channel's lines, and what follows them: the search index, daily totals and tombstones."""
 
-from collections.abc import Collection
-from functools import cached_property
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 
-from sqlalchemy import ColumnElement, Connection, Integer, exists, func, literal_column, or_, select
+from msgspec.structs import replace
+from sqlalchemy import (
+    ColumnElement,
+    TextClause,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    text,
+    update,
+)
+from sqlalchemy.dialects.sqlite import insert
 
-from unbraid.archive.encoding import DAY, KIND_CODES, LATEST
-from unbraid.archive.schema import days, lines, threads, tombstones, topics
+from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
+from unbraid.archive.rows import entry_of, line_columns, tag_columns
+from unbraid.archive.schema import channels, days, lines, sequences, solutions, tombstones
 from unbraid.archive.sql import among, unindexed
+from unbraid.archive.store.part import Part
+from unbraid.archive.store.refining import earliest
 from unbraid.archive.values import Entry
-from unbraid.model import Kind, Line
+from unbraid.model import SPOKEN, Kind, Line, Source, Tag
 
-# Spelled with literals, as the partial indexes are, or SQLite would not use those.
-_MODE = literal_column("9", Integer)
-UNTAGGED = (
-    lines.c.thread.is_(None),
-    lines.c.kind < literal_column("2"),
-    lines.c.command == literal_column("0"),
+Condition = ColumnElement[bool] | TextClause
+
+# Spelled as the partial indexes spell them, or SQLite would not use those.
+UNTAGGED = text("thread IS NULL AND kind < 3 AND command = 0")
+_IS_MODE = text("kind = 9")
+
+_ADD = insert(lines)
+_SET_TAG = update(lines).where(lines.c.id == bindparam("line"))
+_day = insert(days)
+_COUNT_DAY = _day.on_conflict_do_update(
+    set_={
+        "lines": days.c.lines + _day.excluded.lines,
+        "first_id": func.min(days.c.first_id, _day.excluded.first_id),
+        "last_id": func.max(days.c.last_id, _day.excluded.last_id),
+        "last_at": func.max(days.c.last_at, _day.excluded.last_at),
+        "unrefined_from": earliest(days.c.unrefined_from, _day.excluded.unrefined_from),
+    }
 )
-OUTDATED = (
-    threads.c.size != select(func.count()).where(lines.c.thread == threads.c.id).scalar_subquery()
-)
 
 
-class ChannelRecord:
-    """Times here are positions, and lines come oldest first unless it says otherwise."""
+class Lines(Part):
+    """Looks lines up, oldest first unless it says otherwise, and adds and removes them."""
 
-    def __init__(self, connection: Connection, channel: int) -> None:
-        self._connection = connection
-        self._channel = channel
-
-    @cached_property
-    def _ours(self) -> ColumnElement[bool]:
-        """Not sooner: most batches look nothing up, and building it costs as much as an insert."""
-        return lines.c.channel == self._channel
+    # Looking up
 
     def after(self, position: int, limit: int | None, until: int = LATEST) -> list[Entry]:
-        return self._entries(self._ours, lines.c.at > position, lines.c.at < until, limit=limit)
+        return self._ours(lines.c.at > position, lines.c.at < until, limit=limit)
 
     def before(self, position: int, limit: int) -> list[Entry]:
         """Newest first."""
-        return self._entries(self._ours, lines.c.at < position, limit=limit, newest_first=True)
+        return self._ours(lines.c.at < position, limit=limit, newest_first=True)
 
-    def by_id(self, ids: Collection[int]) -> list[Entry]:
+    def by_id(self, ids: Iterable[int | None]) -> list[Entry]:
         return self._entries(among(lines.c.id, ids), unindexed(lines.c.channel) == self._channel)
 
     def by_msgid(self, msgids: Collection[str]) -> list[Entry]:
-        chosen = select(lines.c.id).where(self._ours, among(lines.c.msgid, msgids))
-        return self._entries(lines.c.id.in_(chosen))
+        those = (lines.c.channel == self._channel, among(lines.c.msgid, msgids))
+        return self._entries(lines.c.id.in_(select(lines.c.id).where(*those)))
 
     def by_nick(self, nick: str, first: int = -LATEST, last: int = LATEST) -> list[Entry]:
-        return self._entries(self._ours, lines.c.nick == nick, lines.c.at.between(first, last))
-
-    def saying(self, line: Line, first: int, last: int) -> list[Entry]:
-        """The lines with this one's nick and text."""
-        same = (lines.c.nick == line.nick, lines.c.text == line.text)
-        return self._entries(self._ours, *same, lines.c.at.between(first, last), limit=100)
+        return self._ours(lines.c.nick == nick, lines.c.at.between(first, last))
 
     def by_account(self, account: str) -> list[Entry]:
-        return self._entries(self._ours, lines.c.account == account)
-
-    def naming(self, nick: str) -> list[Entry]:
-        """The events done to this nick: kicks, modes, and the changes by which it was taken."""
-        is_word = func.instr(func.lower(" " + lines.c.text + " "), f" {nick.lower()} ") > 0
-        kinds = lines.c.kind.in_([KIND_CODES[Kind.NICK], KIND_CODES[Kind.MODE]])
-        return self._entries(self._ours, or_(lines.c.target == nick, kinds & is_word))
-
-    def mode_changes(self, before: int, limit: int) -> list[Entry]:
-        """Newest first."""
-        chosen = (self._ours, lines.c.kind == _MODE, lines.c.at < before)
-        return self._entries(*chosen, limit=limit, newest_first=True)
-
-    def has_used(self, ids: Collection[int]) -> bool:
-        """Whether any line, of any channel, has or had one of these ids."""
-        used = (exists().where(among(table.c.id, ids)) for table in (lines, tombstones))
-        return bool(self._connection.scalar(select(or_(*used))))
+        return self._ours(lines.c.account == account)
 
     def in_threads(self, ids: Collection[int], before: int = LATEST) -> list[Entry]:
         return self._entries(among(lines.c.thread, ids), unindexed(lines.c.at) < before)
 
+    def saying(self, line: Line, first: int, last: int) -> list[Entry]:
+        """The lines with this one's nick and text."""
+        same = (lines.c.nick == line.nick, lines.c.text == line.text)
+        return self._ours(*same, lines.c.at.between(first, last), limit=100)
+
+    def naming(self, nick: str) -> list[Entry]:
+        """The events done to this nick: kicks, modes, and the changes by which it was taken."""
+        is_word = func.instr(func.lower(" " + lines.c.text + " "), f" {nick.lower()} ") > 0
+        kinds = lines.c.kind.in_([Kind.NICK, Kind.MODE])
+        return self._ours(or_(lines.c.target == nick, kinds & is_word))
+
+    def mode_changes(self, before: int, limit: int) -> list[Entry]:
+        """Newest first."""
+        return self._ours(_IS_MODE, lines.c.at < before, limit=limit, newest_first=True)
+
+    def first_untagged(self, after: int = -LATEST) -> Entry | None:
+        return next(iter(self._ours(lines.c.at > after, UNTAGGED, limit=1)), None)
+
     def positions(self, first: int, last: int) -> set[int]:
-        chosen = select(lines.c.at).where(self._ours, lines.c.at.between(first, last))
-        return set(self._connection.scalars(chosen).all())
+        those = (lines.c.channel == self._channel, lines.c.at.between(first, last))
+        return set(self._run(select(lines.c.at).where(*those)).scalars().all())
 
-    def has_open_line(self, first: int, last: int) -> bool:
-        those = (self._ours, lines.c.at.between(first, last), lines.c.closed == 0)
-        return bool(self._connection.scalar(select(exists().where(*those))))
+    def any_open(self, first: int, last: int) -> bool:
+        those = (lines.c.channel == self._channel, lines.c.at.between(first, last), ~lines.c.closed)
+        return bool(self._run(select(exists().where(*those))).scalar())
 
-    def may_have_lines(self, first: int, last: int, up_to_id: int) -> bool:
+    def may_exist(self, first: int, last: int, up_to_id: int) -> bool:
         """Whether any of those days has a line with so low an id."""
         those = (days.c.channel == self._channel, days.c.day.between(first // DAY, last // DAY))
         chosen = select(exists().where(*those, days.c.first_id <= up_to_id))
-        return bool(self._connection.scalar(chosen))
+        return bool(self._run(chosen).scalar())
 
-    def first_untagged(self, after: int = -LATEST) -> int | None:
-        chosen = select(func.min(lines.c.at)).where(self._ours, lines.c.at > after, *UNTAGGED)
-        position: int | None = self._connection.scalar(chosen)
-        return position
+    def any_id_used(self, ids: Collection[int]) -> bool:
+        """Whether any line, of any channel, has or had one of these ids."""
+        used = (exists().where(among(table.c.id, ids)) for table in (lines, tombstones))
+        return bool(self._run(select(or_(*used))).scalar())
 
-    def outdated_threads(self, ids: Collection[int]) -> set[int]:
-        """Those whose digest covers more or fewer lines than they have."""
-        chosen = select(threads.c.id).where(among(threads.c.id, ids), OUTDATED)
-        return set(self._connection.scalars(chosen))
+    def tombstones(self) -> dict[int, int | None]:
+        """For each erased line's id, a line of the thread that it was in, if one is left."""
+        rows = self._run(select(tombstones).where(tombstones.c.channel == self._channel))
+        return {row.id: row.heir for row in rows}
 
-    def topic_starts(self, first: int, last: int) -> dict[int, int]:
-        """By id, the positions of the topics that reach into this range, and of the next one."""
-        ours = topics.c.channel == self._channel
-        holding = select(func.max(topics.c.at)).where(ours, topics.c.at <= first).scalar_subquery()
-        next_one = select(func.min(topics.c.at)).where(ours, topics.c.at > last).scalar_subquery()
-        reach = topics.c.at.between(func.coalesce(holding, first), func.coalesce(next_one, last))
-        chosen = select(topics.c.id, topics.c.at).where(ours, reach).order_by(topics.c.at)
-        return dict(self._connection.execute(chosen).all())
+    # Changing
+
+    def reserve_ids(self, last_id: int) -> None:
+        self._run(update(sequences).values(seq=func.max(sequences.c.seq, last_id)))
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """Store, index and count lines, given in order. The spoken ones then await refining."""
+        self._run_for_each(_ADD, [line_columns(self._channel, entry) for entry in entries])
+        ALL_LINES.add(self._connection, self._channel, (e.line for e in entries if e.threadable))
+        runs = groupby(entries, lambda entry: (entry.position // DAY, entry.line.closed))
+        self._run_for_each(_COUNT_DAY, [self._totals(list(run)) for _, run in runs])
+
+    def set_tags(self, tags: Iterable[Tag]) -> None:
+        """For `rethread` alone, which keeps the threads in step."""
+        self._run_for_each(_SET_TAG, [tag_columns(tag) | {"line": tag.line} for tag in tags])
+
+    def release_refined(self) -> None:
+        """Let the live tagger overrule the refiner's tags."""
+        refined = (lines.c.channel == self._channel, lines.c.source == Source.REFINED)
+        self._run(update(lines).where(*refined).values(source=Source.LIVE))
+
+    def rewrite(self, entries: Sequence[Entry], new: Sequence[Line]) -> None:
+        """Store these lines in place of those. Their threads must then be rethreaded."""
+        self._delete(entries)
+        self.add([replace(entry, line=line) for entry, line in zip(entries, new, strict=True)])
+
+    def remove(self, entries: Sequence[Entry]) -> None:
+        """Delete lines. Their threads must then be rethreaded, and the file scrubbed."""
+        self._delete(entries)
+        self._run(update(channels).where(channels.c.id == self._channel).values(unscrubbed=True))
+
+    def add_tombstones(self, heirs: Mapping[int, int | None]) -> None:
+        rows = [{"id": id_, "channel": self._channel, "heir": heir} for id_, heir in heirs.items()]
+        self._run_for_each(insert(tombstones).on_conflict_do_nothing(), rows)
+
+    def _delete(self, entries: Sequence[Entry]) -> None:
+        ids = [entry.line.id for entry in entries]
+        unlisted = delete(solutions).where(among(solutions.c.id, ids)).returning(solutions.c.id)
+        featured = set(self._run(unlisted).scalars())
+        said = [entry.line for entry in entries if entry.threadable]
+        ALL_LINES.remove(self._connection, self._channel, said)
+        SOLVED_LINES.remove(self._connection, self._channel, (x for x in said if x.id in featured))
+        self._run(delete(lines).where(among(lines.c.id, ids)))
+
+    def _totals(self, run: Sequence[Entry]) -> dict[str, object]:
+        ids = [entry.line.id for entry in run]
+        return {
+            "channel": self._channel,
+            "day": run[0].position // DAY,
+            "closed": run[0].line.closed,
+            "lines": sum(entry.line.kind in SPOKEN for entry in run),
+            "first_id": min(ids),
+            "last_id": max(ids),
+            "last_at": run[-1].position,
+            "unrefined_from": next((entry.position for entry in run if entry.threadable), None),
+        }
+
+    def _ours(
+        self, *those: Condition, limit: int | None = None, newest_first: bool = False
+    ) -> list[Entry]:
+        ours = lines.c.channel == self._channel
+        return self._entries(ours, *those, limit=limit, newest_first=newest_first)
 
     def _entries(
-        self, *conditions: ColumnElement[Any], limit: int | None = None, newest_first: bool = False
+        self, *those: Condition, limit: int | None = None, newest_first: bool = False
     ) -> list[Entry]:
         order = lines.c.at.desc() if newest_first else lines.c.at
-        chosen = select(lines).where(*conditions).order_by(order).limit(limit)
-        return [Entry.from_row(row) for row in self._connection.execute(chosen).all()]
+        chosen = select(lines).where(*those).order_by(order).limit(limit)
+        return [entry_of(row) for row in self._run(chosen).all()]

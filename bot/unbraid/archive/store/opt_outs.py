@@ -13,8 +13,8 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, case, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from unbraid.archive.encoding import position_of, seconds_of
 from unbraid.archive.schema import channels, erasures, opt_outs
+from unbraid.archive.sql import by_name
 
 _RFC1459 = str.maketrans("[]\\~", "{}|^")
 
@@ -26,12 +26,16 @@ def identity(kind: Literal["nick", "account"], name: str) -> bytes:
 
 
 class OptOut(Struct, frozen=True):
+    """A nick or an account whose lines are not to be stored."""
+
     identity: bytes
     owner: bytes | None
     """The identity of the account that asked for it, which alone may take it back."""
 
 
 class Erasure(Struct, frozen=True):
+    """A time for which one person's lines were erased."""
+
     identity: bytes
     start: float
     until: float
@@ -39,34 +43,28 @@ class Erasure(Struct, frozen=True):
     """Narrows it to one line. It has 16 bits: too few to confirm a guess at the text."""
 
 
-class Wishes:
-    def __init__(self, connection: Connection, channel: int) -> None:
-        self._run = connection.execute
-        self._network = self._run(
-            select(channels.c.network).where(channels.c.id == channel)
-        ).scalar_one()
+class OptOuts:
+    """One network's opt-outs and erasures. A change raises the revision of all its channels."""
 
-    def opt_outs(self) -> list[OptOut]:
-        chosen = select(opt_outs.c.identity, opt_outs.c.owner)
-        return [
-            OptOut(*row) for row in self._run(chosen.where(opt_outs.c.network == self._network))
-        ]
+    def __init__(self, connection: Connection, network: int) -> None:
+        self._run, self._network = connection.execute, network
+
+    def all(self) -> list[OptOut]:
+        rows = self._run(select(opt_outs).where(opt_outs.c.network == self._network))
+        return [by_name(OptOut, row) for row in rows]
 
     def erasures(self) -> list[Erasure]:
         rows = self._run(select(erasures).where(erasures.c.network == self._network))
-        return [
-            Erasure(row.identity, seconds_of(row.start), seconds_of(row.until), row.checksum)
-            for row in rows
-        ]
+        return [by_name(Erasure, row) for row in rows]
 
-    def opt_out(self, wish: OptOut) -> None:
-        """A wish that two people made for one nick is neither's to take back."""
-        row = {"network": self._network, "identity": wish.identity, "owner": wish.owner}
-        owner = case((opt_outs.c.owner == wish.owner, opt_outs.c.owner))
-        self._run(insert(opt_outs).values(row).on_conflict_do_update(set_={"owner": owner}))
+    def add(self, opt_out: OptOut) -> None:
+        """If two people opt one nick out, it is neither's to take back."""
+        added = insert(opt_outs).values(network=self._network, **asdict(opt_out))
+        owner = case((opt_outs.c.owner == opt_out.owner, opt_outs.c.owner))
+        self._run(added.on_conflict_do_update(set_={"owner": owner}))
         self._revise()
 
-    def opt_in(self, who: bytes) -> int:
+    def lift(self, who: bytes) -> int:
         """Lift the opt-out of `who`, and those that they own."""
         theirs = (opt_outs.c.identity == who) | (opt_outs.c.owner == who)
         self._revise()
@@ -76,13 +74,7 @@ class Wishes:
 
     def add_erasures(self, added: Iterable[Erasure]) -> None:
         known = set(self.erasures())
-        rows = [
-            asdict(erasure)
-            | {"start": position_of(erasure.start), "until": position_of(erasure.until)}
-            for erasure in added
-            if erasure not in known
-        ]
-        if rows:
+        if rows := [asdict(erasure) for erasure in added if erasure not in known]:
             self._run(insert(erasures).values(network=self._network), rows)
         self._revise()
 

@@ -37,28 +37,23 @@ def export(
     scope: Scope, span: "Span", shape: str | None, output: Path | None, shareable: bool
 ) -> None:
     """Write the archive out. JSON Lines can be imported again, whole."""
-    from unbraid.archive import ChannelReader
-    from unbraid.archive.prepared import driver_of
     from unbraid.cli.export import formats, labels
     from unbraid.ingest.imports.exporter import records
 
     shape = shape or _BY_ENDING.get(output.suffix.lower() if output else "", "jsonl")
     names = scope.channels()
-    with scope.archive.reading() as connection:
-        readers = [
-            ChannelReader(driver_of(connection), n, "none" if shareable else "all", None)
-            for n in names
-        ]
+    with scope.archive.reading() as store:
+        readers = [store.reader(name, "none" if shareable else "all") for name in names]
         if shape == "labels":
             if output is None:
                 raise click.UsageError("labels need a folder: give --output")
-            for file, text in labels.files(connection, readers, span):
+            for file, text in labels.files(store, readers, span):
                 with _opened(output / file) as out:
                     out.write(text)
             return
         with _opened(output) as out:
             if shape == "jsonl":
-                formats.write_jsonl(out, records(connection, names, span, shareable))
+                formats.write_jsonl(out, records(store, names, span, shareable))
             else:
                 (formats.write_csv if shape == "csv" else formats.write_markdown)(
                     out, readers, span

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from sqlalchemy import Connection
-
-from unbraid.archive import ChannelName, ChannelReader, Entry, Thread, catalog
+from unbraid.archive import ChannelName, ChannelReader, Entry, Store, Thread
 from unbraid.archive.as_json import iso
-from unbraid.archive.store.corrections import Ledger
 from unbraid.cli.terminal import harmless
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import REGROUPINGS
@@ -16,13 +13,11 @@ from unbraid.text.spans import Span
 _CONTEXT = 400
 
 
-def files(
-    connection: Connection, readers: Iterable[ChannelReader], span: Span
-) -> Iterator[tuple[str, str]]:
+def files(store: Store, readers: Iterable[ChannelReader], span: Span) -> Iterator[tuple[str, str]]:
     """Names and contents: a pair for each stretch of a channel that holds corrected threads."""
     found = False
     for reader in readers:
-        for threads in _overlapping(_corrected(connection, reader, span)):
+        for threads in _overlapping(_corrected(store, reader, span)):
             found = True
             start, end = threads[0].at, max(thread.last_at for thread in threads)
             entries = reader.latest(Span(end=start), limit=_CONTEXT)[::-1]
@@ -33,14 +28,14 @@ def files(
         raise UnbraidError("no thread has been merged, split or moved, so there are no labels")
 
 
-def _corrected(connection: Connection, reader: ChannelReader, span: Span) -> list[Thread]:
-    channel = catalog.find_channel(connection, ChannelName(reader.network, reader.channel))
+def _corrected(store: Store, reader: ChannelReader, span: Span) -> list[Thread]:
+    channel = store.channel(ChannelName(reader.network, reader.channel))
     threads: dict[int, Thread] = {}
-    for correction in Ledger(connection, channel).corrections():
+    for correction in channel.corrections.all():
         if correction.action in REGROUPINGS and correction.undone_by is None:
             lines = [
                 correction.line,
-                *(line for line, parent, _ in correction.before if not parent),
+                *(was.line for was in correction.before if not was.parent),
             ]
             threads |= {thread.id: thread for thread in map(reader.thread, lines) if thread}
     start, end = span.start or 0, span.end or float("inf")

@@ -1,32 +1,36 @@
-"""People's corrections to a channel's threads: recorded, undoable, and safe from retagging."""
+"""People's corrections to a channel's threads: recorded, undoable, and safe from the models."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from msgspec.structs import replace
-from sqlalchemy import Connection
 
-from unbraid.archive import Archive, ChannelName, Entry, catalog
-from unbraid.archive.store.channel import ChannelWriter
-from unbraid.archive.store.corrections import Ledger
-from unbraid.archive.store.lines import ChannelRecord
-from unbraid.archive.values import Correction
+from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
+from unbraid.archive.values import Correction, Placement
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
+from unbraid.ingest.channel_pipeline import have_same_audience
 from unbraid.ingest.consent import plain
-from unbraid.ingest.edits.rethread import RETITLE, SETTLE, redigest, regrown
+from unbraid.ingest.edits.rethread import (
+    RETITLE,
+    SETTLE,
+    Link,
+    apply_decision,
+    by_thread,
+    rethread,
+    tag_of,
+)
 from unbraid.ingest.filters import censored
-from unbraid.model import Line, Status, Tag, thread_name
+from unbraid.model import Line, Source, Status, thread_name
 
 LONGEST_TITLE = 120
 REGROUPINGS = ("merge", "split", "move")
 _PATIENCE = 10.0
-_CLOSED_APART = "lines from an invite-only or keyed period stay apart from all others"
 
 
 class Editor:
-    """Each method is one transaction, and returns the thread that results.
+    """Makes one author's corrections. Each is one transaction, and returns the resulting thread.
 
     A line id stands for the thread that holds it. Whoever calls has checked the author's rights.
     """
@@ -38,38 +42,39 @@ class Editor:
         self._algorithms, self._author = algorithms, author
 
     def merge(self, one: int, other: int) -> int:
-        with self._editing() as edit:
-            earlier, later = sorted(map(edit.thread, (one, other)), key=lambda t: t[0].position)
+        with self._editing() as channel:
+            earlier, later = _in_order(channel, _members(channel, one), _members(channel, other))
             if earlier == later:
                 raise UnbraidError("those are one thread already")
-            edit.require_same_audience(earlier[0], later[0])
             parents = {later[0].line.id: _line_before(later[0], earlier)}
-            value = thread_name(later[0].line.id)
-            return edit.apply("merge", earlier[0].line.id, value, earlier + later, parents)
+            correction = self._correction("merge", earlier[0].line.id, _name_of(later))
+            return self._regroup(channel, correction, earlier + later, parents)
 
     def split(self, line: int) -> int:
         """Make the line, with the replies that descend from it, a thread of its own."""
-        with self._editing() as edit:
-            thread = edit.thread(line)
+        with self._editing() as channel:
+            thread = _members(channel, line)
             if thread[0].line.id == line:
                 raise UnbraidError(f"line {line} starts its thread already")
-            return edit.apply("split", line, thread_name(thread[0].line.id), thread, {line: None})
+            correction = self._correction("split", line, _name_of(thread))
+            return self._regroup(channel, correction, thread, {line: None})
 
     def move(self, line: int, to: int) -> int:
         """Move this one line. Its replies stay where they are."""
-        with self._editing() as edit:
-            source, target = edit.thread(line), edit.thread(to)
+        with self._editing() as channel:
+            source, target = _members(channel, line), _members(channel, to)
             if source == target:
                 raise UnbraidError(f"line {line} is in that thread already")
-            edit.require_same_audience(source[0], target[0])
+            _in_order(channel, source, target)
             moving = next(entry for entry in source if entry.line.id == line)
-            staying = regrown([entry for entry in source if entry is not moving], {})
-            parents = {entry.line.id: _tag(entry).parent for entry in staying}
+            staying = [entry for entry in source if entry is not moving]
+            replies = (entry for entry in staying if tag_of(entry).parent == line)
+            parents = {entry.line.id: _line_before(entry, staying) for entry in replies}
             parents[line] = _line_before(moving, target)
             if parents[line] is None:
                 parents[target[0].line.id] = line
-            value = thread_name(source[0].line.id)
-            return edit.apply("move", line, value, source + target, parents)
+            correction = self._correction("move", line, _name_of(source))
+            return self._regroup(channel, correction, source + target, parents)
 
     def retitle(self, line: int, title: str) -> int:
         title = censored(Line(0, 0, self._author, plain(title))).text
@@ -82,85 +87,78 @@ class Editor:
 
     def undo(self, visible: Callable[[int], bool] = lambda _: True) -> Correction:
         """Take back the latest standing correction, of those whose line is `visible`."""
-        with self._editing() as edit:
-            standing = (c for c in reversed(edit.ledger.corrections()) if c.undone_by is None)
+        with self._editing() as channel:
+            standing = (c for c in reversed(channel.corrections.all()) if c.undone_by is None)
             correction = next((c for c in standing if visible(c.line)), None)
             if correction is None:
                 raise UnbraidError("there is no correction to undo")
-            edit.ledger.mark_undone(correction.id, self._author)
-            affected = edit.record.by_id([line for line, _, _ in correction.before])
-            entries = edit.record.in_threads({_tag(entry).thread for entry in affected})
-            parents = {line: parent for line, parent, _ in correction.before}
-            edit.regroup(entries, parents, {line: pinned for line, _, pinned in correction.before})
+            channel.corrections.update(replace(correction, undone_by=self._author))
+            links = {
+                was.line: Link(was.parent, Source.PERSON if was.pinned else Source.LIVE)
+                for was in correction.before
+                if correction.action in REGROUPINGS
+            }
+            threads = by_thread(channel.lines.by_id([correction.line]))
+            rethread(channel, self._algorithms, links, threads=threads, undoing=True)
+            if freed := channel.lines.by_id(links):
+                channel.refining.request(freed[0].position, freed[-1].position)
             return correction
 
     def _decide(self, action: str, line: int, value: str) -> int:
-        with self._editing() as edit:
-            thread = edit.thread(line)
-            return edit.apply(action, thread[0].line.id, value, thread, {})
+        """It is recorded at the question, and stays with that if the thread comes apart."""
+        with self._editing() as channel:
+            thread = _thread_of(channel, line)
+            correction = self._correction(
+                action, channel.threads.question_of(thread) or thread, value
+            )
+            channel.corrections.add(correction)
+            apply_decision(channel, thread, correction)
+            channel.revise(rewrite=False)
+            return thread
 
-    @contextmanager
-    def _editing(self) -> Iterator["_Edit"]:
-        with self._archive.writing(_PATIENCE) as connection:
-            channel = catalog.find_channel(connection, self._name)
-            yield _Edit(connection, channel, self._algorithms, self._author)
-
-
-class _Edit:
-    def __init__(
-        self, connection: Connection, channel: int, algorithms: Algorithms, author: str
-    ) -> None:
-        self.record = ChannelRecord(connection, channel)
-        self.ledger = Ledger(connection, channel)
-        self._writer = ChannelWriter(connection, channel)
-        self._algorithms, self._author = algorithms, author
-
-    def thread(self, line: int) -> list[Entry]:
-        for entry in self.record.by_id([line]):
-            if entry.tag:
-                return self.record.in_threads([entry.tag.thread])
-        raise UnbraidError(f"line {line} is in none of this channel's threads")
-
-    def require_same_audience(self, one: Entry, other: Entry) -> None:
-        if one.line.closed or other.line.closed:
-            first, last = sorted((one.position, other.position))
-            if self.record.has_open_line(first, last):
-                raise UnbraidError(_CLOSED_APART)
-
-    def apply(
+    def _regroup(
         self,
-        action: str,
-        line: int,
-        value: str,
+        channel: ChannelStore,
+        correction: Correction,
         entries: Sequence[Entry],
         parents: Mapping[int, int | None],
     ) -> int:
-        """Record a correction, and pin every line of the threads that it touches."""
-        entries = sorted(entries, key=lambda entry: entry.position)
-        before = [(entry.line.id, _tag(entry).parent, entry.pinned) for entry in entries]
-        self.ledger.add_correction(
-            Correction(0, time.time(), self._author, action, line, value, before)
-        )
-        changed = self.regroup(entries, parents, {entry.line.id: True for entry in entries})
-        return next(_tag(entry).thread for entry in changed if entry.line.id == line)
+        """Every line of the threads that a person regroups counts as placed by them."""
+        before = [Placement(e.line.id, tag_of(e).parent, e.pinned) for e in entries]
+        channel.corrections.add(replace(correction, before=before))
+        links = {was.line: Link(parents.get(was.line, was.parent), Source.PERSON) for was in before}
+        rethread(channel, self._algorithms, links)
+        return _thread_of(channel, correction.line)
 
-    def regroup(
-        self, entries: Sequence[Entry], parents: Mapping[int, int | None], pins: Mapping[int, bool]
-    ) -> list[Entry]:
-        changed = [
-            replace(entry, pinned=pins.get(entry.line.id, entry.pinned))
-            for entry in regrown(entries, parents)
-        ]
-        self._writer.set_tags(changed)
-        threads = {_tag(entry).thread for entry in (*entries, *changed)}
-        redigest(self._writer.connection, self._writer.channel, threads, self._algorithms)
-        self._writer.revise()
-        return changed
+    def _correction(self, action: str, line: int, value: str) -> Correction:
+        return Correction(0, time.time(), self._author, action, line, value, [])
+
+    @contextmanager
+    def _editing(self) -> Iterator[ChannelStore]:
+        with self._archive.writing(_PATIENCE) as store:
+            yield store.channel(self._name)
 
 
-def _tag(entry: Entry) -> Tag:
-    assert entry.tag is not None
-    return entry.tag
+def _thread_of(channel: ChannelStore, line: int) -> int:
+    for thread in by_thread(channel.lines.by_id([line])):
+        return thread
+    raise UnbraidError(f"line {line} is in none of this channel's threads")
+
+
+def _members(channel: ChannelStore, line: int) -> list[Entry]:
+    return channel.lines.in_threads([_thread_of(channel, line)])
+
+
+def _name_of(thread: Sequence[Entry]) -> str:
+    return thread_name(thread[0].line.id)
+
+
+def _in_order(channel: ChannelStore, *threads: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Two threads, the earlier first. They are refused if they had different audiences."""
+    earlier, later = sorted(threads, key=lambda thread: thread[0].position)
+    if not have_same_audience(channel, earlier[0], later[0]):
+        raise UnbraidError("lines from an invite-only or keyed period stay apart from all others")
+    return earlier, later
 
 
 def _line_before(entry: Entry, thread: Sequence[Entry]) -> int | None:

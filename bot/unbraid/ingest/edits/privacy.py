@@ -4,15 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
-from sqlalchemy import Connection
 
-from unbraid.archive import Archive, ChannelName, Entry, catalog
+from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store
 from unbraid.archive.encoding import position_of
-from unbraid.archive.store.corrections import Ledger
-from unbraid.archive.store.lines import ChannelRecord
-from unbraid.archive.store.opt_outs import Erasure, OptOut, Wishes, identity
+from unbraid.archive.store.opt_outs import Erasure, OptOut, identity
 from unbraid.config import Settings, same_name
-from unbraid.errors import UnbraidError
 from unbraid.ingest.consent import checksum
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
@@ -35,9 +31,9 @@ class Author(Struct, frozen=True):
 
 
 class Privacy:
-    """Acts on a whole network. Whoever calls has checked who is asking.
+    """Opts people out and erases them, on a whole network.
 
-    After an erasure, scrub the archive.
+    Whoever calls has checked who is asking. After an erasure, scrub the archive.
     """
 
     def __init__(self, archive: Archive, settings: Settings, network: str) -> None:
@@ -46,71 +42,60 @@ class Privacy:
     def opt_out(self, nick: str | None, account: str | None) -> None:
         """Store no more lines from this nick or account. Only the account can take that back."""
         owner = identity("account", account) if account else None
-        with self._archive.writing() as connection:
-            wishes = self._wishes(connection)
+        with self._archive.writing() as store:
             for who in filter(None, (owner, identity("nick", nick) if nick else None)):
-                wishes.opt_out(OptOut(who, owner))
+                store.opt_outs(self._network).add(OptOut(who, owner))
 
     def opt_in(self, nick: str | None = None, account: str | None = None) -> bool:
         """Lift the opt-outs of the account, or of the nick, which proves nothing by itself."""
         people = (nick and identity("nick", nick), account and identity("account", account))
-        with self._archive.writing() as connection:
-            wishes = self._wishes(connection)
-            return sum(wishes.opt_in(who) for who in people if who) > 0
+        with self._archive.writing() as store:
+            return sum(store.opt_outs(self._network).lift(who) for who in people if who) > 0
 
     def is_opted_out(self, nick: str, account: str | None) -> bool:
         people = {identity("nick", nick), account and identity("account", account)}
-        with self._archive.reading() as connection:
-            return any(wish.identity in people for wish in self._wishes(connection).opt_outs())
+        with self._archive.reading() as store:
+            return any(each.identity in people for each in store.opt_outs(self._network).all())
 
     def count(self, person: Author) -> int:
         """How many lines `forget` would erase."""
-        with self._archive.reading() as connection:
-            return sum(
-                len(_lines_of(ChannelRecord(connection, channel), person))
-                for _, channel in self._channels(connection)
-            )
+        with self._archive.reading() as store:
+            return sum(len(_lines_of(store.channel(n), person)) for n in self._channels(store))
 
     def forget(self, person: Author) -> int:
         """Erase their lines, and keep later imports from bringing them back."""
         erased: list[Line] = []
-        with self._archive.writing() as connection:
-            for name, channel in self._channels(connection):
-                entries = _lines_of(ChannelRecord(connection, channel), person)
-                remove(connection, channel, entries, self._settings.channel(self._network, name))
-                names = {nick for nick, _, _ in person.nicks} | {person.account or ""}
-                Ledger(connection, channel).forget_authors(names)
+        names = {nick for nick, _, _ in person.nicks} | {person.account or ""}
+        with self._archive.writing() as store:
+            for name in self._channels(store):
+                channel = store.channel(name)
+                entries = _lines_of(channel, person)
+                remove(channel, entries, self._settings.channel(self._network, name.channel))
+                channel.corrections.forget_authors(names)
                 erased += [entry.line for entry in entries]
-            self._wishes(connection).add_erasures(_erasures(person, erased))
+            store.opt_outs(self._network).add_erasures(_erasures(person, erased))
         return len(erased)
 
     def redact(self, name: str, ids: Sequence[int]) -> int:
         """Erase single lines of one channel, for good."""
-        with self._archive.writing() as connection:
-            channel = catalog.find_channel(connection, ChannelName(self._network, name))
-            entries = ChannelRecord(connection, channel).by_id(ids)
-            remove(connection, channel, entries, self._settings.channel(self._network, name))
-            self._wishes(connection).add_erasures(_erasure_of(entry.line) for entry in entries)
+        with self._archive.writing() as store:
+            channel = store.channel(ChannelName(self._network, name))
+            entries = channel.lines.by_id(ids)
+            remove(channel, entries, self._settings.channel(self._network, name))
+            store.opt_outs(self._network).add_erasures(_erasure_of(e.line) for e in entries)
         return len(entries)
 
-    def _channels(self, connection: Connection) -> Iterator[tuple[str, int]]:
-        for name in catalog.channel_names(connection):
-            if same_name(name.network, self._network):
-                yield name.channel, catalog.find_channel(connection, name)
-
-    def _wishes(self, connection: Connection) -> Wishes:
-        for _, channel in self._channels(connection):
-            return Wishes(connection, channel)
-        raise UnbraidError(f"the archive has nothing from the network {self._network}")
+    def _channels(self, store: Store) -> list[ChannelName]:
+        return [name for name in store.catalog.channels() if same_name(name.network, self._network)]
 
 
-def _lines_of(record: ChannelRecord, person: Author) -> list[Entry]:
-    found = record.by_account(person.account) if person.account else []
+def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:
+    found = channel.lines.by_account(person.account) if person.account else []
     for nick, start, end in person.nicks:
         vouched = start <= -_ALWAYS
-        own = record.by_nick(nick, position_of(start), position_of(end))
+        own = channel.lines.by_nick(nick, position_of(start), position_of(end))
         found += [entry for entry in own if vouched or not entry.line.relay]
-        found += [entry for entry in record.naming(nick) if start <= entry.line.at <= end]
+        found += [entry for entry in channel.lines.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
 

@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby, takewhile
 
 from msgspec.structs import replace
-from sqlalchemy import Connection
 
-from unbraid.archive import Entry
+from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
-from unbraid.archive.store.channel import ChannelWriter
-from unbraid.archive.store.corrections import Ledger
-from unbraid.archive.store.lines import ChannelRecord
 from unbraid.config import Algorithms
-from unbraid.ingest.edits.erase import retitle_topics
-from unbraid.ingest.edits.rethread import by_thread, redigest, regrown
+from unbraid.ingest.edits.rethread import by_thread, rethread
+from unbraid.ingest.edits.topics import retitle_topics
 from unbraid.model import Kind, Line, Topic
 
 _UNKNOWN = "?"
@@ -37,20 +33,18 @@ class ClosureTracker:
         """From here, the archive knows better than the lines that the source has added."""
         self._adrift = True
 
-    def marked(self, record: ChannelRecord, line: Line, position: int) -> bool:
+    def marked(self, channel: ChannelStore, line: Line, position: int) -> bool:
         """Whether the source's next new line is closed."""
         if self.stated is not None:
             return self.stated
         if self._adrift:
-            self._modes, self._adrift = _modes_at(record, position), False
+            self._modes, self._adrift = _modes_at(channel, position), False
         self._position = position
         if line.kind is Kind.MODE:
             self._modes = _changed(self._modes, line.text)
         return bool(self._modes) or line.closed
 
-    def close_what_follows(
-        self, connection: Connection, channel: int, algorithms: Algorithms
-    ) -> bool:
+    def close_what_follows(self, channel: ChannelStore, algorithms: Algorithms) -> bool:
         """If the source ended closed, so are later logs that were imported first, until they open.
 
         It does a page of them, and returns whether there may be more.
@@ -58,10 +52,10 @@ class ClosureTracker:
         if self._adrift or not self._modes - {_UNKNOWN}:
             return False
         # Where the bot was there itself, it asked the server.
-        visits = [position_of(stay.start) for stay in Ledger(connection, channel).stays()]
+        visits = [position_of(stay.start) for stay in channel.presence.stays()]
         until = min((start for start in visits if start > self._position), default=LATEST)
         wrong = []
-        page = ChannelRecord(connection, channel).after(self._position, _PAGE, until)
+        page = channel.lines.after(self._position, _PAGE, until)
         for entry in page:
             if entry.line.kind is Kind.MODE:
                 self._modes = _changed(self._modes, entry.line.text)
@@ -69,13 +63,12 @@ class ClosureTracker:
                 break
             self._position = entry.position
             wrong += [] if entry.line.closed else [entry]
-        reclassify(connection, channel, wrong, True, algorithms)
+        reclassify(channel, wrong, True, algorithms)
         return len(page) == _PAGE
 
 
 def reclassify(
-    connection: Connection,
-    channel: int,
+    channel: ChannelStore,
     entries: Sequence[Entry],
     closed: bool,
     algorithms: Algorithms,
@@ -83,39 +76,32 @@ def reclassify(
     """Mark stored lines, given in order, and cut the threads and topics that span the edge."""
     if not entries:
         return
-    writer, record = ChannelWriter(connection, channel), ChannelRecord(connection, channel)
-    threads = list(by_thread(entries))
-    writer.drop_threads(threads)
-    writer.rewrite(entries, [replace(entry.line, closed=closed) for entry in entries])
-    pieces = [
-        entry
-        for members in by_thread(record.in_threads(threads)).values()
-        for _, run in groupby(members, lambda entry: entry.line.closed)
-        for entry in regrown(list(run), {})
-    ]
-    writer.set_tags(pieces)
-    redigest(connection, channel, by_thread(pieces), algorithms)
+    channel.lines.rewrite(entries, [replace(entry.line, closed=closed) for entry in entries])
     first, last = entries[0].position, entries[-1].position
+    # Opening lines can cut a closed period in two, and so a thread that holds none of them.
+    spanning = channel.threads.closed_across(first, last)
+    rethread(channel, algorithms, {}, threads={*by_thread(entries), *spanning})
     around = [
-        *record.before(first, 1),
-        *record.after(first - 1, None, last + 1),
-        *record.after(last, 1),
+        *channel.lines.before(first, 1),
+        *channel.lines.after(first - 1, None, last + 1),
+        *channel.lines.after(last, 1),
     ]
     edges = [next(run).line for _, run in groupby(around, lambda entry: entry.line.closed)][1:]
-    writer.save_topics(Topic(line.id, line.at, "") for line in edges)
-    retitle_topics(writer, record, around)
-    writer.revise()
+    channel.topics.save(Topic(line.id, line.at, "") for line in edges)
+    retitle_topics(channel, around)
 
 
-def _modes_at(record: ChannelRecord, position: int) -> set[str]:
+def _modes_at(channel: ChannelStore, position: int) -> set[str]:
     """It was closed if the line before was, or if the next is with no mode change to explain it."""
-    if any(entry.line.closed for entry in record.before(position, 1)):
-        changes = takewhile(lambda entry: entry.line.closed, record.mode_changes(position, _PAGE))
+    if any(entry.line.closed for entry in channel.lines.before(position, 1)):
+        changes = takewhile(
+            lambda entry: entry.line.closed, channel.lines.mode_changes(position, _PAGE)
+        )
         modes: set[str] = set()
         for entry in reversed(list(changes)):
             modes = _changed(modes, entry.line.text)
         return modes or {_UNKNOWN}
-    following = (entry.line for entry in record.after(position, 1))
+    following = (entry.line for entry in channel.lines.after(position, 1))
     return {_UNKNOWN for line in following if line.closed and line.kind is not Kind.MODE}
 
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from unbraid.archive import Entry
+from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
-from unbraid.archive.store.lines import ChannelRecord
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align, is_distinctive
 from unbraid.ingest.imports.closed_periods import ClosureTracker
 from unbraid.model import Line
@@ -29,34 +28,34 @@ class Duplicates:
         self._previous = -LATEST
 
     def place(
-        self, record: ChannelRecord, lines: Sequence[Line], last_id: int
+        self, channel: ChannelStore, lines: Sequence[Line], last_id: int
     ) -> list[int | Entry]:
         """For each of the next lines, its twin if it is stored already, or else a free position."""
         if self._last_older_id is None:
             self._last_older_id = last_id  # later ids are this source's own
         if not lines:
             return []
-        twins = self._pair(record, lines, self.offset or 0)
-        if not twins and (zones := self._zones_apart(record, lines)) is not None:
+        twins = self._pair(channel, lines, self.offset or 0)
+        if not twins and (zones := self._zones_apart(channel, lines)) is not None:
             before = self._twins, self._loaded_until
             self._twins, self._loaded_until = [], -LATEST
-            if twins := self._pair(record, lines, zones):
+            if twins := self._pair(channel, lines, zones):
                 self._previous = -LATEST
             else:
                 self._twins, self._loaded_until = before
-        return self._positions(record, lines, twins)
+        return self._positions(channel, lines, twins)
 
     def _pair(
-        self, record: ChannelRecord, lines: Sequence[Line], expected: float
+        self, channel: ChannelStore, lines: Sequence[Line], expected: float
     ) -> dict[int, Entry]:
         first = position_of(lines[0].at + expected - TOLERANCE - SLACK)
         last = position_of(lines[-1].at + expected + TOLERANCE + SLACK)
-        loaded = record.after(max(first, self._loaded_until), None, last)
+        loaded = channel.lines.after(max(first, self._loaded_until), None, last)
         self._loaded_until = max(self._loaded_until, loaded[-1].position if loaded else first)
         older = [entry for entry in loaded if self._is_older(entry)]
         self._twins = [entry for entry in self._twins if entry.position >= first] + older
         msgids = [line.msgid for line in lines if line.msgid]
-        by_msgid = {e.line.msgid: e for e in record.by_msgid(msgids)} if msgids else {}
+        by_msgid = {e.line.msgid: e for e in channel.lines.by_msgid(msgids)} if msgids else {}
         twins = {n: by_msgid[line.msgid] for n, line in enumerate(lines) if line.msgid in by_msgid}
         if self._twins:
             found = align(lines, [entry.line for entry in self._twins], expected, self.offset)
@@ -69,24 +68,24 @@ class Duplicates:
     def _is_older(self, entry: Entry) -> bool:
         return entry.line.id <= (self._last_older_id or 0)
 
-    def _zones_apart(self, record: ChannelRecord, lines: Sequence[Line]) -> float | None:
+    def _zones_apart(self, channel: ChannelStore, lines: Sequence[Line]) -> float | None:
         """Look for the same lines under another time zone, as when `--tz` was left out."""
         first, last = (
             position_of(lines[n].at + sign * ZONES_APART) for n, sign in ((0, -1), (-1, 1))
         )
-        if not record.may_have_lines(first, last, self._last_older_id or 0):
+        if not channel.lines.may_exist(first, last, self._last_older_id or 0):
             return None
         telling = [line for line in lines if is_distinctive(line)]
         votes: Counter[int] = Counter()
         for line in telling[:: len(telling) // _PROBES + 1]:
             at, reach = position_of(line.at), ZONES_APART * SECOND
-            same = list(filter(self._is_older, record.saying(line, at - reach, at + reach)))
+            same = list(filter(self._is_older, channel.lines.saying(line, at - reach, at + reach)))
             if len(same) == 1:
                 votes[round((same[0].line.at - line.at) / _ZONE_STEP) * _ZONE_STEP] += 1
         return next((zones for zones, count in votes.most_common(1) if count >= _AGREEING), None)
 
     def _positions(
-        self, record: ChannelRecord, lines: Sequence[Line], twins: dict[int, Entry]
+        self, channel: ChannelStore, lines: Sequence[Line], twins: dict[int, Entry]
     ) -> list[int | Entry]:
         """Each new line goes at its own time, as far as the source's order of lines allows."""
         shift = self.offset if self.offset and abs(self.offset) > SLACK else 0
@@ -97,7 +96,7 @@ class Duplicates:
             ceiling, crowd = (twins[index].position, 0) if index in twins else (ceiling, crowd + 1)
             ceilings.append((ceiling, crowd))
         reach = round(2 * SLACK) * SECOND
-        taken = record.positions(max(self._previous, wanted[0] - reach), wanted[-1] + reach)
+        taken = channel.lines.positions(max(self._previous, wanted[0] - reach), wanted[-1] + reach)
         positions: list[int | Entry] = []
         for index, (ceiling, crowd) in enumerate(reversed(ceilings)):
             if index in twins:

@@ -3,37 +3,32 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from msgspec.structs import astuple
-from sqlalchemy import Connection
+from msgspec.structs import asdict
 
-from unbraid.archive import ChannelName, ChannelReader, Entry, catalog
-from unbraid.archive.prepared import driver_of
-from unbraid.archive.store.channel import ChannelWriter
-from unbraid.archive.store.corrections import Ledger
-from unbraid.archive.store.opt_outs import Wishes
+from unbraid.archive import ChannelName, ChannelStore, Entry, Store
 from unbraid.logs import export
-from unbraid.model import thread_name
+from unbraid.model import Source, thread_name
 from unbraid.text.spans import ALL_TIME, Span
 
 
 def records(
-    connection: Connection, names: Sequence[ChannelName], span: Span, shareable: bool
+    store: Store, names: Sequence[ChannelName], span: Span, shareable: bool
 ) -> Iterator[export.Record]:
     """Lines alone if `shareable`, without the closed periods; the same for part of the time."""
     whole = span == ALL_TIME and not shareable
-    channels = {name: catalog.find_channel(connection, name) for name in names}
-    last_ids = (ChannelWriter(connection, channel).state()[2] for channel in channels.values())
+    channels = {name: store.channel(name) for name in names}
+    last_ids = (channel.state().last_id for channel in channels.values())
     yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None)
     for name, channel in channels.items():
-        reader = ChannelReader(driver_of(connection), name, "none" if shareable else "all", None)
+        reader = store.reader(name, "none" if shareable else "all")
         yield from (_line_record(name, entry) for entry in reader.stream(span))
         if whole:
-            yield from _ledger_records(name, Ledger(connection, channel))
-    # Wishes come last, as they bar only what arrives after them.
+            yield from _notes(name, channel)
+    # Opt-outs and erasures come last, as they bar only what arrives after them.
     for name in {name.network: name for name in names}.values() if whole else ():
-        wishes, place = Wishes(connection, channels[name]), astuple(name)
-        yield from (export.OptOutRecord(*place, *astuple(wish)) for wish in wishes.opt_outs())
-        yield from (export.ErasureRecord(*place, *astuple(wish)) for wish in wishes.erasures())
+        opt_outs, place = channels[name].opt_outs, asdict(name)
+        yield from (export.OptOutRecord(**place, **asdict(each)) for each in opt_outs.all())
+        yield from (export.ErasureRecord(**place, **asdict(each)) for each in opt_outs.erasures())
 
 
 def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:
@@ -50,6 +45,7 @@ def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:
         parent=tag.parent if tag else None,
         confidence=tag.confidence if tag else 1.0,
         pinned=entry.pinned,
+        refined=tag is not None and tag.source is Source.REFINED,
         command=entry.command,
         closed=line.closed,
         target=line.target,
@@ -60,11 +56,11 @@ def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:
     )
 
 
-def _ledger_records(name: ChannelName, ledger: Ledger) -> Iterator[export.Record]:
+def _notes(name: ChannelName, stored: ChannelStore) -> Iterator[export.Record]:
     network, channel = name.network, name.channel
-    for line, heir in ledger.tombstones().items():
+    for line, heir in stored.lines.tombstones().items():
         yield export.TombstoneRecord(network, channel, line, heir)
-    for c in ledger.corrections():
+    for c in stored.corrections.all():
         yield export.CorrectionRecord(
             network,
             channel,
@@ -73,10 +69,10 @@ def _ledger_records(name: ChannelName, ledger: Ledger) -> Iterator[export.Record
             c.action,
             c.line,
             c.value,
-            c.before,
+            list(c.before),
             c.undone_by,
         )
-    for stay in ledger.stays():
+    for stay in stored.presence.stays():
         yield export.StayRecord(
             network, channel, stay.nick, _moment(stay.start), _moment(stay.until)
         )

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from unbraid.archive import Archive, ChannelName, catalog
+from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
+from unbraid.archive.store.catalog import DEFAULT_NETWORK
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.alignment import SLACK
@@ -64,6 +65,8 @@ class _NoChannel(UnbraidError):  # noqa: N818
 
 
 class FileImport:
+    """One run of `unbraid import`."""
+
     def __init__(
         self,
         archive: Archive,
@@ -153,12 +156,12 @@ class FileImport:
             return given
         if log.network:
             return log.network
-        with self._archive.reading() as connection:
-            known = catalog.network_names(connection)
+        with self._archive.reading() as store:
+            known = store.catalog.networks()
         known = known or [network.name for network in self._settings.networks]
         if len(known) > 1:
             raise UnbraidError(f"give --network, as there are several: {', '.join(known)}")
-        return known[0] if known else catalog.DEFAULT_NETWORK
+        return known[0] if known else DEFAULT_NETWORK
 
 
 def _own_channel(path: Path) -> str | None:

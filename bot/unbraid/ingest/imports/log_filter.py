@@ -11,6 +11,8 @@ from unbraid.model import SPOKEN, Kind, Line
 
 
 class LogFilter:
+    """Applies a channel's `ignore`, `relays` and `prefix` settings to a log."""
+
     def __init__(
         self, settings: ChannelDefaults, bot_since: Mapping[str, float] | None = None
     ) -> None:
@@ -39,7 +41,7 @@ class LogFilter:
 
     def _is_bots_reply(self, line: Line) -> bool:
         """Its replies quote people, who may since have been forgotten."""
-        said = line.kind in SPOKEN or line.kind is Kind.NOTICE
+        said = line.kind in SPOKEN
         return said and line.at >= self._bot_since.get(line.nick.lower(), float("inf"))
 
     def _is_relayed(self, line: Line) -> bool:

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 
-from unbraid.archive import Archive, ChannelName, catalog, upgrade, upkeep
+from unbraid.archive import Archive, ChannelName, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.ingest.edits.erase import expire
@@ -20,7 +20,7 @@ _REST_AFTER_SCRUB = 10
 
 
 class Maintenance:
-    """Each call does one short step, so that lines never wait long; a scrub is the exception."""
+    """Does that work one short step a call, so that lines never wait long, except for a scrub."""
 
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self.busy = False
@@ -76,10 +76,10 @@ class Maintenance:
 
     def _tag(self, name: ChannelName) -> None:
         retagger, self._untagged[name] = self._untagged[name], None
-        with self._archive.writing(_PATIENCE) as connection:
+        with self._archive.writing(_PATIENCE) as store:
             settings = self._settings.channel(name.network, name.channel)
-            retagger = retagger or Retagger(catalog.ensure_channel(connection, name), settings)
-            more = retagger.step(connection)
+            retagger = retagger or Retagger(settings)
+            more = retagger.step(store.channel(name))
         del self._untagged[name]
         if more:
             self._untagged[name] = retagger

@@ -4,8 +4,11 @@ import hashlib
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent import futures
 from contextlib import contextmanager
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -15,12 +18,12 @@ from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.live.channel import Heard, Item, LiveChannel, Presence
-from unbraid.ingest.live.linger import Linger
 from unbraid.ingest.live.maintenance import Maintenance
 from unbraid.ingest.live.queue import Backlog, Marks
 from unbraid.model import Line
 
 log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
 
 BATCH = 1000
 BACKLOG = 50_000
@@ -41,7 +44,10 @@ _LAST_TRY = 60.0
 
 
 class WriterThread:
-    """Any thread may call it. Only `close`, `caught_up`, `drain` and `scrub` wait."""
+    """Queues what is heard, and makes every change to the archive on one thread of its own.
+
+    Any thread may call it. Only `call`, `close`, `caught_up`, `drain` and `scrub` wait.
+    """
 
     def __init__(self, archive: Archive, settings: Settings) -> None:
         self.trouble: str | None = None
@@ -49,13 +55,13 @@ class WriterThread:
         self._archive, self._settings = archive, settings
         self._channels: dict[ChannelName, LiveChannel] = {}
         self._maintenance = Maintenance(archive, settings)
-        self._linger = Linger()
         self._claims: list[FileLock] = []
         self._backlog = Backlog()
-        self._awaited = self._answering = 0
+        self._jobs: deque[Callable[[], None]] = deque()
+        self._answering = 0
         self._latest_command = 0.0
         self._progress = threading.Condition()
-        self._wake, self._hurry, self._closing = (threading.Event() for _ in range(3))
+        self._wake, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="writer", daemon=True)
 
     def claim(self, network: str, channel: str) -> None:
@@ -78,8 +84,8 @@ class WriterThread:
 
     def close(self) -> None:
         """Store all that is waiting, and stop."""
-        for event in (self._closing, self._hurry, self._wake):
-            event.set()
+        self._closing.set()
+        self._wake.set()
         if self._thread.is_alive():
             self._thread.join()
         for claim in self._claims:
@@ -128,6 +134,23 @@ class WriterThread:
                 self._answering -= 1
                 self._progress.notify_all()
 
+    def call(self, job: Callable[[], _Result]) -> _Result:
+        """Run `job` on the writing thread, between two batches, and wait for what it returns."""
+        outcome: futures.Future[_Result] = futures.Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(job())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self._jobs.append(run)
+        self._wake.set()
+        while not futures.wait([outcome], _RETRY).done:
+            if not self._thread.is_alive() and not outcome.done():
+                raise ArchiveError("the bot is stopping")
+        return outcome.result()
+
     def drain(self, wait: float) -> bool:
         """Have all lines so far stored. False if they are refused, or it takes over `wait`."""
         return self._await(self._backlog.mark(), wait)
@@ -145,29 +168,23 @@ class WriterThread:
         if marks and not self.trouble:
             self._backlog.favour(marks)
             with self._progress:
-                self._awaited += 1
-                self._hurry.set()
                 self._progress.wait_for(lambda: passed() or self.trouble, seconds)
-                self._awaited -= 1
         return passed()
 
     def _put(self, network: str, channel: str, item: Item) -> None:
         self._backlog.put(ChannelName(network, channel), item)
         if not self._wake.is_set():
             self._wake.set()
-        elif len(self._backlog) == BATCH:
-            self._hurry.set()
 
     def _run(self) -> None:
         while True:
             self._wake.clear()  # before looking at what it stands for, so that no call is missed
             if self._closing.is_set():
                 break
-            if not self._backlog:
+            if not (self._backlog or self._jobs):
                 self._wake.wait(self._maintenance.seconds_to_next())
-            if 0 < len(self._backlog) < BATCH and not self._awaited:
-                self._linger.wait(self._hurry, self._backlog)
-            self._hurry.clear()
+            while self._jobs:
+                self._jobs.popleft()()
             if self._backlog and not self._write():
                 self._closing.wait(_RETRY)
             elif len(self._backlog) < BATCH:
@@ -187,11 +204,11 @@ class WriterThread:
         batch = self._backlog.next_batch(BATCH)
         writing: list[LiveChannel] = []  # a wait for the lock alone must not cost their state
         try:
-            with self._archive.writing(_PATIENCE) as connection:
+            with self._archive.writing(_PATIENCE) as store:
                 deadline = time.monotonic() + _LONG_BATCH
                 for name, items in batch.items():
                     writing.append(self._channel(name))
-                    writing[-1].write(connection, items)
+                    writing[-1].write(store, items)
                     if time.monotonic() > deadline:
                         break
         except Exception as error:

@@ -1,0 +1,29 @@
+"""When the bot was in a channel. The times between its stays are the archive's gaps."""
+
+from msgspec.structs import asdict
+from sqlalchemy import bindparam, func, insert, select, update
+
+from unbraid.archive.schema import stays
+from unbraid.archive.sql import Seconds, by_name
+from unbraid.archive.store.part import Part
+from unbraid.archive.values import Stay
+
+_PROLONG = (
+    update(stays)
+    .where(stays.c.id == bindparam("stay"))
+    .values(until=func.max(stays.c.until, bindparam("at", type_=Seconds)))
+)
+
+
+class Presence(Part):
+    """Stores the bot's stays."""
+
+    def stays(self) -> list[Stay]:
+        rows = self._run(select(stays).where(stays.c.channel == self._channel).order_by(stays.c.id))
+        return [by_name(Stay, row) for row in rows]
+
+    def add(self, stay: Stay) -> int:
+        return self._run(insert(stays).values(channel=self._channel, **asdict(stay))).lastrowid
+
+    def prolong(self, stay: int, until: float) -> None:
+        self._run(_PROLONG, {"stay": stay, "at": until})

@@ -1,0 +1,87 @@
+"""A channel's threads: one row for each, which holds its digest."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, bindparam, case, delete, exists, func, or_, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from unbraid.archive.fulltext import SOLVED_LINES
+from unbraid.archive.rows import entry_of
+from unbraid.archive.schema import lines, solutions, threads
+from unbraid.archive.sql import among
+from unbraid.archive.store.part import Part
+from unbraid.archive.values import Entry
+from unbraid.model import Digest, Status
+
+_FROM_FIRST_LINE = {
+    name: select(lines.c[name]).where(lines.c.id == bindparam("thread")).scalar_subquery()
+    for name in ("id", "channel", "at", "closed")
+}
+# `OR IGNORE` passes over a thread whose first line is gone.
+_new = insert(threads).prefix_with("OR IGNORE").values(_FROM_FIRST_LINE)
+_DECIDED = {
+    "status": threads.c.settled,
+    "title": threads.c.retitled,
+    "answer": threads.c.settled & (threads.c.status < Status.ANSWERED),
+}
+"""When each of these columns is people's to set, and no digest's."""
+
+
+def _updated(name: str) -> ColumnElement[object]:
+    new = _new.excluded[name]
+    return case((_DECIDED[name], threads.c[name]), else_=new) if name in _DECIDED else new
+
+
+_SAVE = _new.on_conflict_do_update(
+    set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
+)
+
+
+class Threads(Part):
+    """Stores digests, and what people decided over them."""
+
+    def save(self, digests: Sequence[Digest], entries: Iterable[Entry]) -> None:
+        """`entries`, in order, include the latest line of each digest's thread."""
+        last_at = {entry.tag.thread: entry.position for entry in entries if entry.tag}
+        self._run_for_each(_SAVE, [asdict(d) | {"last_at": last_at[d.thread]} for d in digests])
+        if solved := [digest.thread for digest in digests if digest.status is Status.SOLVED]:
+            self._index_solutions(solved)
+
+    def question_of(self, thread: int) -> int | None:
+        return self._run(select(threads.c.question).where(threads.c.id == thread)).scalar()
+
+    def closed_across(self, first: int, last: int) -> list[int]:
+        """The closed threads that go on at some time between these positions."""
+        ours = (
+            threads.c.channel == self._channel,
+            threads.c.status.in_([*Status]),
+            threads.c.closed,
+        )
+        chosen = select(threads.c.id).where(*ours, threads.c.last_at >= first, threads.c.at <= last)
+        return list(self._run(chosen).scalars())
+
+    def retitle(self, thread: int, title: str) -> None:
+        """Set a title that no later digest overrides."""
+        self._run(update(threads).where(threads.c.id == thread).values(title=title, retitled=True))
+
+    def settle(self, thread: int, status: Status) -> None:
+        """Set a status that no later digest overrides. An open thread has no best answer."""
+        settled = update(threads).where(threads.c.id == thread).values(status=status, settled=True)
+        self._run(settled.values(answer=None) if status in (Status.CHAT, Status.OPEN) else settled)
+        if status is Status.SOLVED:
+            self._index_solutions([thread])
+
+    def drop(self, ids: Collection[int]) -> None:
+        self._run(delete(threads).where(among(threads.c.id, ids)))
+
+    def _index_solutions(self, solved: Collection[int]) -> None:
+        quoted = (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
+        missing = select(lines).where(
+            among(threads.c.id, solved),
+            or_(*(lines.c.id == line for line in quoted)),
+            ~exists().where(solutions.c.id == lines.c.id),
+        )
+        found = [entry_of(row).line for row in self._run(missing)]
+        self._run_for_each(insert(solutions), [{"id": line.id} for line in found])
+        SOLVED_LINES.add(self._connection, self._channel, found)

@@ -1,0 +1,38 @@
+"""A channel's topics: one row for each, at the position of its first line."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from unbraid.archive.schema import lines, topics
+from unbraid.archive.store.part import Part
+from unbraid.model import Topic
+
+_PLACE = ("id", "channel", "at", "closed")
+_new = insert(topics).from_select(
+    [*_PLACE, "title"],
+    select(*lines.c[_PLACE], bindparam("heading")).where(lines.c.id == bindparam("first_line")),
+)
+_SAVE = _new.on_conflict_do_update(set_={"title": _new.excluded.title})
+
+
+class Topics(Part):
+    """Stores where topics start, and their titles."""
+
+    def starts(self, first: int, last: int) -> dict[int, int]:
+        """By id, the positions of the topics that reach into this range, and of the next one."""
+        ours = topics.c.channel == self._channel
+        holding = select(func.max(topics.c.at)).where(ours, topics.c.at <= first).scalar_subquery()
+        next_one = select(func.min(topics.c.at)).where(ours, topics.c.at > last).scalar_subquery()
+        reach = topics.c.at.between(func.coalesce(holding, first), func.coalesce(next_one, last))
+        rows = self._run(select(topics).where(ours, reach).order_by(topics.c.at))
+        return {row.id: row.at for row in rows}
+
+    def save(self, found: Iterable[Topic]) -> None:
+        self._run_for_each(_SAVE, [{"first_line": t.first_line, "heading": t.title} for t in found])
+
+    def drop(self, first: int, last: int) -> None:
+        """Those that start at these positions or between them."""
+        those = (topics.c.channel == self._channel, topics.c.at.between(first, last))
+        self._run(delete(topics).where(*those))

@@ -1,0 +1,77 @@
+"""Tags get a source, notices join threads, and lines can be refined."""
+
+from alembic import op
+
+from unbraid.archive.connections import driver_of
+from unbraid.archive.fulltext import indexed, row_of
+from unbraid.text.formatting import strip_formatting
+
+revision = "0002"
+down_revision = "0001"
+
+
+def _placed_by(actions: str) -> str:
+    return f"""SELECT json_extract(placed.value, '$[0]')
+        FROM corrections, json_each("before") AS placed
+        WHERE action IN ({actions}) AND undone_by IS NULL"""
+
+
+SOURCES = [
+    "ALTER TABLE lines RENAME COLUMN pinned TO source",
+    "UPDATE lines SET source = 3 WHERE source = 1",
+    # A title or a status used to pin its whole thread, though nobody had placed those lines.
+    f"""UPDATE lines SET source = 0 WHERE id IN ({_placed_by("'retitle', 'settle'")})
+        AND id NOT IN ({_placed_by("'merge', 'split', 'move'")})""",
+    """UPDATE lines SET source = 2 WHERE source = 0 AND reply_to IS NOT NULL
+        AND reply_to = (SELECT msgid FROM lines AS earlier WHERE earlier.id = lines.parent)""",
+    "ALTER TABLE channels ADD COLUMN rewrites INTEGER NOT NULL DEFAULT 0",
+]
+
+DIGESTS = [
+    "ALTER TABLE threads ADD COLUMN worth REAL NOT NULL DEFAULT 0",
+    """ALTER TABLE threads ADD COLUMN "key" TEXT NOT NULL DEFAULT '[]'""",
+    "ALTER TABLE threads ADD COLUMN outcome INTEGER",
+    "ALTER TABLE threads ADD COLUMN feed INTEGER NOT NULL DEFAULT 0",
+    "UPDATE threads SET answer = NULL WHERE settled AND status < 2",
+]
+
+# Each stored notice starts a thread of its own, until refining takes a second look.
+NOTICES = [
+    "UPDATE lines SET thread = id, confidence = 0 WHERE kind = 2 AND command = 0",
+    """INSERT INTO threads (id, channel, at, last_at, closed, size, status, title, feed)
+        SELECT id, channel, at, at, closed, 1, 0, substr(strip_formatting(text), 1, 60), 1
+        FROM lines WHERE kind = 2 AND command = 0""",
+    """INSERT INTO line_index (rowid, text) SELECT row_of(channel, id), indexed_text(text)
+        FROM lines WHERE kind = 2 AND command = 0 ORDER BY 1""",
+    """UPDATE days SET lines = days.lines + notices.count FROM (
+        SELECT channel, at / 86400000000000 AS day, closed, count(*) AS count
+        FROM lines WHERE kind = 2 GROUP BY 1, 2, 3) AS notices
+        WHERE (days.channel, days.day, days.closed)
+            = (notices.channel, notices.day, notices.closed)""",
+    "DROP INDEX lines_untagged",
+    """CREATE INDEX lines_untagged ON lines (channel, at)
+        WHERE thread IS NULL AND kind < 3 AND command = 0""",
+    "DROP TRIGGER line_removed",
+    """CREATE TRIGGER line_removed AFTER DELETE ON lines WHEN old.kind < 3
+        BEGIN UPDATE days SET lines = lines - 1
+        WHERE channel = old.channel AND day = old.at / 86400000000000 AND closed = old.closed;
+        END""",
+]
+
+REFINING = [
+    "CREATE TABLE vectors (id INTEGER PRIMARY KEY REFERENCES lines, vector BLOB NOT NULL)",
+    """CREATE TRIGGER vector_removed AFTER DELETE ON lines
+        BEGIN DELETE FROM vectors WHERE id = old.id; END""",
+    "ALTER TABLE days ADD COLUMN unrefined_from INTEGER",
+    "UPDATE days SET unrefined_from = day * 86400000000000 WHERE lines > 0",
+    "CREATE INDEX days_unrefined ON days (channel, day) WHERE unrefined_from IS NOT NULL",
+]
+
+
+def upgrade() -> None:
+    database = driver_of(op.get_bind())
+    database.create_function("strip_formatting", 1, strip_formatting)
+    database.create_function("indexed_text", 1, indexed)
+    database.create_function("row_of", 2, row_of)
+    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING):
+        op.get_bind().exec_driver_sql(statement)

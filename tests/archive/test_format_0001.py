@@ -1,0 +1,78 @@
+"""An archive and an export that release 0.1.0 made, of invented chat, open whole."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+from tests.archive.invented import HERE, NOON, said, sql, store
+from unbraid.archive import Archive, Query, upkeep
+from unbraid.config import Settings
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.privacy import Privacy
+from unbraid.ingest.imports.files import FileImport, Hints
+from unbraid.model import Source, Status
+
+FROZEN = Path(__file__).with_name("format-0001")
+
+
+def thawed(path):
+    path.write_bytes(gzip.decompress((FROZEN / "archive.db.gz").read_bytes()))
+    return path
+
+
+@pytest.fixture(params=["archive", "export"])
+def old(request, tmp_path):
+    path = tmp_path / "a.db"
+    with Archive.open(thawed(path) if request.param == "archive" else path, create=True) as archive:
+        if request.param == "export":
+            job = FileImport(archive, Settings(), [FROZEN / "export.jsonl"], Hints(), False)
+            assert [(report.error, report.unread) for report in job.run(print)] == [(None, 0)]
+        yield archive
+        assert upkeep.check(archive) == []
+
+
+def test_lines_threads_and_gaps_are_as_they_were(old, tmp_path):
+    original = thawed(tmp_path / "original.db")
+    for query in (
+        "SELECT id, at, kind, nick, text, closed FROM channel_lines",
+        "SELECT id, parent, thread FROM channel_lines WHERE kind != 'notice'",
+        "SELECT * FROM channel_gaps",
+        "SELECT author, action, line, value, undone_by FROM corrections",
+    ):
+        assert sql(old.path, query) == sql(original, query) != []
+
+
+def test_corrections_hold_and_can_be_undone(old):
+    with old.reader("net", "#c") as reader:
+        assert (reader.thread(4).title, reader.thread(4).status) == (
+            "Panics on boot",
+            Status.SOLVED,
+        )
+        sources = [reader.entry(line).tag.source for line in (1, 2, 10)]
+    assert sources == [Source.LIVE, Source.REPLY_TAG, Source.PERSON]
+    editor = Editor(old, HERE, Settings().defaults, "op")
+    assert [editor.undo().action for _ in range(3)] == ["settle", "retitle", "merge"]
+    with old.reader("net", "#c") as reader:
+        assert reader.thread(4).title != "Panics on boot"
+        assert reader.thread(10).id == 10
+
+
+def test_erasures_and_opt_outs_hold(old):
+    with old.reader("net", "#c") as reader:
+        assert (reader.entry(6), reader.thread(6).id) == (None, 7)
+        assert reader.thread(11) is None  # from a closed period
+    assert store(old, said("zelda how do I unlock quetzalcoatl?", start=NOON + 4000)).withheld == 1
+    assert store(old, said("quiet hello", start=NOON + 99_000)).withheld == 1
+
+
+def test_a_notice_is_threaded_found_and_erased_like_other_lines(old):
+    with old.reader("net", "#c") as reader:
+        assert [hit.line.id for hit in reader.search(Query.like("larkspur tagged"))] == [8]
+    assert Privacy(old, Settings(), "net").redact("#c", [8]) == 1
+    upkeep.scrub(old)
+
+
+def test_every_day_awaits_refining(old):
+    with old.reading() as snapshot:
+        assert len(snapshot.channel(HERE).refining.waiting()) == 2
