@@ -39,7 +39,7 @@ TALK = RuleSet(
     r"(?=[-<(])",
 )
 
-_NO_EVENT = r"(?! (?:joined|left|parted) [#&]\S+(?: \(.*\))?$| (?:sets?|changed) modes?:? [+-])"
+_NO_EVENT = r"(?! (?:joined|left|parted) [#&]\S+(?: \(.*\))?$)"
 STARRED_ACTION = RuleSet([Rule(Kind.ACTION, rf"{ACTOR}(?::#\S+)?{_NO_EVENT}{DOES}")], r"\*[ \t]+")
 
 STARLESS_ACTION = RuleSet([Rule(Kind.ACTION, rf"{ACTOR}(?<![|│])(?= [^|│»]){DOES}")], "(?<=   )")
