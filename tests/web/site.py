@@ -38,6 +38,11 @@ class Script:
         self.next, self.at = self.next + 1, self.at + self.step
         return line.id
 
+    def command(self, nick, text):
+        line = Line(self.next, self.at, nick, text)
+        self.entries.append(Entry(line, position_of(line.at), command=True))
+        self.next, self.at = self.next + 1, self.at + self.step
+
     def settle(self, thread, status, answer=None):
         self.digests[thread] |= {"status": status, "question": thread, "answer": answer}
 

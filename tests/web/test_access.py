@@ -8,6 +8,7 @@ from unbraid.model import Status
 from unbraid.web import create_app
 
 PAGES = [HOME, DAY, f"{HOME}/search?q=database", "/t1", "/t4", "/l1", "/s1", f"{DAY}?page=x"]
+PAGES += [f"{HOME}/threads", "/l1/next", "/t4?q=journal", f"{DAY}?chosen=100"]
 
 
 def marked(**channel):
@@ -108,6 +109,21 @@ def test_a_wrong_token_opens_nothing(shared_archive, wrong):
     assert client.post("/sign-in", data={"token": wrong}).status_code == 403
     client.set_cookie("unbraid-80", wrong)
     assert client.get(DAY, headers={"Authorization": f"Bearer {wrong}"}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["//other.example", "/\\other.example", "https://other.example", "/\t/other.example"],
+)
+def test_signing_in_leads_only_to_a_page_of_the_archive(shared_archive, page):
+    client = visit(shared_archive)
+    response = client.post("/sign-in", query_string={"next": page}, data={"token": TOKEN})
+    assert response.location == "/"
+
+
+def test_a_refused_link_leaves_its_token_out_of_the_form(shared_archive):
+    response = visit(shared_archive, public=False).get("/t1?token=last-weeks-token")
+    assert Page(response).values("action") == ["/sign-in?next=/t1"]
 
 
 def test_a_token_may_hold_any_sign(shared_archive):

@@ -42,6 +42,20 @@ def test_a_thread_still_going_on_keeps_its_colour_to_itself():
     assert strands[0].colour not in {strand.colour for strand in strands[1:]}
 
 
+@given(st.lists(st.integers(0, 3 * COLOURS), min_size=2, max_size=100), st.data())
+def test_a_thread_has_the_same_colour_on_both_sides_of_a_page_break(threads, data):
+    cut = data.draw(st.integers(1, len(threads) - 1))
+    before, after = strands_of(threads[:cut]), strands_of(threads[cut:])
+    for strand in before:
+        strand.goes_on = strand.thread in threads[cut:]
+    for strand in after:
+        strand.began_earlier = strand.thread in threads[:cut]
+    weave(before)
+    weave(after)
+    leaving = {strand.thread: strand.colour for strand in before if strand.goes_on}
+    assert leaving == {strand.thread: strand.colour for strand in after if strand.began_earlier}
+
+
 def test_a_lane_is_used_again_after_a_pause():
     assert layout("aabbcc") == [("a", 0, 0, 1), ("b", 1, 2, 3), ("c", 0, 4, 5)]
 

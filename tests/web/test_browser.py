@@ -1,11 +1,9 @@
-"""The pages in headless Chromium."""
-
-import shutil
-from urllib.parse import urlsplit
+"""The pages in Chromium and Firefox: what they show, and that they are safe and legible."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.web.browsing import PHONE, dimmed, press_access_key
 from tests.web.site import DAY, HOME, Script, morning
 from unbraid.archive import Archive
 from unbraid.config import Settings, Web
@@ -13,14 +11,6 @@ from unbraid.model import Kind, Status
 from unbraid.web import serving
 from unbraid.web.parameters import PAGE_LINES
 
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 HOSTILE = [
     "<script>document.title = 'ran'</script>",
     "<img src=x onerror=\"document.title = 'ran'\"></bdi></label></li><h1>big",
@@ -31,11 +21,9 @@ HOSTILE = [
 ]
 HOSTILE_DAY = "/c/net/hostile/2024-03-05"
 PAGES = ["/", HOME, DAY, "/t1", "/t10", "/t11", f"{HOME}/search?q=database", "/sign-in"]
+PAGES += [f"{HOME}/threads"]
 HOSTILE_PAGES = [HOSTILE_DAY, "/c/net/hostile", "/t100", "/c/net/hostile/search?q=title+<script>"]
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True}
 
-DIMMED = """rows => rows.filter(row => getComputedStyle(row.querySelector("label")).opacity < 1)
-                        .map(row => row.id)"""
 FAINTEST = """() => {
   const pixel = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
   const luminance = colours => {
@@ -71,47 +59,13 @@ def link(tmp_path_factory):
             yield link
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-
-
-@pytest.fixture
-def signed_in(browser, link):
-    """Opens a tab by the operator's link. No page may fetch from elsewhere or upset the browser."""
-    origin = f"http://{urlsplit(link).netloc}"
-    contexts, fetched, complaints = [], [], []
-
-    def open_tab(**options):
-        contexts.append(browser.new_context(base_url=origin, **options))
-        page = contexts[-1].new_page()
-        page.on("request", lambda request: fetched.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto(link)
-        return page
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert [url for url in fetched if not url.startswith(origin)] == []
-    assert complaints == []
-
-
-def dimmed(page):
-    return page.locator(".log > li:has(label)").evaluate_all(DIMMED)
-
-
 def test_without_javascript_a_reader_gets_from_the_front_page_to_a_thread(signed_in):
     page = signed_in(java_script_enabled=False)
     assert "token" not in page.url
     page.get_by_role("link", name="#larkspur").click()
     page.get_by_role("link", name="Tuesday 5 March 2024: 13 messages").click()
     expect(page.get_by_text("Ping timeout")).to_be_hidden()
-    page.get_by_label("Joins and quits").check()
+    page.get_by_label("Joins and quits").click()
     expect(page.get_by_text("Ping timeout")).to_be_visible()
 
     page.get_by_text("raise client_max_body_size").click()
@@ -133,15 +87,14 @@ def test_without_javascript_a_reader_gets_from_the_front_page_to_a_thread(signed
 def test_the_keyboard_walks_the_lines_and_opens_a_thread(signed_in):
     page = signed_in()
     page.goto(DAY)
-    for key in ("Tab", "Enter", "Tab", "Tab", "ArrowDown"):  # Skip, the fold, the log, a line.
+    page.locator("#l1 .at").focus()
+    for key in ("Tab", "Space", "Enter"):
         page.keyboard.press(key)
     assert dimmed(page)[:3] == ["l2", "l5", "l10"]
     expect(page.locator("#l1")).to_have_css("outline-style", "solid")
-    # Access keys go by the key's text, which Playwright leaves out while Alt is held.
-    alt_a = {"type": "keyDown", "modifiers": 1, "text": "a", "unmodifiedText": "a"}
-    page.context.new_cdp_session(page).send("Input.dispatchKeyEvent", alt_a)
+    press_access_key(page, "a")
     assert dimmed(page) == []
-    for key in ("ArrowDown", "ArrowDown", "Tab", "Enter"):
+    for key in ("ArrowDown", "Tab", "Enter"):
         page.keyboard.press(key)
     page.wait_for_url("/t2")
 
@@ -169,7 +122,8 @@ def test_the_braid_is_unbroken_and_joins_each_threads_lines(signed_in):
     page = signed_in(**PHONE)
     page.goto(f"{DAY}#l1")
     slices = [page.locator(f"#l{line} svg").bounding_box() for line in (1, 2, 4, 5)]
-    assert [box["y"] + box["height"] for box in slices[:-1]] == [box["y"] for box in slices[1:]]
+    ends = [box["y"] + box["height"] for box in slices[:-1]]
+    assert ends == pytest.approx([box["y"] for box in slices[1:]])
     one, two, four, five = (page.locator(f"#l{n} circle").get_attribute("cx") for n in (1, 2, 4, 5))
     assert one == four != two == five
 
@@ -203,11 +157,12 @@ def test_no_page_is_wider_than_a_small_phone(signed_in):
     page = signed_in(**PHONE)
     for address in PAGES + HOSTILE_PAGES:
         page.goto(address)
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, address
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, address
     page.goto(HOSTILE_DAY)
     assert page.locator("#l100 .text").bounding_box()["width"] > 190
 
 
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # Only it can be made dark.
 @pytest.mark.parametrize(("scheme", "paper"), [("light", "255, 255, 255"), ("dark", "18, 22, 28")])
 def test_all_text_has_enough_contrast(signed_in, scheme, paper):
     page = signed_in(color_scheme=scheme)

@@ -1,5 +1,5 @@
 import gzip
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 
@@ -42,7 +42,7 @@ def test_a_day_spent_away_says_so_and_leads_to_its_neighbours(archive):
         chat.say("wren", "welcome back")
     page = Page(visit(archive).get(f"{HOME}/2024-03-06"))
     assert "away from 2024-03-05 11:10 to 2024-03-08 09:00" in page.text
-    assert "Nothing was recorded" in page.text
+    assert "Nothing public was recorded" in page.text
     assert {DAY, f"{HOME}/2024-03-08"} <= set(page.values("href"))
 
 
@@ -70,6 +70,12 @@ def test_a_thread_has_its_question_and_answer_on_top_and_only_its_own_lines(arch
     assert in_order(page.text, "Question quill", "What solved it marla", "The conversation")
     assert page.values("id", "li") == ["l1", "l4", "l7", "l8"]
     assert f"{DAY}?chosen=1#l1" in page.values("href")
+
+
+def test_a_threads_last_line_has_no_next_one(archive):
+    client = visit(archive)
+    assert client.get("/l7/next").location == client.get("/l8/next").location
+    assert client.get("/l1/previous").location == f"{DAY}?chosen=1#l1"
 
 
 def test_a_thread_leads_to_earlier_solved_ones_like_it(archive):
@@ -121,7 +127,7 @@ def test_the_calendar_shows_twelve_months_or_a_year(archive):
     ]
     assert months("format=json&year=2023") == [f"2023-{m:02}" for m in range(1, 13)]
     assert "Questions by week" in client.get(HOME).text
-    assert "Nothing was recorded in 1999" in client.get(f"{HOME}?year=1999").text
+    assert "Nothing was recorded in 1999" in client.get(f"{HOME}?year=1999", headers=OPERATOR).text
 
 
 @pytest.mark.parametrize(
@@ -142,7 +148,7 @@ def test_search_has_the_commands_filters(archive, query, threads):
     hits = client.get(f"{HOME}/search?{query}&format=json").json["hits"]
     assert [hit["thread"] for hit in hits] == threads
     shown = Page(client.get(f"{HOME}/search?{query}")).values("href")
-    assert [link[1:] for link in shown if link.startswith("/t")] == threads
+    assert [urlsplit(link).path[1:] for link in shown if link.startswith("/t")] == threads
 
 
 def test_a_snippet_marks_a_match_far_into_a_long_line(empty):
@@ -200,6 +206,13 @@ def test_each_odd_name_has_an_address_of_its_own(empty):
         ),
         (f"{DAY}?hour=24", 400),
         (f"{DAY}?chosen=t1", 400),
+        (f"{DAY}?q={'a' * 501}", 400),
+        (f"{DAY}?chosen=999&q=%00%22", 200),
+        (f"{HOME}/threads?status=happy", 400),
+        (f"{HOME}/threads?page=0", 400),
+        (f"{HOME}/threads?page=100000&year=9999", 200),
+        ("/l3/next", 404),
+        ("/l1/sideways", 404),
         (f"{HOME}?year=0", 400),
         (f"{HOME}?year=10000", 400),
         (f"{HOME}/search?status=happy", 400),

@@ -33,6 +33,8 @@ def parsed(markup):
     [
         ("see https://a.example/x?y=1&z=2.", ["https://a.example/x?y=1&z=2"]),
         ("(https://a.example/x), <http://b.example>", ["https://a.example/x", "http://b.example"]),
+        ("请看https://a.example/x。", ["https://a.example/x"]),
+        ("xhttps://a.example", []),
         ("https://a.example/wiki/Lane_(road)!", ["https://a.example/wiki/Lane_(road)"]),
         ("\x02https://a.example\x02 is \x034bold", ["https://a.example"]),
         ('https://a.example/"onclick="x', ["https://a.example/"]),

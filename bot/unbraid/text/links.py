@@ -3,7 +3,7 @@
 import re
 
 _LINK = re.compile(
-    r"""\bhttps?://(?:\[[0-9a-f:.]+\]|\w)
+    r"""(?<![a-z0-9_])https?://(?:\[[0-9a-f:.]+\]|\w)
     (?:[^\s<>"`()\[\]\x00-\x1f\x7f-\x9f\u3000-\u303f\uff01-\uff20\ufffd]
     |\([^\s<>"()]*\)|\[\w*\])*""",
     re.VERBOSE | re.IGNORECASE,

@@ -1,44 +1,32 @@
-"""Who is asking, and what they may read."""
+"""What the visitor may read."""
 
-import hmac
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, abort, current_app, redirect, render_template, request, url_for
-from werkzeug import Response
+from flask import Flask, abort, current_app
 
 from unbraid.archive import Archive, ChannelName, ChannelReader
 from unbraid.config import Settings
+from unbraid.text.spans import Span
 from unbraid.web.addresses import is_address_of
+from unbraid.web.sign_in import SignIn
 
-_WRONG_TOKEN = "That is not the token. Unless the settings fix it, it changes at every start."
 
-
-@dataclass(frozen=True)
 class Gate:
     """The pages' only way to the archive."""
 
-    archive: Archive
-    settings: Settings
-    token: str
-    all_public: bool
+    def __init__(self, archive: Archive, settings: Settings, token: str, all_public: bool) -> None:
+        self.archive, self.settings, self.all_public = archive, settings, all_public
+        self._sign_in = SignIn(settings.web, token, anything_public=lambda: any(self.readers()))
 
     def install(self, app: Flask) -> None:
         app.extensions["gate"] = self
-        app.before_request(self._take_token_from_link)
-        app.add_url_rule("/sign-in", "sign_in", self._sign_in, methods=["GET", "POST"])
-        app.add_url_rule("/sign-out", "sign_out", self._sign_out, methods=["POST"])
-        app.context_processor(lambda: {"is_operator": self.is_operator})
+        self._sign_in.install(app)
 
     @property
     def is_operator(self) -> bool:
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and _same(given, self.token):
-            return True
-        return _same(request.cookies.get(self._cookie_name, ""), self._cookie_value)
+        return self._sign_in.is_operator
 
     def is_public(self, name: ChannelName) -> bool:
         return self.all_public or self.settings.channel(name.network, name.channel).public
@@ -57,6 +45,16 @@ class Gate:
 
     def channel_of(self, line: int) -> AbstractContextManager[ChannelReader]:
         return self._open(self.archive.channel_of(line))
+
+    def limit_within(self, reader: ChannelReader, span: Span) -> float | None:
+        """How many days back the visitor can read, if that leaves out any of `span`."""
+        days = self._days_back(reader)
+        return days if days and (span.start or 0) < time.time() - days * 86_400 else None
+
+    def _days_back(self, name: ChannelName | ChannelReader) -> float | None:
+        settings = self.settings.channel(name.network, name.channel)
+        limits = (settings.retention_days, None if self.is_operator else settings.lookback_days)
+        return min(filter(None, limits), default=None)
 
     @contextmanager
     def _open(self, name: ChannelName | None) -> Iterator[ChannelReader]:
@@ -77,60 +75,11 @@ class Gate:
     def _reader(self, name: ChannelName) -> AbstractContextManager[ChannelReader]:
         if self.is_operator:
             return self.archive.reader(name.network, name.channel, closed="all")
-        settings = self.settings.channel(name.network, name.channel)
-        limits = [days for days in (settings.lookback_days, settings.retention_days) if days]
-        horizon = time.time() - min(limits) * 86_400 if limits else None
+        days = self._days_back(name)
+        horizon = time.time() - days * 86_400 if days else None
         return self.archive.reader(name.network, name.channel, closed="none", horizon=horizon)
-
-    # Signing in
-
-    @property
-    def _cookie_name(self) -> str:
-        """Browsers share cookies between ports, so two archives on one host need two names."""
-        return f"unbraid-{request.environ['SERVER_PORT']}"
-
-    @property
-    def _cookie_value(self) -> str:
-        return hmac.new(self.token.encode(), b"cookie", "sha256").hexdigest()
-
-    def _take_token_from_link(self) -> Response | None:
-        """Swap it for a cookie at once, so that it is in no address that might be passed on."""
-        if "token" not in request.args or request.endpoint in (None, "static"):
-            return None
-        rest = urlencode({name: value for name, value in request.args.items() if name != "token"})
-        page = url_for(str(request.endpoint), **request.view_args or {})
-        return self._admit_operator(request.args["token"], f"{page}?{rest}".rstrip("?"))
-
-    def _sign_in(self) -> str | Response:
-        if request.method == "POST":
-            return self._admit_operator(request.form.get("token", ""), url_for("channel.index"))
-        return render_template("sign_in.html")
-
-    def _admit_operator(self, token: str, page: str) -> Response:
-        if not _same(token.strip(), self.token):
-            abort(403, _WRONG_TOKEN)
-        base = urlsplit(self.settings.web.base_url or "")
-        response = redirect(page, 303)
-        response.set_cookie(
-            self._cookie_name,
-            self._cookie_value,
-            path=request.script_root or "/",
-            secure=base.scheme == "https" and base.hostname == urlsplit(request.url).hostname,
-            httponly=True,
-            samesite="Lax",
-        )
-        return response
-
-    def _sign_out(self) -> Response:
-        response = redirect(url_for("channel.index"), 303)
-        response.delete_cookie(self._cookie_name, path=request.script_root or "/")
-        return response
 
 
 def gate() -> Gate:
     found: Gate = current_app.extensions["gate"]
     return found
-
-
-def _same(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(), secret.encode())

@@ -17,9 +17,10 @@ _MOST_DAILY_BARS = 62
 
 class Cell(Struct, frozen=True):
     day: date
-    lines: int
+    lines: int | None
+    """0 for a day that has only notices or events, and None for one that has nothing."""
     shade: int
-    """From 1 for the quietest quarter of the days to 4 for the busiest."""
+    """From 1 for the quietest quarter of the days with messages to 4 for the busiest."""
 
 
 class Month(Struct, frozen=True):
@@ -39,11 +40,12 @@ class Chart(Struct, frozen=True):
 def months(days: Sequence[Day]) -> list[Month]:
     """The months that have lines, in weeks from Monday."""
     lines = {day.day: day.lines for day in days}
-    counts = sorted(lines.values())
+    counts = sorted(filter(None, lines.values()))
 
     def cell(day: date) -> Cell:
-        count = lines.get(day, 0)
-        return Cell(day, count, ceil(_SHADES * bisect_right(counts, count) / len(counts)))
+        count = lines.get(day)
+        shade = ceil(_SHADES * bisect_right(counts, count) / len(counts)) if count else 0
+        return Cell(day, count, shade)
 
     return [
         Month(

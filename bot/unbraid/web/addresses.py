@@ -5,6 +5,7 @@ rewrite `%2F` and `..`: `##c` is `~23~23c`, and `#a/b` is `a~2Fb`.
 """
 
 import re
+from urllib.parse import urlencode
 
 from flask import redirect, request, url_for
 from werkzeug import Response
@@ -24,9 +25,20 @@ def channel_url(
     return url_for(endpoint, network=network, channel=channel, **values)  # type: ignore[arg-type]
 
 
+def match_url(line: int, words: str) -> str:
+    """The line in its thread's page, with the words of a search marked."""
+    return url_for("thread.show", line=line, q=words, _anchor=f"l{line}")
+
+
 def to_thread(thread: int) -> Response:
     """Not a permanent redirect: a correction may move the line to another thread."""
     return redirect(url_for("thread.show", line=thread, format=request.args.get("format")))
+
+
+def address_with(**values: str | int | None) -> str:
+    """The query of this page's address with some values changed. None removes one."""
+    changed = request.args.to_dict() | values
+    return "?" + urlencode({name: value for name, value in changed.items() if value is not None})
 
 
 def is_address_of(name: ChannelName, network: str, channel: str) -> bool:

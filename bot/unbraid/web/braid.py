@@ -23,6 +23,10 @@ class Strand(Struct):
     colour: int | None = None
     """None for a remark that stands alone."""
 
+    @property
+    def crosses_pages(self) -> bool:
+        return self.began_earlier or self.goes_on
+
 
 class Run(Struct):
     """A strand's unbroken stay in a lane, from one of its lines to a later one."""
@@ -43,7 +47,7 @@ class Run(Struct):
 
 def weave(strands: Sequence[Strand]) -> list[Run]:
     """Give the strands their colours, and their lanes for as long as they are active."""
-    woven = [s for s in strands if len(s.rows) > 1 or s.began_earlier or s.goes_on]
+    woven = [s for s in strands if len(s.rows) > 1 or s.crosses_pages]
     _colour(woven)
     following = {row: later for strand in woven for row, later in pairwise(strand.rows)}
     runs: list[Run] = []
@@ -78,9 +82,15 @@ def _choose_lane(
 
 
 def _colour(strands: Sequence[Strand]) -> None:
-    """Each takes the colour that has rested longest, or else the one least in use beside it."""
+    """Each takes the colour that has rested longest, or else the one least in use beside it.
+
+    A thread that is on other pages too is coloured by its id, on which all pages agree.
+    """
     rows_of: list[list[int]] = [[-1] for _ in range(COLOURS)]
-    for strand in strands:
+    for strand in (s for s in strands if s.crosses_pages):
+        strand.colour = strand.thread % COLOURS
+        rows_of[strand.colour] = sorted(rows_of[strand.colour] + strand.rows)
+    for strand in (s for s in strands if not s.crosses_pages):
         start = strand.rows[0]
         for rows in rows_of:
             rows[:] = [row for row in rows if row > start] or rows[-1:]

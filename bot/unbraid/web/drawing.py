@@ -3,7 +3,7 @@
 A slice is drawn far taller than any row, and the row cuts it off. Lane 0 lies next to the text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
@@ -13,6 +13,8 @@ _LANE = 14
 _DOT = 13
 """The height of a row's dot: the middle of its first line of text."""
 _TALL = 9999
+_END = Markup('<a href="{}" tabindex="-1"><rect y="{}" height="{}" width="{}"/></a>')
+_HALVES = {"previous": (0, _DOT), "next": (_DOT, _TALL)}
 
 
 def classes(strand: Strand) -> str:
@@ -31,12 +33,19 @@ class Drawing:
         self._rails: dict[int, str] = {}
         self._marks: dict[int, str] = {}
         self._between: dict[int, str] = {}
+        self.resumed = {run.first for run in runs if run.resumed}
+        self.interrupted = {run.last for run in runs if run.interrupted}
         for run in runs:
             self._draw(run)
 
-    def at(self, row: int) -> Markup:
+    def at(self, row: int, links: Mapping[str, str]) -> Markup:
+        """`links` gives where a dotted end leads, for "previous" and for "next"."""
         alone = f'<g><circle cx="{self._width - _LANE // 2}" cy="{_DOT}" r="2"/></g>'
-        return self._slice(self._rails.get(row, "") + self._marks.get(row, alone))
+        areas = "".join(
+            _END.format(address, *_HALVES[direction], self._width)
+            for direction, address in links.items()
+        )
+        return self._slice(self._rails.get(row, "") + self._marks.get(row, alone) + areas)
 
     def above(self, row: int) -> Markup:
         """For a heading or an event, which stands between two rows."""

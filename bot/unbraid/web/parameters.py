@@ -7,10 +7,13 @@ from math import ceil
 from flask import abort, request
 from msgspec import Struct
 
+from unbraid.archive import Query
+from unbraid.model import Status
 from unbraid.text.spans import Span
 
 PAGE_LINES = 500
 """At most 512: day.css tells a page's threads apart by nine bits."""
+LONGEST_QUERY = 500
 LARGEST_ID = 2**63 - 1
 ID = f"int(max={LARGEST_ID})"
 """The converter for a line's id in a route."""
@@ -44,11 +47,34 @@ def number(name: str, least: int, most: int) -> int | None:
     return int(text)
 
 
+def words() -> str:
+    """What is being searched for."""
+    text = request.args.get("q", "").strip()
+    if len(text) > LONGEST_QUERY:
+        abort(400, f"A search may have {LONGEST_QUERY} characters at most.")
+    return text
+
+
+def marked() -> Query | None:
+    """The search whose words are to be marked on a day's or a thread's page."""
+    return Query.parse(words(), datetime.now(UTC).timestamp()) if words() else None
+
+
+def statuses() -> list[Status]:
+    """The one asked for, or else all."""
+    chosen = [status for status in Status if request.args.get("status", "") in ("", status)]
+    return chosen or abort(400, f"The status must be one of {', '.join(Status)}.")
+
+
 def day(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
         abort(404)
+
+
+def day_of(at: float) -> date:
+    return datetime.fromtimestamp(at, UTC).date()
 
 
 def span_of(first: date, last: date) -> Span:

@@ -9,11 +9,13 @@ from flask import Flask
 from markupsafe import Markup, escape
 
 from unbraid import permalinks
-from unbraid.archive import Query
+from unbraid.archive import Query, Thread
 from unbraid.config import Settings
+from unbraid.model import Line, Status
 from unbraid.text.formatting import harmless
 from unbraid.text.links import link_spans
-from unbraid.web.addresses import channel_url
+from unbraid.web.addresses import address_with, channel_url, match_url
+from unbraid.web.parameters import day_of
 
 _LINK = Markup('<a href="{}" rel="nofollow noreferrer ugc">{}</a>')
 _STYLESHEETS = ("site.css", "day.css")
@@ -28,12 +30,17 @@ def install(app: Flask, settings: Settings) -> None:
         chat=chat,
         snippet=snippet,
         moment=moment,
+        day_of=day_of,
         long_day=long_day,
         duration=duration,
         counted=counted,
+        question=question,
+        answer=answer,
     )
     app.jinja_env.globals.update(
+        address_with=address_with,
         channel_url=channel_url,
+        match_url=match_url,
         thread_url=permalinks.thread_url,
         topic_url=permalinks.topic_url,
         line_url=permalinks.line_url,
@@ -85,6 +92,16 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def question(thread: Thread) -> Line | None:
+    """None if someone has settled that the thread is only chat."""
+    return None if thread.status is Status.CHAT else thread.question
+
+
+def answer(thread: Thread) -> Line | None:
+    """None if someone has settled that the thread is still open, or only chat."""
+    return thread.answer if thread.status in (Status.ANSWERED, Status.SOLVED) else None
 
 
 def _disarmed(value: object) -> object:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from flask import url_for
 from markupsafe import Markup
 from msgspec import Struct
 
@@ -47,12 +48,14 @@ class Section(Struct):
 
 
 class Row(Struct, frozen=True):
-    kind: Literal["threaded", "said", "event", "folded", "heading", "gap"]
+    kind: Literal["threaded", "said", "command", "event", "folded", "heading", "gap"]
     braid: Markup
     line: Line | None = None
     card: Card | None = None
     section: Section | None = None
     gap: Gap | None = None
+    links: Mapping[str, str] = {}
+    """The addresses of the thread's "previous" and "next" lines, where they are far away."""
 
 
 class Transcript:
@@ -64,6 +67,7 @@ class Transcript:
         self.folded = sum(entry.line.kind in _FOLDED for entry in entries)
         lines = [(e.line, threads.get(e.tag.thread) if e.tag else None) for e in entries]
         self._strands = _strands([(line, thread) for line, thread in lines if thread])
+        self._commands = {entry.line.id for entry in entries if entry.command}
         self._drawing = Drawing(weave(list(self._strands.values())))
         self._row = 0
         waiting = sorted(sheet.gaps, reverse=True)
@@ -76,6 +80,11 @@ class Transcript:
         for gap in reversed(waiting):
             self._add_gap(gap)
 
+    def line_of(self, thread: int, preferred: int) -> int | None:
+        """One of the thread's lines on this page: the preferred one, or else the first."""
+        own = [r.line.id for r in self.rows if r.line and r.card and r.card.thread.id == thread]
+        return preferred if preferred in own else next(iter(own), None)
+
     def _add_gap(self, gap: Gap) -> None:
         self.rows.append(Row("gap", self._drawing.above(self._row), gap=gap))
 
@@ -86,7 +95,9 @@ class Transcript:
     def _add_line(self, line: Line, thread: Thread | None) -> None:
         if thread is None:
             braid = self._drawing.above(self._row)
-            if line.kind in SPOKEN or line.kind is Kind.NOTICE:
+            if line.id in self._commands:
+                self.rows.append(Row("command", braid, line))
+            elif line.kind in SPOKEN or line.kind is Kind.NOTICE:
                 self.rows.append(Row("said", braid, line))
             else:
                 self.rows.append(Row("folded" if line.kind in _FOLDED else "event", braid, line))
@@ -95,7 +106,14 @@ class Transcript:
             strand = self._strands[thread.id]
             self.cards[thread.id] = Card(thread, classes(strand), line.id, len(strand.rows))
             self.sections[-1].cards.append(self.cards[thread.id])
-        self.rows.append(Row("threaded", self._drawing.at(self._row), line, self.cards[thread.id]))
+        ends = {"previous": self._drawing.resumed, "next": self._drawing.interrupted}
+        links = {
+            direction: url_for("day.along_thread", line=line.id, direction=direction)
+            for direction, rows in ends.items()
+            if self._row in rows
+        }
+        braid = self._drawing.at(self._row, links)
+        self.rows.append(Row("threaded", braid, line, self.cards[thread.id], links=links))
         self._row += 1
 
 

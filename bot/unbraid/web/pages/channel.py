@@ -1,13 +1,15 @@
-"""The list of channels, and each channel's front page."""
+"""The list of channels, each channel's front page, and its lists of threads."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from unbraid.archive import ChannelName, ChannelReader, Day
 from unbraid.archive.as_json import JsonObject, thread_json
 from unbraid.model import Status
+from unbraid.text.spans import ALL_TIME, Span
 from unbraid.web import activity, parameters
 from unbraid.web.access import gate
 from unbraid.web.addresses import CHANNEL, channel_url
@@ -15,7 +17,10 @@ from unbraid.web.parameters import wants_json
 
 blueprint = Blueprint("channel", __name__)
 
+_NOT_OPEN = set(Status) - {Status.OPEN}
 _LISTED = 8
+_PAGE_THREADS = 40
+_MOST_PAGES = 100_000
 
 
 @blueprint.get("/")
@@ -40,11 +45,11 @@ def index() -> ResponseReturnValue:
 @blueprint.get(CHANNEL)
 def show(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
-        year = parameters.number("year", 1970, date.max.year)
-        first, last = reader.first_day(), reader.last_day()
-        days = _days(reader, year, last) if last else []
-        recent = reader.threads(statuses=set(Status) - {Status.OPEN}, min_size=2, limit=_LISTED)
-        unanswered = reader.threads(statuses=[Status.OPEN], limit=_LISTED)
+        year, last = _year(), reader.last_day()
+        span = _span_of(year)
+        days = reader.days(span if year else _twelve_months_to(last)) if last else []
+        recent = reader.threads(span, statuses=_NOT_OPEN, min_size=2, limit=_LISTED)
+        unanswered = reader.threads(span, statuses=[Status.OPEN], limit=_LISTED)
         if wants_json():
             return {
                 "network": reader.network,
@@ -58,7 +63,8 @@ def show(network: str, channel: str) -> ResponseReturnValue:
             channel=reader,
             last=last,
             year=year,
-            years=range(first.year, last.year + 1) if first and last else (),
+            years=list(_years(reader)),
+            limit=gate().limit_within(reader, span),
             months=activity.months(days),
             chart=activity.chart(days) if days else None,
             recent=recent,
@@ -66,12 +72,50 @@ def show(network: str, channel: str) -> ResponseReturnValue:
         )
 
 
-def _days(reader: ChannelReader, year: int | None, last: date) -> list[Day]:
-    """Those of a year; or else those of the twelve months that end with the last line."""
-    if year:
-        return reader.days(parameters.span_of(date(year, 1, 1), date(year, 12, 31)))
-    first = (last.replace(day=1) - timedelta(320)).replace(day=1)
-    return reader.days(parameters.span_of(first, last))
+@blueprint.get(f"{CHANNEL}/threads")
+def threads(network: str, channel: str) -> ResponseReturnValue:
+    with gate().channel(network, channel) as reader:
+        year, page = _year(), parameters.number("page", 1, _MOST_PAGES) or 1
+        status = request.args.get("status")
+        skip = (page - 1) * _PAGE_THREADS
+        found = reader.threads(
+            _span_of(year),
+            statuses=parameters.statuses(),
+            min_size=1 if status else 2,
+            limit=skip + _PAGE_THREADS + 1,
+        )[skip:]
+        shown, more = found[:_PAGE_THREADS], len(found) > _PAGE_THREADS
+        if wants_json():
+            return {"threads": [thread_json(each) for each in shown], "page": page, "more": more}
+        return render_template(
+            "threads.html",
+            channel=reader,
+            threads=shown,
+            status=status,
+            year=year,
+            page=page,
+            more=more,
+        )
+
+
+def _year() -> int | None:
+    return parameters.number("year", 1970, date.max.year)
+
+
+def _span_of(year: int | None) -> Span:
+    return parameters.span_of(date(year, 1, 1), date(year, 12, 31)) if year else ALL_TIME
+
+
+def _twelve_months_to(last: date) -> Span:
+    return parameters.span_of((last.replace(day=1) - timedelta(320)).replace(day=1), last)
+
+
+def _years(reader: ChannelReader) -> Iterator[int]:
+    """Those that have lines, the newest first."""
+    earlier = ALL_TIME
+    while day := reader.last_day(earlier):
+        yield day.year
+        earlier = Span(end=_span_of(day.year).start)
 
 
 def _day_json(day: Day) -> JsonObject:

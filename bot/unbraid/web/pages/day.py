@@ -1,8 +1,9 @@
 """A day in a channel, and the permanent links that lead into one."""
 
-from datetime import UTC, date, datetime
+from datetime import date
+from itertools import pairwise
 
-from flask import Blueprint, abort, redirect, render_template
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import asdict
 from werkzeug import Response
@@ -13,11 +14,14 @@ from unbraid.model import topic_name
 from unbraid.text.spans import Span
 from unbraid.web import parameters
 from unbraid.web.access import gate
-from unbraid.web.addresses import CHANNEL, channel_url, to_thread
+from unbraid.web.addresses import CHANNEL, address_with, channel_url, to_thread
 from unbraid.web.parameters import ID, PAGE_LINES, Paging, wants_json
 from unbraid.web.transcript import Sheet, Transcript
 
 blueprint = Blueprint("day", __name__)
+
+_JOINS_COOKIE = "unbraid-joins"
+_HOUR = 3600
 
 
 @blueprint.get(f"{CHANNEL}/<day>")
@@ -27,7 +31,7 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
         whole = parameters.span_of(shown, shown)
         hour = parameters.number("hour", 0, 23)
         if hour is not None:
-            return _to_hour(reader, shown, hour)
+            return _to_hour(reader, whole, hour)
         total = reader.count(whole)
         paging = parameters.paging(total)
         sheet = _read(reader, whole, paging)
@@ -35,6 +39,9 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
             return {"day": shown.isoformat(), **asdict(paging), **_sheet_json(sheet)}
         transcript = Transcript(sheet)
         starts_midway = bool(transcript.sections[0].cards)
+        chosen = _chosen_line()
+        thread = reader.thread(chosen) if chosen else None
+        previous = reader.last_day(Span(end=whole.start))
         return render_template(
             "day.html",
             channel=reader,
@@ -43,19 +50,51 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
             paging=paging,
             transcript=transcript,
             continued=reader.topic(sheet.entries[0].line.id) if starts_midway else None,
-            chosen=parameters.number("chosen", 1, parameters.LARGEST_ID),
-            previous=reader.last_day(Span(end=whole.start)),
+            chosen_thread=thread,
+            chosen_line=transcript.line_of(thread.id, chosen) if thread and chosen else None,
+            marked=parameters.marked(),
+            unfolded=_JOINS_COOKIE in request.cookies,
+            hours=[hour for hour in range(24) if reader.entries(_hour(whole, hour), limit=1)],
+            limit=gate().limit_within(reader, whole),
+            previous=previous,
+            previous_end=previous and _foot_of(reader, previous),
             following=reader.first_day(Span(start=whole.end)),
         )
+
+
+@blueprint.post(f"{CHANNEL}/<day>")
+def turn(network: str, channel: str, day: str) -> Response:
+    """Go to this address with the chosen line, which only a form can tell us without a script."""
+    page = url_for("day.show", network=network, channel=channel, day=day)
+    query = address_with(chosen=request.form.get("chosen") or None)
+    response = redirect((page + query).removesuffix("?"), 303)
+    folder = request.script_root or "/"
+    if request.form.get("joins") == "show":
+        response.set_cookie(_JOINS_COOKIE, "show", path=folder, httponly=True, samesite="Lax")
+    elif "joins" in request.form:
+        response.delete_cookie(_JOINS_COOKIE, path=folder)
+    return response
 
 
 @blueprint.get(f"/l<{ID}:line>")
 def line(line: int) -> ResponseReturnValue:
     with gate().channel_of(line) as reader:
         if entry := reader.entry(line):
-            return entry_json(entry) if wants_json() else redirect(place_of(reader, entry))
+            if wants_json():
+                return entry_json(entry)
+            return redirect(place_of(reader, entry, chosen=_chosen_line()))
         thread = reader.thread(line) or abort(404)
         return to_thread(thread.id)
+
+
+@blueprint.get(f"/l<{ID}:line>/<any(previous, next):direction>")
+def along_thread(line: int, direction: str) -> Response:
+    """The line before or after this one in its thread; itself, if the thread ends there."""
+    with gate().channel_of(line) as reader:
+        thread = reader.thread(line) or abort(404)
+        entries = reader.lines_of(thread.id)[:: 1 if direction == "next" else -1]
+        found = next((b for a, b in pairwise(entries) if a.line.id == line), entries[-1])
+        return redirect(place_of(reader, found, chosen=found.line.id))
 
 
 @blueprint.get(f"/s<{ID}:line>")
@@ -72,18 +111,28 @@ def topic(line: int) -> ResponseReturnValue:
 
 
 def place_of(
-    reader: ChannelReader, entry: Entry, *, anchor: str | None = None, choose: bool = False
+    reader: ChannelReader, entry: Entry, *, anchor: str | None = None, chosen: int | None = None
 ) -> str:
     """Where a line stands today: an import may move it to another page."""
-    day = datetime.fromtimestamp(entry.line.at, UTC).date()
+    day = parameters.day_of(entry.line.at)
     return channel_url(
         "day.show",
         reader,
         day=day.isoformat(),
         page=parameters.page_of(reader.count(parameters.span_of(day, day), before=entry)),
-        chosen=entry.line.id if choose else None,
+        chosen=chosen,
+        q=parameters.words() or None,
         _anchor=anchor or f"l{entry.line.id}",
     )
+
+
+def _chosen_line() -> int | None:
+    return parameters.number("chosen", 1, parameters.LARGEST_ID)
+
+
+def _foot_of(reader: ChannelReader, day: date) -> str:
+    last_page = parameters.page_of(reader.count(parameters.span_of(day, day)) - 1)
+    return channel_url("day.show", reader, day=day.isoformat(), page=last_page, _anchor="foot")
 
 
 def _read(reader: ChannelReader, day: Span, paging: Paging) -> Sheet:
@@ -109,8 +158,12 @@ def _sheet_json(sheet: Sheet) -> JsonObject:
     }
 
 
-def _to_hour(reader: ChannelReader, day: date, hour: int) -> Response:
-    whole = parameters.span_of(day, day)
-    rest = Span((whole.start or 0) + hour * 3600, whole.end)
-    found = reader.entries(rest, limit=1) or reader.latest(whole) or abort(404)
-    return redirect(place_of(reader, found[0]))
+def _hour(day: Span, hour: int) -> Span:
+    start = (day.start or 0) + hour * _HOUR
+    return Span(start, start + _HOUR)
+
+
+def _to_hour(reader: ChannelReader, day: Span, hour: int) -> Response:
+    rest = Span(_hour(day, hour).start, day.end)
+    found = reader.entries(rest, limit=1) or reader.latest(day) or abort(404)
+    return redirect(place_of(reader, found[0], chosen=_chosen_line()))
