@@ -17,6 +17,7 @@ from unbraid.testing.client import Client
 from unbraid.testing.server import HOST, wait_until
 
 TEMPLATES = Path(__file__).with_name("configurations")
+STS = '<module name="ircv3_sts"><sts host="localhost" port="{port}" duration="1h">'
 
 
 def program(name):
@@ -76,7 +77,7 @@ def ngircd(port=None, password=""):
 
 
 @contextmanager
-def inspircd():
+def inspircd(sts=False):
     """InspIRCd with TLS under a new certificate authority, and Atheme's services."""
     server, services = program("inspircd"), program("atheme-services")
     port, tls_port, link_port = free_ports(3)
@@ -88,6 +89,7 @@ def inspircd():
         certificate.cert_chain_pems[0].write_to_path(folder / "cert.pem")
         certificate.private_key_pem.write_to_path(folder / "key.pem")
         values = {"@DIR@": folder, "@PORT@": port, "@TLS_PORT@": tls_port, "@LINK_PORT@": link_port}
+        values["@STS@"] = STS.format(port=tls_port) if sts else ""
         path = configure("inspircd.conf", folder, values)
         flags = ["--runasroot", "--nofork", "--nopid", "--config", path]
         stack.enter_context(process([server, *flags], folder))
@@ -105,6 +107,23 @@ def inspircd():
             ca_file=str(folder / "ca.pem"),
             der=ssl.PEM_cert_to_DER_cert((folder / "cert.pem").read_text()),
         )
+
+
+@contextmanager
+def znc(upstream):
+    """ZNC with `buffextras`, connected to the server on that port."""
+    [port] = free_ports(1)
+    with open_folder() as folder:
+        (folder / "configs").mkdir()
+        path = configure("znc.conf", folder, {"@PORT@": port, "@UPSTREAM@": upstream})
+        path = path.rename(folder / "configs/znc.conf")
+        user = "nobody" if os.geteuid() == 0 else None
+        for each in (folder, path.parent, path) if user else ():
+            shutil.chown(each, user)
+        with process([program("znc"), "--foreground", "--datadir", folder], folder, user=user):
+            with Client(upstream, "probe") as probe:
+                wait_until(lambda: listens(port) and is_online(probe, "unbraid"))
+            yield port
 
 
 def is_online(client, nick):

@@ -9,10 +9,11 @@ from unbraid.commands.access import Access, choose_channel
 from unbraid.commands.command import Command
 from unbraid.commands.context import BotInfo, Context
 from unbraid.commands.corrections import Corrections
+from unbraid.commands.deadline import Deadlines
 from unbraid.commands.delivery import page, private_reply
 from unbraid.commands.disclosure import real_name, retention
 from unbraid.commands.layout import Piece, pieces_of
-from unbraid.commands.loading import load_commands
+from unbraid.commands.loading import BUILT_IN, load_commands
 from unbraid.commands.notices import greeting, hint, may_be_question
 from unbraid.commands.own_lines import OwnLines, PrivacyRequests
 from unbraid.commands.parsing import Call, parse_in_channel, parse_in_private
@@ -58,6 +59,7 @@ class CommandHost:
         }
         self._unread = UnreadReplies()
         self._privacy_requests = PrivacyRequests(archive, writer, settings, self._unread.clear)
+        self._deadlines = Deadlines()
         self._askers = Throttle(BURST, INTERVAL)
         self._channel_replies = Throttle(CHANNEL_BURST, CHANNEL_INTERVAL)
         self._hints = Throttle(1, _HINT_INTERVAL)
@@ -159,7 +161,7 @@ class CommandHost:
                 raise UsageError
             with self._writer.caught_up(request.network, choice.channel) as is_current, access:
                 access.is_current = is_current
-                pieces = pieces_of(command.run(context, choice.args))
+                pieces = self._call(command, context, choice.args)
                 if choice.guessed and pieces and not command.anywhere:
                     pieces[0] = _naming(pieces[0], choice.channel or "")
                 private, more = context.private, context.more_hint
@@ -172,6 +174,14 @@ class CommandHost:
             return page(request, excuse, private=context.private, more="", most=1)[0]
         self._unread.keep(person, choice.channel, Unread(rest, private, conditions, request.at))
         return messages
+
+    def _call(self, command: Command, context: Context, args: str) -> list[Piece]:
+        def call() -> list[Piece]:
+            return pieces_of(command.run(context, args))
+
+        # Ours wait only for the archive, which has its own deadlines, and may erase for long.
+        is_ours = command.run.__module__.startswith(BUILT_IN)
+        return call() if is_ours else self._deadlines.run(command.name, call)
 
     def _may_say_aloud(self, request: Request, command: Command, access: Access) -> bool:
         return (

@@ -11,6 +11,7 @@ from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 
 GROUP = "unbraid.commands"
+BUILT_IN = "unbraid_plugins."
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ def load_commands(settings: Settings, extra: Iterable[Command] = ()) -> dict[str
     points = entry_points(group=GROUP)
     _refuse_unknown(settings, {name.lower() for name in points.names} | commands.keys())
     # Ours come first, so that no package takes over `!forgetme` by accident.
-    for point in sorted(points, key=lambda point: not point.value.startswith("unbraid_plugins.")):
+    for point in sorted(points, key=lambda point: not point.value.startswith(BUILT_IN)):
         name = point.name.lower()
         if name in commands:
             log.warning("the command %s from %s is left out: its name is taken", name, point.value)

@@ -15,7 +15,9 @@ PATIENCE = 30.0
 
 
 class Client:
-    def __init__(self, port: int, nick: str, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(
+        self, port: int, nick: str, tls: ssl.SSLContext | None = None, password: str = ""
+    ) -> None:
         self.nick = nick
         self._socket = socket.create_connection((HOST, port), PATIENCE)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -24,6 +26,8 @@ class Client:
         self._lines = self._socket.makefile("rb")
         self._unread: list[Event] = []
         self._tokens = count()
+        if password:
+            self.send(f"PASS :{password}")
         self.send(f"NICK {nick}", "USER user 0 * :Someone")
         self.expect(lambda event: event.command in ("376", "422"))
 
