@@ -143,6 +143,7 @@ class ChannelReader:
         nick: str | None = None,
         min_size: int = 1,
         limit: int = 20,
+        skip: int = 0,
     ) -> list[Thread]:
         """Threads that were going on during `span`, the most recently active first.
 
@@ -164,10 +165,10 @@ class ChannelReader:
             select(threads.c.last_at, threads.c.id)
             .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)
             .order_by(threads.c.last_at.desc())
-            .limit(limit)
+            .limit(skip + limit)
         )
         found = [row for part in parts for row in view.run(newest.where(part))]
-        return view.threads(row.id for row in heapq.nlargest(limit, found))
+        return view.threads(row.id for row in heapq.nlargest(skip + limit, found)[skip:])
 
     def search(
         self, query: Query, *, statuses: Collection[Status] = tuple(Status), limit: int = 10

@@ -77,13 +77,13 @@ def threads(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
         year, page = _year(), parameters.number("page", 1, _MOST_PAGES) or 1
         status = request.args.get("status")
-        skip = (page - 1) * _PAGE_THREADS
         found = reader.threads(
             _span_of(year),
             statuses=parameters.statuses(),
             min_size=1 if status else 2,
-            limit=skip + _PAGE_THREADS + 1,
-        )[skip:]
+            limit=_PAGE_THREADS + 1,
+            skip=(page - 1) * _PAGE_THREADS,
+        )
         shown, more = found[:_PAGE_THREADS], len(found) > _PAGE_THREADS
         if wants_json():
             return {"threads": [thread_json(each) for each in shown], "page": page, "more": more}
