@@ -170,3 +170,16 @@ def test_a_cut_last_line_gives_the_same_result_as_the_whole(archive, cut_first):
     for lines in (cut, whole) if cut_first else (whole, cut):
         store(archive, lines)
     assert transcript(archive) == rows(whole)
+
+
+@pytest.mark.parametrize("with_more", [True, False])
+@pytest.mark.parametrize("speakers", [["monitor"], ["monitor", "ci"]])
+def test_a_report_repeated_half_a_day_later_moves_nothing(archive, speakers, with_more):
+    report = [f"{nick} disk number {n} is nearly full" for n in range(5) for nick in speakers]
+    first = chatter(40) + said(*report, start=NOON + 6 * 3600)
+    second = said(*report, start=NOON + 18 * 3600)
+    second += chatter(40 * with_more, NOON + 20 * 3600, seed=1)
+    store(archive, first)
+    assert store(archive, second).new == len(second)
+    with archive.reader("net", "#c") as reader:
+        assert [e.line.at for e in reader.entries(limit=200)] == [x.at for x in first + second]

@@ -1,5 +1,6 @@
 """`unbraid import`, as an operator runs it."""
 
+import gzip
 import json
 import signal
 import subprocess
@@ -147,9 +148,26 @@ def test_the_whole_corpus_imports_with_every_row_accounted_for(terminal, corpus,
     quick = tmp_path / "quick.toml"
     quick.write_text("[defaults]\ntagger = 'sp_nn'\ndetector = 'pause'\n")
     for folder in sorted(path for path in corpus.iterdir() if path.is_dir()):
-        logs = sorted(folder.glob("*.log"))
+        logs = sorted(folder.glob("*.log*"))
         options = ["--channel", f"#{folder.name}", "--date", "2008-01-01", "--config", quick]
         for log, report in zip(logs, terminal.rows("import", *logs, *options), strict=True):
             counted = sum(report[what] for what in ("new", "duplicate", "withheld", "skipped"))
-            assert counted == log.read_bytes().count(b"\n"), report
+            with (gzip.open if log.suffix == ".gz" else open)(log, "rb") as file:
+                assert counted == file.read().count(b"\n"), report
     assert terminal.run("check") == "ok\n"
+
+
+def test_what_is_a_command_live_is_one_on_import(terminal, write_log, tmp_path):
+    settings = tmp_path / "settings.toml"
+    settings.write_text('[[networks]]\nname = "n"\nserver = "127.0.0.1"\nnick = "Bot"\n')
+    texts = ["bot: search x", "\x02!summary\x02", "!SUMMARY", "bot: hello", "! summary", "!other"]
+    log = write_log("#c.log", said(*(f"ana {text}" for text in texts)))
+    terminal.run("import", log, "--config", settings)
+    threaded = sql(terminal.archive, "SELECT text FROM channel_lines WHERE thread IS NOT NULL")
+    assert [text for (text,) in threaded] == texts[3:]
+
+
+def test_a_channels_log_that_cannot_be_read_fails_its_folder(terminal, write_log):
+    good = write_log("logs/#a.log", said("ana hi"))
+    (good.parent / "#b.log").write_text("10:00 ana » an unknown theme\n" * 9)
+    assert "#b.log is not an IRC log" in terminal.run("import", good.parent, fails=True)

@@ -156,7 +156,8 @@ def test_an_export_keeps_its_threads_in_an_archive_that_has_other_ids(
 def test_a_restore_that_was_stopped_goes_on(terminal, elsewhere):
     terminal.run("split", "2")
     whole = terminal.run("export")
-    elsewhere.run("import", "-", input="\n".join(whole.splitlines()[:40]))
+    cut = "\n".join(whole.splitlines()[:40])
+    assert "cut short" in elsewhere.run("import", "-", input=cut, fails=True)
     for _ in range(2):
         elsewhere.run("import", "-", input=whole)
         assert elsewhere.run("export") == whole

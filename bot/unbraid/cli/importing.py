@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from unbraid.cli.options import config_option, date_option, json_option, zone_option
+from unbraid.cli.options import (
+    config_option,
+    date_option,
+    encoding_option,
+    json_option,
+    zone_option,
+)
 from unbraid.cli.scope import archive_option, progress_bar
 from unbraid.cli.terminal import harmless, print_json
 
@@ -24,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--channel", metavar="'#NAME'", help="[default: the path's or the log's own]")
 @zone_option
 @date_option
+@encoding_option
 @click.option(
     "--closed/--open",
     default=None,
@@ -39,6 +46,7 @@ def import_logs(
     channel: str | None,
     zone: tzinfo | None,
     day: date | None,
+    encoding: str | None,
     closed: bool | None,
     dry_run: bool,
     as_json: bool,
@@ -64,9 +72,8 @@ def import_logs(
         if dry_run and not path.exists():
             path = Path(stack.enter_context(TemporaryDirectory()), path.name)
         archive = stack.enter_context(Archive.open(path, create=True))
-        job = FileImport(
-            archive, settings, paths, Hints(network, channel, zone, day, closed), dry_run
-        )
+        hints = Hints(network, channel, zone, day, closed, encoding)
+        job = FileImport(archive, settings, paths, hints, dry_run)
         with progress_bar("Importing", job.size) as advance:
             for report in job.run(advance):
                 reports.append(report)
@@ -93,6 +100,7 @@ def _describe(report: "Report") -> str:
     if report.first_unread:
         number, row = report.first_unread
         parts.append(f"first unread is line {number}: {row[:200]}")
+    parts += report.warnings
     if report.closed:
         parts.append(f"{report.closed} are marked as said in an invite-only or keyed channel")
     if report.clock_behind:

@@ -7,10 +7,11 @@ from typing import Self
 from msgspec import Struct
 
 from unbraid.archive import Archive, ChannelReader
-from unbraid.commands.parsing import Call, split_channel
+from unbraid.commands.parsing import split_channel
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request, SharedChannel
 from unbraid.config import ChannelDefaults
+from unbraid.text.calls import Call
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
 _DAY = 86_400

@@ -16,7 +16,7 @@ from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import BUILT_IN, load_commands
 from unbraid.commands.notices import greeting, hint, may_be_question
 from unbraid.commands.own_lines import OwnLines, PrivacyRequests
-from unbraid.commands.parsing import Call, parse_in_channel, parse_in_private
+from unbraid.commands.parsing import parse_in_private
 from unbraid.commands.reply import Refusal, UsageError
 from unbraid.commands.request import Message, Request
 from unbraid.commands.throttle import Throttle
@@ -25,6 +25,7 @@ from unbraid.commands.wording import usage
 from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live.writer_thread import WriterThread
+from unbraid.text.calls import Call, command_in
 
 BURST, INTERVAL = 15, 2.0
 """One person may give this many commands at once, then one in this many seconds."""
@@ -139,10 +140,7 @@ class CommandHost:
             everywhere = (*self._channels_on(network), self._settings.defaults)
             call = parse_in_private(text, [rules.prefix for rules in everywhere], bot_nick)
             return call if call and call.name in self.commands else None
-        rules = self._rules(network, channel)
-        call = parse_in_channel(text, rules.prefix, bot_nick)
-        is_ours = call and call.name in self.commands and call.name not in rules.disabled
-        return call if is_ours else None
+        return command_in(text, self._rules(network, channel), bot_nick, self.commands)
 
     def _run(self, request: Request, call: Call) -> list[Message]:
         command, person = self.commands[call.name], _person(request)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.connections import DatabaseFailure
-from unbraid.archive.encoding import MICROSECOND, SECOND, position_of, seconds_of
+from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, seconds_of
 from unbraid.archive.values import State
 from unbraid.config import ChannelDefaults
 from unbraid.ingest.channel_pipeline import ChannelPipeline
@@ -60,6 +60,7 @@ class Recorder:
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread."""
         self._pipeline = ChannelPipeline(settings)
+        self._last_live = LATEST
         self._consent: Consent | None = None
         self._consent_revision: int | None = None
 
@@ -74,11 +75,11 @@ class Recorder:
         state = self._catch_up(channel)
         admitted = self._admit(arrivals, live=duplicates is None)
         lines, last_id = [arrival.line for arrival in admitted], state.last_id
-        places = (
-            duplicates.place(channel, lines, last_id)
-            if duplicates
-            else _place_live(lines, state.last_position)
-        )
+        places: Sequence[int | Entry]
+        if duplicates:
+            after, places = state.last_position, duplicates.place(channel, lines, last_id)
+        else:
+            after, places = self._place_live(channel, state, lines)
         closures = duplicates and duplicates.closures
         entries, twins = [], []
         for arrival, place in zip(admitted, places, strict=True):
@@ -95,7 +96,7 @@ class Recorder:
             if closures and twins:
                 self._mend(channel, twins, closures.stated)
                 state = channel.state()
-            self._store(channel, state, entries)
+            self._store(channel, state, after, entries)
         return _outcome(len(arrivals), len(admitted), entries)
 
     def restore(self, channel: ChannelStore, entries: Sequence[Entry]) -> Outcome:
@@ -105,13 +106,14 @@ class Recorder:
         lines = {arrival.line.id: arrival.line for arrival in admitted}
         named = {line for e in entries if e.tag for line in (e.line.id, e.tag.parent, e.tag.thread)}
         known: dict[int | None, Tag | None] = {e.line.id: e.tag for e in channel.lines.by_id(named)}
-        fresh, position = [], state.last_position
+        position = after = _last_before(channel, state, entries[0].position + MICROSECOND)
+        fresh = []
         for entry in entries:
             if (line := lines.get(entry.line.id)) and line.id not in known:
                 position = max(position + 1, entry.position)
                 known[line.id] = tag = entry.tag if _is_rooted(entry.tag, known) else None
                 fresh.append(Entry(line, position, tag, entry.command))
-        self._store(channel, state, fresh)
+        self._store(channel, state, after, fresh)
         return _outcome(len(entries), len(admitted), fresh)
 
     def _catch_up(self, channel: ChannelStore) -> State:
@@ -144,8 +146,32 @@ class Recorder:
         if wrong := [e.line.id for e, _ in twins if closed not in (None, e.line.closed)]:
             reclassify(channel, channel.lines.by_id(wrong), bool(closed), self.settings)
 
-    def _store(self, channel: ChannelStore, state: State, entries: Sequence[Entry]) -> None:
-        past, fresh, last = [], [], state.last_position
+    def _place_live(
+        self, channel: ChannelStore, state: State, lines: Sequence[Line]
+    ) -> tuple[int, list[int]]:
+        """The position that the lines follow, and their own. They keep the order of arrival.
+
+        Stored lines from the future are passed over, so that the pipeline runs on undisturbed.
+        """
+        after, positions = state.last_position, [position_of(line.at) for line in lines]
+        taken: set[int] = set()
+        if positions and after - positions[0] >= _JITTER:
+            goes_on = self._last_live - positions[0] < _JITTER
+            after = self._last_live if goes_on else _last_before(channel, state, positions[0])
+            taken = channel.lines.positions(min(positions), max(positions) + _JITTER)
+        previous = after
+        for index, position in enumerate(positions):
+            previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position
+            while previous in taken:
+                previous += MICROSECOND
+            self._last_live = positions[index] = previous
+        return after, positions
+
+    def _store(
+        self, channel: ChannelStore, state: State, after: int, entries: Sequence[Entry]
+    ) -> None:
+        """Tag the lines that follow the position `after`, and leave the others for later."""
+        past, fresh, last = [], [], after
         for entry in entries:
             if entry.position > last and self.tagging:
                 fresh.append(entry)
@@ -155,7 +181,6 @@ class Recorder:
         if past:
             self._add_untagged(channel, past)
             state = channel.state()
-        after = state.last_position
         for _, group in groupby(fresh, lambda entry: entry.line.closed):
             run = list(group)
             self._append(channel, state, after, run)
@@ -172,9 +197,15 @@ class Recorder:
             log.exception("tagging failed; %d lines are stored untagged for now", len(entries))
             self._add_untagged(channel, entries)
         else:
+            unseen = []  # Threads with later lines, which the pipeline's digests leave out.
+            if state.last_position > after:
+                unseen = channel.threads.going_on_after([d.thread for d in update.digests], after)
             channel.lines.add(tagged)
             channel.threads.save(update.digests, tagged)
             channel.topics.save(update.topics)
+            if unseen:
+                rethread(channel, self.settings, {}, threads=unseen)
+                self._pipeline.seen = channel.state()
 
     def _add_untagged(self, channel: ChannelStore, entries: Sequence[Entry]) -> None:
         channel.lines.add([replace(entry, tag=None) for entry in entries])
@@ -182,14 +213,11 @@ class Recorder:
         self.has_untagged = True
 
 
-def _place_live(lines: Sequence[Line], previous: int) -> list[int]:
-    """Keep the order of arrival, unless the archive holds lines from the future."""
-    positions = []
-    for line in lines:
-        position = position_of(line.at)
-        previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position
-        positions.append(previous)
-    return positions
+def _last_before(channel: ChannelStore, state: State, position: int) -> int:
+    """The position of the channel's last line before this one."""
+    if state.last_position < position:
+        return state.last_position
+    return next((entry.position for entry in channel.lines.before(position, 1)), -LATEST)
 
 
 def _outcome(offered: int, admitted: int, new: Sequence[Entry]) -> Outcome:

@@ -1,5 +1,6 @@
 """Our own export: JSON Lines, each a record that names its type."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated
@@ -17,12 +18,20 @@ FORMAT = 1
 Moment = Annotated[datetime, Meta(tz=True)]
 Id = Annotated[int, Meta(ge=1, lt=2**36)]
 _RECOGNISED_WITHIN = 5
+_LONGEST_ROW = 2**27
+"""In characters. A correction lists each line that it moved, in about twenty."""
 
 
 class Header(Struct, tag="unbraid", omit_defaults=True):
     format: int
     last_id: Annotated[int, Meta(ge=0, lt=2**36)] | None = None
     """Given if whole channels follow, whose ids and threads can then be kept."""
+    has_end: bool = False
+    """Whether an `End` follows the records. The exports of release 0.1.0 have none."""
+
+
+class End(Struct, tag="end"):
+    """The last record, without which an export is known to have been cut short."""
 
 
 class _Placed(Struct, omit_defaults=True):
@@ -97,7 +106,7 @@ class ErasureRecord(_Placed, tag="erasure"):
 
 
 Note = TombstoneRecord | CorrectionRecord | StayRecord | OptOutRecord | ErasureRecord
-Record = Header | LineRecord | Note
+Record = Header | LineRecord | Note | End
 _decode = msgspec.json.Decoder(Record).decode
 
 
@@ -122,12 +131,36 @@ class Export:
         self._source = source
         self.tally = Tally()
 
+    def refuse_if_cut(self) -> None:
+        """Look at the file's end before anything is restored. That of a pipe cannot be seen."""
+        if not self._source.size:
+            return
+        rows = filter(str.strip, self._source.read_again(_LONGEST_ROW))
+        first = next(rows)
+        [last] = deque(rows, maxlen=1) or [first]
+        header, final = _parse(first), _parse(last)
+        has_end = isinstance(header, Header) and header.has_end
+        if not isinstance(final, End) if has_end else final is None and last.startswith("{"):
+            raise self._cut_short("nothing was imported")
+
+    def _cut_short(self, result: str) -> UnbraidError:
+        return UnbraidError(
+            f"the export is cut short, and so lacks its opt-outs and erasures; {result}"
+        )
+
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each with its row's number, from 1."""
-        for number, row in enumerate(self._source.rows(), 1):
+        """Each with its row's number, from 1. Raises at the end of an export that was cut."""
+        awaits_end = False
+        for number, row in enumerate(self._source.rows(_LONGEST_ROW), 1):
             record = _parse(row)
-            if isinstance(record, Header) and record.format > FORMAT:
-                raise UnbraidError(f"{self._source.name} was exported by a newer unbraid")
+            if isinstance(record, Header):
+                if record.format > FORMAT:
+                    raise UnbraidError(f"{self._source.name} was exported by a newer unbraid")
+                if awaits_end:
+                    break
+                awaits_end = record.has_end
+            elif isinstance(record, End):
+                awaits_end = False
             if isinstance(record, LineRecord):
                 self.tally.read += 1
             elif record or not row.strip():
@@ -136,6 +169,8 @@ class Export:
                 self.tally.count_unread(number, row)
             if record:
                 yield number, record
+        if awaits_end:
+            raise self._cut_short("import the whole one to complete what was read")
 
     def lines(self) -> Iterator[Line]:
         """The export as one channel's log."""

@@ -18,7 +18,7 @@ from unbraid.logs.markup import rows_of_markup, starts_as_markup
 STDIN = Path("-")
 
 _ROW_CHARACTERS = 2**17
-"""A longer row is cut. This holds a log's longest line, escaped as JSON in an export."""
+"""A longer row is read in pieces, of which a log needs only the first."""
 _HEAD_ROWS = 2000
 _HEAD_CHARACTERS = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -40,27 +40,32 @@ class Source:
         pieces = iter(partial(text.readline, _ROW_CHARACTERS), "")
         first_pieces = list(_head(pieces))
         self.is_markup = starts_as_markup(first_pieces)
-        as_rows = rows_of_markup if self.is_markup else _rows
-        self.head = list(as_rows(first_pieces))
+        self.head = list(rows_of_markup(first_pieces) if self.is_markup else _rows(first_pieces))
         """The first rows, from which the format is told."""
-        self._rows = as_rows(chain(first_pieces, pieces))
+        self._pieces = chain(first_pieces, pieces)
 
     @property
     def position(self) -> int:
         """How many of the `size` bytes have been read."""
         return self._file.tell() if self.size else 0
 
-    def rows(self) -> Iterator[str]:
-        """Every row, without its ending. This can be done once."""
+    def rows(self, longest: int = _ROW_CHARACTERS) -> Iterator[str]:
+        """Every row, without its ending, and cut at about `longest`. This can be done once."""
         with _explained(self.path):
-            yield from self._rows
+            yield from (
+                rows_of_markup(self._pieces) if self.is_markup else _rows(self._pieces, longest)
+            )
+
+    def read_again(self, longest: int = _ROW_CHARACTERS) -> Iterator[str]:
+        """The rows of a file that is no pipe, without using them up."""
+        with open_source(self.path, self.encoding) as again:
+            yield from again.rows(longest)
 
     def preview(self) -> Iterator[str]:
         """The rows, without using them up. Of a pipe, only the head can be seen."""
         yield from self.head
         if self.size:
-            with open_source(self.path, self.encoding) as again:
-                yield from islice(again.rows(), len(self.head), None)
+            yield from islice(self.read_again(), len(self.head), None)
 
 
 @contextmanager
@@ -92,12 +97,16 @@ def _head(pieces: Iterator[str]) -> Iterator[str]:
             return
 
 
-def _rows(pieces: Iterable[str]) -> Iterator[str]:
-    starts_a_row = True
-    for piece in pieces:
-        if starts_a_row:
-            yield piece.rstrip("\r\n")
-        starts_a_row = piece[-1] == "\n"
+def _rows(pieces: Iterable[str], longest: int = _ROW_CHARACTERS) -> Iterator[str]:
+    pieces = iter(pieces)
+    for row in pieces:
+        if row[-1] != "\n":
+            for piece in pieces:
+                if len(row) < longest:
+                    row += piece
+                if piece[-1] == "\n":
+                    break
+        yield row.rstrip("\r\n")
 
 
 def _name(path: Path) -> str:

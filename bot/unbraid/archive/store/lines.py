@@ -14,6 +14,7 @@ from sqlalchemy import (
     or_,
     select,
     text,
+    union_all,
     update,
 )
 from sqlalchemy.dialects.sqlite import insert
@@ -108,10 +109,10 @@ class Lines(Part):
         chosen = select(exists().where(*those, days.c.first_id <= up_to_id))
         return bool(self._run(chosen).scalar())
 
-    def any_id_used(self, ids: Collection[int]) -> bool:
-        """Whether any line, of any channel, has or had one of these ids."""
-        used = (exists().where(among(table.c.id, ids)) for table in (lines, tombstones))
-        return bool(self._run(select(or_(*used))).scalar())
+    def used_ids(self, ids: Collection[int]) -> set[int]:
+        """Those of the ids that a line of any channel has or had."""
+        used = (select(table.c.id).where(among(table.c.id, ids)) for table in (lines, tombstones))
+        return set(self._run(union_all(*used)).scalars())
 
     def tombstones(self) -> dict[int, int | None]:
         """For each erased line's id, a line of the thread that it was in, if one is left."""

@@ -61,6 +61,11 @@ class Threads(Part):
         chosen = select(threads.c.id).where(*ours, threads.c.last_at >= first, threads.c.at <= last)
         return list(self._run(chosen).scalars())
 
+    def going_on_after(self, ids: Collection[int], position: int) -> list[int]:
+        """Those of the threads that have a later line."""
+        those = (among(threads.c.id, ids), threads.c.last_at > position)
+        return list(self._run(select(threads.c.id).where(*those)).scalars())
+
     def retitle(self, thread: int, title: str) -> None:
         """Set a title that no later digest overrides."""
         self._run(update(threads).where(threads.c.id == thread).values(title=title, retitled=True))

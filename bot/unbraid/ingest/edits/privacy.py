@@ -12,7 +12,7 @@ from unbraid.config import Settings, same_name
 from unbraid.ingest.consent import checksum
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
-from unbraid.ingest.imports.duplicates import ZONES_APART
+from unbraid.ingest.imports.zones import ZONES_APART
 from unbraid.model import Kind, Line
 
 _ALWAYS = 9e9

@@ -16,7 +16,7 @@ SLACK = 65.0
 """How far one line may stray from that difference: some logs have no seconds."""
 _TIGHT = 3.0
 _CONVINCING_LINES, _CONVINCING_PEOPLE = 5, 3
-_AGREEMENT, _AGREEMENT_ACROSS_ZONES = 0.5, 0.8
+_AGREEMENT = 0.5
 _DISTINCTIVE_LENGTH = 20
 _CLOCKS = 3
 
@@ -42,7 +42,7 @@ def key_of(line: Line) -> Hashable:
     return line.kind, line.nick.lower(), plain(line.text)
 
 
-def is_distinctive(line: Line) -> bool:
+def _is_distinctive(line: Line) -> bool:
     return line.kind in SPOKEN and len(line.text) >= _DISTINCTIVE_LENGTH
 
 
@@ -53,17 +53,15 @@ def is_cut_from(cut: Line, whole: Line) -> bool:
     return same_voice and len(start) < len(text) and text.startswith(start)
 
 
-def align(
-    incoming: Sequence[Line], stored: Sequence[Line], expected: float, known: float | None
-) -> Alignment:
+def align(incoming: Sequence[Line], stored: Sequence[Line], known: float | None) -> Alignment:
     """Pair each line at most once, so that whoever really said "ok" twice keeps both.
 
-    Clocks are taken to differ by about `expected`, or by `known` if earlier lines showed that.
+    Clocks are taken to differ by little, or by `known` if earlier lines showed that.
     """
     pairing = _Pairing(incoming, stored)
     offset = None
     for _ in range(_CLOCKS):  # the archive may hold this stretch from several sources
-        found = pairing.likeliest_offset(expected)
+        found = pairing.likeliest_offset()
         if found is None or not pairing.is_convincing(found):
             break
         pairing.pair_at(found)
@@ -101,7 +99,7 @@ class _Pairing:
                 groups[key_of(line)][side].append(index)
         self._groups = list(groups.values())
 
-    def likeliest_offset(self, expected: float) -> float | None:
+    def likeliest_offset(self) -> float | None:
         """The difference of clocks that most lines point to.
 
         What either side says more than once has no vote: bots repeat themselves on a schedule.
@@ -111,7 +109,7 @@ class _Pairing:
             for ours, theirs in self._unpaired()
             if len(ours) == len(theirs) == 1 and self._incoming[ours[0]].kind in SPOKEN
             for difference in [self._stored[theirs[0]].at - self._incoming[ours[0]].at]
-            if abs(difference - expected) <= TOLERANCE
+            if abs(difference) <= TOLERANCE
         )
         windows = ((n, bisect_right(differences, d + SLACK)) for n, d in enumerate(differences))
         start, end = max(windows, key=lambda window: window[1] - window[0], default=(0, 0))
@@ -122,15 +120,13 @@ class _Pairing:
         said = self._distinct(self._matches(SLACK, offset))
         people = len({line.nick for line in said})
         agreement = len(said) / max(1, self._lines_in_common_time(offset))
-        if abs(offset) > TOLERANCE:
-            return agreement >= _AGREEMENT_ACROSS_ZONES
         if len(said) >= _CONVINCING_LINES and people >= _CONVINCING_PEOPLE:
             return True
         if agreement < _AGREEMENT:
             return False
         incoming, stored, near = self._incoming, self._stored, abs(offset) <= SLACK
         if incoming[0].at <= stored[-1].at and stored[0].at <= incoming[-1].at:
-            return len(said) > 1 or (near and any(map(is_distinctive, said)))
+            return len(said) > 1 or (near and any(map(_is_distinctive, said)))
         # By their own clocks, one ends before the other begins, as two days' logs do.
         return len(said) > 2 or (len(said) == 2 and (near or people == 2))
 

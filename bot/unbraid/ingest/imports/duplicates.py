@@ -1,18 +1,12 @@
 """Fitting one source's lines in among those that the archive already has."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
-from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align, is_distinctive
+from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align
 from unbraid.ingest.imports.closed_periods import ClosureTracker
 from unbraid.model import Line
-
-ZONES_APART = 14 * 3600
-_ZONE_STEP = 900
-_PROBES = 16
-_AGREEING = 4
 
 
 class Duplicates:
@@ -35,21 +29,12 @@ class Duplicates:
             self._last_older_id = last_id  # later ids are this source's own
         if not lines:
             return []
-        twins = self._pair(channel, lines, self.offset or 0)
-        if not twins and (zones := self._zones_apart(channel, lines)) is not None:
-            before = self._twins, self._loaded_until
-            self._twins, self._loaded_until = [], -LATEST
-            if twins := self._pair(channel, lines, zones):
-                self._previous = -LATEST
-            else:
-                self._twins, self._loaded_until = before
+        twins = self._pair(channel, lines)
         return self._positions(channel, lines, twins)
 
-    def _pair(
-        self, channel: ChannelStore, lines: Sequence[Line], expected: float
-    ) -> dict[int, Entry]:
-        first = position_of(lines[0].at + expected - TOLERANCE - SLACK)
-        last = position_of(lines[-1].at + expected + TOLERANCE + SLACK)
+    def _pair(self, channel: ChannelStore, lines: Sequence[Line]) -> dict[int, Entry]:
+        first = position_of(lines[0].at - TOLERANCE - SLACK)
+        last = position_of(lines[-1].at + TOLERANCE + SLACK)
         loaded = channel.lines.after(max(first, self._loaded_until), None, last)
         self._loaded_until = max(self._loaded_until, loaded[-1].position if loaded else first)
         older = [entry for entry in loaded if self._is_older(entry)]
@@ -58,7 +43,7 @@ class Duplicates:
         by_msgid = {e.line.msgid: e for e in channel.lines.by_msgid(msgids)} if msgids else {}
         twins = {n: by_msgid[line.msgid] for n, line in enumerate(lines) if line.msgid in by_msgid}
         if self._twins:
-            found = align(lines, [entry.line for entry in self._twins], expected, self.offset)
+            found = align(lines, [entry.line for entry in self._twins], self.offset)
             self.offset = self.offset if found.offset is None else found.offset
             twins = {ours: self._twins[theirs] for ours, theirs in found.pairs.items()} | twins
             taken = {entry.line.id for entry in twins.values()}
@@ -67,22 +52,6 @@ class Duplicates:
 
     def _is_older(self, entry: Entry) -> bool:
         return entry.line.id <= (self._last_older_id or 0)
-
-    def _zones_apart(self, channel: ChannelStore, lines: Sequence[Line]) -> float | None:
-        """Look for the same lines under another time zone, as when `--tz` was left out."""
-        first, last = (
-            position_of(lines[n].at + sign * ZONES_APART) for n, sign in ((0, -1), (-1, 1))
-        )
-        if not channel.lines.may_exist(first, last, self._last_older_id or 0):
-            return None
-        telling = [line for line in lines if is_distinctive(line)]
-        votes: Counter[int] = Counter()
-        for line in telling[:: len(telling) // _PROBES + 1]:
-            at, reach = position_of(line.at), ZONES_APART * SECOND
-            same = list(filter(self._is_older, channel.lines.saying(line, at - reach, at + reach)))
-            if len(same) == 1:
-                votes[round((same[0].line.at - line.at) / _ZONE_STEP) * _ZONE_STEP] += 1
-        return next((zones for zones, count in votes.most_common(1) if count >= _AGREEING), None)
 
     def _positions(
         self, channel: ChannelStore, lines: Sequence[Line], twins: dict[int, Entry]

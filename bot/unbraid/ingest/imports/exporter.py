@@ -18,7 +18,7 @@ def records(
     whole = span == ALL_TIME and not shareable
     channels = {name: store.channel(name) for name in names}
     last_ids = (channel.state().last_id for channel in channels.values())
-    yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None)
+    yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None, has_end=True)
     for name, channel in channels.items():
         reader = store.reader(name, "none" if shareable else "all")
         yield from (_line_record(name, entry) for entry in reader.stream(span))
@@ -29,6 +29,7 @@ def records(
         opt_outs, place = channels[name].opt_outs, asdict(name)
         yield from (export.OptOutRecord(**place, **asdict(each)) for each in opt_outs.all())
         yield from (export.ErasureRecord(**place, **asdict(each)) for each in opt_outs.erasures())
+    yield export.End()
 
 
 def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:

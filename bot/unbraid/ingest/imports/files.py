@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, tzinfo
+from datetime import UTC, date, tzinfo
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ from unbraid.ingest.recorder import Outcome
 from unbraid.logs import Log, NotALog, Tally, find_logs
 from unbraid.logs.export import Export, is_export
 from unbraid.logs.paths import channel_in, network_in
+from unbraid.logs.playback import without_playback
 from unbraid.logs.source import Source, open_source
 from unbraid.model import Line
 
@@ -35,6 +36,7 @@ class Hints(Struct, frozen=True):
     zone: tzinfo | None = None
     day: date | None = None
     closed: bool | None = None
+    encoding: str | None = None
 
 
 class Report(Outcome, kw_only=True):
@@ -51,6 +53,7 @@ class Report(Outcome, kw_only=True):
     clock_behind: int = 0
     """Seconds, if its lines matched stored ones at clearly other times."""
     corrections_left_out: int = 0
+    warnings: tuple[str, ...] = ()
     passed_over: str | None = None
     """Why a file found in a folder was not taken for a channel's log."""
     error: str | None = None
@@ -58,6 +61,7 @@ class Report(Outcome, kw_only=True):
     def count(self, tally: Tally) -> None:
         self.skipped, self.unread = tally.skipped, tally.unread
         self.first_unread = tally.first_unread
+        self.warnings = tuple(tally.warnings.values())
 
 
 class _NoChannel(UnbraidError):  # noqa: N818
@@ -99,13 +103,13 @@ class FileImport:
         for path in self._files:
             report = Report(file=str(path))
             try:
-                with open_source(path) as source:
+                with open_source(path, self._hints.encoding) as source:
                     self._read(source, report, lambda: advance(done + source.position))  # noqa: B023
                     done += source.size or 0
             except ArchiveError:
                 raise
             except UnbraidError as error:
-                if isinstance(error, NotALog | _NoChannel) and path not in self._named:
+                if path not in self._named and _is_no_channels_log(path, error):
                     report.passed_over = str(error)
                 else:
                     report.error = f"{path}: {error}" if report.format else str(error)
@@ -115,8 +119,11 @@ class FileImport:
         if is_export(source.head):
             if self._hints.closed is not None:
                 raise UnbraidError(f"{source.name} says itself which of its lines are closed")
+            if source.encoding:
+                raise UnbraidError(f"{source.name} is an export, and takes no --encoding")
             export, restorer = Export(source), Restorer(self._importer, report, progress)
             report.format = export.format
+            export.refuse_if_cut()
             restorer.restore(record for _, record in export.records())
             report.count(export.tally)
             report.corrections_left_out = restorer.corrections_left_out
@@ -129,13 +136,13 @@ class FileImport:
         name = ChannelName(self._network(log), self._channel(log, source))
         report.format, report.network, report.channel = log.format, name.network, name.channel
         report.zone = str(log.zone) if log.zone else None
-        offset = self._importer.add_log(name, _believable(log), report, hints.closed, progress)
+        lines = without_playback(_believable(log), log.zone or hints.zone or UTC, log.tally)
+        offset = self._importer.add_log(name, lines, report, hints.closed, progress, log.zone)
         report.count(log.tally)
         if report.first_unread and not report.new + report.duplicate + report.withheld:
-            raise UnbraidError(
-                f"no line could be read; the first is {report.first_unread[1][:200]}"
-            )
-        report.clock_behind = round(offset) if offset and abs(offset) > SLACK else 0
+            cause = log.tally.warnings.get("encoding", f"the first is {report.first_unread[1]}")
+            raise UnbraidError(f"no line could be read; {cause[:200]}")
+        report.clock_behind = round(offset) if abs(offset) > SLACK else 0
 
     def _channel(self, log: Log, source: Source) -> str:
         """`--channel` may rename one channel, but never pours several, or a query, into one."""
@@ -164,6 +171,13 @@ class FileImport:
         return known[0] if known else DEFAULT_NETWORK
 
 
+def _is_no_channels_log(path: Path, error: UnbraidError) -> bool:
+    """A file that is named after a channel and cannot be read is a loss, and no stray file."""
+    return isinstance(error, _NoChannel) or (
+        isinstance(error, NotALog) and not (path.name.startswith("#") and ".log" in path.suffixes)
+    )
+
+
 def _own_channel(path: Path) -> str | None:
     if path.is_file():
         with suppress(UnbraidError), open_source(path) as source:
@@ -173,7 +187,7 @@ def _own_channel(path: Path) -> str | None:
 
 def _is_named_after_a_speaker(source: Source) -> bool:
     """As the log of a private conversation is."""
-    speaking = re.compile(rf"[<\t] *{re.escape(source.path.stem)}[>\t]", re.IGNORECASE)
+    speaking = re.compile(rf"[<\t\])] *{re.escape(source.path.stem)}[>\t:!]", re.IGNORECASE)
     return any(map(speaking.search, source.head))
 
 

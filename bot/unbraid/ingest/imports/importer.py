@@ -3,13 +3,16 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import tzinfo
+from itertools import islice, pairwise
 
 from unbraid.archive import Archive, ChannelName, ChannelStore
-from unbraid.config import Settings
+from unbraid.config import Settings, same_name
 from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.log_filter import LogFilter
+from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
 
@@ -38,30 +41,36 @@ class Importer:
         outcome: Outcome,
         closed: bool | None = None,
         progress: Progress = lambda: None,
-    ) -> float | None:
-        """Store a log, counting into `outcome`. Returns by how much its clock was found behind."""
+        zone: tzinfo | None = None,
+    ) -> float:
+        """Store a log, counting into `outcome`. Returns by how much its clock was found behind.
+
+        `zone` is the one in which its stamps were read.
+        """
         with self.writing(name) as (channel, recorder):
             stays = channel.presence.stays()
+            zone_shift = ZoneShift(zone, channel.state().last_id)
         bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
-        log_filter = LogFilter(recorder.settings, bot_since)
-        duplicates, latest = Duplicates(closed), -math.inf
-        for batch in batches(lines):
-            if batch[0].at < latest:
-                duplicates = Duplicates(
-                    closed
-                )  # a second log in the same file may repeat the first
-            latest = batch[-1].at
-            arrivals = [
-                Arrival(line, log_filter.is_command(line)) for line in log_filter.heard(batch)
-            ]
-            outcome.withheld += len(batch) - len(arrivals)
-            self.add(name, arrivals, duplicates, outcome)
+        log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
+        duplicates, latest, lines = Duplicates(closed), -math.inf, iter(lines)
+        while batch := list(islice(lines, BATCH)):
+            heard = list(log_filter.heard(batch))
+            outcome.withheld += len(batch) - len(heard)
+            with self._archive.reading() as store:
+                heard = zone_shift.corrected(store.channel(name), heard)
+            for run in _runs_in_order(heard):
+                if run[0].at < latest:
+                    # A second log in the same file may repeat the first.
+                    duplicates = Duplicates(closed)
+                latest = run[-1].at
+                arrivals = [Arrival(line, log_filter.is_command(line)) for line in run]
+                self.add(name, arrivals, duplicates, outcome)
             progress()
         more = not self.dry_run
         while more:
             with self.writing(name) as (channel, recorder):
                 more = duplicates.closures.close_what_follows(channel, recorder.settings)
-        return duplicates.offset
+        return zone_shift.found + (duplicates.offset or 0)
 
     def add(
         self,
@@ -86,14 +95,12 @@ class Importer:
                 store.roll_back()
         self._recorders[name] = recorder
 
+    def _configured_nick(self, name: ChannelName) -> str:
+        networks = self._settings.networks
+        return next((each.nick for each in networks if same_name(each.name, name.network)), "")
 
-def batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Runs of at most `BATCH` lines, within which time does not go back."""
-    batch: list[Line] = []
-    for line in lines:
-        if len(batch) == BATCH or (batch and line.at < batch[-1].at):
-            yield batch
-            batch = []
-        batch.append(line)
-    if batch:
-        yield batch
+
+def _runs_in_order(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """The lines, cut wherever time goes back."""
+    cuts = [n for n in range(1, len(lines)) if lines[n].at < lines[n - 1].at]
+    return (lines[start:end] for start, end in pairwise([0, *cuts, len(lines)]) if end)

@@ -8,19 +8,27 @@ from unbraid.config import ChannelDefaults
 from unbraid.ingest.masks import Masks
 from unbraid.ingest.relays import credit_speaker
 from unbraid.model import SPOKEN, Kind, Line
+from unbraid.text.calls import command_in
 
 
 class LogFilter:
     """Applies a channel's `ignore`, `relays` and `prefix` settings to a log."""
 
     def __init__(
-        self, settings: ChannelDefaults, bot_since: Mapping[str, float] | None = None
+        self,
+        settings: ChannelDefaults,
+        bot_since: Mapping[str, float] | None = None,
+        bot_nick: str = "",
     ) -> None:
-        """`bot_since` tells, by lower-case nick, from when that nick was the bot's own."""
+        """`bot_since` tells, by lower-case nick, from when that nick was the bot's own.
+
+        `bot_nick` is the one in the settings, which it may not have used yet.
+        """
         self._settings = settings
         self._ignored = Masks(settings.ignore, str.lower)
         self._relays = Masks(settings.relays, str.lower)
         self._bot_since = bot_since or {}
+        self._bot_nicks = {*self._bot_since, bot_nick.lower()}
 
     def heard(self, lines: Iterable[Line]) -> Iterable[Line]:
         """Without ignored nicks and the bot's replies, and with relayed lines credited."""
@@ -33,11 +41,11 @@ class LogFilter:
         return lines
 
     def is_command(self, line: Line) -> bool:
-        prefix = self._settings.prefix
-        if not line.text.startswith(prefix) or line.kind is not Kind.MESSAGE:
-            return False
-        name = line.text.split()[0].removeprefix(prefix).lower()
-        return name in _command_names() and name not in self._settings.disabled
+        if line.kind is Kind.MESSAGE:
+            for nick in self._bot_nicks:
+                if command_in(line.text, self._settings, nick, _command_names()):
+                    return True
+        return False
 
     def _is_bots_reply(self, line: Line) -> bool:
         """Its replies quote people, who may since have been forgotten."""
@@ -53,4 +61,4 @@ class LogFilter:
 
 @cache
 def _command_names() -> set[str]:
-    return entry_points(group="unbraid.commands").names
+    return {name.lower() for name in entry_points(group="unbraid.commands").names}

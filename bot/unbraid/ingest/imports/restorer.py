@@ -2,20 +2,25 @@
 
 A channel that the archive lacks comes back whole: threads, corrections and all. Its ids move up
 past the archive's own, so in a new archive they stay as they were. Any other is merged as a log.
+A restore that was stopped is known by its lines, and goes on with the same ids.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile, groupby, islice
+from itertools import groupby, islice, takewhile
 
 from unbraid.archive import ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.store.opt_outs import Erasure, OptOut
 from unbraid.archive.values import Correction, Placement, Stay
-from unbraid.ingest.edits.rethread import apply_decision, by_thread
+from unbraid.ingest.edits.rethread import RETITLE, SETTLE, apply_decision, by_thread
+from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.importer import BATCH, Importer, Progress
 from unbraid.ingest.recorder import Arrival, Outcome
 from unbraid.logs import export
+from unbraid.model import Line
+
+_SAME_TIME = 0.001
 
 
 class Restorer:
@@ -27,6 +32,8 @@ class Restorer:
         self._last_id: int | None = None
         self._shift: int | None = None
         self._whole: set[ChannelName] = set()
+        self._erased_before: set[int] = set()
+        """The ids of the export's own tombstones."""
 
     def restore(self, records: Iterable[export.Record]) -> None:
         for (name, are_lines), group in groupby(self._after_headers(records), _sort_of):
@@ -34,8 +41,7 @@ class Restorer:
                 self._add_lines(name, (r for r in group if isinstance(r, export.LineRecord)))
             elif not self._importer.dry_run:
                 with self._importer.writing(name) as (channel, _):
-                    for note in group:
-                        self._add_note(channel, note, name in self._whole)
+                    self._add_notes(channel, group, name in self._whole)
 
     def _after_headers(
         self, records: Iterable[export.Record]
@@ -43,53 +49,78 @@ class Restorer:
         for record in records:
             if isinstance(record, export.Header):
                 self._last_id, self._shift, self._whole = record.last_id, None, set()
-            else:
+            elif not isinstance(record, export.End):
                 yield record
 
     def _add_lines(self, name: ChannelName, records: Iterator[export.LineRecord]) -> None:
-        duplicates, shift, first = Duplicates(), None, True
+        duplicates, shift = Duplicates(), None
         while batch := list(islice(records, BATCH)):
             with self._importer.writing(name) as (channel, recorder):
-                if first:
-                    shift, first = self._shift_for(channel, batch[0]), False
+                shift = self._shift_for(channel, batch) if shift is None else shift
+                if shift is not None and not _has_own_ids(channel, batch, shift):
+                    shift = None
+                    self._whole.discard(name)
                 fresh = self._restorable(channel, batch, shift)
-            if rest := sorted(batch[: len(batch) - len(fresh)], key=lambda record: record.at):
+                rest = sorted(batch[: len(batch) - len(fresh)], key=lambda record: record.at)
+                counts = recorder.restore(channel, fresh) if fresh else Outcome()
+                # Ids are set aside along with the first line, which shows a later run the shift.
+                if shift is not None and channel.lines.after(-LATEST, 1):
+                    channel.lines.reserve_ids(shift + (self._last_id or 0))
+                    self._shift = shift
+                    self._whole.add(name)
+                else:
+                    shift = None
+            self._outcome.add(counts)
+            if rest:
                 arrivals = [Arrival(record.line(0), record.command) for record in rest]
                 self._importer.add(name, arrivals, duplicates, self._outcome)
-            if fresh:
-                with self._importer.writing(name) as (channel, recorder):
-                    self._outcome.add(recorder.restore(channel, fresh))
-                self._whole.add(name)
             self._progress()
 
-    def _shift_for(self, channel: ChannelStore, first: export.LineRecord) -> int | None:
+    def _shift_for(self, channel: ChannelStore, batch: Sequence[export.LineRecord]) -> int | None:
         """What to add to the channel's ids; None if it holds other lines, and must be merged."""
         if self._last_id is None or self._importer.dry_run:
             return None
-        if oldest := channel.lines.after(-LATEST, 1):
-            # An earlier run may have been stopped part of the way.
-            shift = oldest[0].line.id - first.id
-            if oldest[0].line != first.line(oldest[0].line.id) or self._shift not in (None, shift):
-                return None
-            self._shift = shift
-        elif self._shift is None:
-            self._shift = channel.state().last_id
-        channel.lines.reserve_ids(self._shift + self._last_id)
-        return self._shift
+        oldest = channel.lines.after(-LATEST, 1)
+        if not oldest:
+            return channel.state().last_id if self._shift is None else self._shift
+        line = oldest[0].line
+        for record in batch:
+            shift = line.id - record.id
+            is_twin = _is_same(record, line) and record.text == line.text
+            if is_twin and shift >= 0 and self._shift in (None, shift):
+                return shift
+        return None
 
     def _restorable(
-        self,
-        channel: ChannelStore,
-        batch: Sequence[export.LineRecord],
-        shift: int | None,
+        self, channel: ChannelStore, batch: Sequence[export.LineRecord], shift: int | None
     ) -> list[Entry]:
-        """The end of the batch that lies past the channel's last line, if its ids are free."""
+        """The end of the batch whose ids are free, if the channel has nothing from that time."""
         if shift is None or any(record.id > (self._last_id or 0) for record in batch):
             return []
-        last_position = channel.state().last_position
-        fresh = list(dropwhile(lambda e: e.position <= last_position, _entries(batch, shift)))
-        taken = channel.lines.any_id_used([entry.line.id for entry in fresh])
-        return [] if taken else fresh
+        entries = _entries(batch, shift)
+        used = channel.lines.used_ids([entry.line.id for entry in entries])
+        fresh = list(takewhile(lambda entry: entry.line.id not in used, reversed(entries)))[::-1]
+        if not fresh:
+            return []
+        start, end = fresh[0].line.at + _SAME_TIME, fresh[-1].line.at + TOLERANCE
+        ours = range(shift, shift + (self._last_id or 0) + 1)
+        there = channel.lines.after(fresh[0].position - 1, BATCH, position_of(end))
+        return fresh if all(e.line.id in ours and e.line.at < start for e in there) else []
+
+    def _add_notes(
+        self, channel: ChannelStore, notes: Iterable[export.Record], whole: bool
+    ) -> None:
+        """Those that the channel has already, from an earlier run, are left as they are."""
+        stays = {_instant(stay.start) for stay in channel.presence.stays()}
+        corrections = {_instant(each.at) for each in channel.corrections.all()}
+        for note in notes:
+            match note:
+                case export.StayRecord() if _instant(note.start.timestamp()) in stays:
+                    pass
+                case export.CorrectionRecord() if _instant(note.at.timestamp()) in corrections:
+                    pass
+                case _:
+                    self._add_note(channel, note, whole)
 
     def _add_note(self, channel: ChannelStore, note: export.Record, whole: bool) -> None:
         shift = self._shift or 0
@@ -103,9 +134,10 @@ class Restorer:
                 stay = Stay(note.nick, note.start.timestamp(), note.until.timestamp())
                 channel.presence.add(stay)
             case export.TombstoneRecord() if whole:
-                heir = note.heir and note.heir + shift
-                channel.lines.add_tombstones({note.id + shift: heir})
-            case export.CorrectionRecord() if whole:
+                self._erased_before.add(line := note.id + shift)
+                if not channel.lines.used_ids([line]):
+                    channel.lines.add_tombstones({line: note.heir and note.heir + shift})
+            case export.CorrectionRecord() if whole and self._holds(channel, note, shift):
                 before = [
                     Placement(n + shift, up and up + shift, pin) for n, up, pin in note.before
                 ]
@@ -117,6 +149,32 @@ class Restorer:
                         apply_decision(channel, thread, correction)
             case export.CorrectionRecord():
                 self.corrections_left_out += 1
+
+    def _holds(self, channel: ChannelStore, note: export.CorrectionRecord, shift: int) -> bool:
+        """Whether the correction fits the lines, which may be from an earlier or later export."""
+        if not channel.lines.by_id([note.line + shift]):
+            return False
+        if note.action == RETITLE:  # It may quote a line that was erased since.
+            return channel.lines.tombstones().keys() <= self._erased_before
+        if note.action == SETTLE or note.undone_by:
+            return True
+        placed = channel.lines.by_id(line + shift for line, _, _ in note.before)
+        return not placed or any(entry.pinned for entry in placed)
+
+
+def _is_same(record: export.LineRecord, line: Line) -> bool:
+    return record.nick == line.nick and abs(record.at.timestamp() - line.at) < _SAME_TIME
+
+
+def _has_own_ids(channel: ChannelStore, batch: Sequence[export.LineRecord], shift: int) -> bool:
+    """Whether no id names another line here, as it may if both archives began with one log."""
+    records = {record.id + shift: record for record in batch}
+    return all(_is_same(records[each.line.id], each.line) for each in channel.lines.by_id(records))
+
+
+def _instant(seconds: float) -> int:
+    """In milliseconds, which an export keeps exactly."""
+    return round(seconds * 1000)
 
 
 def _sort_of(record: export.LineRecord | export.Note) -> tuple[ChannelName, bool]:

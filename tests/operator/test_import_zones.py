@@ -1,0 +1,42 @@
+"""Importing one log under several time zones. The chat is invented."""
+
+from datetime import UTC, datetime
+from itertools import permutations
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.archive.invented import chatter, sql
+from tests.logs.samples import write
+from unbraid.ingest.imports import importer
+
+COUNT = "SELECT count(*) FROM channel_lines"
+
+
+def logged(path, lines, zone):
+    wall = (datetime.fromtimestamp(line.at, ZoneInfo(zone)) for line in lines)
+    rows = (f"{at:%FT%T} <{x.nick}> {x.text}" for at, x in zip(wall, lines, strict=True))
+    return write(path, *rows)
+
+
+@pytest.mark.parametrize("day", ["2024-03-30", "2024-10-26"])
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Europe/London"])
+@pytest.mark.parametrize(("order", "batch"), [(0, 2000), (1, 2000), (1, 90)])
+def test_another_zone_doubles_nothing_across_summer_time(
+    terminal, tmp_path, monkeypatch, day, zone, order, batch
+):
+    monkeypatch.setattr(importer, "BATCH", batch)
+    start = datetime.fromisoformat(f"{day} 20:00").replace(tzinfo=UTC).timestamp()
+    lines = [line for line in chatter(250, start, pace=140) if line.kind == "message"]
+    log = logged(tmp_path / "#c.log", lines, zone)
+    for options in list(permutations([[], ["--tz", zone]]))[order]:
+        [report] = terminal.rows("import", log, *options)
+    assert (report["new"], report["duplicate"]) == (0, len(lines))
+    assert sql(terminal.archive, COUNT) == [(len(lines),)]
+
+
+def test_even_a_short_log_is_known_again_when_its_zone_is_added(terminal, tmp_path):
+    log = write(tmp_path / "#c.log", "2024-05-01 10:00 <ana> hi", "2024-05-01 10:01 <ana> ok")
+    terminal.run("import", log)
+    assert "is --tz right?" in terminal.run("import", log, "--tz", "Europe/Berlin")
+    assert sql(terminal.archive, COUNT) == [(2,)]
