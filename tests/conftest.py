@@ -1,6 +1,7 @@
 """Settings for the whole suite."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,41 @@ def _own_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.getbasetemp() / "home"
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_encoder(tmp_path_factory):
+    """Keep the hub and its cache from tests and their subprocesses. Yields what `encoder` needs."""
+    import unbraid.encoder
+
+    def missing(name, download):
+        raise FileNotFoundError("this test runs without it")
+
+    from_hub, environment = unbraid.encoder._from_hub, dict(os.environ)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(unbraid.encoder, "_from_hub", missing)
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.getbasetemp() / "no-models"))
+        yield cache(from_hub), environment
+
+
+@pytest.fixture
+def encoder(_no_encoder, monkeypatch):
+    """The real sentence encoder. During the test, the product finds it too."""
+    from unbraid.encoder import EncoderUnavailableError, load_encoder
+
+    from_hub, environment = _no_encoder
+    monkeypatch.setattr("unbraid.encoder._from_hub", from_hub)
+    for name in ("HF_HUB_OFFLINE", "HF_HUB_CACHE"):
+        monkeypatch.delenv(name)
+        if name in environment:
+            monkeypatch.setenv(name, environment[name])
+    try:
+        yield load_encoder()
+    except EncoderUnavailableError as error:
+        pytest.skip(f"this needs the sentence encoder; {error}")
+    finally:
+        load_encoder.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -26,6 +26,9 @@ ChannelText = Annotated[str, Meta(pattern=_SHAPES["a channel's name, like '#pyth
 Prose = Annotated[str, Meta(pattern=_SHAPES["one line"])]
 Url = Annotated[str, Meta(pattern=_SHAPES["an address that starts with http:// or https://"])]
 
+_MODELS = ("digest", "whole_digest", "refiner")
+"""The algorithms that have no rivals, and whose only option is the file of their model."""
+
 
 def default_config_path() -> Path:
     return platformdirs.user_config_path("unbraid", appauthor=False) / "unbraid.toml"
@@ -75,6 +78,12 @@ class Algorithms(Section, frozen=True, kw_only=True):
     detector: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "blend"
     options: dict[str, dict[str, Any]] = {}
     """Keyword arguments for each algorithm, by its name."""
+    refine: bool = True
+
+    @property
+    def refines(self) -> bool:
+        """Whether the refiner takes a second look. Any tagger but the default works alone."""
+        return self.refine and self.tagger == "sp_rank"
 
     @property
     def detectors(self) -> tuple[str, ...]:
@@ -135,6 +144,8 @@ class Web(Section, frozen=True, kw_only=True):
 class Settings(Section, frozen=True, kw_only=True):
     archive: Path = field(default_factory=default_archive_path)
     operator: Prose = ""
+    encoder: Path | None = None
+    """The folder of the sentence encoder's files, which are otherwise downloaded."""
     defaults: ChannelDefaults = ChannelDefaults()
     networks: tuple[Network, ...] = ()
     web: Web = Web()
@@ -200,7 +211,7 @@ def _path(folder: Path, value: object) -> Path:
 def _is_algorithm(name: str) -> bool:
     from unbraid.registry import ROLES, installed  # slow to import, and seldom needed
 
-    return name == "digest" or any(name in installed(role).names for role in ROLES)
+    return name in _MODELS or any(name in installed(role).names for role in ROLES)
 
 
 def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -210,8 +221,8 @@ def _with_defaults(table: dict[str, Any], folder: Path) -> dict[str, Any]:
             if not _is_algorithm(name):
                 raise UnbraidError(f"options.{name}: there is no algorithm of that name")
             options[name] = options.get(name, {}) | values
-            if name == "digest" and values.keys() - {"model"}:
-                raise UnbraidError(f"options.digest takes only model, not {', '.join(values)}")
+            if name in _MODELS and values.keys() - {"model"}:
+                raise UnbraidError(f"options.{name} takes only model, not {', '.join(values)}")
             if "model" in values:
                 options[name]["model"] = str(_path(folder, values["model"]))
         return base | own | {"options": options}

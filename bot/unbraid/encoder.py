@@ -86,7 +86,7 @@ def unit_vectors(vectors: Vectors) -> NDArray[np.float32]:
 
 
 @cache
-def load_encoder(folder: str | None = None, *, download: bool = True) -> Encoder:
+def load_encoder(folder: str | Path | None = None, *, download: bool = True) -> Encoder:
     """The encoder from the operator's folder, or else from the model hub or its cache."""
     try:
         if folder:

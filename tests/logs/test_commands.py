@@ -14,6 +14,7 @@ from unbraid.cli.files import replay
 from unbraid.config import Algorithms
 from unbraid.model import HISTORY, Line
 from unbraid.pipeline import Pipeline
+from unbraid.whole_log import whole_threads
 
 TALK = [
     "=== ana [n=a@host]  has joined #orbit",
@@ -174,7 +175,7 @@ def long_log():
         yield Line(index + 1, burst * 86400 + index, f"nick{index % 3}", f"a{word}ing")
 
 
-@pytest.mark.parametrize("gather", [replay.whole_threads, replay.whole_topics])
+@pytest.mark.parametrize("gather", [whole_threads, replay.whole_topics])
 def test_results_come_before_the_log_ends(gather):
     lines = long_log()
     next(gather(lines, Algorithms(tagger="sp_nn", detector="pause")))
@@ -191,7 +192,7 @@ def test_streaming_loses_nothing(detector):
     topics = list(replay.whole_topics(long_log(), algorithms))
     assert [whole.topic for whole in topics] == [final[start] for start in sorted(final)]
     assert sum(whole.people.total() for whole in topics) == 4 * HISTORY
-    threads = list(replay.whole_threads(long_log(), algorithms))
+    threads = list(whole_threads(long_log(), algorithms))
     assert [whole.digest for whole in threads] == sorted(at_once.digests, key=lambda d: d.thread)
     assert all(len(whole.lines) == whole.digest.size for whole in threads)
 

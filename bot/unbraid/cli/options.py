@@ -82,7 +82,8 @@ encoding_option = click.option(
 tagger_option = click.option(
     "--tagger",
     metavar="NAME",
-    help="What threads the lines: sp_rank, sp_b, sp_wc, sp_nn, sp_wnn, sp_lf or a plugin.",
+    help="What threads the lines: sp_rank, sp_b, sp_wc, sp_nn, sp_wnn, sp_lf or a plugin. "
+    "It then works alone, with no refining.",
 )
 detectors_option = click.option(
     "--detector",
@@ -110,6 +111,7 @@ def choose_algorithms(
     """The configured algorithms, overridden by `--tagger`, `--detector` and `--option`."""
     from unbraid.config import Algorithms
 
+    refine = configured.refine and not (tagger or any(o[0] == configured.tagger for o in options))
     tagger, detectors = tagger or configured.tagger, tuple(detectors) or configured.detectors
     merged = {name: dict(values) for name, values in configured.options.items()}
     for algorithm, name, value in options:
@@ -117,4 +119,4 @@ def choose_algorithms(
             in_use = ", ".join((tagger, *detectors))
             raise click.UsageError(f"--option names {algorithm!r}, but in use are {in_use}")
         merged.setdefault(algorithm, {})[name] = value
-    return Algorithms(tagger=tagger, detector=detectors, options=merged)
+    return Algorithms(tagger=tagger, detector=detectors, options=merged, refine=refine)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unbraid.chat.wire import Event, parse
-from unbraid.config import Channel, Network, Settings, Web
+from unbraid.config import Channel, ChannelDefaults, Network, Settings, Web
 from unbraid.testing.client import Client
 from unbraid.testing.conversation import CHANNEL, remarks
 from unbraid.testing.server import HOST, Server, wait_until
@@ -36,9 +36,15 @@ class Stage:
             tls=False,
             nick=self.bot_nick,
             send_interval=0,
-            channels=(Channel(name=CHANNEL, public=True),),
+            channels=(Channel(name=CHANNEL, public=True, refine=False),),
         )
-        return Settings(archive=archive, operator="the demo", networks=(network,), web=Web(port=0))
+        return Settings(
+            archive=archive,
+            defaults=ChannelDefaults(refine=False),
+            operator="the demo",
+            networks=(network,),
+            web=Web(port=0),
+        )
 
     def perform(self) -> Iterator[tuple[float, Event]]:
         """Give each line that is said, with its time."""

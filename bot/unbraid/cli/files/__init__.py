@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from unbraid.cli.files.for_people import Printer
     from unbraid.cli.files.replay import WholeTopic
     from unbraid.config import Algorithms
+    from unbraid.encoder import Encoder
     from unbraid.model import Line
 
 
@@ -49,10 +50,11 @@ def _log_command(function: Any) -> click.Command:
 @_log_command
 def tag(as_json: bool, **given: Any) -> None:
     """Print a log with each line's thread."""
-    from unbraid.cli.files import for_programs, replay
+    from unbraid.cli.files import for_programs
+    from unbraid.whole_log import tagged_lines
 
     with _opened(**given) as (printer, lines, algorithms):
-        batches = replay.tagged(lines, algorithms)
+        batches = tagged_lines(lines, algorithms, _encoder(algorithms, given["config_path"]))
         if as_json:
             print_json(for_programs.tags(batches))
         else:
@@ -85,14 +87,27 @@ def topics(as_json: bool, plot: Path | None, **given: Any) -> None:
 @_log_command
 def digest(as_json: bool, **given: Any) -> None:
     """Print what each thread of a log asked, and what came of it."""
-    from unbraid.cli.files import for_programs, replay
+    from unbraid.cli.files import for_programs
+    from unbraid.whole_log import whole_threads
 
     with _opened(**given) as (printer, lines, algorithms):
-        threads = replay.whole_threads(lines, algorithms)
+        threads = whole_threads(lines, algorithms, _encoder(algorithms, given["config_path"]))
         if as_json:
             print_json(map(for_programs.digest, threads))
         else:
             printer.digests(threads)
+
+
+def _encoder(algorithms: "Algorithms", config_path: Path | None) -> "Encoder | None":
+    """The encoder, if the threads are to be refined and it can be had."""
+    from unbraid import config
+    from unbraid.encoder import EncoderUnavailableError, load_encoder
+
+    try:
+        return load_encoder(config.load(config_path).encoder) if algorithms.refines else None
+    except EncoderUnavailableError as error:
+        click.echo(f"Note: these threads are not refined: {harmless(str(error))}", err=True)
+        return None
 
 
 def _plotted(lines: list["Line"], algorithms: "Algorithms", path: Path) -> Iterable["WholeTopic"]:

@@ -8,10 +8,11 @@ from itertools import count
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from unbraid.cli.files.replay import Tagged, WholeThread, WholeTopic
+from unbraid.cli.files.replay import WholeTopic
 from unbraid.cli.terminal import console, harmless
-from unbraid.digest import highlights, links
+from unbraid.digest import links
 from unbraid.model import Kind, Line, Status, thread_name, topic_name
+from unbraid.whole_log import Tagged, WholeThread
 
 # Each of these can be read on both black and white.
 _THREAD_STYLES = [
@@ -75,8 +76,9 @@ class Printer:
         yield Segment(f" {harmless(digest.title)}", _BOLD)
         yield from _detail("span", self._span(lines[0].at, lines[-1].at))
         yield Segment(f", {len(lines)} lines" if len(lines) > 1 else ", 1 line")
-        roles = {digest.question: "question", digest.answer: "answer"}
-        quoted = [line for line in lines if line.id in roles] or highlights(lines)
+        roles = {digest.outcome: "outcome", digest.question: "question", digest.answer: "answer"}
+        shown = {*roles, *(line.id for line in whole.highlights if digest.question is None)}
+        quoted = [line for line in lines if line.id in shown]
         for line in quoted:
             yield from _detail(roles.get(line.id, "said"), _said(line))
         for link in links(lines)[:_LISTED]:

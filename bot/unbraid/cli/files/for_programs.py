@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from unbraid.cli.files.replay import Tagged, WholeThread, WholeTopic
-from unbraid.digest import highlights, links
+from unbraid.cli.files.replay import WholeTopic
+from unbraid.digest import links
+from unbraid.whole_log import Tagged, WholeThread
 
 Row = dict[str, object]
 
@@ -40,6 +41,9 @@ def digest(whole: WholeThread) -> Row:
         "title": whole.digest.title,
         "question": whole.digest.question,
         "answer": whole.digest.answer,
-        "highlights": [line.id for line in highlights(whole.lines)],
+        "highlights": [line.id for line in whole.highlights],
+        "outcome": whole.digest.outcome,
+        "worth": round(whole.digest.worth, 2),
+        "feed": whole.digest.feed,
         "links": links(whole.lines),
     }

@@ -1,0 +1,161 @@
+"""The threads of a whole log, with no archive: refined if there is an encoder, else as if live."""
+
+import os
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from unbraid.config import Algorithms
+from unbraid.digest import digest_of, digest_whole, highlights
+from unbraid.encoder import Encoder, Vectors
+from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
+from unbraid.pipeline import Pipeline, Update
+from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
+
+_BATCH = 1000
+_ENCODED_AT_ONCE = 16
+_HIGHLIGHTS = 3
+
+Tagged = list[tuple[Line, Tag]]
+"""Spoken lines with their tags."""
+
+
+@dataclass(frozen=True, slots=True)
+class WholeThread:
+    """A thread that no later line will join."""
+
+    digest: Digest
+    lines: Sequence[Line]
+    tags: Sequence[Tag]
+
+    @property
+    def highlights(self) -> list[Line]:
+        """Its few key lines, in order."""
+        key = self.digest.key[:_HIGHLIGHTS]
+        return [line for line in self.lines if line.id in key] or highlights(self.lines)
+
+
+def tagged_lines(
+    lines: Iterable[Line], algorithms: Algorithms | None = None, encoder: Encoder | None = None
+) -> Iterator[Tagged]:
+    """The spoken lines with their tags, in batches."""
+    return (batch for batch, _ in _batches(lines, algorithms or Algorithms(), encoder))
+
+
+def whole_threads(
+    lines: Iterable[Line], algorithms: Algorithms | None = None, encoder: Encoder | None = None
+) -> Iterator[WholeThread]:
+    """In the order in which they began, each as soon as no later line can join it."""
+    algorithms = algorithms or Algorithms()
+    threads: dict[int, list[tuple[Line, Tag, Any]]] = {}
+    recent: deque[int] = deque(maxlen=HISTORY)
+
+    def finished(thread: int) -> WholeThread:
+        said, tags, rows = zip(*threads.pop(thread), strict=True)
+        vectors = None if rows[0] is None else np.array(rows)
+        return WholeThread(digest_thread(said, tags, vectors, algorithms), said, tags)
+
+    for batch, vectors in _batches(lines, algorithms, encoder):
+        for row, (line, tag) in enumerate(batch):
+            vector = None if vectors is None else vectors[row]
+            threads.setdefault(tag.thread, []).append((line, tag, vector))
+            recent.append(tag.thread)
+        quiet = threads.keys() - recent
+        yield from map(finished, list(takewhile(quiet.__contains__, threads)))
+    yield from map(finished, list(threads))
+
+
+def digest_thread(
+    lines: Sequence[Line], tags: Sequence[Tag], vectors: Vectors | None, algorithms: Algorithms
+) -> Digest:
+    """The digest of a refined thread if there are vectors for its lines, and else the live one."""
+    if vectors is None:
+        return digest_of(lines, tags, **algorithms.options.get("digest", {}))
+    return digest_whole(lines, tags, vectors, **algorithms.options.get("whole_digest", {}))
+
+
+def replay(lines: Iterable[Line], pipeline: Pipeline) -> Iterator[tuple[Tagged, Update]]:
+    """Feed the pipeline a log in batches, and flush it at the end."""
+    lines = iter(lines)
+    while batch := list(islice(lines, _BATCH)):
+        update = pipeline.feed(batch)
+        spoken = (line for line in batch if line.kind in SPOKEN)
+        yield list(zip(spoken, update.tags, strict=True)), update
+    yield [], Update([], [], pipeline.flush())
+
+
+def _batches(
+    lines: Iterable[Line], algorithms: Algorithms, encoder: Encoder | None
+) -> Iterator[tuple[Tagged, Vectors | None]]:
+    if encoder and algorithms.refines:
+        return _refined(lines, Refiner(**algorithms.options.get("refiner", {})), encoder)
+    pipeline = Pipeline(algorithms, topics=False, digests=False)
+    return ((batch, None) for batch, _ in replay(lines, pipeline))
+
+
+def _refined(
+    lines: Iterable[Line], refiner: Refiner, encoder: Encoder
+) -> Iterator[tuple[Tagged, Vectors]]:
+    """A stretch at a time. An archive is cut at the same places, and so gets the same threads."""
+    coming = _turns(lines)
+    window: list[_Turn] = []
+    vectors: Vectors = encoder.encode_lines([])
+    thread_of: OrderedDict[int | None, int] = OrderedDict()
+    done = 0
+    while True:
+        new = list(islice(coming, done + STRETCH + HINDSIGHT - len(window)))
+        window += new
+        if done == len(window):
+            return
+        vectors = np.concatenate([vectors, *_encoded([turn.line for turn in new], encoder)])
+        heard = [window[0].line, *chain(*((*turn.events, turn.line) for turn in window[1:]))]
+        settled = {turn.line.id: turn.reply for turn in window if turn.reply}
+        stretch = slice(done, done + STRETCH)
+        batch = []
+        found = refiner.links(heard, vectors, settled)[stretch]
+        for turn, tag in zip(window[stretch], found, strict=True):
+            thread_of[tag.line] = thread_of.get(tag.parent, tag.line)
+            batch.append((turn.line, replace(tag, thread=thread_of[tag.line])))
+            if len(thread_of) > HISTORY:
+                thread_of.popitem(last=False)
+        yield batch, vectors[stretch]
+        done += len(batch)
+        passed = max(0, done - CONTEXT)
+        window, vectors, done = window[passed:], vectors[passed:], done - passed
+
+
+@dataclass(frozen=True, slots=True)
+class _Turn:
+    """A spoken line, the events just before it, and its tag if it is marked as a reply."""
+
+    events: list[Line]
+    line: Line
+    reply: Tag | None
+
+
+def _turns(lines: Iterable[Line]) -> Iterator[_Turn]:
+    events: list[Line] = []
+    recent: deque[Line] = deque(maxlen=HISTORY)
+    for line in lines:
+        if line.kind not in SPOKEN:
+            events.append(line)
+            continue
+        replied = (x.id for x in reversed(recent) if x.msgid == line.reply_to)
+        parent = next(replied, None) if line.reply_to else None
+        reply = None if parent is None else Tag(line.id, parent, parent, source=Source.REPLY_TAG)
+        yield _Turn(events, line, reply)
+        events = []
+        recent.append(line)
+
+
+def _encoded(lines: Sequence[Line], encoder: Encoder) -> list[Vectors]:
+    """On all cores: the encoder runs outside the interpreter's lock."""
+    parts = [lines[n : n + _ENCODED_AT_ONCE] for n in range(0, len(lines), _ENCODED_AT_ONCE)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(encoder.encode_lines, parts))
