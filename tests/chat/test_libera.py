@@ -54,6 +54,23 @@ def test_newcomers_beyond_the_limit_of_targets_are_greeted_later_and_after_answe
     assert not any(e.command == "NOTICE" for client in newcomers for e in client.take_all())
 
 
+def test_a_newcomer_whom_no_greeting_reached_is_greeted_at_their_next_join(
+    server, solanum, bot, person
+):
+    solanum.free_targets = 0
+    bot.configure(network(server.port, {"name": "#c", "greet": True})).start().await_joins()
+    ana = person(server.port, "ana", "#c")
+    wait_until(lambda: solanum.sent_by(NICK, "NOTICE"))
+    ana.do("PART #c")
+    time.sleep(0.2)
+    bot.close()
+    solanum.free_targets = 10
+    bot.start().await_joins(2)
+    ana.do("JOIN #c")
+    assert "I log #c" in ana.message_from(NICK).params[-1]
+    wait_until(lambda: not bot.sql("SELECT * FROM ungreeted"))
+
+
 def test_the_operator_is_named_within_the_fifty_bytes_that_are_kept():
     operator = "ada, ada.lovelace@projects.example.org"
     assert operator in real_name(harness.network("#c").channels, operator)[:50]

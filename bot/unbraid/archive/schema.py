@@ -129,6 +129,13 @@ stays = Table(
     Column("until", Seconds),
 )
 
+ungreeted = Table(
+    "ungreeted",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("identity", LargeBinary, primary_key=True),
+)
+
 corrections = Table(
     "corrections",
     metadata,

@@ -135,5 +135,6 @@ class Stay(Struct, frozen=True):
     """A time during which the bot is known to have been in a channel."""
 
     nick: str
+    """Empty if the bot saw none of it, as when a server's history has filled a gap."""
     start: float
     until: float

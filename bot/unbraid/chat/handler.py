@@ -7,6 +7,7 @@ from typing import Protocol
 
 from unbraid.chat.backend import Backend
 from unbraid.chat.clock import ServerClock
+from unbraid.chat.gap_filler import GapFiller
 from unbraid.chat.joined_channel import JoinedChannel
 from unbraid.chat.outbox import Outbox
 from unbraid.chat.pace import Pace
@@ -71,11 +72,13 @@ class SessionHandler:
         self._join_listener = join_listener
         self._modes_timeout = modes_timeout
         self._responder = Responder(network.name, self.session, self.outbox, backend)
+        self._gap_filler = GapFiller(network.name, self.session, self.outbox, backend)
         self._proven_until = 0.0
         self._warned_of_op: set[str] = set()
 
     def feed(self, event: Event) -> None:
-        self.session.feed(event)
+        if not self._gap_filler.takes(event):
+            self.session.feed(event)
         if event.command == "PING":
             self.pace.count()  # For its PONG, which has gone already.
         elif event.command in _REFUSALS and len(event.params) >= 2:
@@ -92,10 +95,12 @@ class SessionHandler:
     def close(self) -> None:
         """The connection has ended. The gap starts at the last moment that we can vouch for."""
         self.session.lose_channels()
+        self._gap_filler.close()
         self._responder.close()
         self.outbox.close()
 
     def joined(self, channel: JoinedChannel) -> None:
+        self._writer.joined(self._network.name, channel.name, channel.joined_at)
         self.outbox.send_now(f"MODE {channel.name_on_server}")
         loop = asyncio.get_running_loop()
         loop.call_later(MODES_DUE, self._ask_after_modes, channel)
@@ -110,6 +115,7 @@ class SessionHandler:
 
     def listening(self, channel: JoinedChannel) -> None:
         self._writer.present(self._network.name, channel.name, self.session.nick, channel.joined_at)
+        self._gap_filler.start(channel)
 
     def left(self, channel: JoinedChannel, at: float) -> None:
         self._absent(channel, at)
@@ -160,6 +166,9 @@ class SessionHandler:
         if speaker and self._is_command(channel, line):
             self._responder.answer(speaker, None, line)  # Nothing of it may reach the channel.
 
+    def redacted(self, channel: JoinedChannel, msgid: str) -> None:
+        self._writer.redact(self._network.name, channel.name, msgid)
+
     def whispered(self, speaker: User, text: str, at: float) -> None:
         if not self._ignores(speaker) and self._host.is_command(
             self._network.name, None, text, self.session.nick
@@ -191,9 +200,9 @@ class SessionHandler:
         if line.relay or self.session.is_me(line.nick):
             return
         if line.kind is Kind.JOIN and channel.settings.greet:
-            self._responder.volunteer(self._host.greeting, speaker, channel, line)
+            self._responder.greet(speaker, channel, line)
         elif line.kind is Kind.MESSAGE and channel.settings.hint_similar:
-            self._responder.volunteer(self._host.hint, speaker, channel, line)
+            self._responder.hint(speaker, channel, line)
 
     def _absent(self, channel: JoinedChannel, at: float) -> None:
         (self._last_closed.add if channel.closed else self._last_closed.discard)(channel.name)

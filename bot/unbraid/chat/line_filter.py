@@ -20,7 +20,6 @@ from unbraid.text.relays import credit_speaker
 
 MAX_HELD = 10_000
 """How many of a channel's first lines may wait for its modes."""
-_SAID = SPOKEN | {Kind.NOTICE}
 
 
 class LineFilter:
@@ -68,6 +67,12 @@ class LineFilter:
             line = event_line(event, at, account, channel.closed)
             self._pass_on(channel, HeldLine(line, user, False, "time" in event.tags))
 
+    def redaction(self, channel: JoinedChannel, event: Event) -> None:
+        msgid = event.params[1]
+        if channel.held:
+            channel.held = [each for each in channel.held if each.line.msgid != msgid]
+        self._observer.redacted(channel, msgid)
+
     def replay(self, channel: JoinedChannel, event: Event) -> None:
         """Pass on an event from the channel's history. It says nothing of how things stand now."""
         stamp = stamp_of(event)
@@ -77,7 +82,9 @@ class LineFilter:
             event = retold_mode(event) or event
         at, account = min(stamp, self._clock.now()), event.tags.get("account") or None
         closed = channel.closed or channel.name in self._last_closed
-        if event.command == "MODE":
+        if event.command == "REDACT":
+            self.redaction(channel, event)
+        elif event.command == "MODE":
             # Whoever set it, this tells which of the lines around it were closed.
             line = event_line(event, at, account, closed)
             if channel.ignores(event.source):
@@ -101,7 +108,7 @@ class LineFilter:
         self._observer.listening(channel)
         for each in held:
             # History comes before the modes do. Without stamps it cannot be placed in time.
-            if each.stamped or HISTORY_MODE not in channel.modes or each.line.kind not in _SAID:
+            if each.stamped or HISTORY_MODE not in channel.modes or each.line.kind not in SPOKEN:
                 line = replace(each.line, closed=closed or (each.replayed and was_closed))
                 self._pass_on(channel, each._replace(line=line))
 
@@ -136,7 +143,9 @@ class LineFilter:
     def _may_be_muted(self, channel: JoinedChannel, line: Line) -> bool:
         """With +z, solanum gives operators the lines that it keeps from others, with no mark."""
         me, speaker = map(self._users.find, (self._membership.nick, line.relay or line.nick))
-        return line.kind in _SAID and channel.gets_muted_lines(me) and not channel.has_rank(speaker)
+        return (
+            line.kind in SPOKEN and channel.gets_muted_lines(me) and not channel.has_rank(speaker)
+        )
 
     def _is_about(self, channel: JoinedChannel, event: Event) -> bool:
         """Whether the event is whole and the channel's, and not for its operators alone."""

@@ -6,11 +6,11 @@ from unbraid.chat.wire import Event
 from unbraid.model import Kind, Line
 
 LEAST_PARAMS = {
-    **dict.fromkeys(["PRIVMSG", "NOTICE", "KICK", "TOPIC", "MODE"], 2),
+    **dict.fromkeys(["PRIVMSG", "NOTICE", "KICK", "TOPIC", "MODE", "REDACT"], 2),
     **dict.fromkeys(["JOIN", "PART", "NICK"], 1),
     "QUIT": 0,
 }
-"""The commands that stand for lines, and the fewest parameters that each makes sense with."""
+"""The commands that make or take back lines, and the fewest parameters that each needs."""
 _ACTION = "\x01ACTION "
 _RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:mode|channel modes): (.+)")
 

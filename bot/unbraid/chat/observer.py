@@ -38,5 +38,8 @@ class Observer(Protocol):
     def overheard(self, channel: JoinedChannel, line: Line, speaker: User | None) -> None:
         """The line may have reached only the channel's operators."""
 
+    def redacted(self, channel: JoinedChannel, msgid: str) -> None:
+        """A message was taken back."""
+
     def whispered(self, speaker: User, text: str, at: float) -> None:
         """Someone sent the bot a private message."""

@@ -7,7 +7,7 @@ from functools import partial
 
 from unbraid.chat.backend import Backend
 from unbraid.chat.joined_channel import JoinedChannel
-from unbraid.chat.outbox import Outbox
+from unbraid.chat.outbox import Outbox, Receipt
 from unbraid.chat.session import Session
 from unbraid.chat.users import User
 from unbraid.chat.wire import MAX_BYTES, one_line
@@ -20,6 +20,8 @@ _LONGEST_MASK = len(":!@ ") + 12 + 64
 _LONGEST_NICK = 32
 MAX_PENDING = 100
 """Requests that may wait for a thread at once."""
+MAX_GREETINGS, MAX_HINTS = 5000, 25
+"""Likewise for notices that nobody asked for. They use one thread, so answers never wait."""
 
 Job = Callable[[Request], Sequence[Message]]
 
@@ -35,27 +37,38 @@ class Responder:
         self._outbox = outbox
         self._backend = backend
         self._tasks: set[asyncio.Task[None]] = set()
+        self._unasked: set[asyncio.Task[None]] = set()
+        self._unasked_turn = asyncio.Lock()
         self._latest: dict[int, asyncio.Task[None]] = {}
 
     def answer(self, user: User, channel: JoinedChannel | None, line: Line) -> None:
         if len(self._tasks) < MAX_PENDING:
             request = self._request(user, channel, line)
             if self._backend.host.admit(request):
-                self._start(self._backend.host.answer, request, user, "PRIVMSG")
+                self._start(self._backend.host.answer, request, user)
 
-    def volunteer(self, job: Job, user: User, channel: JoinedChannel, line: Line) -> None:
-        """Send a notice that nobody asked for, unless that could crowd out answers."""
-        if len(self._tasks) < MAX_PENDING // 4:
-            self._start(job, self._request(user, channel, line), user, "NOTICE")
+    def greet(self, user: User, channel: JoinedChannel, line: Line) -> None:
+        """Tell a newcomer that the channel is logged, and the host whether that reached them."""
+        host, request = self._backend.host, self._request(user, channel, line)
+
+        def receipt(delivered: bool) -> None:
+            self._start_unasked(partial(host.note_greeting, delivered=delivered), request, user)
+
+        if len(self._unasked) < MAX_GREETINGS:
+            self._start_unasked(host.greeting, request, user, receipt)
+
+    def hint(self, user: User, channel: JoinedChannel, line: Line) -> None:
+        if len(self._unasked) < MAX_HINTS:
+            self._start_unasked(self._backend.host.hint, self._request(user, channel, line), user)
 
     def follow(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
         host = self._backend.host
         if user.found_here or user.key in self._latest or host.follows(user.key):
-            self._start(host.renamed, self._request(user, channel, line), user, "NOTICE")
+            self._start(host.renamed, self._request(user, channel, line), user)
 
     def close(self) -> None:
-        for task in self._tasks:
+        for task in self._tasks | self._unasked:
             task.cancel()
 
     def _request(self, user: User, channel: JoinedChannel | None, line: Line) -> Request:
@@ -85,13 +98,30 @@ class Responder:
             relayed=bool(line.relay),
         )
 
-    def _start(self, job: Job, request: Request, user: User, verb: str) -> None:
+    def _start(self, job: Job, request: Request, user: User) -> None:
         """Run the job in the pool, after that person's earlier ones, and send what it gives."""
         earlier = self._latest.get(user.key)
-        task = asyncio.create_task(self._run(job, request, user, verb, earlier))
+
+        async def run() -> None:
+            if earlier:
+                await earlier
+            await self._run(job, request, user, "PRIVMSG")
+
+        task = asyncio.create_task(run())
         self._tasks.add(task)
         self._latest[user.key] = task
         task.add_done_callback(partial(self._forget, user.key))
+
+    def _start_unasked(
+        self, job: Job, request: Request, user: User, receipt: Receipt | None = None
+    ) -> None:
+        async def run() -> None:
+            async with self._unasked_turn:
+                await self._run(job, request, user, "NOTICE", receipt)
+
+        task = asyncio.create_task(run())
+        self._unasked.add(task)
+        task.add_done_callback(self._unasked.discard)
 
     def _forget(self, key: int, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -104,10 +134,8 @@ class Responder:
         request: Request,
         user: User,
         verb: str,
-        earlier: asyncio.Task[None] | None,
+        receipt: Receipt | None = None,
     ) -> None:
-        if earlier:
-            await earlier
         try:
             messages = await asyncio.wrap_future(self._backend.pool.submit(job, request))
         except Exception:
@@ -118,7 +146,7 @@ class Responder:
         drafts = [partial(self._address, message, request, user, verb) for message in messages]
         # Only what goes to one place must keep its order, so a short answer can pass a long one.
         key = (user.key, verb, None if messages[0].private else request.channel)
-        if not self._outbox.put(key, drafts, unasked=verb == "NOTICE"):
+        if not self._outbox.put(key, drafts, unasked=verb == "NOTICE", receipt=receipt):
             log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
 
     def _address(self, message: Message, request: Request, user: User, verb: str) -> str | None:

@@ -90,6 +90,10 @@ class Session:
         elif self.is_me(event.params[0]):
             self.lines.private_message(event)
 
+    def _on_redact(self, event: Event) -> None:
+        if channel := self.membership.channel(event.params[0]):
+            self.lines.redaction(channel, event)
+
     # Comings and goings
 
     def _tick(self, event: Event) -> float:
@@ -264,6 +268,7 @@ _HANDLERS: dict[str, tuple[Callable[[Session, Event], None], int]] = {
     "NICK": (Session._on_nick, LEAST_PARAMS["NICK"]),
     "TOPIC": (Session._on_topic, LEAST_PARAMS["TOPIC"]),
     "MODE": (Session._on_mode, LEAST_PARAMS["MODE"]),
+    "REDACT": (Session._on_redact, LEAST_PARAMS["REDACT"]),
     "RENAME": (Session._on_rename, 2),
     "FAIL": (Session._on_fail, 4),
     "ACCOUNT": (Session._on_account, 1),

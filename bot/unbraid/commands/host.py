@@ -14,7 +14,7 @@ from unbraid.commands.delivery import page, private_reply
 from unbraid.commands.disclosure import real_name, retention
 from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import BUILT_IN, load_commands
-from unbraid.commands.notices import greeting, hint, may_be_question
+from unbraid.commands.notices import greeting, hint, is_newcomer, may_be_question, owe_greeting
 from unbraid.commands.own_lines import OwnLines, PrivacyRequests
 from unbraid.commands.parsing import parse_in_private
 from unbraid.commands.reply import Refusal, UsageError
@@ -102,9 +102,20 @@ class CommandHost:
         """For someone who has just joined: a notice of logging, if they are new."""
         with self._writer.caught_up(request.network, request.channel):
             # The archive never sees someone who opted out, so they would be new each time.
-            if self._privacy_requests.is_opted_out(request):
+            if self._privacy_requests.is_opted_out(request) or not is_newcomer(
+                self._archive, request
+            ):
                 return []
-            return private_reply(request, greeting(self._archive, self._settings, request))
+        self.note_greeting(request, delivered=False)
+        return private_reply(request, greeting(self._settings, request))
+
+    def note_greeting(self, request: Request, delivered: bool) -> list[Message]:
+        """Until their notice is delivered, they are a newcomer at each join. It says nothing."""
+        try:
+            self._writer.call(lambda: owe_greeting(self._archive, request, not delivered))
+        except ArchiveError as error:
+            log.warning("cannot note who was greeted: %s", error)
+        return []
 
     def follows(self, person: int) -> bool:
         """Whether this person opted out while the bot could see them. It returns at once."""

@@ -1,6 +1,6 @@
 """The two notices that an operator can have the bot send without being asked."""
 
-from unbraid.archive import Archive, Hit
+from unbraid.archive import Archive, ChannelName, Hit
 from unbraid.commands.context import Context
 from unbraid.commands.disclosure import choices, notice
 from unbraid.commands.request import Request
@@ -11,16 +11,28 @@ from unbraid.text.spans import Span
 _STRONG_COVERAGE = 0.6
 _SHORTEST_QUESTION = 15
 _QUOTED = 260
+_PATIENCE = 2.0
 
 
-def greeting(archive: Archive, settings: Settings, request: Request) -> str:
-    """Empty unless the archive has never seen them in the channel, so that they are told once."""
+def is_newcomer(archive: Archive, request: Request) -> bool:
+    """Whether the archive has never seen them in the channel, or their greeting never came."""
     channel, asker, before = request.channel or "", request.asker, Span(end=request.at)
     with archive.reader(request.network, channel, closed="all") as reader:
-        if reader.latest(before, nick=asker.nick):
-            return ""
-        if asker.account and reader.latest(before, account=asker.account):
-            return ""
+        by_account = asker.account and reader.latest(before, account=asker.account)
+        if not (by_account or reader.latest(before, nick=asker.nick)):
+            return True
+    with archive.reading() as store:
+        return store.channel(ChannelName(request.network, channel)).greetings.is_owed(asker.nick)
+
+
+def owe_greeting(archive: Archive, request: Request, owed: bool) -> None:
+    name = ChannelName(request.network, request.channel or "")
+    with archive.writing(_PATIENCE) as store:
+        store.channel(name, create=True).greetings.set_owed(request.asker.nick, owed)
+
+
+def greeting(settings: Settings, request: Request) -> str:
+    channel = request.channel or ""
     text = notice(channel, settings.channel(request.network, channel), settings.operator)
     return f"{text} {choices(request.bot_nick)}"
 

@@ -87,7 +87,10 @@ class Sandbox:
         self._record(nick, channel, "", Kind.JOIN)
         if not self.settings.channel(NETWORK, channel).greet:
             return []
-        return self.host.greeting(self.request(nick, "", channel))
+        request = self.request(nick, "", channel)
+        if notice := self.host.greeting(request):
+            self.host.note_greeting(request, delivered=True)
+        return notice
 
     def part(self, nick: str, channel: str = "") -> None:
         """Once they have left their last channel, whoever uses the nick is someone else."""

@@ -67,11 +67,16 @@ REFINING = [
     "CREATE INDEX days_unrefined ON days (channel, day) WHERE unrefined_from IS NOT NULL",
 ]
 
+GREETINGS = [
+    """CREATE TABLE ungreeted (channel INTEGER NOT NULL REFERENCES channels,
+        identity BLOB NOT NULL, PRIMARY KEY (channel, identity)) WITHOUT ROWID""",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
     database.create_function("strip_formatting", 1, strip_formatting)
     database.create_function("indexed_text", 1, indexed)
     database.create_function("row_of", 2, row_of)
-    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING):
+    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING, *GREETINGS):
         op.get_bind().exec_driver_sql(statement)

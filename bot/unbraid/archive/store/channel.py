@@ -6,6 +6,7 @@ from unbraid.archive.encoding import LATEST
 from unbraid.archive.schema import channels, lines, sequences
 from unbraid.archive.sql import by_name
 from unbraid.archive.store.corrections import Corrections
+from unbraid.archive.store.greetings import Greetings
 from unbraid.archive.store.lines import Lines
 from unbraid.archive.store.opt_outs import OptOuts
 from unbraid.archive.store.part import Part
@@ -34,6 +35,7 @@ class ChannelStore(Part):
         self.topics = Topics(connection, channel)
         self.corrections = Corrections(connection, channel)
         self.presence = Presence(connection, channel)
+        self.greetings = Greetings(connection, channel)
         self.refining = Refining(connection, channel)
 
     @property

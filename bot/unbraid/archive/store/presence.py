@@ -27,3 +27,7 @@ class Presence(Part):
 
     def prolong(self, stay: int, until: float) -> None:
         self._run(_PROLONG, {"stay": stay, "at": until})
+
+    def prolong_those_ending(self, at: float, until: float) -> None:
+        ours = update(stays).where(stays.c.channel == self._channel)
+        self._run(ours.where(stays.c.until == at).values(until=until))

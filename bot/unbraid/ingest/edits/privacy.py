@@ -8,7 +8,7 @@ from msgspec import Struct
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store
 from unbraid.archive.encoding import position_of
 from unbraid.archive.store.opt_outs import Erasure, OptOut, identity
-from unbraid.config import Settings, same_name
+from unbraid.config import Algorithms, Settings, same_name
 from unbraid.ingest.consent import checksum
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
@@ -81,12 +81,18 @@ class Privacy:
         with self._archive.writing() as store:
             channel = store.channel(ChannelName(self._network, name))
             entries = channel.lines.by_id(ids)
-            remove(channel, entries, self._settings.channel(self._network, name))
-            store.opt_outs(self._network).add_erasures(_erasure_of(e.line) for e in entries)
+            erase_lines(channel, entries, self._settings.channel(self._network, name))
         return len(entries)
 
     def _channels(self, store: Store) -> list[ChannelName]:
         return [name for name in store.catalog.channels() if same_name(name.network, self._network)]
+
+
+def erase_lines(channel: ChannelStore, entries: Sequence[Entry], algorithms: Algorithms) -> None:
+    """Remove single lines, and keep a later replay or import from bringing them back."""
+    if entries:
+        remove(channel, sorted(entries, key=lambda entry: entry.position), algorithms)
+        channel.opt_outs.add_erasures(_erasure_of(entry.line) for entry in entries)
 
 
 def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:

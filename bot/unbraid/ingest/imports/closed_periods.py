@@ -52,7 +52,7 @@ class ClosureTracker:
         if self._adrift or not self._modes - {_UNKNOWN}:
             return False
         # Where the bot was there itself, it asked the server.
-        visits = [position_of(stay.start) for stay in channel.presence.stays()]
+        visits = [position_of(stay.start) for stay in channel.presence.stays() if stay.nick]
         until = min((start for start in visits if start > self._position), default=LATEST)
         wrong = []
         page = channel.lines.after(self._position, _PAGE, until)

@@ -8,7 +8,9 @@ from msgspec import Struct
 from unbraid.archive import ChannelName, ChannelStore, Store
 from unbraid.archive.values import Stay
 from unbraid.config import ChannelDefaults
+from unbraid.ingest.edits.privacy import erase_lines
 from unbraid.ingest.imports.duplicates import Duplicates
+from unbraid.ingest.live.gaps import mark_filled
 from unbraid.ingest.recorder import Arrival, Recorder
 
 
@@ -26,7 +28,26 @@ class Presence(Struct, frozen=True):
     """The bot's nick; None once it has left."""
 
 
-Item = Heard | Presence
+class UnrecordedJoin(Struct, frozen=True):
+    """A join by a bot that was killed before it stored anything of the channel."""
+
+    at: float
+
+
+class Filled(Struct, frozen=True):
+    """A gap, or its later part, whose lines have all come from the server's history."""
+
+    start: float
+    end: float
+
+
+class Redaction(Struct, frozen=True):
+    """The server's word that a message was taken back."""
+
+    msgid: str
+
+
+Item = Heard | Presence | UnrecordedJoin | Filled | Redaction
 
 
 class _OpenStay(Struct, frozen=True):
@@ -63,9 +84,12 @@ class LiveChannel:
                 self._recorder.record(channel, heard)
                 if self._stay:
                     channel.presence.prolong(self._stay.id, heard[-1].line.at)
-            for item in run:
-                if isinstance(item, Presence):
-                    self._note(channel, item)
+            else:
+                self._write_notes(channel, run)
+
+    @property
+    def has_stay(self) -> bool:
+        return self._committed_stay is not None
 
     def committed(self) -> bool:
         """Returns whether lines were left untagged."""
@@ -90,6 +114,18 @@ class LiveChannel:
                 start, self._replay = index, Duplicates()
             self._replayed_until = item.line.at
         recorder.record(channel, heard[start:], self._replay)
+
+    def _write_notes(self, channel: ChannelStore, items: Sequence[Item]) -> None:
+        for item in items:
+            match item:
+                case Presence():
+                    self._note(channel, item)
+                case Filled(start, end):
+                    mark_filled(channel, start, end)
+                case UnrecordedJoin(at) if not channel.presence.stays():
+                    channel.presence.add(Stay("", at, at))  # A gap needs a stay before it.
+        if msgids := [item.msgid for item in items if isinstance(item, Redaction)]:
+            erase_lines(channel, channel.lines.by_msgid(msgids), self._settings)
 
     def _note(self, channel: ChannelStore, presence: Presence) -> None:
         if self._stay:

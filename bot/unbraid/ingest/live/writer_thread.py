@@ -1,6 +1,5 @@
 """The bot's one writing thread: it takes what the channels say and commits it in batches."""
 
-import hashlib
 import logging
 import threading
 import time
@@ -10,14 +9,22 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
 from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
-from unbraid.ingest.live.channel import Heard, Item, LiveChannel, Presence
+from unbraid.ingest.live.channel import (
+    Filled,
+    Heard,
+    Item,
+    LiveChannel,
+    Presence,
+    Redaction,
+    UnrecordedJoin,
+)
+from unbraid.ingest.live.claim import Claim
+from unbraid.ingest.live.gaps import Gap, gaps_to_fill
 from unbraid.ingest.live.maintenance import Maintenance
 from unbraid.ingest.live.queue import Backlog, Marks
 from unbraid.model import Line
@@ -46,7 +53,8 @@ _LAST_TRY = 60.0
 class WriterThread:
     """Queues what is heard, and makes every change to the archive on one thread of its own.
 
-    Any thread may call it. Only `call`, `close`, `caught_up`, `drain` and `scrub` wait.
+    Any thread may call it. Only `call`, `close`, `caught_up`, `drain`, `scrub` and `gaps_to_fill`
+    wait.
     """
 
     def __init__(self, archive: Archive, settings: Settings) -> None:
@@ -55,7 +63,7 @@ class WriterThread:
         self._archive, self._settings = archive, settings
         self._channels: dict[ChannelName, LiveChannel] = {}
         self._maintenance = Maintenance(archive, settings)
-        self._claims: list[FileLock] = []
+        self._claims: dict[ChannelName, Claim] = {}
         self._backlog = Backlog()
         self._jobs: deque[Callable[[], None]] = deque()
         self._answering = 0
@@ -67,17 +75,10 @@ class WriterThread:
     def claim(self, network: str, channel: str) -> None:
         """Check the channel's settings, and refuse if another bot is recording it here."""
         require_online(self._settings.channel(network, channel))
-        folder = self._archive.path.with_name(f"{self._archive.path.name}-locks")
-        folder.mkdir(mode=0o700, exist_ok=True)
-        name = hashlib.sha256(f"{network} {channel}".encode().lower()).hexdigest()[:24]
-        claim = FileLock(folder / name, thread_local=False)
-        try:
-            claim.acquire(blocking=False)
-        except Timeout:
-            raise UnbraidError(
-                f"another bot is already recording {channel} on {network} in {self._archive.path}"
-            ) from None
-        self._claims.append(claim)
+        name = ChannelName(network, channel)
+        claim = self._claims[name] = Claim(self._archive.path, name)
+        if at := claim.unrecorded_join():
+            self._put(network, channel, UnrecordedJoin(at))
 
     def start(self) -> None:
         self._thread.start()
@@ -88,7 +89,7 @@ class WriterThread:
         self._wake.set()
         if self._thread.is_alive():
             self._thread.join()
-        for claim in self._claims:
+        for claim in self._claims.values():
             claim.release()
         if self._backlog:
             raise UnbraidError(f"{len(self._backlog)} lines could not be stored: {self.trouble}")
@@ -98,6 +99,13 @@ class WriterThread:
     ) -> None:
         self._put(network, channel, Heard(line, command, replayed))
 
+    def redact(self, network: str, channel: str, msgid: str) -> None:
+        self._put(network, channel, Redaction(msgid))
+
+    def joined(self, network: str, channel: str, at: float) -> None:
+        """The bot is in the channel, though its lines may not be passed on yet."""
+        self._claims[ChannelName(network, channel)].note_join(at)
+
     def present(self, network: str, channel: str, nick: str, at: float) -> None:
         """The bot is in the channel, and has passed on all that was said up to `at`."""
         self._put(network, channel, Presence(at, nick))
@@ -105,6 +113,18 @@ class WriterThread:
     def absent(self, network: str, channel: str, at: float) -> None:
         """The bot has lost the channel. `at` is when it last knew itself to be there."""
         self._put(network, channel, Presence(at, None))
+
+    def filled(self, network: str, channel: str, start: float, end: float) -> None:
+        """All that was said from `start` up to the `end` of a gap has been passed on."""
+        self._put(network, channel, Filled(start, end))
+
+    def gaps_to_fill(self, network: str, channel: str) -> list[Gap] | None:
+        """None if the channel's lines so far are not stored within a moment."""
+        name = ChannelName(network, channel)
+        if not self._await(self._backlog.mark([name]), _PATIENCE):
+            return None
+        with self._archive.reading() as store:
+            return gaps_to_fill(store.channel(name))
 
     @property
     def waiting(self) -> int:
@@ -219,6 +239,10 @@ class WriterThread:
         for live in writing:
             if live.committed():
                 self._maintenance.ask_for_tags(live.name)
+            if live.has_stay and live.name in self._claims:
+                self._claims[live.name].join_is_recorded()
+            if any(isinstance(item, Redaction) for item in batch[live.name]):
+                self._maintenance.ask_for_scrub()
         self._backlog.remove({live.name: batch[live.name] for live in writing})
         self._report(None)
         return True
