@@ -14,10 +14,11 @@ class Terminal:
         self.archive = archive
 
     def run(self, *words, fails=False, input=None):
+        """With `fails` None, it may fail or not."""
         result = CliRunner().invoke(
             main, [*map(str, words), "--archive", self.archive], input, catch_exceptions=False
         )
-        assert (result.exit_code != 0) == fails, result.output
+        assert fails in (None, result.exit_code != 0), result.output
         return result.stderr if fails else result.stdout
 
     def rows(self, *words, **how):

@@ -1,16 +1,19 @@
 """Transactions on the archive's file, and what their failures mean."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from unbraid.errors import UnbraidError
 
+MINIMUM_SQLITE = (3, 35)
 QUERY_SECONDS = 5.0
 LOCK_SECONDS = 60.0
 _POLL_SECONDS = 0.004
@@ -29,7 +32,11 @@ class Connections:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._readers = _engine(lambda: _connect(path, "ro", QUERY_SECONDS))
+        self._readers = (
+            _engine(lambda: _connect(path, "ro", QUERY_SECONDS))
+            if os.access(path.parent, os.W_OK) or not path.exists()
+            else _engine(lambda: _connect_in_read_only_folder(path), pooled=False)
+        )
         self._writers = _engine(lambda: connect_to_write(path))
 
     @contextmanager
@@ -63,11 +70,25 @@ class Connections:
             yield connection
 
 
-def _engine(connect: Callable[[], sqlite3.Connection]) -> Engine:
+def _engine(connect: Callable[[], sqlite3.Connection], pooled: bool = True) -> Engine:
+    pool = {"poolclass": QueuePool, "pool_size": 0} if pooled else {"poolclass": NullPool}
     # Parameters are hidden, or chat would reach a log through an error message.
-    return create_engine(
-        "sqlite://", creator=connect, poolclass=QueuePool, pool_size=0, hide_parameters=True
-    )
+    return create_engine("sqlite://", creator=connect, hide_parameters=True, **pool)
+
+
+def require_recent_sqlite() -> None:
+    if sqlite3.sqlite_version_info < MINIMUM_SQLITE:
+        needed, found = (
+            ".".join(map(str, each)) for each in (MINIMUM_SQLITE, sqlite3.sqlite_version_info)
+        )
+        raise UnbraidError(f"unbraid needs SQLite {needed} or later, and this Python has {found}")
+
+
+def damage_in(database: sqlite3.Connection) -> list[str]:
+    """What SQLite finds wrong with the file's pages and indexes."""
+    report = (row for (row,) in database.execute("PRAGMA integrity_check"))
+    # Version 3.44 tries to write in order to check a full-text index, and reports that it may not.
+    return [row for row in report if row != "ok" and not row.endswith("a readonly database")]
 
 
 def driver_of(connection: Connection) -> sqlite3.Connection:
@@ -86,15 +107,24 @@ def connect_to_write(path: Path) -> sqlite3.Connection:
     return database
 
 
+def _connect_in_read_only_folder(path: Path) -> sqlite3.Connection:
+    """SQLite cannot make its lock file there. With no log, no program is writing just now."""
+    is_in_use = path.with_name(f"{path.name}-wal").exists()
+    return _connect(path, "ro" if is_in_use else "ro&immutable=1", QUERY_SECONDS)
+
+
 def _connect(path: Path, mode: str, timeout: float) -> sqlite3.Connection:
     # With no isolation level the driver leaves transactions to us, so DDL rolls back too.
-    return sqlite3.connect(
+    database = sqlite3.connect(
         f"{path.as_uri()}?mode={mode}",
         uri=True,
         timeout=timeout,
         isolation_level=None,
         check_same_thread=False,
     )
+    # One damaged byte must not make every line around it unreadable. `check` reports it.
+    database.text_factory = partial(str, encoding="utf-8", errors="replace")
+    return database
 
 
 def insist(database: sqlite3.Connection, statement: str, patience: float) -> None:
@@ -117,6 +147,8 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except Exception as error:
         cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's
+        if isinstance(cause, UnicodeDecodeError) and cause.object.startswith(b"malformed database"):
+            raise ArchiveError(f"{path} is damaged: its schema cannot be read") from None
         match getattr(cause, "sqlite_errorcode", None):
             case sqlite3.SQLITE_NOTADB:
                 raise UnbraidError(f"{path} is not an unbraid archive") from None
@@ -124,4 +156,6 @@ def explained(path: Path) -> Iterator[None]:
                 raise ArchiveError("that query takes too long; narrow it") from None
             case None | sqlite3.SQLITE_ERROR:
                 raise
+            case code if code & 0xFF == sqlite3.SQLITE_CORRUPT:
+                raise ArchiveError(f"{path} is damaged: {cause}") from None
         raise ArchiveError(f"{path}: {cause}") from None

@@ -1,5 +1,6 @@
 """Opening the archive, and its snapshots and transactions."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -14,11 +15,14 @@ from unbraid.archive.connections import (
     ArchiveError,
     Connections,
     connect_to_write,
+    damage_in,
     driver_of,
     explained,
     insist,
+    require_recent_sqlite,
 )
 from unbraid.archive.encoding import REVISION
+from unbraid.archive.new_file import new_file
 from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.read.visibility import ClosedPeriods
 from unbraid.archive.store import Store
@@ -36,6 +40,7 @@ class Archive:
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
         """Check the file, and migrate it if it is older. A refusal leaves it untouched."""
+        require_recent_sqlite()
         archive = cls(path.resolve())
         try:
             if create and not path.exists():
@@ -115,17 +120,27 @@ class Archive:
                 if time.monotonic() > deadline:
                     raise ArchiveError(f"{self.path}: another program is still reading old data")
 
-    def back_up(self, target: Path) -> None:
-        """Copy a consistent snapshot, while others go on writing."""
-        partial = target.with_name(f"{target.name}.partial")
-        try:
-            partial.unlink(missing_ok=True)
-            partial.touch(mode=0o600)
-            with self.connections.reading() as source, closing(sqlite3.connect(partial)) as copy:
-                driver_of(source).backup(copy)
-            partial.replace(target)
-        except OSError as error:
-            raise UnbraidError(f"cannot write {target}: {error.strerror}") from None
+    def back_up(self, target: Path, *, verify: bool = True) -> None:
+        """Copy a consistent snapshot, while others go on writing. A damaged copy is not kept."""
+        with new_file(target) as partial, closing(sqlite3.connect(partial)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF")
+            with self.connections.reading() as source:
+                upgrade.revision_of(source, self.path)  # The first read fixes the snapshot.
+                try:
+                    # In steps, between which Ctrl-C is heard.
+                    driver_of(source).backup(copy, pages=4096, progress=lambda *_: None)
+                except sqlite3.OperationalError as error:
+                    raise UnbraidError(f"cannot write {target}: {error}") from None
+                if verify:
+                    self._verify(copy)
+
+    def _verify(self, copy: sqlite3.Connection) -> None:
+        if faults := damage_in(copy):
+            raise ArchiveError(f"{self.path} is damaged, so no backup was made: {faults[0]}")
+        indexes = "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % fts5(%'"
+        for (name,) in copy.execute(indexes).fetchall():
+            copy.execute(f"INSERT INTO {name} ({name}) VALUES ('integrity-check')")
+        copy.rollback()
 
     def _prepare(self, create: bool) -> None:
         with self.connections.reading() as connection:
@@ -135,12 +150,17 @@ class Archive:
         if revision != REVISION:
             if revision:
                 upgrade.refuse_unknown(revision, self.path)
+                if not all(os.access(each, os.W_OK) for each in (self.path, self.path.parent)):
+                    raise UnbraidError(
+                        f"{self.path} has an older format and is read-only; "
+                        "copy it to where it can be upgraded"
+                    )
             else:
                 self.path.chmod(0o600)  # someone else may have made the empty file
             with explained(self.path), closing(connect_to_write(self.path)) as database:
                 insist(database, "PRAGMA journal_mode = WAL", LOCK_SECONDS)
             with self.connections.writing(LOCK_SECONDS) as connection:
                 if revision:
-                    self.back_up(upgrade.backup_path(self.path, revision))
+                    self.back_up(upgrade.backup_path(self.path, revision), verify=False)
                 upgrade.migrate(connection)
         upgrade.expire_backups(self.path)

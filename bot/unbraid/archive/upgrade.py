@@ -1,6 +1,7 @@
 """Creating an archive, and bringing an older one up to date."""
 
 import glob
+import os
 import time
 from pathlib import Path
 
@@ -52,5 +53,6 @@ def backup_path(path: Path, revision: str) -> Path:
 def expire_backups(path: Path) -> None:
     """A migration's backup would keep what is erased later, so it is not kept for long."""
     for backup in path.parent.glob(f"{glob.escape(path.name)}.format-*.backup"):
-        if backup.stat().st_mtime < time.time() - BACKUP_DAYS * 86_400:
+        is_old = backup.stat().st_mtime < time.time() - BACKUP_DAYS * 86_400
+        if is_old and os.access(path.parent, os.W_OK):
             backup.unlink(missing_ok=True)

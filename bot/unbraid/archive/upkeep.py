@@ -1,10 +1,11 @@
 """Keeping the file sound, and free of what was erased."""
 
+import os
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Boolean, Connection, LargeBinary, cast, exists, func, select, update
 
-from unbraid.archive.connections import LOCK_SECONDS, ArchiveError
+from unbraid.archive.connections import LOCK_SECONDS, ArchiveError, damage_in, driver_of
 from unbraid.archive.database import Archive
 from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
 from unbraid.archive.schema import channels, days, lines, threads, topics
@@ -36,20 +37,47 @@ def scrub(archive: Archive, patience: float = LOCK_SECONDS) -> None:
             connection.execute(update(channels).where(*unchanged).values(unscrubbed=False))
 
 
-def check(archive: Archive) -> list[str]:
-    """What is wrong with the archive; nothing if it is sound."""
+def damage(archive: Archive) -> list[str]:
+    """What is wrong with the file itself."""
     try:
         with archive.connections.reading() as connection:
-            report = connection.exec_driver_sql("PRAGMA integrity_check").scalars().all()
-            problems = [*report] if report != ["ok"] else list(_inconsistencies(connection))
-        with archive.connections.writing(LOCK_SECONDS) as connection:
-            ALL_LINES.verify(connection)
-            SOLVED_LINES.verify(connection)
+            return damage_in(driver_of(connection))
+    except ArchiveError as error:
+        return [str(error)]
+
+
+def check(archive: Archive) -> list[str]:
+    """What is wrong with the archive; nothing if it is sound."""
+    if problems := damage(archive):
+        return problems
+    try:
+        with archive.connections.reading() as connection:
+            problems = [*_invalid_text(connection), *_inconsistencies(connection)]
+        # The search index can be verified only by a statement that counts as a write.
+        if all(os.access(each, os.W_OK) for each in (archive.path, archive.path.parent)):
+            with archive.connections.writing(LOCK_SECONDS) as connection:
+                ALL_LINES.verify(connection)
+                SOLVED_LINES.verify(connection)
     except ArchiveError as error:
         return [str(error)]
     if needs_scrub(archive):
         problems.append("erased text may still be in the file: run `unbraid scrub`")
     return problems
+
+
+def _invalid_text(connection: Connection) -> Iterator[str]:
+    driver_of(connection).create_function("is_utf8", 1, _is_utf8, deterministic=True)
+    said = cast(lines.c.nick + " " + lines.c.text, LargeBinary)
+    is_invalid = ~func.is_utf8(said, type_=Boolean) | (func.typeof(lines.c.text) != "text")
+    if ids := connection.scalars(select(lines.c.id).where(is_invalid)).all():
+        yield (
+            f"{len(ids)} lines hold bytes that are not valid UTF-8, which show as \ufffd: "
+            f"to erase them, run `unbraid redact {' '.join(map(str, ids[:20]))}`"
+        )
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode("utf-8", "replace").encode() == data
 
 
 def _inconsistencies(connection: Connection) -> Iterator[str]:

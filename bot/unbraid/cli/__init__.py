@@ -6,6 +6,7 @@ Modules here import their heavy parts inside each command, so that `--help` stay
 import atexit
 import gc
 import os
+import sys
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -31,6 +32,14 @@ def _commands(module: str) -> list[click.Command]:
     return commands
 
 
+def _drop_unwritten_output() -> None:
+    """Python would try it again at exit, and print that error too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 class _Group(click.Group):
     """Imports only as many modules as it takes to find a command."""
 
@@ -51,7 +60,15 @@ class _Group(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()  # A full disk must fail here, and not at exit.
+            return result
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            _drop_unwritten_output()
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
         except UnbraidError as error:
             raise click.ClickException(str(error)) from None
         except UnicodeEncodeError as error:

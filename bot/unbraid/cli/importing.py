@@ -13,7 +13,7 @@ from unbraid.cli.options import (
     json_option,
     zone_option,
 )
-from unbraid.cli.scope import archive_option, progress_bar
+from unbraid.cli.scope import archive_option, blaming_damage, progress_bar
 from unbraid.cli.terminal import harmless, print_json
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def import_logs(
         if dry_run and not path.exists():
             path = Path(stack.enter_context(TemporaryDirectory()), path.name)
         archive = stack.enter_context(Archive.open(path, create=True))
+        stack.enter_context(blaming_damage(archive))
         hints = Hints(network, channel, zone, day, closed, encoding)
         job = FileImport(archive, settings, paths, hints, dry_run)
         with progress_bar("Importing", job.size) as advance:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -93,10 +94,35 @@ def with_archive(command: Command) -> Command:
         from unbraid.archive import Archive
 
         settings = config.load(config_path)
-        with Archive.open(archive_path or settings.archive) as archive:
+        with Archive.open(archive_path or settings.archive) as archive, blaming_damage(archive):
             command(Scope(archive, settings, network, channel), **rest)
 
     return scoped
+
+
+@contextmanager
+def blaming_damage(archive: "Archive") -> Iterator[None]:
+    """A damaged page can give a row of nonsense, which fails far from SQLite and in any way."""
+    try:
+        yield
+    except (UnbraidError, click.ClickException, click.Abort, OSError):
+        raise
+    except Exception:
+        from unbraid.archive import upkeep
+
+        if faults := upkeep.damage(archive):
+            raise UnbraidError(f"the archive is damaged: {faults[0]}") from None
+        raise
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Take a request to terminate as Ctrl-C is taken, so that a partial file is removed."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def with_network(command: Command) -> Command:

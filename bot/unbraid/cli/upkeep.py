@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from unbraid.cli.options import json_option
-from unbraid.cli.scope import Scope, with_archive, with_network
+from unbraid.cli.scope import Scope, stopping_cleanly, with_archive, with_network
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
 
@@ -20,7 +20,8 @@ def backup(scope: Scope, target: Path) -> None:
     """Copy the whole archive to a new file. The bot may keep running."""
     if target.exists():
         raise UnbraidError(f"{target} exists already")
-    scope.archive.back_up(target)
+    with stopping_cleanly():
+        scope.archive.back_up(target)
 
 
 @click.command()

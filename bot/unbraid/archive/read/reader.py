@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Row, and_, func, select, text
 
 from unbraid.archive.encoding import DAY, LATEST, seconds_of, storable
 from unbraid.archive.read import search
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from unbraid.archive.read.statistics import Statistics
 
 RECENT_LINES_OF_NICK = 2000
-_LONGEST_THREAD = 7 * DAY
+_USUAL_LIFE = 7 * DAY
+_LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
 _LONGEST_RENAMING = 10
 _STREAMED = 5000
 
@@ -159,8 +160,14 @@ class ChannelReader:
         else:
             # The index is in time order for each status, so each is read alone and then merged.
             active = (threads.c.channel == view.channel) & (threads.c.last_at >= start)
-            active &= threads.c.last_at <= min(end + _LONGEST_THREAD, LATEST)
-            parts = [active & (threads.c.status == status) for status in statuses]
+            cutoff = min(end + _USUAL_LIFE, LATEST)
+            usual = active & (threads.c.last_at <= cutoff)
+            parts = [usual & (threads.c.status == status) for status in statuses]
+            # The few that go on for longer have an index of their own.
+            lasting = and_(
+                threads.c.channel == view.channel, threads.c.last_at > cutoff, _LASTS_LONG
+            )
+            parts.append(lasting & unindexed(threads.c.status).in_(statuses))
         newest = (
             select(threads.c.last_at, threads.c.id)
             .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)

@@ -1,14 +1,14 @@
 """`unbraid export`."""
 
-import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from unbraid.cli.scope import Scope, with_scope, with_span
+from unbraid.cli.scope import Scope, stopping_cleanly, with_scope, with_span
 from unbraid.errors import UnbraidError
 
 if TYPE_CHECKING:
@@ -61,20 +61,26 @@ def export(
             out.flush()
 
 
-def _opened(path: Path | None) -> AbstractContextManager[TextIO]:
+@contextmanager
+def _opened(path: Path | None) -> Iterator[TextIO]:
     """A file is as private as the archive, and replaces none, as that might be the archive."""
+    from unbraid.archive.new_file import new_file
+
     if path is None or path == Path("-"):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        return nullcontext(sys.stdout)
+        yield sys.stdout
+        return
     if path.suffix == ".gz":
         raise UnbraidError("to compress an export, pipe it: unbraid export | gzip > FILE")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return open(
-            path, "x", encoding="utf-8", newline="", opener=lambda p, f: os.open(p, f, 0o600)
-        )
-    except OSError as error:
-        raise UnbraidError(f"cannot write {path}: {error.strerror}") from None
+    if path.exists():
+        raise UnbraidError(f"{path} exists already")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        stopping_cleanly(),
+        new_file(path) as partial,
+        partial.open("w", encoding="utf-8", newline="") as file,
+    ):
+        yield file
 
 
 COMMANDS = [export]
