@@ -55,9 +55,6 @@ class Soak:
         )
         self._spawn()
         self._await_return()
-        # A gap lies between two stays, so each channel's first must be on record before a fault.
-        self.send()
-        wait_until(lambda: self._stored_up_to() >= STEP - len(self.channels), PATIENCE)
 
     def send(self) -> None:
         """Send one step, without waiting for the archive."""

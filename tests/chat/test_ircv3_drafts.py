@@ -83,6 +83,7 @@ def test_words_said_again_in_a_gap_are_not_taken_for_the_stored_ones(ircd, serve
     say("anyone?")
     bot.await_text("anyone?")
     bot.close()
+    del ircd.history["#c"][-1]  # So that nothing else tells the two apart.
     ircd.clock = time.time
     say("did the nightly build pass?")
     return_and_fill(bot)
@@ -177,6 +178,12 @@ def test_someone_who_speaks_through_relaymsg_is_answered_in_the_channel(
     assert bob.message_from(NICK).params[0] == "#c"
     bot.await_text(command)
     assert bot.sql("SELECT nick, relay FROM lines WHERE relay NOT NULL") == [("zed/matrix", "ana")]
+
+
+def test_without_the_tag_a_nick_with_a_slash_is_relayed_unless_it_is_a_members():
+    scene = Scene().enter(names="ana/net")
+    scene.feed(":ana/net!u@h PRIVMSG #c :hi", ":zed/matrix!u@h PRIVMSG #c :hi")
+    assert [bool(line.relay) for line in scene.lines] == [False, True]
 
 
 def test_a_kill_before_the_first_commit_leaves_a_gap(server, bot, person):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.chat import servers
 from tests.chat.bots import NICK, ask, network
+from unbraid.chat import client
+from unbraid.chat.handler import SessionHandler
 from unbraid.testing.client import Client
 from unbraid.testing.server import wait_until
 
@@ -34,6 +36,20 @@ def test_when_znc_loses_the_network_there_is_a_gap_and_nobody_is_who_they_were(
     assert "both in" in ask(eve, NICK, "search #c vault")
     assert "no line" in ask(impostor, NICK, "forgetme")
     assert bot.sql("SELECT channel FROM channel_gaps") == [("#c",)]
+
+
+def test_zncs_own_pong_does_not_prove_that_the_bot_is_in_the_channel(znc, bot, monkeypatch):
+    monkeypatch.setattr(client, "HEARTBEAT", 0.2)
+    confirm, witnesses = SessionHandler.confirm, []
+
+    def watched(handler, at, witness=""):
+        confirm(handler, at, witness)
+        witnesses.append(witness)
+
+    monkeypatch.setattr(SessionHandler, "confirm", watched)
+    bot.configure(network(znc, password=LOGIN)).start().await_joins()
+    wait_until(lambda: len(witnesses) >= 4)
+    assert not bot.sql("SELECT 1 FROM stays WHERE until > start + 300000")
 
 
 def test_a_buffer_brings_its_closed_period_and_none_of_zncs_own_lines(ngircd, znc, bot, person):

@@ -15,7 +15,7 @@ from unbraid.chat.responder import Responder
 from unbraid.chat.session import MODES_TOKEN, WHOX_TOKEN, Session
 from unbraid.chat.users import User
 from unbraid.chat.wire import Event
-from unbraid.config import Network
+from unbraid.config import Channel, Network
 from unbraid.ingest.masks import Masks
 from unbraid.model import Kind, Line
 
@@ -84,6 +84,11 @@ class SessionHandler:
         elif event.command in _REFUSALS and len(event.params) >= 2:
             self.outbox.refused(event.params[1], retry=event.command in _TOO_MANY_TARGETS)
 
+    def join(self, channel: Channel) -> None:
+        self._writer.joining(self._network.name, channel.name, self.clock.now())
+        key = f" {channel.key.reveal()}" if channel.key else ""
+        self.outbox.send_now(f"JOIN {self.session.name_on_server(channel)}{key}")
+
     def confirm(self, at: float, witness: str = "") -> None:
         """The server named `witness` has shown that we have all that was said up to `at`."""
         at -= _ZNC_PATIENCE * (witness == _ZNC)
@@ -100,7 +105,7 @@ class SessionHandler:
         self.outbox.close()
 
     def joined(self, channel: JoinedChannel) -> None:
-        self._writer.joined(self._network.name, channel.name, channel.joined_at)
+        self._writer.joining(self._network.name, channel.name, channel.joined_at)
         self.outbox.send_now(f"MODE {channel.name_on_server}")
         loop = asyncio.get_running_loop()
         loop.call_later(MODES_DUE, self._ask_after_modes, channel)

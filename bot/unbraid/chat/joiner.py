@@ -116,8 +116,7 @@ class Joiner:
         self._retry_at[channel.name] = time.monotonic() + wait
         self._attempts[channel.name] += 1
         self._answered.clear()
-        key = f" {channel.key.reveal()}" if channel.key else ""
-        handler.outbox.send_now(f"JOIN {handler.session.name_on_server(channel)}{key}")
+        handler.join(channel)
         await _wait(self._answered, _ANSWER_TIMEOUT)
         # Most servers slow us themselves, so until one objects, each JOIN follows an answer.
         if handler.pace.has_flooded:

@@ -51,6 +51,9 @@ class LineFilter:
             at = self._clock.tick(stamp)
             if not channel.ignores(event.source):
                 line = spoken_line(event, speech, at, speaker.account, channel.closed)
+                # A bouncer may drop RELAYMSG's tag, but its nicks have a slash and never join.
+                if "/" in line.nick and not line.relay and speaker not in channel.members:
+                    line = replace(line, relay="RELAYMSG", account=None)
                 self._say(channel, event, line, speaker)
 
     def private_message(self, event: Event) -> None:

@@ -28,13 +28,12 @@ def speech_of(event: Event) -> tuple[Kind, str] | None:
 def spoken_line(
     event: Event, speech: tuple[Kind, str], at: float, account: str | None, closed: bool
 ) -> Line:
-    tags, nick = event.tags, event.nick
-    # RELAYMSG's nicks have a separator that no real one can, which shows even without the tag.
-    relay = tags.get("draft/relaymsg") or ("RELAYMSG" if "/" in nick else None)
+    tags = event.tags
+    relay = tags.get("draft/relaymsg") or None
     return Line(
         id=0,
         at=at,
-        nick=nick,
+        nick=event.nick,
         text=speech[1],
         kind=speech[0],
         account=None if relay else account,

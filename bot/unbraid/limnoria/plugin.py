@@ -58,7 +58,7 @@ class Unbraid(callbacks.Plugin):  # type: ignore[misc]
         if self._guest.is_command(network, msg.channel, msg.args[1], irc.nick):
             msg.tag("addressed", "")  # Or Limnoria would answer that it has no such command.
             return True
-        return bool(msg.channel)
+        return bool(msg.channel) or msg.nick == "*status"  # ZNC tells of a break in private.
 
     def _attend(self, irc: Any, network: config.Network) -> None:
         self._guest.connected(network, partial(_send, irc))
@@ -80,6 +80,7 @@ def _story_so_far(irc: Any) -> Iterator[str]:
         tokens.append(f"PREFIX=({''.join(ranks)}){''.join(ranks.values())}")
     yield f"CAP * ACK :{' '.join(state.capabilities_ack)}"
     yield f"001 {irc.nick}"
+    yield f"004 {irc.nick} {irc.server} {state.ircd} *"
     yield f"005 {irc.nick} {' '.join(tokens)}"
     for name, channel in state.channels.items():
         yield f":{irc.prefix} JOIN {name}"

@@ -45,7 +45,10 @@ class Duplicates:
         if self._twins:
             found = align(lines, [entry.line for entry in self._twins], self.offset)
             self.offset = self.offset if found.offset is None else found.offset
-            twins = {ours: self._twins[theirs] for ours, theirs in found.pairs.items()} | twins
+            alike = {ours: self._twins[theirs] for ours, theirs in found.pairs.items()}
+            # The same words under two of the server's ids were said twice.
+            alike = {n: e for n, e in alike.items() if not (lines[n].msgid and e.line.msgid)}
+            twins = alike | twins
             taken = {entry.line.id for entry in twins.values()}
             self._twins = [entry for entry in self._twins if entry.line.id not in taken]
         return twins

@@ -48,7 +48,7 @@ class Importer:
         `zone` is the one in which its stamps were read.
         """
         with self.writing(name) as (channel, recorder):
-            stays = channel.presence.stays()
+            stays = [stay for stay in channel.presence.stays() if stay.nick]
             zone_shift = ZoneShift(zone, channel.state().last_id)
         bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
         log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))

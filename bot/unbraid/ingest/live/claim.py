@@ -44,7 +44,8 @@ class Claim:
         except OSError as error:
             log.warning("cannot write %s: %s", self._join, error.strerror)
 
-    def join_is_recorded(self) -> None:
+    def forget_join(self) -> None:
+        """The archive has all that there is to know of it."""
         if not self._is_recorded:
             self._is_recorded = True
             self._join.unlink(missing_ok=True)

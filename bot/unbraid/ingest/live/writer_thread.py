@@ -90,6 +90,8 @@ class WriterThread:
         if self._thread.is_alive():
             self._thread.join()
         for claim in self._claims.values():
+            if not self._backlog:
+                claim.forget_join()
             claim.release()
         if self._backlog:
             raise UnbraidError(f"{len(self._backlog)} lines could not be stored: {self.trouble}")
@@ -102,8 +104,8 @@ class WriterThread:
     def redact(self, network: str, channel: str, msgid: str) -> None:
         self._put(network, channel, Redaction(msgid))
 
-    def joined(self, network: str, channel: str, at: float) -> None:
-        """The bot is in the channel, though its lines may not be passed on yet."""
+    def joining(self, network: str, channel: str, at: float) -> None:
+        """From now the bot may be in the channel, though none of its lines is passed on yet."""
         self._claims[ChannelName(network, channel)].note_join(at)
 
     def present(self, network: str, channel: str, nick: str, at: float) -> None:
@@ -240,7 +242,7 @@ class WriterThread:
             if live.committed():
                 self._maintenance.ask_for_tags(live.name)
             if live.has_stay and live.name in self._claims:
-                self._claims[live.name].join_is_recorded()
+                self._claims[live.name].forget_join()
             if any(isinstance(item, Redaction) for item in batch[live.name]):
                 self._maintenance.ask_for_scrub()
         self._backlog.remove({live.name: batch[live.name] for live in writing})
