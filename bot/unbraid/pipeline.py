@@ -2,6 +2,8 @@
 
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import Protocol
 
 from msgspec import Struct
@@ -61,7 +63,10 @@ class Pipeline:
         detectors = [registry.create("detector", name, options.get(name, {})) for name in names]
         self._topics = TopicTracker(detectors) if topics else None
         recall = past.thread_lines if past else None
-        self._digester = Digester(recall, **options.get("digest", {})) if digests else None
+        self._new_digester = partial(Digester, recall, **options.get("digest", {}))
+        self._digester = self._new_digester() if digests else None
+        self._thread_of: dict[int | None, int] = {}
+        """The recent lines' threads, kept once they may differ from what the tagger believes."""
         self._by_msgid: OrderedDict[str, Tag] = OrderedDict()
 
     @property
@@ -96,15 +101,24 @@ class Pipeline:
         self._remember(utterances, tags)
         self._leave_to_past()
 
+    def follow(self, threads: Mapping[int, int]) -> None:
+        """Go on from other threads than the tagger gave: by id, the last `HISTORY` lines' own.
+
+        The tagger still chooses each parent as before, and the line joins that parent's thread.
+        """
+        self._thread_of = dict(threads.items())
+        self._by_msgid.clear()
+        self._digester = self._digester and self._new_digester()
+
     def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:
         tags: list[Tag] = []
-        thread_of: dict[int | None, int] = {}
+        thread_of = self._thread_of
 
         def take(run: Sequence[Utterance], found: Sequence[Tag]) -> None:
+            if settled or thread_of:
+                found = [self._in_parents_thread(tag) for tag in found]
             self._remember(run, found)
             tags.extend(found)
-            if settled:
-                thread_of.update((tag.line, tag.thread) for tag in found)
 
         def guess_until(end: int) -> None:
             if run := utterances[len(tags) : end]:
@@ -116,12 +130,16 @@ class Pipeline:
                 guess_until(index)
                 if given := [*filter(None, (settled.get(line.id), self._as_reply(line)))]:
                     tag = max(given, key=lambda tag: tag.source)
-                    # Its parent may have just changed threads.
-                    tag = replace(tag, thread=thread_of.get(tag.parent, tag.thread))
-                    self._tagger.restore([utterance], [tag])
                     take([utterance], [tag])
+                    self._tagger.restore([utterance], tags[-1:])
         guess_until(len(utterances))
+        for old in list(islice(thread_of, max(0, len(thread_of) - HISTORY))):
+            del thread_of[old]
         return tags
+
+    def _in_parents_thread(self, tag: Tag) -> Tag:
+        thread = self._thread_of[tag.line] = self._thread_of.get(tag.parent, tag.thread)
+        return replace(tag, thread=thread)
 
     def _as_reply(self, line: Line) -> Tag | None:
         if not (msgid := line.reply_to):

@@ -73,6 +73,8 @@ def test_a_notice_is_threaded_found_and_erased_like_other_lines(old):
     upkeep.scrub(old)
 
 
-def test_every_day_awaits_refining(old):
+def test_every_line_awaits_refining(old):
     with old.reading() as snapshot:
-        assert len(snapshot.channel(HERE).refining.waiting()) == 2
+        waiting = snapshot.channel(HERE).refining.waiting()
+    [(spoken,)] = sql(old.path, "SELECT count(thread) FROM channel_lines")
+    assert waiting == [range(spoken)]

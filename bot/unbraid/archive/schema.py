@@ -72,6 +72,8 @@ threads = Table(
     Column("key", Json(tuple[int, ...])),
     Column("outcome", Integer),
     Column("feed", Boolean),
+    # Whether it was digested whole. Its title then stays until it is digested whole again.
+    Column("refined", Boolean),
 )
 
 topics = Table(
@@ -82,6 +84,8 @@ topics = Table(
     Column("at", Integer),
     Column("closed", Boolean),
     Column("title", Text),
+    # The refined thread that it is titled after, if any.
+    Column("thread", Integer),
 )
 
 # Running totals by UTC day, so that no calendar or statistic reads the lines themselves.
@@ -98,8 +102,15 @@ days = Table(
     Column("asked", Integer),
     Column("answered", Integer),
     Column("solved", Integer),
-    # The position from which the day's lines await refining, if any do.
-    Column("unrefined_from", Integer),
+)
+
+# The ranges of positions that await refining. A trigger gives a new channel one that never ends.
+unrefined = Table(
+    "unrefined",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("until", Integer),
 )
 
 # What the encoder made of a line: 384 signed bytes. A trigger deletes it with its line.

@@ -29,7 +29,7 @@ def title_of(lines: Sequence[Line], nicks: Iterable[str] = ()) -> str:
 
     `nicks` are other people whom the lines may mention, and whom a title must not.
     """
-    if lines and (announced := _announcement(lines[0])):
+    if lines and (announced := announcement(lines[0])):
         return announced
     arrivals = [Line(0, 0, nick, kind=Kind.JOIN) for nick in nicks]
     utterances = Listener().hear([*arrivals, *lines])
@@ -45,7 +45,7 @@ def _title(utterances: Sequence[Utterance]) -> str:
     return _shortened(headline(utterances)) or UNTITLED
 
 
-def _announcement(line: Line) -> str | None:
+def announcement(line: Line) -> str | None:
     """The title that the line gives to a new topic, if it announces one."""
     if line.kind is Kind.TOPIC:
         return _shortened(line.text) or None
@@ -92,7 +92,7 @@ class TopicTracker:
         done = spoken = 0
         for line in lines:
             is_spoken = line.kind in SPOKEN
-            title = None if is_spoken and line.text[:1] != "#" else _announcement(line)
+            title = None if is_spoken and line.text[:1] != "#" else announcement(line)
             if title or not self._begun:
                 self._detect(utterances[done:spoken], tags[done:spoken])
                 done = spoken
@@ -119,7 +119,7 @@ class TopicTracker:
         """Take in the recent past after a restart. `starts` are the ids that began topics."""
         for line in lines:
             if line.id in starts:
-                self._starts.append(_Start(self._heard, line, _announcement(line)))
+                self._starts.append(_Start(self._heard, line, announcement(line)))
             self._heard += line.kind in SPOKEN
         # Detectors never learn of announced topics while they run, so they do not here either.
         detected = {start.line.id for start in self._starts if not start.announced}

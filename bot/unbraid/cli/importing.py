@@ -62,6 +62,7 @@ def import_logs(
 
     from unbraid import config
     from unbraid.archive import Archive
+    from unbraid.ingest.edits.refine import awaiting, count_lines
     from unbraid.ingest.edits.retag import retag
     from unbraid.ingest.imports.files import FileImport, Hints
 
@@ -85,8 +86,11 @@ def import_logs(
         for name in [] if dry_run else job.channels:
             with progress_bar("Threading what was filled in", None) as advance:
                 retag(archive, name, settings, everything=False, progress=advance)
+        unrefined = 0 if dry_run or as_json else count_lines(awaiting(archive, settings))
     if not as_json and (len(reports) > 1 or dry_run):
         print(_total(reports) + (" Nothing was written." if dry_run else ""))
+    if unrefined and any(report.new for report in reports):
+        print(f"{unrefined:,} lines await refining: the bot does that, or run `unbraid refine`.")
     _fail_if_needed(reports)
 
 

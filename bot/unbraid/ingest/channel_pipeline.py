@@ -45,6 +45,8 @@ class ChannelPipeline:
         pipeline, self._pipeline = self._pipeline, None  # an exception leaves it half fed
         if pipeline is None or not self._continues(state, after, entries[0]):
             pipeline = self._restored(channel)
+        elif self.seen and self.seen.revision != state.revision:
+            pipeline.follow(channel.lines.threads_before(entries[0].position, HISTORY))
         settled = {entry.line.id: entry.tag for entry in entries if entry.tag}
         update = pipeline.feed([entry.line for entry in entries if not entry.command], settled)
         tags = {tag.line: tag for tag in update.tags}

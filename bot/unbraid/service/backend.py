@@ -9,6 +9,7 @@ from unbraid.chat.backend import Backend
 from unbraid.chat.server_notes import ServerNotes
 from unbraid.commands.host import CommandHost
 from unbraid.config import Network, Settings
+from unbraid.ingest.live.refining_thread import RefiningThread
 from unbraid.ingest.live.writer_thread import WriterThread
 
 _COMMAND_THREADS = 4
@@ -27,6 +28,9 @@ def open_backend(
                 writer.claim(network.name, channel.name)
         host = CommandHost(archive, writer, settings)
         writer.start()
+        refining = RefiningThread(archive, writer, settings)
+        refining.start()
+        stack.callback(refining.close)
         pool = ThreadPoolExecutor(_COMMAND_THREADS, "command")
         stack.callback(pool.shutdown, cancel_futures=True)
         yield Backend(writer, host, pool, ServerNotes.beside(archive.path))

@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,9 +15,11 @@ from unbraid.chat.login import secrets_of
 from unbraid.chat.server_notes import ServerNotes
 from unbraid.commands.disclosure import real_name, retention
 from unbraid.commands.loading import load_commands
-from unbraid.config import Channel, Network, Settings
+from unbraid.config import Channel, ChannelDefaults, Network, Settings
+from unbraid.encoder import EncoderUnavailableError, load_encoder
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
+from unbraid.ingest.edits.refine import awaiting, count_lines
 
 _LOW_SPACE = 100 * 2**20
 _LONGEST_REAL_NAME = 50
@@ -36,6 +39,7 @@ def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iter
     """`path` is where the settings came from, if it exists."""
     yield from _settings(settings, networks, path)
     yield from _archive(settings.archive)
+    yield _refining(settings, networks)
     for network in networks:
         yield from _network(network, ServerNotes.beside(settings.archive))
         for channel in network.channels:
@@ -80,6 +84,25 @@ def _archive(path: Path) -> Iterator[Finding]:
         yield Finding("warning", "archive", f"other users can read {path}: chmod 600 it")
     if (free := shutil.disk_usage(folder).free) < _LOW_SPACE:
         yield Finding("warning", "archive", f"only {free / 1e6:.0f} MB of disk is free")
+
+
+def _refining(settings: Settings, networks: Sequence[Network]) -> Finding:
+    """It downloads nothing."""
+    count = 0
+    with suppress(UnbraidError), Archive.open(settings.archive) as archive:
+        count = count_lines(awaiting(archive, settings))
+    channels: list[ChannelDefaults] = [each for network in networks for each in network.channels]
+    if not count and not any(each.refines for each in channels or [settings.defaults]):
+        return Finding("note", "refining", "the settings turn it off")
+    waiting = f"{count:,} lines await it" if count else "nothing awaits it"
+    try:
+        load_encoder(settings.encoder, download=False)
+    except EncoderUnavailableError as error:
+        if settings.encoder:
+            return Finding("warning", "refining", f"{waiting}; {error}")
+        download = "the bot, or `unbraid refine`, will download it from huggingface.co"
+        return Finding("note", "refining", f"{waiting}; {error}; {download}")
+    return Finding("ok", "refining", f"the sentence encoder is ready, and {waiting}")
 
 
 def _network(network: Network, notes: ServerNotes) -> Iterator[Finding]:

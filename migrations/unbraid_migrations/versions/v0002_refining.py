@@ -58,13 +58,23 @@ NOTICES = [
         END""",
 ]
 
+_ALL_TIME = f"-{2**63 - 1}, {2**63 - 1}"
 REFINING = [
     "CREATE TABLE vectors (id INTEGER PRIMARY KEY REFERENCES lines, vector BLOB NOT NULL)",
     """CREATE TRIGGER vector_removed AFTER DELETE ON lines
         BEGIN DELETE FROM vectors WHERE id = old.id; END""",
-    "ALTER TABLE days ADD COLUMN unrefined_from INTEGER",
-    "UPDATE days SET unrefined_from = day * 86400000000000 WHERE lines > 0",
-    "CREATE INDEX days_unrefined ON days (channel, day) WHERE unrefined_from IS NOT NULL",
+    """CREATE TABLE unrefined (
+        channel INTEGER NOT NULL REFERENCES channels,
+        start INTEGER NOT NULL,
+        until INTEGER NOT NULL,
+        PRIMARY KEY (channel, start)
+    ) WITHOUT ROWID""",
+    f"INSERT INTO unrefined SELECT id, {_ALL_TIME} FROM channels",
+    f"""CREATE TRIGGER channel_added AFTER INSERT ON channels
+        BEGIN INSERT INTO unrefined VALUES (new.id, {_ALL_TIME}); END""",
+    "ALTER TABLE threads ADD COLUMN refined INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE topics ADD COLUMN thread INTEGER",
+    "CREATE INDEX topics_by_thread ON topics (thread) WHERE thread IS NOT NULL",
 ]
 
 GREETINGS = [

@@ -1,9 +1,10 @@
 """The archive as `ingest` sees it. It hides nothing: users read through `archive.read`."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.read.visibility import ClosedPeriods, Visibility
+from unbraid.archive.schema import channels, sequences
 from unbraid.archive.store.catalog import Catalog
 from unbraid.archive.store.channel import ChannelStore
 from unbraid.archive.store.opt_outs import OptOuts
@@ -40,6 +41,11 @@ class Store:
         channel = self.catalog.find_channel(name)
         view = Visibility(self._connection, channel, closed, horizon, last_open)
         return ChannelReader(name, view)
+
+    def version(self) -> object:
+        """Differs whenever a line has been added to any channel, or anything has been changed."""
+        last_id = select(sequences.c.seq).scalar_subquery()
+        return self._connection.execute(select(func.total(channels.c.revision), last_id)).one()
 
     def roll_back(self) -> None:
         """End the transaction, keeping nothing."""

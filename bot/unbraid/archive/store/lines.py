@@ -25,7 +25,7 @@ from unbraid.archive.rows import entry_of, line_columns, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, solutions, tombstones
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
-from unbraid.archive.store.refining import earliest
+from unbraid.archive.store.refining import Refining
 from unbraid.archive.values import Entry
 from unbraid.model import SPOKEN, Kind, Line, Source, Tag
 
@@ -44,7 +44,6 @@ _COUNT_DAY = _day.on_conflict_do_update(
         "first_id": func.min(days.c.first_id, _day.excluded.first_id),
         "last_id": func.max(days.c.last_id, _day.excluded.last_id),
         "last_at": func.max(days.c.last_at, _day.excluded.last_at),
-        "unrefined_from": earliest(days.c.unrefined_from, _day.excluded.unrefined_from),
     }
 )
 
@@ -95,6 +94,13 @@ class Lines(Part):
     def first_untagged(self, after: int = -LATEST) -> Entry | None:
         return next(iter(self._ours(lines.c.at > after, UNTAGGED, limit=1)), None)
 
+    def threads_before(self, position: int, limit: int) -> dict[int, int]:
+        """By id and in order, the threads of the last tagged lines before this position."""
+        those = (lines.c.channel == self._channel, lines.c.at < position)
+        chosen = select(lines.c.id, lines.c.thread).where(*those, unindexed(lines.c.thread) > 0)
+        rows = self._run(chosen.order_by(lines.c.at.desc()).limit(limit)).all()
+        return {row.id: row.thread for row in reversed(rows)}
+
     def positions(self, first: int, last: int) -> set[int]:
         those = (lines.c.channel == self._channel, lines.c.at.between(first, last))
         return set(self._run(select(lines.c.at).where(*those)).scalars().all())
@@ -125,7 +131,7 @@ class Lines(Part):
         self._run(update(sequences).values(seq=func.max(sequences.c.seq, last_id)))
 
     def add(self, entries: Sequence[Entry]) -> None:
-        """Store, index and count lines, given in order. The spoken ones then await refining."""
+        """Store, index and count lines, given in order."""
         self._run_for_each(_ADD, [line_columns(self._channel, entry) for entry in entries])
         ALL_LINES.add(self._connection, self._channel, (e.line for e in entries if e.threadable))
         runs = groupby(entries, lambda entry: (entry.position // DAY, entry.line.closed))
@@ -144,11 +150,16 @@ class Lines(Part):
         """Store these lines in place of those. Their threads must then be rethreaded."""
         self._delete(entries)
         self.add([replace(entry, line=line) for entry, line in zip(entries, new, strict=True)])
+        refining = Refining(self._connection, self._channel)
+        refining.request(entries[0].position, entries[-1].position + 1)
 
     def remove(self, entries: Sequence[Entry]) -> None:
         """Delete lines. Their threads must then be rethreaded, and the file scrubbed."""
         self._delete(entries)
         self._run(update(channels).where(channels.c.id == self._channel).values(unscrubbed=True))
+        # If they were the last, then lines may yet be appended where they stood.
+        last = self.before(LATEST, 1)
+        Refining(self._connection, self._channel).request(last[0].position + 1 if last else -LATEST)
 
     def add_tombstones(self, heirs: Mapping[int, int | None]) -> None:
         rows = [{"id": id_, "channel": self._channel, "heir": heir} for id_, heir in heirs.items()]
@@ -173,7 +184,6 @@ class Lines(Part):
             "first_id": min(ids),
             "last_id": max(ids),
             "last_at": run[-1].position,
-            "unrefined_from": next((entry.position for entry in run if entry.threadable), None),
         }
 
     def _ours(

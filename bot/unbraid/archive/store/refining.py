@@ -1,37 +1,56 @@
-"""What awaits refining in a channel, and the vectors of the lines that have been refined."""
+"""What awaits refining in a channel, and the vectors of the lines that the refiner has read."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import delete, exists, func, insert, select
 
-from unbraid.archive.encoding import DAY
-from unbraid.archive.schema import days, vectors
+from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.schema import days, lines, unrefined, vectors
 from unbraid.archive.sql import among
 from unbraid.archive.store.part import Part
-
-
-def earliest(one: ColumnElement[Any], other: ColumnElement[Any]) -> ColumnElement[Any]:
-    """The lower of two positions, either of which may be null."""
-    return func.coalesce(func.min(one, other), one, other)
+from unbraid.model import SPOKEN
 
 
 class Refining(Part):
-    """Each day has a position from which its lines await refining. Adding lines sets it."""
+    """Keeps the ranges of positions that await refining.
 
-    def waiting(self) -> list[int]:
-        """For each day with lines that await refining, where they start; the newest day first."""
-        first = func.min(days.c.unrefined_from)
-        those = (days.c.channel == self._channel, days.c.unrefined_from.is_not(None))
-        chosen = select(first).where(*those).group_by(days.c.day).order_by(days.c.day.desc())
-        return list(self._run(chosen).scalars())
+    The last range never ends, so a line that is appended awaits refining with nothing written.
+    A line's number is how many of the channel's spoken lines come before it.
+    """
 
-    def request(self, first: int, last: int) -> None:
-        """Have the lines at these positions and between them refined again."""
-        start = earliest(days.c.unrefined_from, func.max(days.c.day * DAY, first))
-        those = (days.c.day.between(first // DAY, last // DAY), days.c.last_at >= first)
-        requested = update(days).where(days.c.channel == self._channel, *those)
-        self._run(requested.values(unrefined_from=start))
+    def waiting(self) -> list[range]:
+        """The numbers of the lines that await refining, in order."""
+        chosen = select(unrefined).where(unrefined.c.channel == self._channel)
+        rows = self._run(chosen.order_by(unrefined.c.start)).all()
+        numbers = (range(self._number_at(row.start), self._number_at(row.until)) for row in rows)
+        return [each for each in numbers if each]
+
+    def position_of(self, number: int) -> int | None:
+        """Where the line with this number is, if there are so many."""
+        total = func.sum(func.sum(days.c.lines)).over(order_by=days.c.day)
+        by_day = select(days.c.day, total.label("total"), func.sum(days.c.lines).label("own"))
+        totals = by_day.where(days.c.channel == self._channel).group_by(days.c.day).subquery()
+        reached = select(totals).where(totals.c.total > number).order_by(totals.c.day).limit(1)
+        if (day := self._run(reached).first()) is None:
+            return None
+        spoken = (lines.c.channel == self._channel, lines.c.kind.in_(SPOKEN))
+        chosen = select(lines.c.at).where(*spoken, lines.c.at >= day.day * DAY).order_by(lines.c.at)
+        return self._run(chosen.offset(number - (day.total - day.own)).limit(1)).scalar()
+
+    def request(self, start: int, until: int = LATEST) -> None:
+        """Have the lines from one position up to another refined again."""
+        touching = self._take(start, until)
+        self._add(min([start, *touching]), max([until, *touching]))
+
+    def finish(self, start: int, until: int) -> None:
+        """Record that the lines from one position up to another are refined."""
+        touching = self._take(start, until)
+        self._add(min([start, *touching]), start)
+        self._add(until, max([until, *touching]))
+        inside = (lines.c.at >= unrefined.c.start, lines.c.at < unrefined.c.until)
+        emptied = ~exists().where(lines.c.channel == self._channel, *inside)
+        ours = (unrefined.c.channel == self._channel, unrefined.c.until < LATEST)
+        self._run(delete(unrefined).where(*ours, emptied))
 
     def vectors(self, ids: Iterable[int]) -> dict[int, bytes]:
         rows = self._run(select(vectors).where(among(vectors.c.id, ids)))
@@ -40,3 +59,25 @@ class Refining(Part):
     def add_vectors(self, by_line: Mapping[int, bytes]) -> None:
         rows = [{"id": line, "vector": vector} for line, vector in by_line.items()]
         self._run_for_each(insert(vectors).prefix_with("OR REPLACE"), rows)
+
+    def _number_at(self, position: int) -> int:
+        day = position // DAY
+        earlier_days = (days.c.channel == self._channel, days.c.day < day)
+        that_day = (lines.c.at >= max(day * DAY, -LATEST), lines.c.at < position)
+        spoken = (lines.c.channel == self._channel, lines.c.kind.in_(SPOKEN))
+        counts = (
+            select(func.total(days.c.lines)).where(*earlier_days),
+            select(func.count()).where(*spoken, *that_day),
+        )
+        return sum(int(self._run(count).scalar_one()) for count in counts)
+
+    def _take(self, start: int, until: int) -> list[int]:
+        """Delete the ranges that touch this one, and return all their ends."""
+        touching = (unrefined.c.start <= until, unrefined.c.until >= start)
+        taken = delete(unrefined).where(unrefined.c.channel == self._channel, *touching)
+        rows = self._run(taken.returning(unrefined.c.start, unrefined.c.until))
+        return [end for row in rows for end in row]
+
+    def _add(self, start: int, until: int) -> None:
+        if start < until:
+            self._run(insert(unrefined).values(channel=self._channel, start=start, until=until))

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from unbraid.archive.fulltext import SOLVED_LINES
 from unbraid.archive.rows import entry_of
 from unbraid.archive.schema import lines, solutions, threads
-from unbraid.archive.sql import among
+from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Entry
 from unbraid.model import Digest, Status
@@ -20,17 +20,17 @@ _FROM_FIRST_LINE = {
 }
 # `OR IGNORE` passes over a thread whose first line is gone.
 _new = insert(threads).prefix_with("OR IGNORE").values(_FROM_FIRST_LINE)
-_DECIDED = {
+_KEPT = {
     "status": threads.c.settled,
-    "title": threads.c.retitled,
+    "title": threads.c.retitled | threads.c.refined,
     "answer": threads.c.settled & (threads.c.status < Status.ANSWERED),
 }
-"""When each of these columns is people's to set, and no digest's."""
+"""When each of these columns is not for a live digest to change."""
 
 
 def _updated(name: str) -> ColumnElement[object]:
     new = _new.excluded[name]
-    return case((_DECIDED[name], threads.c[name]), else_=new) if name in _DECIDED else new
+    return case((_KEPT[name], threads.c[name]), else_=new) if name in _KEPT else new
 
 
 _SAVE = _new.on_conflict_do_update(
@@ -47,6 +47,21 @@ class Threads(Part):
         self._run_for_each(_SAVE, [asdict(d) | {"last_at": last_at[d.thread]} for d in digests])
         if solved := [digest.thread for digest in digests if digest.status is Status.SOLVED]:
             self._index_solutions(solved)
+
+    def mark_refined(self, ids: Collection[int]) -> None:
+        self._run(update(threads).where(among(threads.c.id, ids)).values(refined=True))
+
+    def refined_titles(self, start: int, until: int) -> dict[int, str]:
+        """By id, those of the refined threads with lines in this range, the main one first."""
+        inside = (lines.c.channel == self._channel, lines.c.at >= start, lines.c.at < until)
+        chosen = (
+            select(threads.c.id, threads.c.title)
+            .join_from(lines, threads, threads.c.id == unindexed(lines.c.thread))
+            .where(*inside, threads.c.refined)
+            .group_by(threads.c.id)
+            .order_by((func.count() * (1 + threads.c.worth)).desc(), threads.c.at)
+        )
+        return {row.id: row.title for row in self._run(chosen)}
 
     def question_of(self, thread: int) -> int | None:
         return self._run(select(threads.c.question).where(threads.c.id == thread)).scalar()

@@ -1,11 +1,12 @@
 """A channel's topics: one row for each, at the position of its first line."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.schema import lines, topics
+from unbraid.archive.sql import among
 from unbraid.archive.store.part import Part
 from unbraid.model import Topic
 
@@ -14,7 +15,9 @@ _new = insert(topics).from_select(
     [*_PLACE, "title"],
     select(*lines.c[_PLACE], bindparam("heading")).where(lines.c.id == bindparam("first_line")),
 )
-_SAVE = _new.on_conflict_do_update(set_={"title": _new.excluded.title})
+_SAVE = _new.on_conflict_do_update(
+    set_={"title": _new.excluded.title}, where=topics.c.thread.is_(None)
+)
 
 
 class Topics(Part):
@@ -29,7 +32,17 @@ class Topics(Part):
         rows = self._run(select(topics).where(ours, reach).order_by(topics.c.at))
         return {row.id: row.at for row in rows}
 
+    def titled_after(self, threads: Collection[int]) -> list[int]:
+        """The positions of the topics that have their titles from these threads."""
+        return list(self._run(select(topics.c.at).where(among(topics.c.thread, threads))).scalars())
+
+    def retitle(self, start: int, title: str, thread: int | None) -> None:
+        """Title the topic at this position, after a thread or not."""
+        there = (topics.c.channel == self._channel, topics.c.at == start)
+        self._run(update(topics).where(*there).values(title=title, thread=thread))
+
     def save(self, found: Iterable[Topic]) -> None:
+        """A topic that is titled after a thread keeps that title."""
         self._run_for_each(_SAVE, [{"first_line": t.first_line, "heading": t.title} for t in found])
 
     def drop(self, first: int, last: int) -> None:

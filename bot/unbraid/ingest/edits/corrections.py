@@ -100,8 +100,8 @@ class Editor:
             }
             threads = by_thread(channel.lines.by_id([correction.line]))
             rethread(channel, self._algorithms, links, threads=threads, undoing=True)
-            if freed := channel.lines.by_id(links):
-                channel.refining.request(freed[0].position, freed[-1].position)
+            if freed := channel.lines.by_id([correction.line, *links]):
+                channel.refining.request(freed[0].position, freed[-1].position + 1)
             return correction
 
     def _decide(self, action: str, line: int, value: str) -> int:

@@ -64,7 +64,7 @@ class Retagger:
         except Exception:
             self._skip_towards_fault(old)
             return True
-        self._position = old[-1].position
+        start, self._position = self._position + 1, old[-1].position
         self._stride = min(HISTORY, 2 * self._stride)
         self.lines_done += len(old)
         stored = {entry.line.id: Link.of(entry.tag) for entry in old if entry.tag}
@@ -77,7 +77,7 @@ class Retagger:
         rethread(channel, self._algorithms, links, threads=set(started))
         channel.topics.drop(old[0].position, old[-1].position)
         channel.topics.save(update.topics)
-        channel.refining.request(old[0].position, old[-1].position)
+        channel.refining.request(start, self._position + 1)
         self._pipeline.seen = channel.state()
         return True
 
@@ -102,6 +102,9 @@ def retag(
     algorithms = settings.channel(name.network, name.channel)
     require_online(algorithms)
     retagger = Retagger(algorithms, everything)
+    if everything and not algorithms.refines:
+        with archive.writing() as store:
+            store.channel(name).lines.release_refined()
     while True:
         with archive.writing() as store:
             if not retagger.step(store.channel(name, create=True)):

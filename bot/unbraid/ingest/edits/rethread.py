@@ -1,19 +1,25 @@
-"""The one way in which stored lines change threads. Corrections, retagging and erasure use it."""
+"""The one way in which stored lines change threads. Corrections, the models and erasure use it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.values import Correction, Placement
 from unbraid.config import Algorithms
-from unbraid.digest import digest_of
+from unbraid.encoder import WIDTH, Vectors
 from unbraid.ingest.channel_pipeline import have_same_audience, lines_and_tags
-from unbraid.model import Source, Status, Tag
+from unbraid.ingest.edits.topics import follow_threads
+from unbraid.model import Digest, Source, Status, Tag
+from unbraid.whole_log import digest_thread
 
 RETITLE, SETTLE = "retitle", "settle"
+
+Members = tuple[Entry, ...]
+"""A thread's lines, in order."""
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -36,27 +42,50 @@ def rethread(
     *,
     threads: Collection[int] = (),
     undoing: bool = False,
+    digests: Mapping[Members, Digest] | None = None,
 ) -> None:
-    """Give lines new parents, and bring their threads, digests and the revision in step.
+    """Give lines new parents, and bring their threads, digests, topics and the revision in step.
 
     Replies follow their parents. A link from a weaker source than the stored one is passed over,
-    unless a person is `undoing`. `threads` are those whose lines were removed or rewritten.
+    unless a person is `undoing`. `threads` are digested again even if no line of theirs moves.
+
+    The refiner brings `digests` that it made of a `preview`. Live pipelines then only follow the
+    new threads, where after any other change they replay their history.
     """
-    named = channel.lines.by_id({*links, *(link.parent for link in links.values())})
-    untagged = [entry for entry in named if entry.tag is None and entry.line.id in links]
-    stored = channel.lines.in_threads({*threads, *by_thread(named)})
-    old = sorted(stored + untagged, key=lambda entry: entry.position)
-    new = _relinked(channel, old, links, undoing)
+    old, new, outdated = _work_out(channel, links, threads, undoing)
     pairs = [(was.tag, tag_of(now)) for was, now in zip(old, new, strict=True)]
-    changed = [(was, now) for was, now in pairs if was != now]
-    outdated = {*threads, *(tag.thread for pair in changed for tag in pair if tag)}
-    channel.lines.set_tags(now for _, now in changed)
+    channel.lines.set_tags(now for was, now in pairs if was != now)
+    remade = _members(new, outdated)
+    vectors = channel.refining.vectors(entry.line.id for each in remade for entry in each)
+    known = digests or {}
+    made = [known.get(each) or digest_members(each, vectors, algorithms) for each in remade]
     channel.threads.drop(outdated)
-    members = [each for thread, each in by_thread(new).items() if thread in outdated]
-    options = algorithms.options.get("digest", {})
-    channel.threads.save([digest_of(*lines_and_tags(each), **options) for each in members], new)
+    channel.threads.save(made, new)
+    refined = [each for each in remade if _is_refined(each, vectors, algorithms)]
+    channel.threads.mark_refined([each[0].line.id for each in refined])
     _reapply_decisions(channel, outdated, pairs)
-    channel.revise(rewrite=True)
+    follow_threads(channel, outdated, [entry for each in refined for entry in each])
+    channel.revise(rewrite=digests is None)
+
+
+def preview(
+    channel: ChannelStore, links: Mapping[int, Link], threads: Collection[int]
+) -> list[Members]:
+    """The threads that `rethread` would digest. It writes nothing."""
+    _, new, outdated = _work_out(channel, links, threads, undoing=False)
+    return _members(new, outdated)
+
+
+def digest_members(
+    members: Members, vectors: Mapping[int, bytes], algorithms: Algorithms
+) -> Digest:
+    is_refined = _is_refined(members, vectors, algorithms)
+    rows = as_array([vectors[entry.line.id] for entry in members]) if is_refined else None
+    return digest_thread(*lines_and_tags(members), rows, algorithms)
+
+
+def as_array(vectors: Sequence[bytes]) -> Vectors:
+    return np.frombuffer(b"".join(vectors), np.int8).reshape(-1, WIDTH)
 
 
 def apply_decision(channel: ChannelStore, thread: int, correction: Correction) -> None:
@@ -78,6 +107,27 @@ def by_thread(entries: Iterable[Entry]) -> dict[int, list[Entry]]:
 def tag_of(entry: Entry) -> Tag:
     assert entry.tag is not None
     return entry.tag
+
+
+def _work_out(
+    channel: ChannelStore, links: Mapping[int, Link], threads: Collection[int], undoing: bool
+) -> tuple[list[Entry], list[Entry], set[int]]:
+    """The lines concerned as they are and as they will be, and the threads that change."""
+    named = channel.lines.by_id({*links, *(link.parent for link in links.values())})
+    untagged = [entry for entry in named if entry.tag is None and entry.line.id in links]
+    stored = channel.lines.in_threads({*threads, *by_thread(named)})
+    old = sorted(stored + untagged, key=lambda entry: entry.position)
+    new = _relinked(channel, old, links, undoing)
+    changed = (e for was, now in zip(old, new, strict=True) if was != now for e in (was, now))
+    return old, new, {*threads, *by_thread(changed)}
+
+
+def _members(entries: Sequence[Entry], threads: Collection[int]) -> list[Members]:
+    return [tuple(each) for thread, each in by_thread(entries).items() if thread in threads]
+
+
+def _is_refined(members: Members, vectors: Mapping[int, bytes], algorithms: Algorithms) -> bool:
+    return algorithms.refines and all(entry.line.id in vectors for entry in members)
 
 
 def _relinked(

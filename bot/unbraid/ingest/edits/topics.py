@@ -1,21 +1,55 @@
-"""Titling stored topics again after their lines have changed."""
+"""Titling stored topics again, after their lines or their threads have changed."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST
-from unbraid.boundaries.topics import TITLE_LINES, title_of
+from unbraid.boundaries.topics import TITLE_LINES, announcement, title_of
+from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Topic
 
 
 def retitle_topics(channel: ChannelStore, changed: Sequence[Entry]) -> None:
     """Title again, from what it now holds, each topic that these lines are or were in."""
     nicks = {entry.line.nick for entry in changed}  # or others' mentions of them become a title
-    starts = [*channel.topics.starts(changed[0].position, changed[-1].position).values(), LATEST]
-    for index in sorted({bisect_right(starts, entry.position) - 1 for entry in changed} - {-1}):
-        start, end = starts[index], starts[index + 1]
+    for start, end in _topics_holding(channel, [entry.position for entry in changed]):
         channel.topics.drop(start, start)
-        left = [e.line for e in channel.lines.after(start - 1, TITLE_LINES, end) if not e.command]
-        if left:
-            channel.topics.save([Topic(left[0].id, left[0].at, title_of(left, nicks))])
+        if left := _opening(channel, start, end, TITLE_LINES):
+            first, lines = left[0], [entry.line for entry in left]
+            channel.topics.save([Topic(first.line.id, first.line.at, title_of(lines, nicks))])
+            _title_after_main_thread(channel, first.position, end)
+
+
+def follow_threads(
+    channel: ChannelStore, changed: Collection[int], refined: Sequence[Entry]
+) -> None:
+    """Keep topics titled after their main threads, once these have `changed` or been `refined`."""
+    outdated = set(channel.topics.titled_after(changed))
+    for start, end in _topics_holding(channel, [*outdated, *(e.position for e in refined)]):
+        if not _title_after_main_thread(channel, start, end) and start in outdated:
+            lines = [entry.line for entry in _opening(channel, start, end, TITLE_LINES)]
+            channel.topics.retitle(start, title_of(lines), None)
+
+
+def _title_after_main_thread(channel: ChannelStore, start: int, end: int) -> bool:
+    """False if no refined thread there has a subject, or somebody announced the topic's title."""
+    if not any(announcement(entry.line) for entry in _opening(channel, start, end, 1)):
+        for thread, title in channel.threads.refined_titles(start, end).items():
+            if title != SMALL_TALK:
+                channel.topics.retitle(start, title, thread)
+                return True
+    return False
+
+
+def _topics_holding(channel: ChannelStore, positions: Sequence[int]) -> list[tuple[int, int]]:
+    """Where each starts and ends."""
+    if not positions:
+        return []
+    starts = [*channel.topics.starts(min(positions), max(positions)).values(), LATEST]
+    holding = {bisect_right(starts, position) - 1 for position in positions} - {-1}
+    return [(starts[index], starts[index + 1]) for index in sorted(holding)]
+
+
+def _opening(channel: ChannelStore, start: int, end: int, most: int) -> list[Entry]:
+    return [entry for entry in channel.lines.after(start - 1, most, end) if not entry.command]

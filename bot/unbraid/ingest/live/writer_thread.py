@@ -133,6 +133,11 @@ class WriterThread:
         return len(self._backlog)
 
     @property
+    def is_busy(self) -> bool:
+        """Whether lines are waiting or commands are being answered."""
+        return bool(self._backlog or self._answering)
+
+    @property
     def full(self) -> bool:
         return len(self._backlog) >= (HELD if self.trouble or self._maintenance.busy else BACKLOG)
 

@@ -1,0 +1,42 @@
+"""`unbraid refine`."""
+
+import click
+
+from unbraid.cli.run import start_logging
+from unbraid.cli.scope import Scope, progress_bar, with_scope
+from unbraid.cli.terminal import harmless
+
+
+@click.command()
+@with_scope
+def refine(scope: Scope) -> None:
+    """Take a second look at the threads that await it, on all cores.
+
+    It is safe to stop it: the next run, or the bot, goes on from there.
+    """
+    import logging
+
+    from unbraid.encoder import load_encoder
+    from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
+
+    names = scope.channels()
+
+    def lines_waiting() -> int:
+        waiting = awaiting(scope.archive, scope.settings)
+        return count_lines({name: waiting[name] for name in names if name in waiting})
+
+    if not (total := lines_waiting()):
+        off = [n.channel for n in names if not scope.settings.channel(n.network, n.channel).refines]
+        why = f" The settings turn it off for {', '.join(off)}." if off else ""
+        click.echo(harmless(f"Nothing awaits refining.{why}"))
+        return
+    start_logging(logging.WARNING)  # which announces a download
+    encoder = load_encoder(scope.settings.encoder)
+    with progress_bar("Refining", total) as advance:
+        refine_all(scope.archive, scope.settings, names, encoder, advance)
+    left = lines_waiting()
+    still = f" {left:,} that came or changed meanwhile still wait." if left else ""
+    click.echo(f"Refined {max(0, total - left):,} lines.{still}")
+
+
+COMMANDS = [refine]

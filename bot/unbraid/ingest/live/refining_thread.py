@@ -1,0 +1,131 @@
+"""The bot's background refining: new lines first, and then whatever else awaits it."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from unbraid.archive import Archive, ChannelName
+from unbraid.archive.connections import ArchiveError
+from unbraid.config import Settings
+from unbraid.encoder import Encoder, EncoderUnavailableError, load_encoder
+from unbraid.errors import UnbraidError
+from unbraid.ingest.edits.refine import (
+    ChannelRefiner,
+    Stopped,
+    awaiting,
+    count_lines,
+    stretches_of,
+)
+from unbraid.ingest.live.writer_thread import WriterThread
+
+log = logging.getLogger(__name__)
+
+FIRST_LOOK = 5.0
+PERIOD = 45.0
+"""The seconds between two looks at what awaits refining."""
+RETRY = 900.0
+"""The seconds after which the encoder, or a stretch that failed, is tried again."""
+_NEWEST = 2
+"""So many of each channel's stretches are done at every look, however long that takes."""
+_GIVE_WAY = 0.05
+_PATIENCE = 2.0
+_WORTH_TELLING = 5000
+
+
+class RefiningThread:
+    """Works stretches out on a thread of its own, and has the writer commit them."""
+
+    def __init__(self, archive: Archive, writer: WriterThread, settings: Settings) -> None:
+        self._archive, self._writer, self._settings = archive, writer, settings
+        self._closing = threading.Event()
+        self._failed_at: dict[tuple[ChannelName, int], float] = {}
+        self._idle_at: object = None
+        """The archive's version when nothing was left to do."""
+        self._told_of_backlog = False
+        self._thread = threading.Thread(target=self._run, name="refiner", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def close(self) -> None:
+        """The stretch in hand is given up, and stays on record as waiting."""
+        self._closing.set()
+        self._thread.join(_PATIENCE)  # A download cannot be interrupted.
+
+    def _run(self) -> None:
+        rest = FIRST_LOOK
+        while not self._closing.wait(rest):
+            next_look = time.monotonic() + PERIOD
+            try:
+                self._look(next_look)
+            except Stopped:
+                return
+            except EncoderUnavailableError as error:
+                log.warning("%s", error)
+                next_look += RETRY
+            except Exception as error:
+                _report("refining is put off", error)
+            rest = max(0, next_look - time.monotonic())
+
+    def _look(self, deadline: float) -> None:
+        with self._archive.reading() as store:
+            version = store.version()
+        if version == self._idle_at:
+            return
+        waiting = awaiting(self._archive, self._settings)
+        self._tell_of_backlog(count := count_lines(waiting))
+        if not waiting:
+            self._idle_at = version
+            return
+        try:
+            encoder = load_encoder(self._settings.encoder)
+        except EncoderUnavailableError as error:
+            raise EncoderUnavailableError(f"{count:,} lines await refining: {error}") from None
+        # Channels take turns, so that one's backlog does not hold up another's new lines.
+        turns = [
+            (rank, name, stretch)
+            for name, numbers in waiting.items()
+            for rank, stretch in enumerate(self._not_failed(name, stretches_of(numbers)))
+        ]
+        for rank, name, stretch in sorted(turns):
+            if rank >= _NEWEST and time.monotonic() > deadline:
+                return
+            self._refine(name, stretch, encoder)
+
+    def _refine(self, name: ChannelName, stretch: int, encoder: Encoder) -> None:
+        algorithms = self._settings.channel(name.network, name.channel)
+        try:
+            refiner = ChannelRefiner(self._archive, name, algorithms, encoder, self._give_way)
+            if refinement := refiner.work_out(stretch):
+                self._give_way()
+                self._writer.call(partial(refiner.commit, refinement, _PATIENCE))
+        except (Stopped, ArchiveError):
+            raise
+        except Exception as error:
+            _report(f"a stretch of {name.channel} cannot be refined", error)
+            self._failed_at[name, stretch] = time.monotonic()
+
+    def _not_failed(self, name: ChannelName, stretches: Sequence[int]) -> list[int]:
+        long_ago = time.monotonic() - RETRY
+        self._failed_at = {key: at for key, at in self._failed_at.items() if at > long_ago}
+        return [stretch for stretch in stretches if (name, stretch) not in self._failed_at]
+
+    def _give_way(self) -> None:
+        """Wait while lines are being written or commands answered."""
+        while self._writer.is_busy and not self._closing.wait(_GIVE_WAY):
+            pass
+        if self._closing.is_set():
+            raise Stopped
+
+    def _tell_of_backlog(self, count: int) -> None:
+        if count >= _WORTH_TELLING and not self._told_of_backlog:
+            log.info("%s lines await refining, which starts with the newest", f"{count:,}")
+        elif count < _WORTH_TELLING and self._told_of_backlog:
+            log.info("refining has caught up")
+        self._told_of_backlog = count >= _WORTH_TELLING
+
+
+def _report(what: str, error: Exception) -> None:
+    log.warning("%s: %s", what, error, exc_info=None if isinstance(error, UnbraidError) else error)
