@@ -159,7 +159,8 @@ def test_no_page_is_wider_than_a_small_phone(signed_in):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, address
     page.goto(HOSTILE_DAY)
-    assert page.locator("#l100 .text").bounding_box()["width"] > 190
+    usable = page.evaluate("document.documentElement.clientWidth")  # Firefox shows a scroll bar.
+    assert usable - page.locator("#l100 .text").bounding_box()["width"] < 130
 
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # Only it can be made dark.

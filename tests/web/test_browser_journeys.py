@@ -65,6 +65,7 @@ def odds_and_ends(archive):
         chat.at = NINE
         chat.settle(chat.say("pim", "new question?"), Status.OPEN)
         chat.say("builds", "the build passed", kind=Kind.NOTICE)
+        chat.say("wren", "", kind=Kind.JOIN)
     with Script(archive, "#endless", first=4000, step=120) as chat:
         for number in range(520):
             chat.say("pim", "two zebras" if number == 510 else "and on", 4000 if number else None)
@@ -252,7 +253,8 @@ def test_only_the_hours_with_lines_are_offered(page):
 
 def test_a_year_has_its_own_threads_and_all_of_its_open_questions(page):
     page.goto("/c/net/years")
-    follow(page, "6 March 2024: only notices or events")
+    expect(page.get_by_role("link", name="7 March 2024: only events")).to_be_visible()
+    follow(page, "6 March 2024: 1 message")
     expect(page.get_by_text("the build passed")).to_be_visible()
     page.goto("/c/net/years")
     years = page.get_by_role("navigation", name="Years").get_by_role("link")

@@ -18,7 +18,7 @@ _MOST_DAILY_BARS = 62
 class Cell(Struct, frozen=True):
     day: date
     lines: int | None
-    """0 for a day that has only notices or events, and None for one that has nothing."""
+    """0 for a day that has only events, such as joins, and None for one that has nothing."""
     shade: int
     """From 1 for the quietest quarter of the days with messages to 4 for the busiest."""
 
