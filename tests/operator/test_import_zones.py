@@ -40,3 +40,11 @@ def test_even_a_short_log_is_known_again_when_its_zone_is_added(terminal, tmp_pa
     terminal.run("import", log)
     assert "is --tz right?" in terminal.run("import", log, "--tz", "Europe/Berlin")
     assert sql(terminal.archive, COUNT) == [(2,)]
+
+
+def test_a_zone_that_explains_only_the_winter_doubles_no_summer_line(terminal, tmp_path):
+    start = datetime(2024, 10, 26, 22, tzinfo=UTC).timestamp()
+    lines = [line for line in chatter(300, start, pace=400) if line.kind == "message"]
+    log = logged(tmp_path / "#c.log", lines, "Europe/London")
+    terminal.run("import", log, "--tz", "Europe/London")
+    assert terminal.rows("import", log, "--tz", "Asia/Kolkata")[0]["new"] == 0

@@ -73,7 +73,10 @@ class ZoneShift:
         if self._shift or self._may_be_apart(channel, lines):
             first, last = _reach(lines)
             stored = _StoredTimes(self._older(channel.lines.after(first, None, last)))
-            shifts = self._without_zone(lines, stored) or self._by_stretch(lines, stored) or shifts
+            found = (self._by_stretch(lines, stored), self._without_zone(lines, stored))
+            if options := list(filter(None, found)):
+                shifts = max(options, key=lambda option: sum(map(stored.has, lines, option)))
+                self._shift = shifts[-1]
         self.found = next(filter(None, reversed(shifts)), self.found)
         pairs = zip(lines, shifts, strict=True)
         return [replace(line, at=line.at + shift) if shift else line for line, shift in pairs]
@@ -101,10 +104,7 @@ class ZoneShift:
         said = [pair for pair in zip(lines, shifts, strict=True) if pair[0].kind in SPOKEN]
         shifted = sum(stored.has(line, shift) for line, shift in said)
         unshifted = sum(stored.has(line, 0) for line, _ in said)
-        if shifted <= unshifted or shifted < _AGREEMENT * len(said):
-            return None
-        self._shift = shifts[-1]
-        return shifts
+        return shifts if shifted > unshifted and shifted >= _AGREEMENT * len(said) else None
 
     def _by_stretch(self, lines: Sequence[Line], stored: _StoredTimes) -> list[int] | None:
         """A shift for each line. It changes where summer time began or ended on one side."""
@@ -122,7 +122,6 @@ class ZoneShift:
             change = start + _likeliest_change(between, shift, stretch.shift, stored)
             shifts += [shift] * (change - len(shifts))
             shift, start = stretch.shift, stretch.indexes[-1] + 1
-        self._shift = shift
         return shifts + [shift] * (len(lines) - len(shifts))
 
 
