@@ -82,11 +82,16 @@ GREETINGS = [
         identity BLOB NOT NULL, PRIMARY KEY (channel, identity)) WITHOUT ROWID""",
 ]
 
+LONG_THREADS = [
+    """CREATE INDEX threads_lasting ON threads (channel, last_at)
+        WHERE last_at - at > 604800000000000""",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
     database.create_function("strip_formatting", 1, strip_formatting)
     database.create_function("indexed_text", 1, indexed)
     database.create_function("row_of", 2, row_of)
-    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING, *GREETINGS):
+    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING, *GREETINGS, *LONG_THREADS):
         op.get_bind().exec_driver_sql(statement)
