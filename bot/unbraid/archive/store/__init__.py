@@ -26,6 +26,10 @@ class Store:
         found = self.catalog.find_channel(name) or (self.catalog.add_channel(name) if create else 0)
         return ChannelStore(self._connection, found)
 
+    def channel_again(self, earlier: ChannelStore) -> ChannelStore:
+        """A channel from an earlier transaction, without looking its name up."""
+        return ChannelStore(self._connection, earlier.id)
+
     def opt_outs(self, network: str) -> OptOuts:
         if found := self.catalog.find_network(network):
             return OptOuts(self._connection, found)

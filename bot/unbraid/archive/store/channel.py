@@ -30,6 +30,7 @@ class ChannelStore(Part):
 
     def __init__(self, connection: Connection, channel: int) -> None:
         super().__init__(connection, channel)
+        self.id = channel
         self.lines = Lines(connection, channel)
         self.threads = Threads(connection, channel)
         self.topics = Topics(connection, channel)

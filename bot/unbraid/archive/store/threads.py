@@ -37,6 +37,14 @@ _SAVE = _new.on_conflict_do_update(
     set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
 )
 
+_QUOTED = (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
+_UNLISTED = select(lines).where(
+    threads.c.id == bindparam("thread"),
+    or_(*(lines.c.id == line for line in _QUOTED)),
+    ~exists().where(solutions.c.id == lines.c.id),
+)
+_LIST = insert(solutions)
+
 
 class Threads(Part):
     """Stores digests, and what people decided over them."""
@@ -96,12 +104,7 @@ class Threads(Part):
         self._run(delete(threads).where(among(threads.c.id, ids)))
 
     def _index_solutions(self, solved: Collection[int]) -> None:
-        quoted = (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
-        missing = select(lines).where(
-            among(threads.c.id, solved),
-            or_(*(lines.c.id == line for line in quoted)),
-            ~exists().where(solutions.c.id == lines.c.id),
-        )
-        found = [entry_of(row).line for row in self._run(missing)]
-        self._run_for_each(insert(solutions), [{"id": line.id} for line in found])
+        rows = (row for thread in solved for row in self._run(_UNLISTED, {"thread": thread}))
+        found = [entry_of(row).line for row in rows]
+        self._run_for_each(_LIST, [{"id": line.id} for line in found])
         SOLVED_LINES.add(self._connection, self._channel, found)

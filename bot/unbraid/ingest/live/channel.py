@@ -62,6 +62,7 @@ class LiveChannel:
         self.name = name
         self._settings, self._server = settings, server
         self._recorder: Recorder | None = None
+        self._channel: ChannelStore
         self._stay: _OpenStay | None = None
         self._committed_stay: _OpenStay | None = None
         self._replay = Duplicates()
@@ -69,11 +70,12 @@ class LiveChannel:
         self._tagging = True
 
     def write(self, store: Store, items: Sequence[Item]) -> None:
-        channel = store.channel(self.name, create=True)
         if self._recorder is None:
+            self._channel = store.channel(self.name, create=True)
             self._recorder = Recorder(self._settings)
             if self._server:  # so that no other server takes this network for an imported one
                 store.catalog.note_server(self.name.network, self._server)
+        channel = store.channel_again(self._channel)
         self._recorder.tagging = self._tagging
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
             run = list(group)
