@@ -47,6 +47,7 @@ def test_case_mappings(mapping, folded):
     ("pattern", "matches"),
     [
         ("Ana[m]", True),
+        ("ana{m}", True),
         ("ana*", True),
         ("*!*@*.example", True),
         ("u@a.example", True),
@@ -57,6 +58,4 @@ def test_case_mappings(mapping, folded):
     ],
 )
 def test_masks(pattern, matches):
-    features = ServerFeatures()
-    features.learn(["CASEMAPPING=ascii"])
-    assert Masks([pattern], features.fold).match("ana[m]!u@a.example") is matches
+    assert Masks([pattern]).match("ana[m]!u@a.example") is matches

@@ -121,7 +121,10 @@ class Archive:
                     raise ArchiveError(f"{self.path}: another program is still reading old data")
 
     def back_up(self, target: Path, *, verify: bool = True) -> None:
-        """Copy a consistent snapshot, while others go on writing. A damaged copy is not kept."""
+        """Copy a consistent snapshot, while others go on writing. A damaged copy is not kept.
+
+        It holds nothing that was erased, even if the archive has yet to be scrubbed.
+        """
         with new_file(target) as partial, closing(sqlite3.connect(partial)) as copy:
             copy.execute("PRAGMA journal_mode = OFF")
             with self.connections.reading() as source:
@@ -129,6 +132,7 @@ class Archive:
                 try:
                     # In steps, between which Ctrl-C is heard.
                     driver_of(source).backup(copy, pages=4096, progress=lambda *_: None)
+                    _scrub_copy(copy)
                 except sqlite3.OperationalError as error:
                     raise UnbraidError(f"cannot write {target}: {error}") from None
                 if verify:
@@ -137,9 +141,7 @@ class Archive:
     def _verify(self, copy: sqlite3.Connection) -> None:
         if faults := damage_in(copy):
             raise ArchiveError(f"{self.path} is damaged, so no backup was made: {faults[0]}")
-        indexes = "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % fts5(%'"
-        for (name,) in copy.execute(indexes).fetchall():
-            copy.execute(f"INSERT INTO {name} ({name}) VALUES ('integrity-check')")
+        _tell_indexes(copy, "integrity-check")
         copy.rollback()
 
     def _prepare(self, create: bool) -> None:
@@ -164,3 +166,17 @@ class Archive:
                     self.back_up(upgrade.backup_path(self.path, revision), verify=False)
                 upgrade.migrate(connection)
         upgrade.expire_backups(self.path)
+
+
+def _scrub_copy(copy: sqlite3.Connection) -> None:
+    if copy.execute("SELECT 1 FROM channels WHERE unscrubbed").fetchall():
+        _tell_indexes(copy, "optimize")
+        copy.execute("UPDATE channels SET unscrubbed = 0")
+        copy.commit()
+        copy.execute("VACUUM")
+
+
+def _tell_indexes(database: sqlite3.Connection, command: str) -> None:
+    indexes = "SELECT name FROM sqlite_schema WHERE sql LIKE 'CREATE VIRTUAL TABLE % fts5(%'"
+    for (name,) in database.execute(indexes).fetchall():
+        database.execute(f"INSERT INTO {name} ({name}) VALUES (?)", [command])

@@ -3,11 +3,13 @@
 from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import Row
+from sqlalchemy import ColumnElement, Row
 
 from unbraid.archive.encoding import seconds_of
+from unbraid.archive.schema import lines
 from unbraid.archive.values import Entry
 from unbraid.model import Line, Source, Tag
+from unbraid.text.nicks import fold
 
 
 def entry_of(row: Row[Any]) -> Entry:
@@ -33,7 +35,12 @@ def entry_of(row: Row[Any]) -> Entry:
 
 def line_columns(channel: int, entry: Entry) -> dict[str, object]:
     place = {"channel": channel, "at": entry.position, "command": entry.command}
-    return asdict(entry.line) | place | tag_columns(entry.tag)
+    return asdict(entry.line) | place | tag_columns(entry.tag) | {"nick_key": fold(entry.line.nick)}
+
+
+def said_by(nick: str) -> ColumnElement[bool]:
+    """The lines of this nick, however it is spelled."""
+    return lines.c.nick_key == fold(nick)
 
 
 def tag_columns(tag: Tag | None) -> dict[str, object]:

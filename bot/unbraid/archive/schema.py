@@ -49,6 +49,7 @@ lines = Table(
     Column("thread", Integer),
     Column("confidence", Integer),  # in hundredths
     Column("source", Coded(tuple(Source))),
+    Column("nick_key", Text),  # the nick as `text.nicks.fold` spells it
 )
 
 threads = Table(

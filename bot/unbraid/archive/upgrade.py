@@ -50,9 +50,9 @@ def backup_path(path: Path, revision: str) -> Path:
     return path.with_name(f"{path.name}.format-{revision}.backup")
 
 
-def expire_backups(path: Path) -> None:
+def expire_backups(path: Path, days: float = BACKUP_DAYS) -> None:
     """A migration's backup would keep what is erased later, so it is not kept for long."""
     for backup in path.parent.glob(f"{glob.escape(path.name)}.format-*.backup"):
-        is_old = backup.stat().st_mtime < time.time() - BACKUP_DAYS * 86_400
+        is_old = backup.stat().st_mtime < time.time() - days * 86_400 or not days
         if is_old and os.access(path.parent, os.W_OK):
             backup.unlink(missing_ok=True)

@@ -199,7 +199,7 @@ class SessionHandler:
         if channels := self.session.membership.channels_of(user):
             return all(channel.ignores(user.mask) for channel in channels)
         patterns = {pattern for channel in self._network.channels for pattern in channel.ignore}
-        return Masks(patterns, self.session.features.fold).match(user.mask)
+        return Masks(patterns).match(user.mask)
 
     def _volunteer(self, channel: JoinedChannel, line: Line, speaker: User) -> None:
         if line.relay or self.session.is_me(line.nick):

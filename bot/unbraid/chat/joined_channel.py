@@ -40,8 +40,8 @@ class JoinedChannel:
         self.joined_at = joined_at
         self.live_since = live_since
         """A line with a `server-time` before this is history."""
-        self.ignores = Masks(settings.ignore, features.fold).match
-        self.is_relay = Masks(settings.relays, features.fold).match
+        self.ignores = Masks(settings.ignore).match
+        self.is_relay = Masks(settings.relays).match
         self.modes: set[str] = set()
         self.modes_known = False
         self.closed = True

@@ -60,7 +60,6 @@ def scrub(scope: Scope) -> None:
 @with_network
 def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool) -> None:
     """Erase all that these nicks, or this account, said on a network."""
-    from unbraid.archive import upkeep
     from unbraid.ingest.edits.privacy import Author, Privacy
 
     if not nicks and not account:
@@ -69,9 +68,7 @@ def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool)
     person = Author.called(*nicks, account=account)
     if not yes:
         click.confirm(f"Erase {privacy.count(person):,} lines for good?", abort=True)
-    count = privacy.forget(person)
-    upkeep.scrub(scope.archive)
-    click.echo(f"Erased {count:,} lines.")
+    _finish_erasing(scope, privacy.forget(person))
 
 
 @click.command()
@@ -79,14 +76,26 @@ def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool)
 @with_archive
 def redact(scope: Scope, lines: tuple[int, ...]) -> None:
     """Erase single lines, by the numbers that `show` prints."""
-    from unbraid.archive import upkeep
     from unbraid.ingest.edits.privacy import Privacy
 
     count = 0
     for name, placed in groupby(sorted((scope.channel_of(n), n) for n in lines), lambda p: p[0]):
         privacy = Privacy(scope.archive, scope.settings, name.network)
         count += privacy.redact(name.channel, [line for _, line in placed])
-    upkeep.scrub(scope.archive)
+    _finish_erasing(scope, count)
+
+
+def _finish_erasing(scope: Scope, count: int) -> None:
+    from unbraid.archive import upkeep
+
+    try:
+        upkeep.scrub(scope.archive)
+    except UnbraidError as error:
+        raise UnbraidError(
+            f"erased {count:,} lines, but their words are still in the file, as scrubbing it "
+            f"failed: {error}. It needs free space of twice the archive's size; "
+            "run `unbraid scrub` to finish"
+        ) from None
     click.echo(f"Erased {count:,} lines.")
 
 

@@ -17,6 +17,7 @@ from unbraid.commands.unread import Unread
 from unbraid.config import ChannelDefaults
 from unbraid.model import thread_name, topic_name
 from unbraid.permalinks import thread_url, topic_url
+from unbraid.text.nicks import fold
 from unbraid.text.spans import Span, parse_span
 
 _THREAD = re.compile(r"t?([0-9]{1,12})", re.IGNORECASE)
@@ -86,11 +87,11 @@ class Context:
         return self._private
 
     def is_here(self, nick: str) -> bool:
-        return nick.encode().lower() in self._folded_members
+        return fold(nick) in self._folded_members
 
     @cached_property
-    def _folded_members(self) -> set[bytes]:
-        return {member.encode().lower() for member in self._access.shared_channel.members}
+    def _folded_members(self) -> set[str]:
+        return {fold(member) for member in self._access.shared_channel.members}
 
     # Reading arguments
 

@@ -7,10 +7,10 @@ from unbraid.archive.values import Correction
 from unbraid.commands.access import Access
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
-from unbraid.config import same_name
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Status, thread_name
+from unbraid.text.nicks import same_nick
 
 
 class Corrections:
@@ -51,7 +51,7 @@ class Corrections:
         question = thread.question or self._access.reader.lines_of(thread.id, limit=1)[0].line
         if not (self._access.shared_channel.is_operator or self._request.asker.wrote(question)):
             text = f"Only a channel operator or whoever asked can settle {thread.name}."
-            if same_name(question.nick, self._request.asker.nick):
+            if same_nick(question.nick, self._request.asker.nick):
                 text += " Your nick alone does not show that it was you."
             raise Refusal(text)
         editor = self._editor()

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from unbraid.config import same_name
 from unbraid.model import Line
 
 
@@ -30,13 +29,16 @@ class Asker(Struct, frozen=True):
     """Whether they were there when the bot came, and so may never have left since it knew them."""
 
     def wrote(self, line: Line) -> bool:
-        """Whether the line is provably theirs. A matching nick alone proves nothing."""
+        """Whether the line is provably theirs. A matching nick alone proves nothing.
+
+        Names must be the very ones that the server gave, as it may tell similar ones apart.
+        """
         if line.relay:
             return False
         if line.account and self.account:
-            return same_name(line.account, self.account)
+            return line.account == self.account
         return any(
-            same_name(held.nick, line.nick) and held.start <= line.at <= held.end
+            held.nick == line.nick and held.start <= line.at <= held.end
             for held in self.nick_periods
         )
 

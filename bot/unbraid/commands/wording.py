@@ -12,6 +12,7 @@ from unbraid.commands.reply import CommandHelp
 from unbraid.commands.safe_text import plain
 from unbraid.commands.safe_text import unlit as unlit
 from unbraid.model import Kind, Line, Status
+from unbraid.text.nicks import fold
 
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60))
 _ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]+\s+(?=\S)")
@@ -61,7 +62,7 @@ def quote(line: Line, limit: int, to: Collection[str] = ()) -> str:
     """
     text = plain(line.text)
     address = _ADDRESS.match(text)
-    if address and address[1].lower() in {nick.lower() for nick in to}:
+    if address and fold(address[1]) in map(fold, to):
         text = text[address.end() :]
     if line.kind is Kind.ACTION:
         text = f"* {unlit(line.nick)} {text}"

@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 
-from unbraid.archive.store.opt_outs import Erasure, OptOuts, identity
+from unbraid.archive.store.opt_outs import Erasure, OptOuts, identities
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
 
@@ -32,11 +32,12 @@ class Consent:
 
     def forbids(self, line: Line, live: bool) -> bool:
         """Erasures allow for other logs' clocks, so they must not judge what is said now."""
-        people = [identity("nick", line.nick)]
+        people = identities("nick", line.nick)
         if line.account:
-            people.append(identity("account", line.account))
+            people |= identities("account", line.account)
         if line.kind in (Kind.NICK, Kind.MODE, Kind.KICK):
-            people += [identity("nick", other) for other in (line.target or line.text).split()]
+            for other in (line.target or line.text).split():
+                people |= identities("nick", other)
         if not self._opted_out.isdisjoint(people):
             return True
         return not live and any(

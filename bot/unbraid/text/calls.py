@@ -5,8 +5,9 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from unbraid.config import ChannelDefaults, same_name
+from unbraid.config import ChannelDefaults
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.nicks import same_nick
 
 # What is copied from one of the bot's replies can hold these.
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
@@ -34,7 +35,7 @@ def parse_in_channel(text: str, prefix: str, bot_nick: str) -> Call | None:
         rest = text[len(prefix) :]
         return None if rest[:1].isspace() else split_call(rest)
     end = len(bot_nick)
-    if end and text[end : end + 1] in (":", ",") and same_name(text[:end], bot_nick):
+    if end and text[end : end + 1] in (":", ",") and same_nick(text[:end], bot_nick):
         return split_call(text[end + 1 :].lstrip().removeprefix(prefix))
     return None
 

@@ -5,6 +5,7 @@ from alembic import op
 from unbraid.archive.connections import driver_of
 from unbraid.archive.fulltext import indexed, row_of
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.nicks import fold
 
 revision = "0002"
 down_revision = "0001"
@@ -87,11 +88,33 @@ LONG_THREADS = [
         WHERE last_at - at > 604800000000000""",
 ]
 
+NICK_KEYS = [
+    "DROP INDEX lines_by_nick",
+    "ALTER TABLE lines ADD COLUMN nick_key TEXT NOT NULL DEFAULT ''",
+    "UPDATE lines SET nick_key = fold(nick)",
+    "CREATE INDEX lines_by_nick ON lines (channel, nick_key, at)",
+]
+
+EMPTY_DAYS = [
+    """DELETE FROM days WHERE NOT EXISTS (SELECT 1 FROM lines WHERE channel = days.channel
+        AND at BETWEEN day * 86400000000000 AND last_at AND closed = days.closed)""",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
     database.create_function("strip_formatting", 1, strip_formatting)
     database.create_function("indexed_text", 1, indexed)
     database.create_function("row_of", 2, row_of)
-    for statement in (*SOURCES, *DIGESTS, *NOTICES, *REFINING, *GREETINGS, *LONG_THREADS):
+    database.create_function("fold", 1, fold)
+    for statement in (
+        *SOURCES,
+        *DIGESTS,
+        *NOTICES,
+        *REFINING,
+        *GREETINGS,
+        *LONG_THREADS,
+        *NICK_KEYS,
+        *EMPTY_DAYS,
+    ):
         op.get_bind().exec_driver_sql(statement)

@@ -13,8 +13,10 @@ from sqlalchemy import exists, func, select
 from unbraid.archive.fulltext import ALL_LINES, ID_MASK, Index, row_of
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.rows import said_by
 from unbraid.archive.schema import days, lines, solutions
 from unbraid.archive.sql import unindexed
+from unbraid.text.nicks import fold
 from unbraid.text.weights import idf
 
 NEWEST_MATCHES = 100
@@ -91,7 +93,7 @@ class Candidates:
                 row.between(row_of(channel, first), row_of(channel, self._last)),
             )
             if theirs:
-                by_nick = unindexed(lines.c.nick) == self._query.nick
+                by_nick = unindexed(lines.c.nick_key) == fold(self._query.nick or "")
                 chosen = chosen.where(exists().where(lines.c.id == line, by_nick))
             newest = chosen.order_by(row.desc()).limit(NEWEST_MATCHES)
             self._found[key] = list(self._view.run(newest).scalars())
@@ -119,7 +121,7 @@ class Candidates:
     def _authors_lines(self, index: Index, reach: int) -> list[tuple[int, str]]:
         """Those of the nick's last lines that the index holds, newest first and in lower case."""
         if (index, reach) not in self._said:
-            theirs = (self._view.during(lines, self._query.span), lines.c.nick == self._query.nick)
+            theirs = (self._view.during(lines, self._query.span), said_by(self._query.nick or ""))
             latest = select(lines.c.id).where(*theirs).order_by(lines.c.at.desc()).limit(reach)
             chosen = select(lines.c.id, lines.c.text).where(lines.c.id.in_(latest))
             if index is not ALL_LINES:

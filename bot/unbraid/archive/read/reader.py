@@ -12,6 +12,7 @@ from unbraid.archive.encoding import DAY, LATEST, seconds_of, storable
 from unbraid.archive.read import search
 from unbraid.archive.read.query import Query
 from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.rows import said_by
 from unbraid.archive.schema import (
     channels,
     days,
@@ -25,6 +26,7 @@ from unbraid.archive.schema import (
 from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
 from unbraid.model import Kind, Line, Status
+from unbraid.text.nicks import fold, same_nick
 from unbraid.text.spans import ALL_TIME, Span
 
 if TYPE_CHECKING:
@@ -83,7 +85,7 @@ class ChannelReader:
         if account is not None:
             those &= lines.c.account == account
         elif nick is not None:
-            those &= lines.c.nick == nick
+            those &= said_by(nick)
         return self._view.entries(those, limit=limit, newest_first=True)
 
     def lines_of(self, thread: int, *, limit: int | None = None, skip: int = 0) -> list[Entry]:
@@ -105,20 +107,20 @@ class ChannelReader:
             self._view.within(lines, span),
         )
         found = replies + search.mentions(self._view, nick, span, limit)
-        others = {e.position: e for e in found if e.line.nick.lower() != nick.lower()}
+        others = {e.position: e for e in found if not same_nick(e.line.nick, nick)}
         return [others[position] for position in heapq.nlargest(limit, others)]
 
     def current_nick(self, line: Line) -> str:
         """What the line's author is called now, following their account and nick changes."""
-        nick, seen = line.nick, {line.nick.lower()}
+        nick, seen = line.nick, {fold(line.nick)}
         if line.account and (last := self.latest(account=line.account)):
             nick = last[0].line.nick
         for _ in range(_LONGEST_RENAMING):
             last = self.latest(Span(line.at), nick=nick)
-            if not last or last[0].line.kind is not Kind.NICK or last[0].line.text.lower() in seen:
+            if not last or last[0].line.kind is not Kind.NICK or fold(last[0].line.text) in seen:
                 break
             line, nick = last[0].line, last[0].line.text
-            seen.add(nick.lower())
+            seen.add(fold(nick))
         return nick
 
     # Threads
@@ -153,7 +155,7 @@ class ChannelReader:
         view = self._view
         start, end = view.bounds(span)
         if nick is not None:
-            theirs = (view.during(lines, span), view.shown(lines), lines.c.nick == nick)
+            theirs = (view.during(lines, span), view.shown(lines), said_by(nick))
             recent = select(lines.c.thread).where(*theirs).order_by(lines.c.at.desc())
             joined = threads.c.id.in_(recent.limit(RECENT_LINES_OF_NICK))
             parts = [joined & unindexed(threads.c.status).in_(statuses)]

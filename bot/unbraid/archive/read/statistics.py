@@ -49,7 +49,7 @@ def statistics(view: Visibility, span: Span) -> Statistics:
         select(best.c.nick, (first.c.at - asked.c.at).label("wait"))
         .select_from(threads)
         .join(asked, asked.c.id == threads.c.question)
-        .join(best, (best.c.id == threads.c.answer) & (best.c.nick != asked.c.nick))
+        .join(best, (best.c.id == threads.c.answer) & (best.c.nick_key != asked.c.nick_key))
         .join(first, first.c.id == threads.c.first_answer)
     )
     helped = [*latest(outcomes, Status.ANSWERED), *latest(outcomes, Status.SOLVED)]

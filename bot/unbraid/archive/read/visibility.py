@@ -68,6 +68,7 @@ class Visibility:
             days.c.channel == self.channel,
             days.c.day.between(start // DAY, (end - 1) // DAY),
             days.c.last_at >= start,
+            days.c.lines > 0,
             ~days.c.closed | (days.c.last_at > self._closed_after),
         )
 

@@ -9,6 +9,7 @@ from unbraid.archive.schema import corrections, lines
 from unbraid.archive.sql import among, by_name
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Correction
+from unbraid.text.nicks import fold
 
 FORGOTTEN = "(forgotten)"
 
@@ -42,9 +43,12 @@ class Corrections(Part):
                 self.drop([correction.id])
 
     def forget_authors(self, names: Collection[str]) -> None:
-        for column in (corrections.c.author, corrections.c.undone_by):
-            those = (corrections.c.channel == self._channel, among(column, names))
-            self._run(update(corrections).where(*those).values({column: FORGOTTEN}))
+        forgotten = set(map(fold, names))
+        for correction in self.all():
+            for role in ("author", "undone_by"):
+                if (name := getattr(correction, role)) and fold(name) in forgotten:
+                    correction = replace(correction, **{role: FORGOTTEN})
+                    self.update(correction)
 
     def _find(self, *those: ColumnElement[bool]) -> list[Correction]:
         chosen = select(corrections).where(corrections.c.channel == self._channel, *those)

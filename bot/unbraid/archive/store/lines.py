@@ -11,7 +11,6 @@ from sqlalchemy import (
     delete,
     exists,
     func,
-    or_,
     select,
     text,
     union_all,
@@ -21,13 +20,14 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.encoding import DAY, LATEST
 from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
-from unbraid.archive.rows import entry_of, line_columns, tag_columns
+from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, solutions, tombstones
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.values import Entry
 from unbraid.model import SPOKEN, Kind, Line, Source, Tag
+from unbraid.text.nicks import fold
 
 Condition = ColumnElement[bool] | TextClause
 
@@ -68,7 +68,7 @@ class Lines(Part):
         return self._entries(lines.c.id.in_(select(lines.c.id).where(*those)))
 
     def by_nick(self, nick: str, first: int = -LATEST, last: int = LATEST) -> list[Entry]:
-        return self._ours(lines.c.nick == nick, lines.c.at.between(first, last))
+        return self._ours(said_by(nick), lines.c.at.between(first, last))
 
     def by_account(self, account: str) -> list[Entry]:
         return self._ours(lines.c.account == account)
@@ -78,14 +78,19 @@ class Lines(Part):
 
     def saying(self, line: Line, first: int, last: int) -> list[Entry]:
         """The lines with this one's nick and text."""
-        same = (lines.c.nick == line.nick, lines.c.text == line.text)
+        same = (said_by(line.nick), lines.c.text == line.text)
         return self._ours(*same, lines.c.at.between(first, last), limit=100)
 
     def naming(self, nick: str) -> list[Entry]:
         """The events done to this nick: kicks, modes, and the changes by which it was taken."""
-        is_word = func.instr(func.lower(" " + lines.c.text + " "), f" {nick.lower()} ") > 0
-        kinds = lines.c.kind.in_([Kind.NICK, Kind.MODE])
-        return self._ours(or_(lines.c.target == nick, kinds & is_word))
+        events = select(lines.c.id, func.coalesce(lines.c.target, lines.c.text).label("named"))
+        kinds = lines.c.kind.in_([Kind.NICK, Kind.MODE, Kind.KICK])
+        rows, wanted = self._run(events.where(lines.c.channel == self._channel, kinds)), fold(nick)
+        return self.by_id([row.id for row in rows if wanted in fold(row.named).split()])
+
+    def accounts(self) -> list[str]:
+        those = (lines.c.channel == self._channel, lines.c.account.is_not(None))
+        return list(self._run(select(lines.c.account).where(*those).distinct()).scalars())
 
     def mode_changes(self, before: int, limit: int) -> list[Entry]:
         """Newest first."""
@@ -150,12 +155,14 @@ class Lines(Part):
         """Store these lines in place of those. Their threads must then be rethreaded."""
         self._delete(entries)
         self.add([replace(entry, line=line) for entry, line in zip(entries, new, strict=True)])
+        self._trim_days(entries)
         refining = Refining(self._connection, self._channel)
         refining.request(entries[0].position, entries[-1].position + 1)
 
     def remove(self, entries: Sequence[Entry]) -> None:
         """Delete lines. Their threads must then be rethreaded, and the file scrubbed."""
         self._delete(entries)
+        self._trim_days(entries)
         self._run(update(channels).where(channels.c.id == self._channel).values(unscrubbed=True))
         # If they were the last, then lines may yet be appended where they stood.
         last = self.before(LATEST, 1)
@@ -173,6 +180,19 @@ class Lines(Part):
         ALL_LINES.remove(self._connection, self._channel, said)
         SOLVED_LINES.remove(self._connection, self._channel, (x for x in said if x.id in featured))
         self._run(delete(lines).where(among(lines.c.id, ids)))
+
+    def _trim_days(self, removed: Sequence[Entry]) -> None:
+        """Leave no trace of these lines in the totals of their days."""
+        touched = {entry.position // DAY for entry in removed}
+        those = (days.c.channel == self._channel, among(days.c.day, touched))
+        left = select(lines.c.at).where(
+            lines.c.channel == self._channel,
+            lines.c.at.between(days.c.day * DAY, days.c.last_at),
+            lines.c.closed == days.c.closed,
+        )
+        self._run(delete(days).where(*those, ~left.exists()))
+        last = left.order_by(lines.c.at.desc()).limit(1).scalar_subquery()
+        self._run(update(days).where(*those).values(last_at=last))
 
     def _totals(self, run: Sequence[Entry]) -> dict[str, object]:
         ids = [entry.line.id for entry in run]

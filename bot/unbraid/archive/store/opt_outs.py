@@ -15,13 +15,25 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.schema import channels, erasures, opt_outs
 from unbraid.archive.sql import by_name
+from unbraid.text.nicks import fold
 
-_RFC1459 = str.maketrans("[]\\~", "{}|^")
+_BRACKETS = str.maketrans("[]\\~", "{}|^")
+
+
+def identity(kind: Literal["nick", "account"], name: str) -> bytes:
+    return _digest(kind, fold(name))
 
 
 @lru_cache(maxsize=4096)
-def identity(kind: Literal["nick", "account"], name: str) -> bytes:
-    folded = name.lower().translate(_RFC1459)
+def identities(kind: Literal["nick", "account"], name: str) -> frozenset[bytes]:
+    """The digests under which a name may be stored.
+
+    Format 0001 folded a few letters, such as ß, otherwise, and a digest cannot be migrated.
+    """
+    return frozenset({identity(kind, name), _digest(kind, name.lower().translate(_BRACKETS))})
+
+
+def _digest(kind: str, folded: str) -> bytes:
     return hashlib.blake2s(f"{kind} {folded}".encode(), digest_size=12).digest()
 
 
@@ -53,6 +65,22 @@ class OptOuts:
         rows = self._run(select(opt_outs).where(opt_outs.c.network == self._network))
         return [by_name(OptOut, row) for row in rows]
 
+    def covers(self, nick: str | None, account: str | None) -> bool:
+        """Whether the nick or the account has opted out."""
+        people = [*identities("nick", nick or ""), *identities("account", account or "")]
+        those = (opt_outs.c.network == self._network, opt_outs.c.identity.in_(people))
+        return self._run(select(opt_outs).where(*those)).first() is not None
+
+    def add_person(self, nick: str | None, account: str | None) -> None:
+        """Opt the nick and the account out. Only the account can take that back."""
+        owner = identity("account", account) if account else None
+        for who in filter(None, (owner, identity("nick", nick) if nick else None)):
+            self.add(OptOut(who, owner))
+
+    def lift_person(self, nick: str | None, account: str | None) -> bool:
+        people = [*identities("nick", nick or ""), *identities("account", account or "")]
+        return sum(map(self._lift, people)) > 0
+
     def erasures(self) -> list[Erasure]:
         rows = self._run(select(erasures).where(erasures.c.network == self._network))
         return [by_name(Erasure, row) for row in rows]
@@ -64,7 +92,7 @@ class OptOuts:
         self._run(added.on_conflict_do_update(set_={"owner": owner}))
         self._revise()
 
-    def lift(self, who: bytes) -> int:
+    def _lift(self, who: bytes) -> int:
         """Lift the opt-out of `who`, and those that they own."""
         theirs = (opt_outs.c.identity == who) | (opt_outs.c.owner == who)
         self._revise()

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store
+from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store, upgrade
 from unbraid.archive.encoding import position_of
-from unbraid.archive.store.opt_outs import Erasure, OptOut, identity
+from unbraid.archive.store.opt_outs import Erasure, identity
 from unbraid.config import Algorithms, Settings, same_name
 from unbraid.ingest.consent import checksum
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
 from unbraid.ingest.imports.zones import ZONES_APART
 from unbraid.model import Kind, Line
+from unbraid.text.nicks import fold, same_nick
 
 _ALWAYS = 9e9
 
@@ -23,11 +24,16 @@ class Author(Struct, frozen=True):
 
     account: str | None = None
     nicks: tuple[tuple[str, float, float], ...] = ()
+    vouched: bool = False
+    """Whether other spellings, and namesakes behind a relay, are theirs too.
+
+    A server may give `ana[m]` and `ana{m}` to two people, so to hold one is no claim to both.
+    """
 
     @classmethod
     def called(cls, *nicks: str, account: str | None = None) -> "Author":
         """Whoever has used these nicks, at any time. Only an operator can vouch for that."""
-        return cls(account, tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks))
+        return cls(account, tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks), vouched=True)
 
 
 class Privacy:
@@ -41,21 +47,17 @@ class Privacy:
 
     def opt_out(self, nick: str | None, account: str | None) -> None:
         """Store no more lines from this nick or account. Only the account can take that back."""
-        owner = identity("account", account) if account else None
         with self._archive.writing() as store:
-            for who in filter(None, (owner, identity("nick", nick) if nick else None)):
-                store.opt_outs(self._network).add(OptOut(who, owner))
+            store.opt_outs(self._network).add_person(nick, account)
 
     def opt_in(self, nick: str | None = None, account: str | None = None) -> bool:
         """Lift the opt-outs of the account, or of the nick, which proves nothing by itself."""
-        people = (nick and identity("nick", nick), account and identity("account", account))
         with self._archive.writing() as store:
-            return sum(store.opt_outs(self._network).lift(who) for who in people if who) > 0
+            return store.opt_outs(self._network).lift_person(nick, account)
 
     def is_opted_out(self, nick: str, account: str | None) -> bool:
-        people = {identity("nick", nick), account and identity("account", account)}
         with self._archive.reading() as store:
-            return any(each.identity in people for each in store.opt_outs(self._network).all())
+            return store.opt_outs(self._network).covers(nick, account)
 
     def count(self, person: Author) -> int:
         """How many lines `forget` would erase."""
@@ -74,7 +76,7 @@ class Privacy:
                 channel.corrections.forget_authors(names)
                 erased += [entry.line for entry in entries]
             store.opt_outs(self._network).add_erasures(_erasures(person, erased))
-        return len(erased)
+        return self._finish(len(erased))
 
     def redact(self, name: str, ids: Sequence[int]) -> int:
         """Erase single lines of one channel, for good."""
@@ -82,7 +84,12 @@ class Privacy:
             channel = store.channel(ChannelName(self._network, name))
             entries = channel.lines.by_id(ids)
             erase_lines(channel, entries, self._settings.channel(self._network, name))
-        return len(entries)
+        return self._finish(len(entries))
+
+    def _finish(self, erased: int) -> int:
+        if erased:  # The copy that a migration made may hold those lines.
+            upgrade.expire_backups(self._archive.path, days=0)
+        return erased
 
     def _channels(self, store: Store) -> list[ChannelName]:
         return [name for name in store.catalog.channels() if same_name(name.network, self._network)]
@@ -96,11 +103,13 @@ def erase_lines(channel: ChannelStore, entries: Sequence[Entry], algorithms: Alg
 
 
 def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:
-    found = channel.lines.by_account(person.account) if person.account else []
+    accounts = [person.account] if person.account else []
+    if person.account and person.vouched:
+        accounts = [each for each in channel.lines.accounts() if same_nick(each, person.account)]
+    found = [entry for account in accounts for entry in channel.lines.by_account(account)]
     for nick, start, end in person.nicks:
-        vouched = start <= -_ALWAYS
         own = channel.lines.by_nick(nick, position_of(start), position_of(end))
-        found += [entry for entry in own if vouched or not entry.line.relay]
+        found += [e for e in own if person.vouched or (e.line.nick == nick and not e.line.relay)]
         found += [entry for entry in channel.lines.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
@@ -110,17 +119,17 @@ def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
     now = time.time()
     if person.account:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)
-    spans = {nick: (start, min(end, now)) for nick, start, end in person.nicks}
+    spans = {fold(nick): (start, min(end, now)) for nick, start, end in person.nicks}
     for line in erased:
         if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE):
-            start, end = spans.get(line.nick, (line.at, line.at))
-            spans[line.nick] = min(start, line.at), max(end, line.at)
+            start, end = spans.get(fold(line.nick), (line.at, line.at))
+            spans[fold(line.nick)] = min(start, line.at), max(end, line.at)
     margin = TOLERANCE + SLACK
     for nick, (start, end) in spans.items():
         yield Erasure(identity("nick", nick), start - margin, end + margin)
     # A log imported in the wrong time zone would carry these lines past that margin.
     for line in erased:
-        start, end = spans.get(line.nick, (line.at, line.at))
+        start, end = spans.get(fold(line.nick), (line.at, line.at))
         if min(line.at - start, end - line.at) < ZONES_APART:
             yield _erasure_of(line)
 

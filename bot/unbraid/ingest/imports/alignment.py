@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from unbraid.ingest.consent import plain
 from unbraid.model import SPOKEN, Kind, Line
+from unbraid.text.nicks import fold
 
 TOLERANCE = 600.0
 """The most seconds by which two clocks may differ, time zones aside."""
@@ -34,12 +35,12 @@ def key_of(line: Line) -> Hashable:
     """What every format keeps of a line."""
     match line.kind:
         case Kind.JOIN | Kind.PART | Kind.QUIT:
-            return line.kind, line.nick.lower()
+            return line.kind, fold(line.nick)
         case Kind.KICK:
-            return line.kind, (line.target or "").lower()
+            return line.kind, fold(line.target or "")
         case Kind.NOTICE | Kind.MODE | Kind.TOPIC:
             return line.kind, plain(line.text)
-    return line.kind, line.nick.lower(), plain(line.text)
+    return line.kind, fold(line.nick), plain(line.text)
 
 
 def _is_distinctive(line: Line) -> bool:

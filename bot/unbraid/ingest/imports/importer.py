@@ -15,6 +15,7 @@ from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
+from unbraid.text.nicks import fold
 
 BATCH = 2000
 
@@ -50,7 +51,7 @@ class Importer:
         with self.writing(name) as (channel, recorder):
             stays = [stay for stay in channel.presence.stays() if stay.nick]
             zone_shift = ZoneShift(zone, channel.state().last_id)
-        bot_since = {stay.nick.lower(): stay.start - TOLERANCE for stay in reversed(stays)}
+        bot_since = {fold(stay.nick): stay.start - TOLERANCE for stay in reversed(stays)}
         log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
         duplicates, latest, lines = Duplicates(closed), -math.inf, iter(lines)
         while batch := list(islice(lines, BATCH)):

@@ -6,9 +6,10 @@ from importlib.metadata import entry_points
 
 from unbraid.config import ChannelDefaults
 from unbraid.ingest.masks import Masks
-from unbraid.ingest.relays import credit_speaker
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.calls import command_in
+from unbraid.text.nicks import fold
+from unbraid.text.relays import credit_speaker
 
 
 class LogFilter:
@@ -20,15 +21,15 @@ class LogFilter:
         bot_since: Mapping[str, float] | None = None,
         bot_nick: str = "",
     ) -> None:
-        """`bot_since` tells, by lower-case nick, from when that nick was the bot's own.
+        """`bot_since` tells, by folded nick, from when that nick was the bot's own.
 
         `bot_nick` is the one in the settings, which it may not have used yet.
         """
         self._settings = settings
-        self._ignored = Masks(settings.ignore, str.lower)
-        self._relays = Masks(settings.relays, str.lower)
+        self._ignored = Masks(settings.ignore)
+        self._relays = Masks(settings.relays)
         self._bot_since = bot_since or {}
-        self._bot_nicks = {*self._bot_since, bot_nick.lower()}
+        self._bot_nicks = {*self._bot_since, fold(bot_nick)}
 
     def heard(self, lines: Iterable[Line]) -> Iterable[Line]:
         """Without ignored nicks and the bot's replies, and with relayed lines credited."""
@@ -50,7 +51,7 @@ class LogFilter:
     def _is_bots_reply(self, line: Line) -> bool:
         """Its replies quote people, who may since have been forgotten."""
         said = line.kind in SPOKEN
-        return said and line.at >= self._bot_since.get(line.nick.lower(), float("inf"))
+        return said and line.at >= self._bot_since.get(fold(line.nick), float("inf"))
 
     def _is_relayed(self, line: Line) -> bool:
         return line.kind in SPOKEN and self._relays.match(line.nick)
