@@ -48,3 +48,22 @@ def test_a_zone_that_explains_only_the_winter_doubles_no_summer_line(terminal, t
     log = logged(tmp_path / "#c.log", lines, "Europe/London")
     terminal.run("import", log, "--tz", "Europe/London")
     assert terminal.rows("import", log, "--tz", "Asia/Kolkata")[0]["new"] == 0
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["02:50", "02:55", "02:10", "02:20"],  # Summer time ends, and no zone is given.
+        ["02:59", "02:10", "02:15", "02:20"],  # The mode's stamp is late.
+        ["02:30", "02:35", "02:10", "02:40"],
+    ],
+)
+def test_a_stamp_that_goes_back_opens_no_closed_line(terminal, tmp_path, times):
+    said = ["*** op sets mode: +i", "<op> secret one", "<op> secret two", "*** op sets mode: -i"]
+    rows = [f"[{time}] {row}" for time, row in zip(times, said, strict=True)]
+    log = write(tmp_path / "#c.log", "[01:30] <op> before", *rows, "[13:10] <op> after")
+    for _ in range(2):
+        terminal.run("import", log, "--date", "2024-10-27")
+        public = "SELECT text FROM channel_lines WHERE kind = 'message' AND NOT closed"
+        assert sql(terminal.archive, public) == [("before",), ("after",)]
+        assert sql(terminal.archive, COUNT) == [(6,)]

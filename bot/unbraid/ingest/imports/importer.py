@@ -12,6 +12,7 @@ from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.log_filter import LogFilter
+from unbraid.ingest.imports.mode_order import enclosing_their_lines
 from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
@@ -55,7 +56,7 @@ class Importer:
         log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
         duplicates, latest, lines = Duplicates(closed), -math.inf, iter(lines)
         while batch := list(islice(lines, BATCH)):
-            heard = list(log_filter.heard(batch))
+            heard = list(log_filter.heard(enclosing_their_lines(batch)))
             outcome.withheld += len(batch) - len(heard)
             with self._archive.reading() as store:
                 heard = zone_shift.corrected(store.channel(name), heard)

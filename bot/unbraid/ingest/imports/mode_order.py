@@ -1,0 +1,39 @@
+"""Keeping a closed period around its lines where a log's stamps go back."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from unbraid.ingest.imports.zones import ZONES_APART
+from unbraid.model import Kind, Line
+
+_CLOSES = re.compile(r"\S*\+[A-Za-z]*[ik]")
+_OPENS = re.compile(r"\S*-[A-Za-z]*[ik]")
+
+
+def enclosing_their_lines(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with `+i` or `+k` dated before all that it closed, and its removal after.
+
+    The archive orders lines by time, so a line stamped outside its period would become public.
+    """
+    result = list(lines)
+    modes = [(index, line) for index, line in enumerate(lines) if line.kind is Kind.MODE]
+    closing = [index for index, line in modes if _CLOSES.match(line.text)]
+    opening = [index for index, line in modes if _OPENS.match(line.text) and index not in closing]
+    for index in closing:
+        mode, end = lines[index], next((n for n in opening if n > index), len(lines))
+        first = min(_times_near(mode, lines[index:end]))
+        if first < mode.at:
+            result[index] = replace(mode, at=first - 1)
+    for index in opening:
+        mode, start = lines[index], max((n for n in closing if n < index), default=0)
+        last = max(_times_near(mode, lines[start : index + 1]))
+        if last > mode.at:
+            result[index] = replace(mode, at=last + 1)
+    return result
+
+
+def _times_near(mode: Line, lines: Sequence[Line]) -> list[float]:
+    """Lines that are further off are from another log in the same file."""
+    return [line.at for line in lines if abs(line.at - mode.at) <= ZONES_APART]
