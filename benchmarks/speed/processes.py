@@ -83,15 +83,15 @@ def background(command: Sequence[object], folder: Path) -> Iterator[subprocess.P
 
 
 @contextmanager
-def unbraid(archive: Path, channels: Sequence[str]) -> Iterator[Bot]:
-    """With default settings, but for the pause between the lines of its replies."""
+def unbraid(archive: Path, channels: Sequence[str], refine: bool = False) -> Iterator[Bot]:
+    """With no pause between the lines of its replies. Refining has a cost of its own."""
     with Server() as server:
         settings = archive.with_suffix(".toml")
         listed = ", ".join(f"{{name = '{channel}'}}" for channel in channels)
         settings.write_text(
             f"archive = '{archive}'\n[[networks]]\nname = '{NETWORK}'\nserver = '{HOST}'\n"
             f"port = {server.port}\ntls = false\nnick = '{NICK}'\nsend_interval = 0\n"
-            f"channels = [{listed}]\n"
+            f"channels = [{listed}]\n[defaults]\nrefine = {str(refine).lower()}\n"
         )
         yield from _joined(
             server, [*UNBRAID, "run", "--config", settings], archive.parent, channels

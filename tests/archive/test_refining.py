@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tests.archive.invented import HERE, NOON, braid, bytes_on_disk, chatter, said, sql, store
 from tests.archive.test_writer_thread import hear, running, until
-from unbraid.archive import upkeep
+from unbraid.archive import ChannelName, upkeep
 from unbraid.archive.as_json import iso
 from unbraid.cli import main
 from unbraid.config import ChannelDefaults, Settings
@@ -22,10 +22,12 @@ from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.live import refining_thread
-from unbraid.model import Kind, Line, Source, Status, Tag, Topic
+from unbraid.model import Digest, Kind, Line, Source, Status, Tag, Topic
 from unbraid.pipeline import Pipeline
 from unbraid.refining import Refiner
 from unbraid.service.doctor import examine
+from unbraid.testing.server import Server
+from unbraid.testing.stage import Stage
 from unbraid.whole_log import whole_threads
 
 DEFAULTS = Settings().defaults
@@ -308,3 +310,23 @@ def test_without_the_encoder_files_get_the_live_threads_and_a_note(terminal):
     terminal("import LOG --channel #c --archive ARCHIVE")
     refused = terminal("refine --archive ARCHIVE")
     assert (refused.exit_code, "cannot load the sentence encoder" in refused.stderr) == (1, True)
+
+
+def test_a_reader_gets_all_of_a_digest(archive):
+    three_questions(archive)
+    digest = Digest(1, Status.CHAT, "Jams", 1, worth=1.5, key=(3, 1), outcome=2, feed=True)
+    with archive.writing() as stored:
+        channel = stored.channel(HERE)
+        channel.threads.save([digest], channel.lines.by_id([1]))
+    with archive.reader("net", "#c") as reader:
+        thread = reader.thread(1)
+    assert (thread.worth, thread.feed, thread.outcome.nick) == (1.5, True, "cy")
+    assert [line.nick for line in thread.key] == ["ed", "ana"]
+
+
+def test_the_demo_has_nothing_to_refine_and_so_downloads_nothing(archive):
+    with Server() as server:
+        settings = Stage(server).settings(archive.path)
+    [network] = settings.networks
+    store(archive, said("ana hello"), ChannelName(network.name, network.channels[0].name))
+    assert (waiting(archive), waiting(archive, settings)) == (1, 0)
