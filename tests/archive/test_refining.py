@@ -202,17 +202,17 @@ def test_live_lines_join_refined_threads_with_no_replay(archive, one_thread, mon
 
 
 def test_a_topic_follows_its_main_thread_and_forgets_an_erased_title(archive, one_thread):
-    store(archive, said("zelda how do I unlock my quetzalcoatl?", "bo hm", "bo ok"))
+    store(archive, said("bo hm", "zelda how do I unlock my quetzalcoatl?", "bo ok"))
     store(archive, [Line(0, NOON + 40, "op", "Release day", Kind.TOPIC)])
     store(archive, said("bo yes", start=NOON + 50))
     with archive.writing() as stored:
-        stored.channel(HERE).topics.save([Topic(2, NOON + 10, "hm")])
+        stored.channel(HERE).topics.save([Topic(2, NOON + 10, "unlock")])
     refine_all(archive)
     [(title,)] = sql(archive.path, "SELECT title FROM channel_threads")
     assert "quetzalcoatl" in title
     titles = sql(archive.path, "SELECT title FROM channel_topics ORDER BY at")
-    assert titles == [(title,), (title,), ("Release day",)]
-    Privacy(archive, Settings(), "net").redact("#c", [1])
+    assert titles == [(title,), ("unlock",), ("Release day",)]
+    Privacy(archive, Settings(), "net").redact("#c", [2])
     upkeep.scrub(archive)
     assert b"quetzalcoatl" not in bytes_on_disk(archive.path)
 

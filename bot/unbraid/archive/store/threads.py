@@ -59,17 +59,22 @@ class Threads(Part):
     def mark_refined(self, ids: Collection[int]) -> None:
         self._run(update(threads).where(among(threads.c.id, ids)).values(refined=True))
 
-    def refined_titles(self, start: int, until: int) -> dict[int, str]:
-        """By id, those of the refined threads with lines in this range, the main one first."""
+    def main_titles(self, start: int, until: int) -> dict[int, str]:
+        """By id, those of the refined threads that make up most of this range, the main one first.
+
+        One that began earlier is left out, as its title may quote what a reader may not see.
+        """
         inside = (lines.c.channel == self._channel, lines.c.at >= start, lines.c.at < until)
+        weight = (func.count() * (1 + threads.c.worth)).label("weight")
         chosen = (
-            select(threads.c.id, threads.c.title)
+            select(threads.c.id, threads.c.at, threads.c.title, weight)
             .join_from(lines, threads, threads.c.id == unindexed(lines.c.thread))
             .where(*inside, threads.c.refined)
             .group_by(threads.c.id)
-            .order_by((func.count() * (1 + threads.c.worth)).desc(), threads.c.at)
         )
-        return {row.id: row.title for row in self._run(chosen)}
+        rows = self._run(chosen.order_by(weight.desc(), threads.c.at)).all()
+        main = (row for row in rows if row.weight >= rows[0].weight / 2)
+        return {row.id: row.title for row in main if row.at >= start}
 
     def question_of(self, thread: int) -> int | None:
         return self._run(select(threads.c.question).where(threads.c.id == thread)).scalar()

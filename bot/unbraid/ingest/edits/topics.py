@@ -33,9 +33,9 @@ def follow_threads(
 
 
 def _title_after_main_thread(channel: ChannelStore, start: int, end: int) -> bool:
-    """False if no refined thread there has a subject, or somebody announced the topic's title."""
+    """False if no main thread there has a subject, or somebody announced the topic's title."""
     if not any(announcement(entry.line) for entry in _opening(channel, start, end, 1)):
-        for thread, title in channel.threads.refined_titles(start, end).items():
+        for thread, title in channel.threads.main_titles(start, end).items():
             if title != SMALL_TALK:
                 channel.topics.retitle(start, title, thread)
                 return True
