@@ -12,10 +12,10 @@ from unbraid.commands.reply import CommandHelp
 from unbraid.commands.safe_text import plain
 from unbraid.commands.safe_text import unlit as unlit
 from unbraid.model import Kind, Line, Status
-from unbraid.text.nicks import fold
+from unbraid.text.wording import counted as counted
+from unbraid.text.wording import some_of, without_address
 
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60))
-_ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]+\s+(?=\S)")
 _PREAMBLE = re.compile(
     r"""(?:(?: (?:hi|hello|hey|howdy)(?:\ (?:all|guys|folks|there|every(?:one|body)))?
              | (?:i\ have\ a|quick)\ question
@@ -42,10 +42,6 @@ def day(at: float) -> str:
     return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}"
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
-
-
 def clip(text: str, limit: int) -> str:
     """At most `limit` bytes. An ellipsis marks the cut, and never touches a link."""
     text = plain(text)
@@ -60,10 +56,7 @@ def quote(line: Line, limit: int, to: Collection[str] = ()) -> str:
 
     One that is too long loses its greeting first, and then its end.
     """
-    text = plain(line.text)
-    address = _ADDRESS.match(text)
-    if address and fold(address[1]) in map(fold, to):
-        text = text[address.end() :]
+    text = without_address(plain(line.text), to)
     if line.kind is Kind.ACTION:
         text = f"* {unlit(line.nick)} {text}"
     limit -= len('" "')
@@ -82,8 +75,7 @@ def said(line: Line, limit: int, to: Collection[str] = ()) -> str:
 
 def people(nicks: Sequence[str], most: int = 3) -> str:
     """`quill, marla, odo +4`."""
-    others = f" +{len(nicks) - most}" if len(nicks) > most else ""
-    return ", ".join(map(unlit, nicks[:most])) + others
+    return some_of([unlit(nick) for nick in nicks], most)
 
 
 def label(thread: Thread) -> str:

@@ -14,6 +14,7 @@ from unbraid.config import Settings
 from unbraid.model import Line, Status
 from unbraid.text.formatting import harmless
 from unbraid.text.links import link_spans
+from unbraid.text.wording import counted
 from unbraid.web.addresses import address_with, channel_url, match_url
 from unbraid.web.parameters import day_of
 
@@ -88,10 +89,6 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min".removesuffix(" 0 min")
     return f"{minutes} min" if minutes else "under a minute"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def question(thread: Thread) -> Line | None:

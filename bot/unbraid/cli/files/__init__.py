@@ -1,4 +1,4 @@
-"""`tag`, `topics` and `digest`: the bot's pipeline, run on a log file with no archive."""
+"""`tag`, `topics`, `digest` and `recap`: the bot's pipeline, run on a log file with no archive."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -98,6 +98,31 @@ def digest(as_json: bool, **given: Any) -> None:
             printer.digests(threads)
 
 
+@_log_command
+@click.option(
+    "--lines",
+    "budget",
+    type=click.IntRange(1),
+    default=20,
+    show_default=True,
+    help="Quote at most this many lines.",
+)
+def recap(as_json: bool, budget: int, **given: Any) -> None:
+    """Print what someone who missed a log would want to know."""
+    from unbraid.cli.files import for_programs
+    from unbraid.digest.recap import recap as choose
+    from unbraid.whole_log import whole_threads
+
+    with _opened(**given) as (printer, lines, algorithms):
+        threads = list(whole_threads(lines, algorithms, _encoder(algorithms, given["config_path"])))
+        said = {whole.digest.thread: whole.lines for whole in threads}
+        found = choose((whole.digest for whole in threads), lambda _: said, budget)
+        if as_json:
+            print_json(for_programs.recap(found))
+        else:
+            printer.recap(found)
+
+
 def _encoder(algorithms: "Algorithms", config_path: Path | None) -> "Encoder | None":
     """The encoder, if the threads are to be refined and it can be had."""
     from unbraid import config
@@ -156,4 +181,4 @@ def _opened(
         )
 
 
-COMMANDS = [tag, topics, digest]
+COMMANDS = [tag, topics, digest, recap]

@@ -11,7 +11,9 @@ from rich.style import Style
 from unbraid.cli.files.replay import WholeTopic
 from unbraid.cli.terminal import console, harmless
 from unbraid.digest import links
+from unbraid.digest.recap import Recap
 from unbraid.model import Kind, Line, Status, thread_name, topic_name
+from unbraid.reports.bullets import Bullet, Quote, feed_bullets, thread_bullet
 from unbraid.whole_log import Tagged, WholeThread
 
 # Each of these can be read on both black and white.
@@ -58,6 +60,13 @@ class Printer:
         for whole in threads:
             self._print(self._digest(whole))
 
+    def recap(self, found: Recap) -> None:
+        for item in found.items:
+            bullet = thread_bullet(item, found.commitments)
+            self._print(_bullet(bullet, bullet.best(len(item.quotes))))
+        for bullet in feed_bullets(found.feeds):
+            self._print(_bullet(bullet, bullet.quotes))
+
     def _topic(self, whole: WholeTopic) -> Iterator[Segment]:
         first = whole.topic.first_line
         threads = Counter({thread_name(thread): size for thread, size in whole.threads.items()})
@@ -71,9 +80,8 @@ class Printer:
 
     def _digest(self, whole: WholeThread) -> Iterator[Segment]:
         digest, lines = whole.digest, whole.lines
-        yield Segment(f"{thread_name(digest.thread)} ", _BOLD)
-        yield Segment(f"[{digest.status}]", _STATUS_STYLES[digest.status])
-        yield Segment(f" {harmless(digest.title)}", _BOLD)
+        yield from _label(digest.thread, digest.status)
+        yield Segment(harmless(digest.title), _BOLD)
         yield from _detail("span", self._span(lines[0].at, lines[-1].at))
         yield Segment(f", {len(lines)} lines" if len(lines) > 1 else ", 1 line")
         roles = {digest.outcome: "outcome", digest.question: "question", digest.answer: "answer"}
@@ -110,13 +118,28 @@ class _ThreadStyles:
         return style
 
 
+def _label(thread: int, status: Status) -> Iterator[Segment]:
+    yield Segment(f"{thread_name(thread)} ", _BOLD)
+    yield Segment(f"[{status}] ", _STATUS_STYLES[status])
+
+
+def _bullet(bullet: Bullet, quotes: Iterable[Quote]) -> Iterator[Segment]:
+    if bullet.thread is not None:
+        yield from _label(bullet.thread, bullet.status)
+    yield Segment(harmless(bullet.title), _BOLD)
+    yield Segment(f" ({harmless(bullet.facts())})", _DIM)
+    for quote in quotes:
+        yield from _detail(quote.role, _said(quote.line))
+    yield Segment("\n\n")
+
+
 def _said(line: Line) -> str:
     speaker = f"* {line.nick}" if line.kind is Kind.ACTION else f"<{line.nick}>"
     return harmless(f"{speaker} {line.text}")
 
 
 def _detail(label: str, text: str) -> list[Segment]:
-    return [Segment.line(), Segment(f"  {label:<9}", _DIM), Segment(text)]
+    return [Segment.line(), Segment(f"  {label:<8} ", _DIM), Segment(text)]
 
 
 def _busiest(sizes: Counter[str]) -> str:

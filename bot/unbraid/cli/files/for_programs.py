@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from unbraid.cli.files.replay import WholeTopic
 from unbraid.digest import links
+from unbraid.digest.recap import Recap
+from unbraid.reports.bullets import feed_bullets
 from unbraid.whole_log import Tagged, WholeThread
 
 Row = dict[str, object]
@@ -47,3 +49,21 @@ def digest(whole: WholeThread) -> Row:
         "feed": whole.digest.feed,
         "links": links(whole.lines),
     }
+
+
+def recap(found: Recap) -> Iterator[Row]:
+    """The threads, and then the bots. Only `quotes` count towards the budget of lines."""
+    for item in found.items:
+        yield {
+            "thread": item.digest.thread,
+            "title": item.digest.title,
+            "status": item.digest.status,
+            "weight": round(item.weight, 2),
+            "people": item.people,
+            "size": item.size,
+            "quotes": [line.id for line in item.quotes],
+            "outcome": item.outcome and item.outcome.id,
+        }
+    for bullet in feed_bullets(found.feeds):
+        news = [{"line": quote.line.id, "role": quote.role} for quote in bullet.quotes]
+        yield {"title": bullet.title, "counts": bullet.counts, "news": news, "quotes": []}

@@ -1,0 +1,25 @@
+"""Small phrases that replies, reports and pages all use."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from unbraid.text.formatting import strip_formatting
+from unbraid.text.nicks import fold
+
+_ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]+\s+(?=\S)")
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """`quill, marla, odo +4`."""
+    return ", ".join(names[:most]) + (f" +{len(names) - most}" if len(names) > most else "")
+
+
+def without_address(text: str, people: Collection[str]) -> str:
+    """The text without formatting, and without a leading `nick:` for one of these people."""
+    text = strip_formatting(text).strip()
+    address = _ADDRESS.match(text)
+    return text[address.end() :] if address and fold(address[1]) in map(fold, people) else text
