@@ -34,6 +34,7 @@ SPEAKERS = 12
 STEP = 1000
 """Lines sent at once. The sender keeps within two steps of the archive."""
 PATIENCE = 400
+LONGEST_LULL = 90
 LATE_DISCONNECTS = 4
 """Each one in the same process doubles the wait before it reconnects."""
 
@@ -56,9 +57,19 @@ class Soak:
         self._spawn()
         self._await_return()
 
-    def send(self) -> None:
-        """Send one step, without waiting for the archive."""
-        self.server.play(self._script())
+    def send(self, lines: int = STEP) -> None:
+        """Send lines, without waiting for the archive."""
+        self.server.play(self._script(lines))
+
+    def lull(self) -> None:
+        """Send slowly until the refiner commits, which it never does during a burst."""
+        before, deadline = self.refined(), time.monotonic() + LONGEST_LULL
+        while self.refined() == before and time.monotonic() < deadline:
+            self.send(len(self.channels))
+            time.sleep(1)
+
+    def refined(self) -> int:
+        return int(next(self.query("SELECT count(*) FROM vectors"))[0])
 
     def keep_pace(self) -> None:
         goal = len(self.sent_at) - STEP
@@ -98,8 +109,8 @@ class Soak:
     def _starts(self, count: int) -> list[int]:
         return [self.random.randrange(count) for _ in self.channels]
 
-    def _script(self) -> Iterator[tuple[str, str]]:
-        for _ in range(STEP):
+    def _script(self, lines: int) -> Iterator[tuple[str, str]]:
+        for _ in range(lines):
             number = len(self.sent_at)
             index = number % len(self.channels)
             at = int(time.time() * 1000)
@@ -161,6 +172,7 @@ def tally(soak: Soak) -> dict[str, int]:
         "lost": missing[False],
         "doubled": copies.total() - len(copies),
         "untagged": int(next(soak.query(untagged))[0]),
+        "read by the refiner": soak.refined(),
     }
 
 
@@ -204,6 +216,8 @@ def main(lines: int, channels: int, faults: int, logs: Path | None) -> None:
         stack.callback(lambda: soak.process.kill())
         pending, struck = plan(lines // STEP, faults, soak.random), Counter[str]()
         marks = list(range(lines // 2 + lines // 10, lines + 1, lines // 10))
+        soak.send()
+        soak.lull()
         while pending or len(soak.sent_at) < lines:
             if pending and len(soak.sent_at) >= pending[0][0]:
                 _, kind = pending.pop(0)
@@ -214,6 +228,7 @@ def main(lines: int, channels: int, faults: int, logs: Path | None) -> None:
             if marks and len(soak.sent_at) >= marks[0]:
                 resident = psutil.Process(soak.process.pid).memory_info().rss
                 click.echo(f"memory after {marks.pop(0):,} lines: {resident / 1e6:.0f} MB")
+        soak.lull()
         soak.stop()
         click.echo("faults: " + ", ".join(f"{count} {kind}s" for kind, count in struck.items()))
         counts = tally(soak)
