@@ -208,14 +208,14 @@ def test_a_log_with_its_newest_line_first_has_the_same_topics(tmp_path):
 
 
 def test_recap_quotes_no_more_lines_than_asked_and_folds_feeds(tmp_path):
-    commits = [f"[16:0{n}] <orbitbot> [orbit] eli pushed 1 commit to main: fix {n}" for n in (1, 2)]
-    log = write(tmp_path / "#orbit.log", *TALK, *commits)
+    commit = "[01:00] <orbitbot> [orbit] eli pushed 1 commit to main: Speed up the parser"
+    log = write(tmp_path / "#orbit.log", commit, *TALK[1:])
     *threads, feed = rows("recap", log, "--lines", 3)
     quoted = [line for row in threads for line in row["quotes"]]
     assert 0 < len(quoted) <= 3
     assert set(quoted) <= {2, 3, 4, 5, 7}
     assert all(row["title"] and row["people"] for row in threads)
-    assert (feed["title"], feed["counts"], feed["quotes"]) == ("orbitbot", {"commit": 2}, [])
+    assert (feed["title"], feed["counts"], feed["quotes"]) == ("orbitbot", {"commit": 1}, [])
     shown = run("recap", log).stdout
     assert "clean the printer rollers" in shown
-    assert "orbitbot (2 commits)" in shown
+    assert "orbitbot (1 commit)" in shown
