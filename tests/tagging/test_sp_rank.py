@@ -111,7 +111,6 @@ def test_a_small_channel_from_a_cold_start(name, seconds):
 @pytest.mark.parametrize(
     "line",
     [
-        "devon quill: is the data directory on NFS? A",
         "devon @quill try a newer sqlite A",
         "devon anyone know a good pizza place in Lyon? B",
         "devon good morning everyone B",
@@ -124,6 +123,12 @@ def test_a_small_channel_from_a_cold_start(name, seconds):
 def test_after_a_long_silence(before, hours, line):
     times = [*range(0, 40 * len(before), 40), hours * HOUR]
     assert letters(tags_of(lines_of([*before, line], times))) == truth([*before, line])
+
+
+@pytest.mark.parametrize("hours", [9, 48])
+def test_a_late_question_to_the_asker_joins_an_open_thread(hours):
+    script = [*QUESTION, "devon quill: is the data directory on NFS? A"]
+    assert letters(tags_of(lines_of(script, [0, hours * HOUR]))) == truth(script)
 
 
 def test_a_thread_follows_a_change_of_nick():
@@ -139,8 +144,9 @@ def test_a_feed_is_threaded_by_what_it_announces():
     bugs += ["Translate the installer into Welsh", "Drop support for old kernels"]
     order = [0, 1, 2, 3, 4, 1, 5, 3]
     script = [f"tracker [orbit] changed: {bugs[n]} https://example.org/bugs/{n} -" for n in order]
-    tags = tags_of(lines_of(script, range(0, 8000, 400)))
-    assert [tag.parent for tag in tags[3:]] == [None, None, 2, None, 4]
+    tags = tags_of(lines_of([*CHANNELS["three at once"], *script], range(0, 80_000, 400)))
+    feed = tags[-len(order) :]
+    assert [tag.parent for tag in feed[3:]] == [None, None, feed[1].line, None, feed[3].line]
 
 
 def test_replies_follow_a_line_that_was_placed_by_hand():
@@ -171,3 +177,22 @@ def test_another_kind_of_model_is_refused(tmp_path):
     for path in (tmp_path / "other.npz", models.SHIPPED / "lsa.npz"):
         with pytest.raises(UnbraidError, match=f"{path.name}: .* no sp_rank model"):
             SpRank(str(path))
+
+
+@pytest.mark.parametrize("change", [np.flip, lambda names: names[1:]], ids=["reordered", "fewer"])
+def test_a_model_with_other_features_is_refused(tmp_path, change):
+    arrays = models.load("sp_rank")
+    np.savez(tmp_path / "other.npz", **arrays | {"features": change(arrays["features"])})
+    with pytest.raises(UnbraidError, match="has other features: train it again"):
+        SpRank(str(tmp_path / "other.npz"))
+
+
+def test_a_bare_answer_joins_the_question_before_it():
+    script = [*SOLVED, "pim is the release still planned for friday? B", "marla yes B"]
+    assert letters(tags_of(lines_of(script, [0, 30, 60, 5000, 5020]))) == truth(script)
+
+
+def test_an_announcement_starts_a_thread_that_comments_join():
+    push = "zog [loom] ana pushed 2 commits to main: https://example.org/loom/1 B"
+    script = [*SOLVED, push, "marla oh nice, that fixes the parser B"]
+    assert letters(tags_of(lines_of(script, [0, 30, 60, 400, 430]))) == truth(script)

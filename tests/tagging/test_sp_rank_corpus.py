@@ -22,6 +22,13 @@ def tagged(folder, stretch=1):
     ]
 
 
+def test_everyday_channels(corpus):
+    scores = score_threads(tagged(corpus / "everyday-dev"))
+    assert scores.one_to_one >= 68
+    assert scores.shen_f >= 70
+    assert scores.exact_f1 >= 27
+
+
 def test_ubuntu(corpus):
     scores = score_threads(tagged(corpus / "ubuntu-dev"))
     assert scores.link_f1 >= 74.5

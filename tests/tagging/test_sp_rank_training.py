@@ -38,10 +38,7 @@ def link_f1(arrays, path):
     return score_threads([(unseen, tags)]).link_f1
 
 
-def test_it_learns_from_nothing(tmp_path, monkeypatch):
-    # One size of network takes JAX half as long to compile.
-    monkeypatch.setattr(trainer, "_TEACHER", trainer._PUPIL)
-    monkeypatch.setattr(trainer, "_TEACHERS", 1)
+def test_it_learns_from_nothing(tmp_path):
     unlabelled = LabelledLog("unlabelled", channel(100, seed=5).lines)
     arrays = trainer.train([channel(300, seed) for seed in range(3)] + [unlabelled], seed=0)
     assert link_f1(arrays, tmp_path / "new.npz") > 80

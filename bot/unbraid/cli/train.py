@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -16,14 +16,25 @@ if TYPE_CHECKING:
     from unbraid.evaluation.corpus import LabelledLog
     from unbraid.models import Arrays
 
-# Each model's module in `unbraid.training`, and the labels that it learns from.
-_LABELS = {
-    "words": "lines",
-    "lsa": "lines",
-    "sp_lf": "links",
-    "sp_rank": "links",
-    "blend": "topics",
-    "digest": "digests",
+
+class _Trainer(NamedTuple):
+    labels: str
+    """The field of a labelled log that it learns from."""
+    only_when_named: bool = False
+    has_setting: bool = True
+
+
+# Each is a module in `unbraid.training`. A model may rest on those before it.
+_TRAINERS = {
+    # Every other model rests on the shipped word table, so no setting selects another.
+    "words": _Trainer("lines", only_when_named=True, has_setting=False),
+    "lsa": _Trainer("lines"),
+    "sp_lf": _Trainer("links"),
+    "sp_rank": _Trainer("links"),
+    "blend": _Trainer("topics"),
+    "digest": _Trainer("digests"),
+    # These download the encoder.
+    "whole_digest": _Trainer("digests", only_when_named=True),
 }
 
 
@@ -31,7 +42,7 @@ _LABELS = {
 @folders_argument
 @click.option(
     "--only",
-    type=click.Choice(list(_LABELS)),
+    type=click.Choice(list(_TRAINERS)),
     multiple=True,
     help="Train this model and no other. Repeatable.",
 )
@@ -55,7 +66,8 @@ def train(
     """Train models on labelled logs, and print the settings that select them.
 
     It trains every model that the labels allow: sp_rank and sp_lf from .links, blend from
-    .topics, digest from .digests, and lsa from the logs alone.
+    .topics, digest from .digests, and lsa from the logs alone. The others are trained only
+    when --only names them.
     """
     from unbraid import models, training
     from unbraid.evaluation import corpus
@@ -79,7 +91,7 @@ def train(
         path = out.resolve() / models.file_name(name)
         training.save(arrays, path)
         trained += 1
-        if name != "words":
+        if _TRAINERS[name].has_setting:
             quoted = json.dumps(str(path), ensure_ascii=False)
             click.echo(f"[defaults.options.{name}]\nmodel = {quoted}\n")
     if not trained:
@@ -87,12 +99,14 @@ def train(
 
 
 def _choose(logs: Sequence["LabelledLog"], only: Sequence[str]) -> list[str]:
-    possible = [name for name, kind in _LABELS.items() if any(getattr(log, kind) for log in logs)]
-    for name in only:
-        if name not in possible:
-            raise UnbraidError(f"{name} learns from {_LABELS[name]}, and no log has any")
-    # Every other model rests on the shipped word table, so no setting selects another.
-    return [name for name in possible if (name in only if only else name != "words")]
+    chosen = []
+    for name, trainer in _TRAINERS.items():
+        has_labels = any(getattr(log, trainer.labels) for log in logs)
+        if name in only and not has_labels:
+            raise UnbraidError(f"{name} learns from {trainer.labels}, and no log has any")
+        if name in only or (has_labels and not only and not trainer.only_when_named):
+            chosen.append(name)
+    return chosen
 
 
 def _fit(name: str, logs: Sequence["LabelledLog"], seed: int, start: "Arrays | None") -> "Arrays":

@@ -6,16 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from unbraid.model import Tag
+from unbraid.tagging.ranking.history import WINDOW
 from unbraid.tagging.ranking.ranker import Ranker, load
-from unbraid.tagging.ranking.relations import WINDOW
-from unbraid.tagging.ranking.window import AGE_BITS, AGE_MASK, Array
 from unbraid.text.utterance import Utterance
 
-_VOTERS = 8
-"""How many of a line's likeliest parents have a say in its thread..."""
-_BEST_ODDS = 1 << 12
-_LEAST_VOTE = (_BEST_ODDS << AGE_BITS) // 100
-"""...if they are at least a hundredth as likely as the best."""
+_VOTERS = 6
+"""How many of a line's likeliest parents have a say in its thread."""
 
 
 class SpRank:
@@ -26,51 +22,28 @@ class SpRank:
 
     def __init__(self, model: str | None = None) -> None:
         self._ranker = Ranker(load(model))
-        # By age, once the line at hand has been put in front.
-        self._lines: deque[int] = deque(maxlen=WINDOW)
-        self._threads: deque[int] = deque(maxlen=WINDOW)
+        self._tags: deque[Tag] = deque(maxlen=WINDOW)
 
     def feed(self, utterances: Sequence[Utterance]) -> list[Tag]:
-        return [
-            self._choose(utterance.line.id, votes)
-            for batch, odds in self._ranker.rank(utterances)
-            for utterance, votes in zip(
-                batch.utterances, _votes(batch.candidates, odds), strict=True
-            )
-        ]
+        ranked: list[tuple[list[int], list[float]]] = []
+        for ages, chances in self._ranker.rank(utterances):
+            best = np.arange(len(ages))[:, None], (-chances).argsort(kind="stable")[:, :_VOTERS]
+            ranked += zip(ages[best].tolist(), chances[best].tolist(), strict=True)
+        return [self._choose(u.line.id, *row) for u, row in zip(utterances, ranked, strict=True)]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
         self._ranker.skip(utterances)
-        self._lines.extendleft(tag.line for tag in tags)
-        self._threads.extendleft(tag.thread for tag in tags)
+        self._tags.extend(tags)
 
-    def _choose(self, line: int, votes: list[int]) -> Tag:
-        lines, threads = self._lines, self._threads
-        lines.appendleft(line)
-        threads.appendleft(line)
-        totals: dict[int, int] = {}
-        for vote in votes:
-            if vote < _LEAST_VOTE:
-                break
-            thread = threads[-vote & AGE_MASK]
-            totals[thread] = totals.get(thread, 0) + vote
-        best = max(totals, key=totals.__getitem__)
-        for vote in votes:
-            age = -vote & AGE_MASK
-            if threads[age] == best:
-                break
-        threads[0] = best
-        confidence = round(100 * totals[best] / sum(totals.values())) / 100
-        return Tag(line, lines[age] if age else None, best, confidence)
-
-
-def _votes(ages: Array, odds: Array) -> list[list[int]]:
-    """For each line, its likeliest parents, best first.
-
-    A vote is a whole number: the parent's odds in the high bits, less its age. So sums are exact,
-    and of two parents with nearly the same odds the nearer wins.
-    """
-    votes = ((odds * _BEST_ODDS).astype(np.intp) << AGE_BITS) - ages
-    votes.sort(0)
-    ballots: list[list[int]] = votes[: -_VOTERS - 1 : -1].T.tolist()
-    return ballots
+    def _choose(self, line: int, ages: list[int], chances: list[float]) -> Tag:
+        """Tag a line, given its likeliest parents, best first. An age of 0 is the line itself."""
+        earlier = self._tags
+        threads = [earlier[-age].thread if age else line for age in ages]
+        totals = dict.fromkeys(threads, 0.0)
+        for thread, chance in zip(threads, chances, strict=True):
+            totals[thread] += chance
+        thread = max(totals, key=totals.__getitem__)
+        age = ages[threads.index(thread)]
+        confidence = round(100 * totals[thread] / sum(chances)) / 100
+        earlier.append(Tag(line, earlier[-age].line if age else None, thread, confidence))
+        return earlier[-1]

@@ -8,7 +8,7 @@ _MOST_BYTES = 24
 
 
 class Memo(dict[str, _Value]):
-    """Quicker and smaller than `lru_cache`, and keeps no long key: a line of Chinese is one."""
+    """A cache that keeps no long key. A line of Chinese is one, and would bloat an `lru_cache`."""
 
     def __init__(self, work_out: Callable[[str], _Value], size: int) -> None:
         self._work_out, self._size = work_out, size

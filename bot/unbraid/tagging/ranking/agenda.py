@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unbraid.tagging.ranking.relations import WINDOW
-from unbraid.tagging.ranking.window import Array
+from unbraid.tagging.ranking.history import WINDOW
+from unbraid.tagging.ranking.pair_features import Array
 from unbraid.text.utterance import Utterance
 
 _NEW_ITEM = ("#topic ", "[topic]", "#startmeeting")
-"""MeetBot's and MootBot's commands. Support channels, which the model learns from, have none."""
+"""MeetBot's and MootBot's commands. Too few of the training logs have them to learn from."""
 _OUTSIDE = 3
 """What a parent outside the current item loses of its logit: it is twenty times less likely."""
 _OPENING_LINES = 20
@@ -26,7 +26,7 @@ class Agenda:
         """For each line, how many lines back the current item began, or `WINDOW`."""
         ages = []
         for utterance in utterances:
-            if utterance.line.text[:13].lower().startswith(_NEW_ITEM):
+            if utterance.text[:13].lower().startswith(_NEW_ITEM):
                 self._age = 0
             elif self._age < WINDOW:
                 self._age += 1
@@ -37,6 +37,6 @@ class Agenda:
         """Follow the lines, and lower the logits of their candidates to match."""
         if min(followed := self.follow(utterances)) < WINDOW:
             item_ages = np.array(followed)
-            logits[ages > item_ages] -= _OUTSIDE
-            logits[0, item_ages <= _OPENING_LINES] -= _OUTSIDE
-            logits[1:, item_ages == 0] = -np.inf
+            logits[ages > item_ages[:, None]] -= _OUTSIDE
+            logits[item_ages <= _OPENING_LINES, 0] -= _OUTSIDE
+            logits[item_ages == 0, 1:] = -np.inf

@@ -1,6 +1,6 @@
 """Running a trained model over a channel's lines."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Self
 
@@ -10,19 +10,16 @@ from msgspec import Struct
 from unbraid import models
 from unbraid.errors import UnbraidError
 from unbraid.model import Line
-from unbraid.tagging.ranking import features, network
+from unbraid.tagging.ranking import network
 from unbraid.tagging.ranking.agenda import Agenda
-from unbraid.tagging.ranking.window import CANDIDATES, Array, Batch, Window
+from unbraid.tagging.ranking.pair_features import Array
+from unbraid.tagging.ranking.window import SLOTS, Batch, Window, feature_names, word_numbers
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
-# Words' vectors are stored in steps of `INPUT_STEP`, and all else in steps of `WEIGHT_STEP`.
-_WORD_TABLES = ("wording", "subjects")
-_INPUT_STEP = np.array(network.INPUT_STEP, np.float32)
-
 
 class Model(Struct, frozen=True):
-    """Shared by every channel. In a file, the weights are small whole numbers."""
+    """Shared by every channel. Its file names the features that it learned from."""
 
     vocabulary: dict[str, int]
     weights: network.Weights
@@ -30,34 +27,24 @@ class Model(Struct, frozen=True):
     @classmethod
     def from_arrays(cls, arrays: models.Arrays) -> Self:
         """Raises `UnbraidError` unless the arrays fit today's features and network."""
+        weights = dict(arrays)
         try:
+            if weights.pop("features").tolist() != feature_names():
+                raise UnbraidError("that sp_rank model has other features: train it again")
+            words = weights.pop("vocabulary").tolist()
             model = cls(
-                {word: number for number, word in enumerate(arrays["vocabulary"].tolist())},
-                {
-                    name: steps.astype(np.float32) * _step(name)
-                    for name, steps in arrays.items()
-                    if name != "vocabulary"
-                },
+                {word: number for number, word in enumerate(words)},
+                {name: array.astype(np.float32) for name, array in weights.items()},
             )
-            last_word = next(reversed(model.vocabulary))
-            list(Ranker(model).rank(Listener().hear([Line(1, 0, "ana", last_word)])))
-        except (LookupError, TypeError, ValueError, StopIteration):
+            list(Ranker(model).rank(Listener().hear([Line(1, 0, "ana", words[-1])])))
+        except (LookupError, TypeError, ValueError):
             raise UnbraidError("that is no sp_rank model for this version of unbraid") from None
         return model
 
-    def without(self, words: Container[str]) -> Self:
-        """The model, with these words unknown to it."""
-        kept = {word: row for word, row in self.vocabulary.items() if word not in words}
-        tables = {name: self.weights[name][list(kept.values())] for name in _WORD_TABLES}
-        return type(self)({word: row for row, word in enumerate(kept)}, {**self.weights, **tables})
-
     def to_arrays(self) -> models.Arrays:
-        steps = {n: np.rint(w / _step(n)).astype(np.int16) for n, w in self.weights.items()}
-        return steps | {"vocabulary": np.array(list(self.vocabulary))}
-
-
-def _step(name: str) -> float:
-    return network.INPUT_STEP if name in _WORD_TABLES else network.WEIGHT_STEP
+        names = {"vocabulary": list(self.vocabulary), "features": feature_names()}
+        halved = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        return halved | {name: np.array(each) for name, each in names.items()}
 
 
 @cache
@@ -66,7 +53,7 @@ def load(path: str | None) -> Model:
     try:
         return Model.from_arrays(arrays)
     except UnbraidError as error:
-        raise UnbraidError(f"{path}: {error}") from None
+        raise UnbraidError(f"{path or 'the shipped model'}: {error}") from None
 
 
 class Ranker:
@@ -75,34 +62,33 @@ class Ranker:
     def __init__(self, model: Model) -> None:
         self._model = model
         width = model.weights["as_parent"].shape[1] + model.weights["subjects"].shape[1]
-        self._window = Window(width)
+        self._as_parents = np.zeros((SLOTS, width), np.float32)
+        self._window = Window()
         self._agenda = Agenda()
 
-    def rank(self, utterances: Sequence[Utterance]) -> Iterator[tuple[Batch, Array]]:
-        """Each batch with, by [candidate, line], the odds against the best."""
-        window = self._window
-        for batch in window.take_in(utterances):
-            lines, pairs = features.describe(window, batch)
-            replies = self._encode(batch, lines)
-            slots = batch.slots - batch.candidates
-            parents = window.encodings.take(slots, 0).astype(np.float32)
-            parents *= _INPUT_STEP
-            logits = network.score(np, self._model.weights, replies, parents, pairs)
-            if batch.heard < CANDIDATES:
-                logits[np.isinf(window.times.take(slots))] = -np.inf
-            self._agenda.weigh(batch.utterances, batch.candidates, logits)
-            yield batch, np.exp(logits - np.maximum.reduce(logits))
+    def rank(self, utterances: Sequence[Utterance]) -> Iterator[tuple[Array, Array]]:
+        """For each batch, by [line, candidate]: how many lines back it is, and its chance."""
+        weights = self._model.weights
+        for batch in self._window.take_in(utterances):
+            replies = self._encode(batch)
+            parents = self._as_parents.take(batch.candidates % SLOTS, 0)
+            logits = network.score(np, weights, replies, parents, batch.pairs, batch.exists)
+            ages = batch.candidates[:, :1] - batch.candidates
+            self._agenda.weigh(batch.utterances, ages, logits)
+            odds = np.exp(logits - logits.max(1, keepdims=True))
+            yield ages, odds / odds.sum(1, keepdims=True)
 
     def skip(self, utterances: Sequence[Utterance]) -> None:
         """Take in lines that need no parent."""
         for batch in self._window.take_in(utterances):
-            self._encode(batch, features.describe(self._window, batch)[0])
-            self._agenda.follow(batch.utterances)
+            self._encode(batch)
+        self._agenda.follow(utterances)
 
-    def _encode(self, batch: Batch, lines: Array) -> Array:
+    def _encode(self, batch: Batch) -> Array:
+        """Keep the lines' encodings as parents, and return those as replies."""
         weights = self._model.weights
-        words = features.word_numbers(batch.utterances, self._model.vocabulary)
+        words = word_numbers(batch.utterances, self._model.vocabulary)
         wording, subject = network.read(np, weights, words)
-        replies, as_parents = network.encode(np, weights, wording, subject, lines)
-        self._window.encodings[batch.span] = as_parents / _INPUT_STEP
+        replies, as_parents = network.encode(np, weights, wording, subject, batch.lines)
+        self._as_parents[batch.candidates[:, 0] % SLOTS] = as_parents
         return replies

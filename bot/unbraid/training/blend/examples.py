@@ -105,7 +105,7 @@ def _in_turn(talks: Sequence[Talk], random: Random) -> Example:
         people = dict.fromkeys(name for u in talk for name in (u.speaker, *u.addressees))
         part_of = {name: parts[index % len(parts)] for index, name in enumerate(people)}
         for utterance in talk:
-            text = utterance.line.text
+            text = utterance.text
             if utterance.addressees and utterance.words[:1] == (NICK,):
                 call = f"{part_of[utterance.addressees[0]]}: " if use_nicks else ""
                 text = call + text.partition(" ")[2]

@@ -1,4 +1,4 @@
-"""Varying lessons, which come from one busy English channel, to look like other channels."""
+"""Varying the labelled logs, to give the model more of what they have little of."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,56 +8,57 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from unbraid.model import Line
-from unbraid.tagging.ranking.window import Array
+from unbraid.tagging.ranking.pair_features import Array
 from unbraid.text.marks import NICK, URL
 from unbraid.text.sentences import first_and_last
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import unit_vector
 from unbraid.text.words import is_word
-from unbraid.training.ranking.labelled import Lesson
+from unbraid.training.ranking.stretches import Stretch
 
 _HOUR = 3600
-_QUIET_SHARE = 0.15
-_RETIMED_SHARE = 0.3
-_FOREIGN_SHARE = 0.02
-_FEED_SHARE = 0.15
+_QUIET_SHARE = 0.6
+_RETIMED_SHARE = 0.5
+_FEED_SHARE = 0.25
+_FEWER_NICKS_SHARE = 0.25
+_FOREIGN_SHARE = 0.25
 
 
-def vary(lessons: Iterable[Lesson], rng: Generator, hiding: float) -> Iterator[Lesson]:
-    """The lessons at random paces. In the share `hiding` of them, people use fewer nicks."""
-    for lesson in lessons:
-        if rng.random() < _QUIET_SHARE:
-            for stretch in _as_quiet_channels(lesson, rng):
-                varied = _with_feed(stretch, rng) if rng.random() < _FEED_SHARE else stretch
-                yield _reworded(varied, rng, hiding=0.5, foreign=0.15)
-        else:
-            varied = _with_feed(lesson, rng) if rng.random() < _FEED_SHARE / 3 else lesson
-            varied = _reworded(varied, rng, hiding, _FOREIGN_SHARE)
-            yield _retimed(varied, rng) if rng.random() < _RETIMED_SHARE else varied
+def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch]:
+    """Copies of some stretches with a feed, and of the busy ones at other paces too."""
+    for stretch in stretches:
+        if not stretch.is_busy:
+            if rng.random() < _FEED_SHARE:
+                yield _with_feed(stretch, rng)
+            continue
+        copies = list(_as_quiet_channels(stretch, rng)) if rng.random() < _QUIET_SHARE else []
+        if rng.random() < _RETIMED_SHARE:
+            copies.append(_retimed(stretch, rng))
+        for copy in copies:
+            if rng.random() < _FEED_SHARE:
+                copy = _with_feed(copy, rng)
+            if rng.random() < _FEWER_NICKS_SHARE:
+                copy = _with_fewer_nicks(copy, rng)
+            yield _in_another_language(copy) if rng.random() < _FOREIGN_SHARE else copy
 
 
-def _reworded(lesson: Lesson, rng: Generator, hiding: float, foreign: float) -> Lesson:
-    if rng.random() < hiding:
-        lesson = _with_fewer_nicks(lesson, rng)
-    if rng.random() < foreign:
-        lesson = replace(lesson, utterances=list(map(_in_another_language, lesson.utterances)))
-    return lesson
-
-
-def _in_another_language(utterance: Utterance) -> Utterance:
+def _in_another_language(stretch: Stretch) -> Stretch:
     """No word is known, though lines still share terms."""
-    words = tuple("" if is_word(word) else word for word in utterance.words)
-    first, last = first_and_last(words)
-    return replace(utterance, words=words, first=first, last=last)
+    utterances = []
+    for utterance in stretch.utterances:
+        words = tuple("" if is_word(word) else word for word in utterance.words)
+        first, last = first_and_last(words)
+        utterances.append(replace(utterance, words=words, first=first, last=last))
+    return replace(stretch, utterances=utterances)
 
 
-def _with_fewer_nicks(lesson: Lesson, rng: Generator) -> Lesson:
-    hidden = rng.random(len(lesson.utterances)) < rng.uniform(0, 0.8)
+def _with_fewer_nicks(stretch: Stretch, rng: Generator) -> Stretch:
+    hidden = rng.random(len(stretch.utterances)) < rng.uniform(0, 0.8)
     utterances = [
         _unaddressed(utterance) if hide and utterance.addressees else utterance
-        for utterance, hide in zip(lesson.utterances, hidden, strict=True)
+        for utterance, hide in zip(stretch.utterances, hidden, strict=True)
     ]
-    return replace(lesson, utterances=utterances)
+    return replace(stretch, utterances=utterances)
 
 
 def _unaddressed(utterance: Utterance) -> Utterance:
@@ -65,18 +66,18 @@ def _unaddressed(utterance: Utterance) -> Utterance:
     return replace(utterance, addressees=(), words=tuple(word for word in words if word != NICK))
 
 
-def _retimed(lesson: Lesson, rng: Generator) -> Lesson:
+def _retimed(stretch: Stretch, rng: Generator) -> Stretch:
     """The same lines, faster or slower, and perhaps with silences of hours among them."""
-    times = _times(lesson.utterances, rng)
+    times = _times(stretch.utterances, rng)
     times *= _log_uniform(rng, 0.2, 200) if rng.random() < 0.85 else rng.choice([0, 0.02, 0.1])
     if rng.random() < 0.5:
         # Whoever breaks a silence starts afresh, or says whom they answer.
         may_break = [
-            bool(u.addressees) or lesson.threads.get(u.line.id) == u.line.id
-            for u in lesson.utterances
+            bool(u.addressees) or stretch.threads.get(u.line.id) == u.line.id
+            for u in stretch.utterances
         ]
         times += _silences(np.array(may_break) * 0.04, rng)
-    return replace(lesson, utterances=_at(lesson.utterances, times))
+    return replace(stretch, utterances=_at(stretch.utterances, times))
 
 
 def _silences(chances: Array, rng: Generator) -> Array:
@@ -85,12 +86,12 @@ def _silences(chances: Array, rng: Generator) -> Array:
     return np.cumsum(lengths * (rng.random(len(chances)) < chances))
 
 
-def _as_quiet_channels(lesson: Lesson, rng: Generator) -> Iterator[Lesson]:
+def _as_quiet_channels(stretch: Stretch, rng: Generator) -> Iterator[Stretch]:
     """The labelled threads, a few at a time with nothing before them, and further apart."""
     by_thread = defaultdict(list)
-    for utterance in lesson.utterances:
-        if utterance.line.id in lesson.parents:
-            by_thread[lesson.threads[utterance.line.id]].append(utterance)
+    for utterance in stretch.utterances:
+        if utterance.line.id in stretch.parents:
+            by_thread[stretch.threads[utterance.line.id]].append(utterance)
     threads = list(by_thread.values())
     while threads:
         count = int(_log_uniform(rng, 2, 30))
@@ -105,46 +106,47 @@ def _as_quiet_channels(lesson: Lesson, rng: Generator) -> Iterator[Lesson]:
             if apart > 30:
                 # An answer may be hours in coming, and the first most of all.
                 addressed = np.array([bool(utterance.addressees) for utterance in thread])
-                times += _silences(addressed * 0.5 / np.cumsum(addressed).clip(1) ** 1.5, rng)
+                times += _silences(addressed * 0.5 / np.cumsum(addressed).clip(1), rng)
             utterances += _at(thread, times)
         utterances.sort(key=lambda utterance: utterance.line.at)
         times = np.array([utterance.line.at for utterance in utterances])
-        stretch = replace(lesson, utterances=_at(utterances, times * clock))
-        yield _asked_again(stretch, chosen, rng)
+        quiet = replace(stretch, utterances=_at(utterances, times * clock), is_busy=False)
+        yield _asked_again(quiet, chosen, rng)
 
 
-def _asked_again(lesson: Lesson, threads: Sequence[Sequence[Utterance]], rng: Generator) -> Lesson:
+def _asked_again(
+    stretch: Stretch, threads: Sequence[Sequence[Utterance]], rng: Generator
+) -> Stretch:
     """Add a newcomer who, hours later, asks what somebody asked before. That is a new thread."""
     opening = threads[-int(rng.integers(1, 3)) % len(threads)][0]
     if (
         opening.addressees
         or len(opening.words) < 8
-        or lesson.threads[opening.line.id] != opening.line.id
+        or stretch.threads[opening.line.id] != opening.line.id
     ):
-        return lesson
-    at = lesson.utterances[-1].line.at + float(_log_uniform(rng, _HOUR, 100 * _HOUR))
+        return stretch
+    at = stretch.utterances[-1].line.at + float(_log_uniform(rng, _HOUR, 100 * _HOUR))
     terms = {term: weight for term, weight in opening.terms.items() if rng.random() < 0.8}
     line = replace(opening.line, id=0, at=at)
     again = replace(opening, line=line, speaker="a newcomer", terms=terms)
-    return Lesson(
-        [*lesson.utterances, again], lesson.parents | {0: {0: 1}}, lesson.threads | {0: 0}
-    )
+    parents, threads_by_line = stretch.parents | {0: [0]}, stretch.threads | {0: 0}
+    return Stretch([*stretch.utterances, again], parents, threads_by_line, stretch.is_busy)
 
 
-def _with_feed(lesson: Lesson, rng: Generator) -> Lesson:
+def _with_feed(stretch: Stretch, rng: Generator) -> Stretch:
     """Add a bot that announces changes to bugs, with titles that it borrows from the channel.
 
     Each bug is a thread.
     """
-    titles = [u for u in lesson.utterances if len(u.words) > 6 and not u.addressees]
+    titles = [u for u in stretch.utterances if len(u.words) > 6 and not u.addressees]
     if not titles:
-        return lesson
+        return stretch
     preamble = tuple(f"feed {n}" for n in range(rng.integers(1, 5)))
-    rate, named_as_bot = rng.uniform(0.03, 0.4), bool(rng.random() < 0.3)
+    rate, named_as_bot = rng.choice([0.05, 0.15, 0.3, 0.6]), bool(rng.random() < 0.3)
     utterances: list[Utterance] = []
-    parents, threads = dict(lesson.parents), dict(lesson.threads)
+    parents, threads = dict(stretch.parents), dict(stretch.threads)
     bugs: list[tuple[Utterance, int]] = []
-    for utterance in lesson.utterances:
+    for utterance in stretch.utterances:
         while rng.random() < rate:
             new = -2 - len(utterances)
             if bugs and rng.random() < 0.4:
@@ -152,15 +154,16 @@ def _with_feed(lesson: Lesson, rng: Generator) -> Lesson:
             else:
                 title, parent = titles[rng.integers(len(titles))], new
             bugs.append((title, new))
-            parents[new], threads[new] = {parent: 1}, threads.get(parent, new)
+            parents[new], threads[new] = [parent], threads.get(parent, new)
             words = (*preamble, *title.words[:12], URL, f"author {rng.integers(6)}")
-            text = f"{title.line.text[:70]} https://bugs.example/{threads[new]}"
+            text = f"{title.text[:70]} https://bugs.example/{threads[new]}"
             last = (utterances or [utterance])[-1].line.at
             line = Line(new, last + rng.random() * (utterance.line.at - last), "feed", text)
             utterances.append(
                 replace(
                     title,
                     line=line,
+                    text=text,
                     speaker="a feed",
                     words=words,
                     terms=unit_vector(words),
@@ -168,7 +171,7 @@ def _with_feed(lesson: Lesson, rng: Generator) -> Lesson:
                 )
             )
         utterances.append(utterance)
-    return Lesson(utterances, parents, threads)
+    return Stretch(utterances, parents, threads, stretch.is_busy)
 
 
 def _times(utterances: Sequence[Utterance], rng: Generator) -> Array:

@@ -1,7 +1,7 @@
 """Words' vectors, from the company that they keep in logs. They need no labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from unbraid.tagging.ranking.features import PADDING, UNKNOWN
-from unbraid.tagging.ranking.window import Array
+from unbraid.tagging.ranking.pair_features import Array
+from unbraid.tagging.ranking.window import PADDING, UNKNOWN
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import idf, rarest
 from unbraid.text.words import is_word
@@ -19,7 +19,7 @@ Logs = Sequence[Sequence[Utterance]]
 
 USAGE, SUBJECTS = 64, 32
 """The widths of the two kinds of vector."""
-_FEWEST_LOGS = 6
+_FEWEST_LOGS = 8
 _FOREIGN_EXCESS = 0.22
 _NEARBY = 30
 _DULL_IDF = 3
@@ -27,23 +27,27 @@ _DULL_IDF = 3
 
 
 def choose_vocabulary(logs: Logs) -> dict[str, int]:
-    """The words of many logs, and of many more if somebody has one for a nick.
+    """The words of many logs, commonest first.
 
-    Only those of the shipped word table count, which is itself cleared of nicks.
+    A word needs more logs if somebody has it for a nick, or if the shipped word table lacks it.
     """
     nicks = {utterance.speaker for log in logs for utterance in log}
     found_in = Counter(word for log in logs for word in {w for u in log for w in u.words})
     fewest = min(_FEWEST_LOGS, len(logs) // 10)
-    words = sorted(
-        word
-        for word, count in found_in.items()
-        if count >= fewest * (5 if word in nicks else 1)
-        and (idf(word) < rarest() or not is_word(word))
-    )
+
+    def is_kept(word: str) -> bool:
+        if idf(word) < rarest() or not is_word(word):
+            return found_in[word] >= fewest * (8 if word in nicks else 1)
+        return word not in nicks and found_in[word] >= 2 * _FEWEST_LOGS
+
+    kept = set(filter(is_kept, found_in))
+    # In an English channel the few Spanish lines answer each other. A model that knew their
+    # words would take all of a Spanish channel for one thread.
+    words = sorted(kept - _foreign_words(logs, kept), key=lambda word: (-found_in[word], word))
     return {"<padding>": PADDING, "<unknown>": UNKNOWN} | {w: n for n, w in enumerate(words, 2)}
 
 
-def foreign_words(logs: Logs, vocabulary: dict[str, int]) -> set[str]:
+def _foreign_words(logs: Logs, vocabulary: Container[str]) -> set[str]:
     """The words whose lines have far more unknown words than most lines do."""
     shares: dict[str, list[float]] = defaultdict(list)
     for log in logs:

@@ -1,0 +1,113 @@
+"""What the network is told about a line and one of its candidates. Each entry is one feature.
+
+Every array here is indexed by [line, candidate], or can be broadcast to that.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unbraid.tagging.ranking.history import Facts
+
+Array = NDArray[Any]
+
+_LONGEST_SILENCE = 3 * 86400.0
+
+
+class Sequels(NamedTuple):
+    """The number of the line at which something next happened to a candidate's speaker."""
+
+    spoke_again: Array
+    was_addressed: Array
+
+
+class Terms(NamedTuple):
+    """The candidates' weightiest terms, by [line, candidate, term]."""
+
+    hashes: Array
+    weights: Array
+
+
+def pair_features(
+    new: Facts[Array], old: Facts[Array], sequels: Sequels, terms: Terms
+) -> dict[str, Array]:
+    """Candidate 0 is the new line itself."""
+    apart = new.number - old.number
+    # A batch's later lines have left their mark on the sequels already, and must not count.
+    spoke_again = sequels.spoke_again < new.number
+    was_addressed = sequels.was_addressed < new.number
+    mine = _weights_in_new_line(terms)
+    products = mine * terms.weights
+    cosine = np.sqrt(np.vecdot(mine, terms.weights))
+    share_a_speaker = old.speaker.T[:, :, None] == old.speaker
+    return {
+        "is the line itself": apart == 0,
+        "lines apart": log_count(apart),
+        "nearness": 1 / np.maximum(apart, 1),
+        "time apart": log_seconds(new.at - old.at),
+        "same speaker": new.speaker == old.speaker,
+        "same name": new.name == old.name,
+        "same addressee": new.addressee == old.addressee,
+        "same partner": new.partner == old.partner,
+        "same link": new.link == old.link,
+        "another link": np.abs(new.link - old.link) > 0,
+        "same first word": new.first_word == old.first_word,
+        "is to the speaker": old.addressee == new.speaker,
+        "is also to the speaker": old.second_addressee == new.speaker,
+        "is to a namesake": old.addressee_name == new.name,
+        "is to the partner": old.addressee == new.partner,
+        "is to the caller": old.addressee == new.caller,
+        "is by the addressee": old.speaker == new.addressee,
+        "is by the second addressee": old.speaker == new.second_addressee,
+        "is by the addressee's namesake": old.name == new.addressee_name,
+        "is by the partner": old.speaker == new.partner,
+        "is by the earlier partner": old.speaker == new.earlier_partner,
+        "is by the caller": old.speaker == new.caller,
+        "is by the earlier caller": old.speaker == new.earlier_caller,
+        "is by the last to speak": old.speaker == new.interrupted,
+        "its partner is the speaker": old.partner == new.speaker,
+        "its partner is the addressee": old.partner == new.addressee,
+        "its earlier partner is the speaker": old.earlier_partner == new.speaker,
+        "its caller is the speaker": old.caller == new.speaker,
+        "its caller is the addressee": old.caller == new.addressee,
+        "it followed the speaker": old.interrupted == new.speaker,
+        "is the speaker's last": old.number == new.last_own,
+        "is the last to the speaker": old.number == new.last_to_speaker,
+        "is the last from the addressee": old.number == new.last_from_addressee,
+        "is the last to the addressee": old.number == new.last_to_addressee,
+        "is the last by another": old.number == new.last_by_another,
+        "is the last question": old.number == new.last_question,
+        "is after the speaker's last": old.number > new.last_own,
+        "is after the addressee's last": old.number > new.last_by_addressee,
+        "is after the last to the speaker": old.number > new.last_to_speaker,
+        "is after the last to the addressee": old.number > new.last_to_addressee,
+        "is after the last by another": old.number > new.last_by_another,
+        "is after the last question": old.number > new.last_question,
+        "its speaker spoke again": spoke_again,
+        "how soon its speaker spoke again": spoke_again / (sequels.spoke_again - old.number),
+        "its speaker was addressed": was_addressed,
+        "how soon its speaker was addressed": was_addressed / (sequels.was_addressed - old.number),
+        "root of the cosine": cosine,
+        "root of the cosine's greatest term": np.sqrt(products.max(2)),
+        "share of the new line's terms": np.sqrt(np.vecdot(mine, mine)),
+        "best cosine with its speaker": (share_a_speaker * cosine.T[:, :, None]).max(0),
+    }
+
+
+def log_count(counts: Array) -> Array:
+    logs: Array = np.log1p(counts, dtype=np.float32) / 3
+    return logs
+
+
+def log_seconds(seconds: Array) -> Array:
+    return log_count(np.minimum(np.maximum(seconds, 0), _LONGEST_SILENCE) / 30)
+
+
+def _weights_in_new_line(terms: Terms) -> Array:
+    """For each of a candidate's terms, its weight in the new line. For the line itself, 0."""
+    lines = len(terms.hashes)
+    matches = terms.hashes[:, 0, :, None] == terms.hashes.reshape(lines, 1, -1)
+    weights: Array = (terms.weights[:, :1] @ matches.astype(np.float32)).reshape(terms.hashes.shape)
+    weights[:, 0] = 0
+    return weights
