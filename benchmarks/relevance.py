@@ -1,140 +1,151 @@
 """How often search and `!similar` put the wanted thread in the top three.
 
-All of the corpus's #ubuntu logs go into one channel, and labels/queries/ is asked of it.
+One channel holds everyday-train, everyday-pool, ubuntu-train and ubuntu-dev, log after log, and
+is refined. The queries are those of labels/queries/, and the titles of labelled threads.
 """
 
+import random
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
 from pathlib import Path
 
 import click
 import msgspec
+from msgspec.structs import replace
 
-from unbraid.archive import Archive, ChannelName, ChannelReader, Hit, Query
+from unbraid.archive import Archive, ChannelName, ChannelReader, Hit, Query, Thread
 from unbraid.commands.notices import is_strong
 from unbraid.config import Settings
-from unbraid.ingest.edits.corrections import Editor
+from unbraid.encoder import load_encoder
+from unbraid.evaluation.corpus import LabelledLog, load
+from unbraid.ingest.edits.refine import refine_all
 from unbraid.ingest.imports.importer import Importer
 from unbraid.ingest.recorder import Outcome
-from unbraid.logs import open_log
+from unbraid.logs import read_lines
 from unbraid.model import Line, Status
 from unbraid.text.spans import Span
 
 QUERIES = Path(__file__).parents[1] / "labels/queries"
-CHANNEL = ChannelName("corpus", "#ubuntu")
-ASKED_FROM = 1.6e9
-"""After the last log."""
+CHANNEL = ChannelName("corpus", "#all")
+START, END = 2e8, 1.7e9
+"""Before the first log, and after the last."""
 DAY = 86_400
+TITLES_IN_A_SET = 300
 
 
 class Case(msgspec.Struct):
+    """A query, and the line of a log whose thread it should find."""
+
     set: str
     log: str
     line: int
     query: str
 
 
-def cases(name: str) -> list[Case]:
+def logs_of(corpus: Path) -> list[LabelledLog]:
+    """In a fixed random order, each moved to start a day after the one before has ended."""
+    logs = load(corpus / name for name in ("everyday-train", "ubuntu-train", "ubuntu-dev"))
+    labelled = {(line.at, line.nick, line.text) for log in logs for line in log.lines}
+    for path in sorted(corpus.glob("everyday-pool/*.log.gz")):
+        rest = [x for x in read_lines(path) if (x.at, x.nick, x.text) not in labelled]
+        logs.append(LabelledLog(path.name, rest))
+    random.Random(0).shuffle(logs)
+    start = START
+    for number, log in enumerate(logs):
+        moved = [replace(line, at=line.at - log.lines[0].at + start) for line in log.lines]
+        logs[number] = replace(log, lines=moved)
+        start = max((line.at for line in moved), default=start) + DAY
+    return logs
+
+
+def fill(archive: Archive, logs: Sequence[LabelledLog]) -> None:
+    importer = Importer(archive, Settings())
+    for log in logs:
+        importer.add_log(CHANNEL, log.lines, Outcome())
+
+
+def written_cases(name: str) -> list[Case]:
     return msgspec.json.Decoder(Case).decode_lines((QUERIES / f"{name}.jsonl").read_bytes())
 
 
-def lines_of(path: Path) -> Iterator[Line]:
-    with open_log(path, day=date.fromisoformat(path.name[:10])) as log:
-        yield from log.lines()
+def title_cases(logs: Sequence[LabelledLog]) -> Iterator[Case]:
+    """Titles drawn at random, each to find its thread's question, or else its first key line."""
+    titled = [
+        (log.name, (digest.question or digest.key)[0], digest.title)
+        for log in logs
+        for digest in log.digests or ()
+        if digest.title and (digest.question or digest.key)
+    ]
+    for number, drawn in enumerate(random.Random(0).sample(titled, 2 * TITLES_IN_A_SET)):
+        yield Case("test" if number % 2 else "tune", *drawn)
 
 
-def fill(archive: Archive, corpus: Path) -> None:
-    importer = Importer(archive, Settings())
-    for path in sorted(corpus.glob("ubuntu-*/*.log"), key=lambda path: path.name):
-        importer.add_log(CHANNEL, lines_of(path), Outcome())
+def wanted_thread(reader: ChannelReader, logs: Sequence[LabelledLog], case: Case) -> Thread | None:
+    log = next(log for log in logs if log.name == Path(case.log).name)
+    line = next(line for line in log.lines if line.id == case.line)
+    nearby = reader.latest(Span(line.at - 1, line.at + 60), nick=line.nick, limit=50)
+    return next((reader.thread(e.line.id) for e in nearby if e.line.text == line.text), None)
 
 
-def wanted_line(reader: ChannelReader, corpus: Path, case: Case) -> int:
-    """The archive's number for the question that the case was written from."""
-    line = next(line for line in lines_of(corpus / f"{case.log}.log") if line.id == case.line)
-    nearby = reader.latest(Span(line.at, line.at + 60), nick=line.nick, limit=20)
-    return next(entry.line.id for entry in nearby if entry.line.text == line.text)
-
-
-def rank_of(reader: ChannelReader, line: int, hits: Sequence[Hit]) -> float:
-    wanted = reader.thread(line)
+def rank_of(wanted: Thread | None, hits: Sequence[Hit]) -> float:
     return next((n for n, hit in enumerate(hits, 1) if hit.thread == wanted), float("inf"))
 
 
-def report(name: str, asked: Sequence[Case], ranks: Sequence[float]) -> None:
+def report(name: str, cases: Sequence[Case], ranks: Sequence[float]) -> None:
     by_set = defaultdict(list)
-    for case, rank in zip(asked, ranks, strict=True):
+    for case, rank in zip(cases, ranks, strict=True):
         by_set[case.set].append(rank)
     for part, found in sorted(by_set.items(), reverse=True):
-        tops = ", ".join(f"top {n}: {sum(rank <= n for rank in found)}" for n in (1, 3, 10))
-        click.echo(f"{name}, {part}: {len(found)} queries; {tops}")
+        shares = (f"top {n}: {sum(r <= n for r in found) / len(found):.0%}" for n in (1, 3, 10))
+        click.echo(f"{name}, {part}: {len(found)} queries; {', '.join(shares)}")
 
 
-def measure_search(archive: Archive, corpus: Path) -> None:
-    asked = cases("search")
-    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
-        found = [reader.search(Query.parse(case.query, ASKED_FROM)) for case in asked]
-        wanted = [wanted_line(reader, corpus, case) for case in asked]
-        report(
-            "search", asked, [rank_of(reader, *pair) for pair in zip(wanted, found, strict=True)]
-        )
+def measure_search(reader: ChannelReader, logs: Sequence[LabelledLog]) -> None:
+    for name, cases in {"search": written_cases("search"), "titles": [*title_cases(logs)]}.items():
+        wanted = (wanted_thread(reader, logs, case) for case in cases)
+        found = (reader.search(Query.parse(case.query, END)) for case in cases)
+        report(name, cases, list(map(rank_of, wanted, found)))
 
 
-def measure_similar(archive: Archive, corpus: Path) -> None:
-    """First as the digest model left the threads, then with the wanted ones marked by `!solved`."""
-    asked = cases("similar")
-    questions = [
-        Line(n, ASKED_FROM + n * DAY, f"asker{n}", case.query) for n, case in enumerate(asked)
-    ]
-    Importer(archive, Settings()).add_log(CHANNEL, questions, Outcome())
-    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
-        wanted = [wanted_line(reader, corpus, case) for case in asked]
-        stored = reader.entries(Span(ASKED_FROM))
-    editor = Editor(archive, CHANNEL, Settings().defaults, "benchmark")
-    for entry in stored:
-        if entry.tag and entry.tag.parent:  # the tagger is not what is measured here
-            editor.split(entry.line.id)
-    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
-        ask_similar(reader, "similar", asked, wanted)
-    for line in wanted:
-        editor.settle(line, Status.SOLVED)
-    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
-        ask_similar(reader, "similar after !solved", asked, wanted)
+def measure_similar(reader: ChannelReader, logs: Sequence[LabelledLog]) -> None:
+    """Each query stands as the question of a new thread, which has yet to be refined."""
+    cases = written_cases("similar")
+    questions = (Line(0, END, "newcomer", case.query) for case in cases)
+    asked = (Thread(0, END, END, 1, Status.OPEN, "", line, None, None) for line in questions)
+    found = [reader.similar(thread, limit=10) for thread in asked]
+    ranks = list(map(rank_of, (wanted_thread(reader, logs, case) for case in cases), found))
+    report("similar", cases, ranks)
+    strong = [rank for rank, hits in zip(ranks, found, strict=True) if hits and is_strong(hits[0])]
+    click.echo(f"similar: {len(strong)} strong matches, {strong.count(1)} of them the wanted one")
 
 
-def ask_similar(
-    reader: ChannelReader, name: str, asked: Sequence[Case], wanted: Sequence[int]
-) -> None:
-    threads = reader.threads(Span(ASKED_FROM), limit=len(asked))[::-1]
-    found = [reader.similar(thread, limit=10) for thread in threads]
-    ranks = [rank_of(reader, *pair) for pair in zip(wanted, found, strict=True)]
-    report(name, asked, ranks)
-    hinted = [rank for rank, hits in zip(ranks, found, strict=True) if hits and is_strong(hits[0])]
-    click.echo(f"{name}: {len(hinted)} hints, {hinted.count(1)} of them to the wanted thread")
-
-
-def count_unwanted(archive: Archive) -> None:
-    """Few of the logs' own questions repeat a solved one, so few should be matched."""
-    with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
-        unsolved = reader.threads(statuses=[Status.OPEN, Status.ANSWERED], limit=500)
-        best = [hit for thread in unsolved for hit in reader.similar(thread, limit=1)]
-    hints = sum(map(is_strong, best))
-    click.echo(f"the last {len(unsolved)} unsolved questions: {len(best)} matched, {hints} hints")
+def count_unwanted(reader: ChannelReader) -> None:
+    """Few of the logs' own questions repeat an answered one, so few should be matched."""
+    unanswered = reader.threads(statuses=[Status.OPEN], limit=300)
+    best = [hit for thread in unanswered for hit in reader.similar(thread, limit=1)]
+    strong = sum(map(is_strong, best))
+    click.echo(f"the last {len(unanswered)} open questions: {len(best)} matched, {strong} strongly")
 
 
 @click.command(help=__doc__)
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(corpus: Path) -> None:
+@click.option("--archive", "kept", type=Path, help="Keep the archive here, for the next run.")
+@click.option("--refine/--no-refine", default=True, help="Without refining, words alone count.")
+def main(corpus: Path, kept: Path | None, refine: bool) -> None:
+    logs = logs_of(corpus)
     with (
         tempfile.TemporaryDirectory() as folder,
-        Archive.open(Path(folder) / "archive.db", create=True) as archive,
+        Archive.open(kept or Path(folder) / "archive.db", create=True) as archive,
     ):
-        fill(archive, corpus)
-        measure_search(archive, corpus)
-        count_unwanted(archive)
-        measure_similar(archive, corpus)
+        if not archive.channels():
+            fill(archive, logs)
+        if refine:
+            refine_all(archive, Settings(), [CHANNEL], load_encoder())
+        with archive.reader(CHANNEL.network, CHANNEL.channel, seconds=None) as reader:
+            measure_search(reader, logs)
+            measure_similar(reader, logs)
+            count_unwanted(reader)
 
 
 if __name__ == "__main__":

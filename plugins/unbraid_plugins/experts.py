@@ -1,13 +1,14 @@
 """`!experts`: who has answered such questions."""
 
 from collections import defaultdict
+from itertools import islice
 
-from unbraid.commands import Context, Hit, Query, Reply, Row, UsageError, command, is_bot
+from unbraid.commands import Context, Hit, Query, Reply, Row, UsageError, command, is_automatic
 from unbraid.commands.wording import unlit
 from unbraid.model import Line, Status
 from unbraid_plugins.search import CLOSE_MATCH
 
-_THREADS = 20
+_THREADS = 50
 _PEOPLE = 5
 _SHOWN = 3
 _WORTH = {Status.SOLVED: 1.0, Status.ANSWERED: 0.3}
@@ -26,15 +27,16 @@ def experts(ctx: Context, args: str) -> Reply:
             nick = answer.nick if answer.relay else ctx.reader.current_nick(answer)
             record[spelling.setdefault(nick.lower(), nick)].append(hit)
     ranked = sorted(record, key=lambda nick: -sum(map(_worth, record[nick])))
-    if not ranked:
+    people = list(islice((nick for nick in ranked if not ctx.reader.is_program(nick)), _PEOPLE))
+    if not people:
         return "Nobody here has answered a question about that."
-    return Row([_credit(ctx, nick, record[nick]) for nick in ranked[:_PEOPLE]])
+    return Row([_credit(ctx, nick, record[nick]) for nick in people])
 
 
 def _answer(hit: Hit, query: Query) -> Line | None:
     """A person's answer to someone else, where the subject did not just come up in passing."""
     question, answer = hit.thread.question, hit.thread.answer
-    if not (question and answer) or answer.nick == question.nick or is_bot(answer.nick):
+    if not (question and answer) or answer.nick == question.nick or is_automatic(answer):
         return None
     on_topic = hit.coverage >= CLOSE_MATCH and query.spans_in(f"{question.text}\n{answer.text}")
     return answer if on_topic else None

@@ -1,15 +1,29 @@
 """`!search` and `!similar`: finding what was said before."""
 
+import re
+
 from msgspec.structs import replace
 
-from unbraid.commands import Context, Hit, Query, Reply, Row, UsageError, command
-from unbraid.commands.wording import SEPARATOR, ago, clip, exchange, label, parties, said, size
+from unbraid.commands import Context, Hit, Query, Reply, Results, Row, UsageError, command
+from unbraid.commands.wording import (
+    SEPARATOR,
+    ago,
+    clip,
+    counted,
+    exchange,
+    label,
+    parties,
+    plain,
+    said,
+    size,
+)
 from unbraid.model import Line
 
 CLOSE_MATCH = 0.7
 """The share of a query that a thread must hold to be about it."""
-_MOST = 8
-_CLEARLY_ALIKE = 0.4
+_ON_A_PAGE = 100
+_PAGE = re.compile(r"\s+page:([1-9][0-9]{0,5})$")
+_CLEARLY_ALIKE = 0.6
 _LEAD_IN, _TITLE = 25, 120
 
 
@@ -22,41 +36,52 @@ def search(ctx: Context, args: str) -> Reply:
     """Finds threads by what was said in them: the best match first, and solved ones ahead."""
     if not args:
         raise UsageError
+    page = int(paged[1]) if (paged := _PAGE.search(args)) else 1
+    args = _PAGE.sub("", args)
     query = Query.parse(args, ctx.now)
-    hits = ctx.reader.search(query, limit=_MOST)
-    if not hits:
-        return "No thread matches that."
-    close = max(hit.coverage for hit in hits) >= CLOSE_MATCH
-    return Row([_found(ctx, hit, query) for hit in hits], "" if close else "Partial matches:")
+    found = ctx.reader.results(query, limit=_ON_A_PAGE, skip=(page - 1) * _ON_A_PAGE)
+    if not found.hits:
+        return "No thread matches that." if page == 1 else "No more threads match that."
+    heading, half = _heading(found), (ctx.width - size(SEPARATOR)) // 2
+    widths = [half - (size(heading) + 1) // 2] * 2 + [half] * len(found.hits)
+    items = [_found(ctx, hit, query, width) for hit, width in zip(found.hits, widths, strict=False)]
+    if found.total > page * _ON_A_PAGE:
+        items.append(f"Next: {ctx.spell(f'search {args} page:{page + 1}')}")
+    return Row(items, heading)
 
 
 @command("similar", usage="[THREAD]", examples=["similar t41", "similar"])
 def similar(ctx: Context, args: str) -> Reply:
-    """Earlier solved threads that ask the same thing. Alone: the same as your own thread."""
+    """Earlier answered threads that ask the same thing. Alone: the same as your own thread."""
     thread = ctx.thread(args)
     hits = ctx.reader.similar(thread)
     if not hits:
-        return f"No earlier solved thread is like {thread.name}."
+        return f"No earlier answered thread is like {thread.name}."
     return [_solution(ctx, hit) for hit in hits]
 
 
-def _found(ctx: Context, hit: Hit, query: Query) -> str:
+def from_match(line: Line, start: int, room: int) -> Line:
+    """A long line without its opening words, if the match at `start` would else be cut off."""
+    text = plain(line.text)
+    if size(text) < room or size(text[:start]) < room // 2:
+        return line
+    lead_in = text[max(0, start - _LEAD_IN) : start]
+    return replace(line, text="…" + lead_in[lead_in.find(" ") + 1 :] + text[start:])
+
+
+def _heading(found: Results) -> str:
+    count = "at least " * (not found.is_exact) + counted(found.total, "thread")
+    if max(hit.coverage for hit in found.hits) < CLOSE_MATCH:
+        return f"Partial matches: {count}."
+    return f"{count.capitalize()}:" if found.total > 2 else ""
+
+
+def _found(ctx: Context, hit: Hit, query: Query, width: int) -> str:
     thread = hit.thread
     tail = f" ({ago(thread.last_at, ctx.now)}) {ctx.link(thread)}".rstrip()
-    room = (ctx.width - size(SEPARATOR)) // 2 - size(tail)
-    room -= size(label(thread)) + 1
-    return (
-        f"{label(thread)} {said(_from_match(hit.line, query, room), room, parties(thread))}{tail}"
-    )
-
-
-def _from_match(line: Line, query: Query, room: int) -> Line:
-    """A long line without its opening words, if the match would else be cut off."""
-    start = next((start for start, _ in query.spans_in(line.text)), 0)
-    if size(line.text) < room or size(line.text[:start]) < room // 2:
-        return line
-    lead_in = line.text[max(0, start - _LEAD_IN) : start]
-    return replace(line, text="…" + lead_in[lead_in.find(" ") + 1 :] + line.text[start:])
+    room = width - size(tail) - size(label(thread)) - 1
+    start = next((start for start, _ in query.spans_in(plain(hit.line.text))), 0)
+    return f"{label(thread)} {said(from_match(hit.line, start, room), room, parties(thread))}{tail}"
 
 
 def _solution(ctx: Context, hit: Hit) -> str:

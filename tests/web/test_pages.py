@@ -80,7 +80,7 @@ def test_a_threads_last_line_has_no_next_one(archive):
 
 def test_a_thread_leads_to_earlier_solved_ones_like_it(archive):
     page = Page(visit(archive).get("/t10"))
-    assert in_order(page.text, "Similar, and solved", "journal_mode=delete")
+    assert in_order(page.text, "Similar, and answered", "journal_mode=delete")
     assert "/t1" in page.values("href")
 
 

@@ -27,6 +27,7 @@ from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.read.visibility import ClosedPeriods
 from unbraid.archive.store import Store
 from unbraid.archive.values import ChannelName
+from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 
 
@@ -89,15 +90,17 @@ class Archive:
         last_open: float | None = None,
         horizon: float | None = None,
         seconds: float | None = QUERY_SECONDS,
+        settings: Settings | None = None,
     ) -> Iterator[ChannelReader]:
         """One channel as it stands now, and nothing else. An unknown channel is empty.
 
         `closed` says which invite-only or keyed periods it shows, `horizon` how far back it sees,
         and `seconds` how long its queries may take together. The current period starts no sooner
-        than `last_open`, which the archive may not have heard of yet.
+        than `last_open`, which the archive may not have heard of yet. `settings` say whether
+        search may use the sentence encoder, and where that is.
         """
         with self.reading(seconds) as store:
-            yield store.reader(ChannelName(network, channel), closed, horizon, last_open)
+            yield store.reader(ChannelName(network, channel), closed, horizon, last_open, settings)
 
     @contextmanager
     def reading(self, seconds: float | None = None) -> Iterator[Store]:

@@ -1,11 +1,12 @@
-"""The full-text indexes: one of all lines, and one of solved threads' questions and answers.
+"""The full-text index of all spoken lines, and the form in which text goes into it.
 
-The second keeps an old solution findable however much has been said since. Neither stores text, so
-removing a line needs the very text that was added: a change to `indexed` needs a migration.
+It stores no text, so removing a line needs the very text that was added: a change to `indexed`
+needs a migration.
 """
 
 import re
 from collections.abc import Iterable
+from unicodedata import ucd_3_2_0
 
 from sqlalchemy import Connection, Insert, column, insert, table
 
@@ -20,12 +21,32 @@ _COLOURS = re.compile(r"\x03(\d\d?(,\d\d?)?)?|\x04([0-9a-fA-F]{6})?|[\x02\x0f\x1
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
 _APART = f"[{UNSPACED}\u2600-\u27bf\U0001f000-\U0003ffff]"
 
+PLUS_PLUS, SHARP = "\ue000", "\ue001"
+"""Stand-ins for `++` and `#` in a name. FTS5 takes characters for private use as letters."""
+_LETTER_PLUS_PLUS = re.compile(r"(?<![^\W_])([A-Za-z])\+\+")
+_WORD_PLUS_PLUS = re.compile(r"(?<=[A-Za-z])\+\+")
+_LETTER_SHARP = re.compile(r"(?<![^\W_])([A-Za-z])#(?![A-Za-z])")
+
+# FTS5 takes its commands through a column that has the table's own name.
+line_index = table("line_index", column("line_index"), column("rowid"), column("text"))
+_INSERT = insert(line_index)
+
 
 def indexed(text: str) -> str:
-    """Scripts without spaces go in one character to a word, and are found as phrases."""
+    """The text as it is indexed and searched for.
+
+    Scripts without spaces go in one character to a word, and are found as phrases. `c++` and `c#`
+    are words of their own, while `notepad++` is also found as `notepad`.
+    """
     if not text.isprintable():
         text = _COLOURS.sub("", text)
-    return text if text.isascii() else re.sub(_APART, r" \g<0> ", text)
+    if not text.isascii():
+        # A fixed version of Unicode, so that a newer Python gives the same result.
+        text = re.sub(_APART, r" \g<0> ", ucd_3_2_0.normalize("NFKC", text.replace("™", " ")))
+    if "++" in text:
+        text = _LETTER_PLUS_PLUS.sub(rf"\1{PLUS_PLUS} ", text)
+        text = _WORD_PLUS_PLUS.sub(f" {PLUS_PLUS} ", text)
+    return _LETTER_SHARP.sub(rf"\1{SHARP} ", text) if "#" in text else text
 
 
 def row_of(channel: int, line: int) -> int:
@@ -33,35 +54,25 @@ def row_of(channel: int, line: int) -> int:
     return channel << _ID_BITS | line
 
 
-class Index:
-    """One FTS5 table. It takes its commands through a column that has the table's own name."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.table = table(name, column(name), column("rowid"), column("text"))
-        self._insert = insert(self.table)
-
-    def add(self, connection: Connection, channel: int, lines: Iterable[Line]) -> None:
-        self._write(connection, self._insert, channel, lines)
-
-    def remove(self, connection: Connection, channel: int, lines: Iterable[Line]) -> None:
-        self._write(connection, self._insert.values({self.name: "delete"}), channel, lines)
-
-    def rewrite(self, connection: Connection) -> None:
-        """A removed word stays in the index, marked as removed, until this."""
-        connection.execute(self._insert, {self.name: "optimize"})
-
-    def verify(self, connection: Connection) -> None:
-        connection.execute(self._insert, {self.name: "integrity-check"})
-
-    def _write(
-        self, connection: Connection, statement: Insert, channel: int, lines: Iterable[Line]
-    ) -> None:
-        # FTS5 flushes its buffer whenever a row comes out of order.
-        ordered = sorted(lines, key=lambda line: line.id)
-        if rows := [{"rowid": row_of(channel, x.id), "text": indexed(x.text)} for x in ordered]:
-            connection.execute(statement, rows)
+def add(connection: Connection, channel: int, lines: Iterable[Line]) -> None:
+    _write(connection, _INSERT, channel, lines)
 
 
-ALL_LINES = Index("line_index")
-SOLVED_LINES = Index("solution_index")
+def remove(connection: Connection, channel: int, lines: Iterable[Line]) -> None:
+    _write(connection, _INSERT.values(line_index="delete"), channel, lines)
+
+
+def rewrite(connection: Connection) -> None:
+    """A removed word stays in the index, marked as removed, until this."""
+    connection.execute(_INSERT, {"line_index": "optimize"})
+
+
+def verify(connection: Connection) -> None:
+    connection.execute(_INSERT, {"line_index": "integrity-check"})
+
+
+def _write(connection: Connection, statement: Insert, channel: int, lines: Iterable[Line]) -> None:
+    # FTS5 flushes its buffer whenever a row comes out of order.
+    ordered = sorted(lines, key=lambda line: line.id)
+    if rows := [{"rowid": row_of(channel, x.id), "text": indexed(x.text)} for x in ordered]:
+        connection.execute(statement, rows)

@@ -75,6 +75,8 @@ threads = Table(
     Column("feed", Boolean),
     # Whether it was digested whole. Its title then stays until it is digested whole again.
     Column("refined", Boolean),
+    # The signs of its question's vector, a bit each: small enough to compare them all.
+    Column("sketch", LargeBinary),
 )
 
 topics = Table(
@@ -118,9 +120,6 @@ unrefined = Table(
 vectors = Table(
     "vectors", metadata, Column("id", Integer, primary_key=True), Column("vector", LargeBinary)
 )
-
-# The lines that are in the index of solutions as well as in the index of all lines.
-solutions = Table("solutions", metadata, Column("id", Integer, primary_key=True))
 
 # An erased line's id, and a line of the thread that it was in, so that its links still work.
 tombstones = Table(

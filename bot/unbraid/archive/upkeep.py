@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sqlalchemy import Boolean, Connection, LargeBinary, cast, exists, func, select, update
 
+from unbraid.archive import fulltext
 from unbraid.archive.connections import LOCK_SECONDS, ArchiveError, damage_in, driver_of
 from unbraid.archive.database import Archive
-from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
 from unbraid.archive.schema import channels, days, lines, threads, topics
 from unbraid.archive.store.lines import UNTAGGED
 from unbraid.model import SPOKEN
@@ -27,8 +27,7 @@ def scrub(archive: Archive, patience: float = LOCK_SECONDS) -> None:
         due = connection.execute(
             select(channels.c.id, channels.c.revision).where(channels.c.unscrubbed)
         ).all()
-        ALL_LINES.rewrite(connection)
-        SOLVED_LINES.rewrite(connection)
+        fulltext.rewrite(connection)
     archive.compact(patience)
     with archive.connections.writing(patience) as connection:
         # A channel revised meanwhile may have lost more lines, and stays due.
@@ -56,8 +55,7 @@ def check(archive: Archive) -> list[str]:
         # The search index can be verified only by a statement that counts as a write.
         if all(os.access(each, os.W_OK) for each in (archive.path, archive.path.parent)):
             with archive.connections.writing(LOCK_SECONDS) as connection:
-                ALL_LINES.verify(connection)
-                SOLVED_LINES.verify(connection)
+                fulltext.verify(connection)
     except ArchiveError as error:
         return [str(error)]
     if needs_scrub(archive):

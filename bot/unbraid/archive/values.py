@@ -86,6 +86,24 @@ class Hit(Struct, frozen=True):
     """The share of the query that the thread matches, rare words counting most: 0 to 1."""
 
 
+class Results(Struct, frozen=True):
+    """One page of a search."""
+
+    hits: list[Hit]
+    total: int
+    """How many threads match, on all pages. It is beyond this page if there is another."""
+    is_exact: bool
+    """If not, there are at least so many."""
+
+
+class SharedLink(Struct, frozen=True):
+    """A web address, with the line and the thread in which somebody gave it."""
+
+    url: str
+    line: Line
+    thread: Thread
+
+
 class Day(Struct, frozen=True):
     """A UTC day's totals. `answered` includes `solved`, and `asked` includes both."""
 

@@ -13,7 +13,7 @@ from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
 
 if TYPE_CHECKING:
-    from unbraid.archive import ChannelReader, Hit, Thread
+    from unbraid.archive import ChannelReader, Query, Thread
     from unbraid.archive.read.statistics import Statistics
     from unbraid.model import Line
     from unbraid.text.spans import Span
@@ -69,20 +69,13 @@ def search(
     as_json: bool,
 ) -> None:
     """Find threads, solved ones ahead. Takes "quoted phrases", from:NICK and since:WHEN."""
-    from unbraid.archive import Query
     from unbraid.archive.as_json import hit_json
     from unbraid.model import Status
-    from unbraid.text.spans import Span
 
-    typed = Query.parse(" ".join(words), time.time())
-    during = Span(span.start or typed.span.start, span.end or typed.span.end)
-    query = Query(typed.terms, nick or typed.nick, during)
+    query = typed_query(words, span, nick)
     wanted = [Status(status) for status in statuses or _COLOURS]
-    found: list[tuple[ChannelReader, Hit]] = [
-        (reader, hit)
-        for reader in scope.readers()
-        for hit in reader.search(query, statuses=wanted, limit=limit)
-    ]
+    by_channel = {r: r.results(query, statuses=wanted, limit=limit) for r in scope.readers()}
+    found = [(reader, hit) for reader, results in by_channel.items() for hit in results.hits]
     for reader, hit in heapq.nlargest(limit, found, key=lambda pair: pair[1].score):
         if as_json:
             print_json([_place(reader) | hit_json(hit)])
@@ -90,6 +83,11 @@ def search(
             _print_heading(reader, hit.thread)
             quoted = dict.fromkeys(filter(None, (hit.line, hit.thread.answer)))
             click.echo("\n".join(f"    {_said(line)}" for line in quoted))
+    if (total := sum(results.total for results in by_channel.values())) > limit and not as_json:
+        least = "" if all(results.is_exact for results in by_channel.values()) else "at least "
+        click.echo(
+            f"These are {limit:,} of {least}{total:,} threads; --limit shows more.", err=True
+        )
 
 
 @click.command()
@@ -132,6 +130,19 @@ def stats(scope: Scope, span: "Span", as_json: bool) -> None:
             click.secho(harmless(f"{reader.channel} on {reader.network}"), bold=True)
             for label, value in _describe(figures).items():
                 click.echo(f"  {label:<21}{harmless(value or 'none')}")
+
+
+def typed_query(words: Sequence[str], span: "Span", nick: str | None = None) -> "Query":
+    """The words as `!search` reads them, narrowed by the options."""
+    from msgspec.structs import replace
+
+    from unbraid.archive import Query
+    from unbraid.text.spans import Span
+
+    typed = Query.parse(" ".join(words), time.time())
+    starts, ends = (span.start, typed.span.start), (span.end, typed.span.end)
+    during = Span(max(filter(None, starts), default=None), min(filter(None, ends), default=None))
+    return replace(typed, nick=nick or typed.nick, span=during)
 
 
 def _list_threads(

@@ -69,7 +69,9 @@ class Scope:
 
     def reader(self, name: "ChannelName") -> AbstractContextManager["ChannelReader"]:
         """The operator sees everything, and may wait as long as they like."""
-        return self.archive.reader(name.network, name.channel, closed="all", seconds=None)
+        return self.archive.reader(
+            name.network, name.channel, closed="all", seconds=None, settings=self.settings
+        )
 
     def readers(self) -> Iterator["ChannelReader"]:
         for name in self.channels():
@@ -142,7 +144,7 @@ def with_scope(command: Command) -> Command:
 def with_span(command: Command) -> Command:
     """Adds `--since` and `--until`, and passes them as `span`."""
 
-    @click.option("--since", metavar="WHEN", help="Like 2h, 3d, yesterday or 2026-03-01 (UTC).")
+    @click.option("--since", metavar="WHEN", help="Like 2h, yesterday, 2026 or 2026-03-01 (UTC).")
     @click.option("--until", metavar="WHEN", help="The same; a day is included whole.")
     @functools.wraps(command)
     def spanned(*scope: Scope, since: str | None, until: str | None, **rest: Any) -> None:
@@ -155,9 +157,9 @@ def with_span(command: Command) -> Command:
 
 
 def _span(option: str, text: str | None) -> "Span":
-    from unbraid.text.spans import ALL_TIME, parse_span
+    from unbraid.text.spans import ALL_TIME, parse_period
 
-    if span := ALL_TIME if text is None else parse_span(text, time.time()):
+    if span := ALL_TIME if text is None else parse_period(text, time.time()):
         return span
     raise UnbraidError(f"{option} {text!r} is not a time like 2h, yesterday or 2026-03-01")
 

@@ -1,10 +1,10 @@
 """The plugin interface: what a command's author imports. The bot's side is in `host.py`."""
 
-from unbraid.archive import Entry, Hit, Query, Stretch, Thread
+from unbraid.archive import Entry, Hit, Query, Results, SharedLink, Stretch, Subject, Thread
 from unbraid.commands.command import Command, command
 from unbraid.commands.context import Context
 from unbraid.commands.reply import Refusal, Reply, Row, UsageError
-from unbraid.text.bots import is_bot
+from unbraid.text.bots import is_automatic, is_bot
 from unbraid.text.spans import ALL_TIME, Span
 
 __all__ = [
@@ -16,11 +16,15 @@ __all__ = [
     "Query",
     "Refusal",
     "Reply",
+    "Results",
     "Row",
+    "SharedLink",
     "Span",
     "Stretch",
+    "Subject",
     "Thread",
     "UsageError",
     "command",
+    "is_automatic",
     "is_bot",
 ]

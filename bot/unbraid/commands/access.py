@@ -10,7 +10,7 @@ from unbraid.archive import Archive, ChannelReader
 from unbraid.commands.parsing import split_channel
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request, SharedChannel
-from unbraid.config import ChannelDefaults
+from unbraid.config import ChannelDefaults, Settings
 from unbraid.text.calls import Call
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
@@ -57,13 +57,18 @@ class Access:
     """One request's view of one channel that the asker is in, or of none."""
 
     def __init__(
-        self, archive: Archive, request: Request, channel: str | None, settings: ChannelDefaults
+        self,
+        archive: Archive,
+        request: Request,
+        channel: str | None,
+        settings: ChannelDefaults,
+        all_settings: Settings,
     ) -> None:
         self.channel = channel if channel in request.shared_channels else None
         self.settings = settings
         self.is_current = True
         """Whether the archive holds all that was said there before the request."""
-        self._archive, self._request = archive, request
+        self._archive, self._request, self._all_settings = archive, request, all_settings
         self._stack = ExitStack()
         self._reader: ChannelReader | None = None
 
@@ -85,6 +90,7 @@ class Access:
                 closed="current" if self.shared_channel.closed else "none",
                 last_open=self.shared_channel.last_open,
                 horizon=days and self._request.at - days * _DAY,
+                settings=self._all_settings,
             )
             self._reader = self._stack.enter_context(opening)
         return self._reader

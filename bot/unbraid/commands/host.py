@@ -135,7 +135,7 @@ class CommandHost:
             return []
         if not may_be_question(request.text):
             return []
-        access = Access(self._archive, request, request.channel, rules)
+        access = Access(self._archive, request, request.channel, rules, self._settings)
         with self._writer.caught_up(request.network, request.channel), access:
             text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
@@ -161,7 +161,7 @@ class CommandHost:
         rules = self._rules(request.network, choice.channel)
         if not command.anywhere and (rules.replies == "none" or command.name in rules.disabled):
             raise Refusal(f"That command is turned off for {choice.channel}.")
-        access = Access(self._archive, request, choice.channel, rules)
+        access = Access(self._archive, request, choice.channel, rules, self._settings)
         context = self._context(request, access, not self._may_say_aloud(request, command, access))
         try:
             if request.relayed and command.private:

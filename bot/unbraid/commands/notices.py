@@ -6,6 +6,7 @@ from unbraid.commands.disclosure import choices, notice
 from unbraid.commands.request import Request
 from unbraid.commands.wording import ago, exchange
 from unbraid.config import Settings
+from unbraid.model import Status
 from unbraid.text.spans import Span
 
 _STRONG_COVERAGE = 0.6
@@ -52,7 +53,7 @@ def hint(ctx: Context, said: str) -> str:
     thread = ctx.own_thread(ctx.now)
     if not (thread and thread.question and thread.question.text == said):
         return ""
-    for hit in ctx.reader.similar(thread, limit=1):
+    for hit in ctx.reader.similar(thread, limit=1, statuses=[Status.SOLVED]):
         if is_strong(hit):
             solved = hit.thread
             where = ctx.link(solved) or ctx.spell(f"show {solved.name}")

@@ -9,7 +9,7 @@ from unbraid.commands.layout import SEPARATOR as SEPARATOR
 from unbraid.commands.layout import cut
 from unbraid.commands.layout import size as size
 from unbraid.commands.reply import CommandHelp
-from unbraid.commands.safe_text import plain
+from unbraid.commands.safe_text import plain as plain
 from unbraid.commands.safe_text import unlit as unlit
 from unbraid.model import Kind, Line, Status
 from unbraid.text.wording import counted as counted

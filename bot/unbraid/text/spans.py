@@ -16,6 +16,8 @@ _UNITS = {
     **dict.fromkeys(("y", "year"), 365 * _DAY),
 }
 _AMOUNT = rf"(\d{{1,6}}(?:\.\d+)?) ?({'|'.join(sorted(_UNITS, key=len, reverse=True))})s? ?"
+_YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:[-/.](0?[1-9]|1[0-2]))?")
+_DATE = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
@@ -41,9 +43,19 @@ def parse_span(text: str, now: float) -> Span | None:
     if text in days_back:
         start = (now // _DAY - days_back[text]) * _DAY
         return Span(start, start + _DAY)
+    text = _DATE.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", text)
     try:
         moment = datetime.fromisoformat(text.upper())
         start = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
     return Span(start, None if ":" in text else start + _DAY)
+
+
+def parse_period(text: str, now: float) -> Span | None:
+    """As `parse_span`, or a whole year or month: for where `2021` cannot be a line's number."""
+    if not (found := _YEAR_OR_MONTH.fullmatch(text.strip())):
+        return parse_span(text, now)
+    first = int(found[1]) * 12 + int(found[2] or 1) - 1
+    months = (first, first + (1 if found[2] else 12))
+    return Span(*(datetime(n // 12, n % 12 + 1, 1, tzinfo=UTC).timestamp() for n in months))

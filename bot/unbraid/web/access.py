@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from flask import Flask, abort, current_app
 
@@ -73,11 +74,12 @@ class Gate:
         return self.is_operator or reader.last_day() is not None
 
     def _reader(self, name: ChannelName) -> AbstractContextManager[ChannelReader]:
+        reader = partial(self.archive.reader, name.network, name.channel, settings=self.settings)
         if self.is_operator:
-            return self.archive.reader(name.network, name.channel, closed="all")
+            return reader(closed="all")
         days = self._days_back(name)
         horizon = time.time() - days * 86_400 if days else None
-        return self.archive.reader(name.network, name.channel, closed="none", horizon=horizon)
+        return reader(closed="none", horizon=horizon)
 
 
 def gate() -> Gate:

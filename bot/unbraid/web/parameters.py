@@ -7,7 +7,7 @@ from math import ceil
 from flask import abort, request
 from msgspec import Struct
 
-from unbraid.archive import Query
+from unbraid.archive import Query, QueryError
 from unbraid.model import Status
 from unbraid.text.spans import Span
 
@@ -57,7 +57,10 @@ def words() -> str:
 
 def marked() -> Query | None:
     """The search whose words are to be marked on a day's or a thread's page."""
-    return Query.parse(words(), datetime.now(UTC).timestamp()) if words() else None
+    try:
+        return Query.parse(words(), datetime.now(UTC).timestamp()) if words() else None
+    except QueryError:
+        return None  # The page is still worth showing.
 
 
 def statuses() -> list[Status]:

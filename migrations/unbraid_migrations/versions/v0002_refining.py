@@ -42,8 +42,6 @@ NOTICES = [
     """INSERT INTO threads (id, channel, at, last_at, closed, size, status, title, feed)
         SELECT id, channel, at, at, closed, 1, 0, substr(strip_formatting(text), 1, 60), 1
         FROM lines WHERE kind = 2 AND command = 0""",
-    """INSERT INTO line_index (rowid, text) SELECT row_of(channel, id), indexed_text(text)
-        FROM lines WHERE kind = 2 AND command = 0 ORDER BY 1""",
     """UPDATE days SET lines = days.lines + notices.count FROM (
         SELECT channel, at / 86400000000000 AS day, closed, count(*) AS count
         FROM lines WHERE kind = 2 GROUP BY 1, 2, 3) AS notices
@@ -100,6 +98,19 @@ EMPTY_DAYS = [
         AND at BETWEEN day * 86400000000000 AND last_at AND closed = days.closed)""",
 ]
 
+SEARCH = [
+    "DROP TABLE solution_index",
+    "DROP TABLE solutions",
+    # The index gains notices, and tells c++ from c.
+    "INSERT INTO line_index (line_index) VALUES ('delete-all')",
+    """INSERT INTO line_index (rowid, text) SELECT row_of(channel, id), indexed_text(text)
+        FROM lines WHERE kind < 3 AND command = 0 ORDER BY channel, id""",
+    "CREATE INDEX lines_closed ON lines (channel, at) WHERE closed = 1",
+    "ALTER TABLE threads ADD COLUMN sketch BLOB",
+    """CREATE INDEX threads_sketched ON threads (channel, at, closed, status, sketch)
+        WHERE status >= 2 AND sketch IS NOT NULL""",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
@@ -116,5 +127,6 @@ def upgrade() -> None:
         *LONG_THREADS,
         *NICK_KEYS,
         *EMPTY_DAYS,
+        *SEARCH,
     ):
         op.get_bind().exec_driver_sql(statement)

@@ -1,20 +1,34 @@
-"""A search as people type it. Any text is a valid one."""
+"""A search as people type it."""
 
 import re
+import unicodedata
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from msgspec import Struct
 
-from unbraid.archive.fulltext import UNSPACED, indexed
-from unbraid.text.spans import Span, parse_span
+from unbraid.archive.fulltext import PLUS_PLUS, SHARP, UNSPACED, indexed
+from unbraid.errors import UnbraidError
+from unbraid.text.fillers import GRAMMAR
+from unbraid.text.spans import Span, parse_period
 
 MOST_TERMS = 24
-_PIECE = re.compile(r'["“„]([^"“”]*)["”“]|(\S+)')
-_WORD = re.compile(r"[^\W_]+")
+_QUOTED = r'["“„](?P<{}>[^"“”]*)["”“]'
+_PIECE = re.compile(
+    rf"(?P<key>from|since|until):(?!:)\s*(?:{_QUOTED.format('quoted')}|(?P<value>\S*))"
+    rf"|{_QUOTED.format('phrase')}|(?P<word>\S+)",
+    re.IGNORECASE,
+)
+_NICK = re.compile(r"[@+%~&<]*(.*?)[>,:]*")
+_WORD = re.compile(rf"(?:[^\W_]|[{PLUS_PLUS}{SHARP}])+")
 _RUN = f"[{UNSPACED}]+"
 _LONGEST_WORD = 3
 """A longer run of characters is most often several words."""
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ied|ies|ed|es|er|ly|[sey])$")
+
+
+class QueryError(UnbraidError):
+    """A search that cannot be read."""
 
 
 class Term(Struct, frozen=True):
@@ -30,58 +44,60 @@ class Term(Struct, frozen=True):
 
     @property
     def pattern(self) -> re.Pattern[str]:
-        """Finds the term in lower-case text, near enough to the index to rank and highlight."""
-        stems = [
-            word if _is_unspaced(word) else _ENDING.sub("", word) + _tail(word)
-            for word in self.words
-        ]
-        first = stems[0][0]
-        # Looking behind only after the first letter lets the engine skip ahead to that letter.
-        start = first if _is_unspaced(first) else f"{first}(?<![a-z0-9]{first})"
-        return re.compile(start + r"[\W_]*".join(stems)[1:])
+        """Finds the term in `folded` text, near enough to the index to mark it on a page."""
+        start = "" if _is_unspaced(self.words[0]) else "(?<![a-z0-9])"
+        return re.compile(start + r"[\W_]*?".join(_forms(folded(word)) for word in self.words))
 
-
-def _is_unspaced(word: str) -> bool:
-    return not word.isascii() and bool(re.match(_RUN, word))
-
-
-def _tail(word: str) -> str:
-    return "[a-z]{0,6}(?![a-z0-9])" if len(word) > 3 else "s?(?![a-z0-9])"
+    @property
+    def is_filler(self) -> bool:
+        """Whether it is a word like "the" or "it's"."""
+        first, *rest = self.words
+        return not self.required and first in GRAMMAR and rest in ([], ["s"], ["m"], ["t"], ["ve"])
 
 
 class Query(Struct, frozen=True):
     terms: tuple[Term, ...] = ()
     nick: str | None = None
     span: Span = Span()
+    text: str = ""
+    """The words as they were typed, for the encoder."""
 
     @classmethod
     def parse(cls, text: str, now: float) -> Self:
         """Words, "quoted phrases", `from:NICK`, `since:WHEN` and `until:WHEN`."""
         terms: list[Term] = []
-        nick, start, end = None, None, None
-        for phrase, word in _PIECE.findall(text):
-            key, _, value = word.lower().partition(":")
-            span = parse_span(value, now) if key in ("since", "until") else None
-            if key == "from" and value:
-                nick = word.partition(":")[2]
-            elif span and key == "since":
-                start = span.start
-            elif span:
-                end = span.end or span.start
+        filters: dict[str, str] = {}
+        typed = []
+        for piece in _PIECE.finditer(text):
+            if key := (piece["key"] or "").casefold():
+                value = piece["quoted"] or piece["value"] or ""
+                if filters.setdefault(key, value) != value:
+                    raise QueryError(f"a search takes only one {key}:")
+            elif piece["word"]:
+                terms += _loose_terms(piece["word"])
+                typed.append(piece["word"])
             else:
-                terms += _terms(phrase, required=True) if phrase else _loose_terms(word)
-        return cls(tuple(dict.fromkeys(terms))[:MOST_TERMS], nick, Span(start, end))
+                terms += _terms(piece["phrase"], required=True)
+                typed.append(piece["phrase"])
+        if typed and not terms:
+            raise QueryError("a search needs a letter or a digit, as signs alone are not indexed")
+        return cls(_distinct(terms), _nick(filters), _span(filters, now), " ".join(typed))
 
     @classmethod
     def like(cls, text: str) -> Self:
         """Every word of `text`, with no filter or phrase read into it."""
-        terms = (term for word in text.split() for term in _loose_terms(word))
-        return cls(tuple(dict.fromkeys(terms))[:MOST_TERMS])
+        return cls(_distinct(t for word in text.split() for t in _loose_terms(word)), text=text)
+
+    @property
+    def telling_terms(self) -> list[Term]:
+        """Those that are searched for: all but the fillers, unless there is nothing else."""
+        telling = [term for term in self.terms if not term.is_filler] or self.terms
+        return sorted(telling, key=lambda term: not term.required)[:MOST_TERMS]
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Where the terms stand in `text`, in order and without overlap."""
-        lowered = text.replace("İ", "I").lower()  # the one letter that grows when lowered
-        found = (each.span() for term in self.terms for each in term.pattern.finditer(lowered))
+        plain = folded(text)
+        found = (each.span() for t in self.telling_terms for each in t.pattern.finditer(plain))
         spans: list[tuple[int, int]] = []
         for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
             if not spans or start >= spans[-1][1]:
@@ -89,8 +105,64 @@ class Query(Struct, frozen=True):
         return spans
 
 
+def words_of(text: str) -> list[str]:
+    """The text's words as the index divides them."""
+    return _WORD.findall(indexed(text).lower())
+
+
+def folded(text: str) -> str:
+    """In plain lower-case letters with no accents, one character for each of the text's."""
+    if text.isascii():
+        return text.lower()
+    plain = (unicodedata.normalize("NFKD", character)[0] for character in text)
+    return "".join(
+        (new if new.isascii() else old).lower()[0] for old, new in zip(text, plain, strict=True)
+    )
+
+
+def _nick(filters: Mapping[str, str]) -> str | None:
+    if "from" not in filters:
+        return None
+    if (bare := _NICK.fullmatch(filters["from"].strip())) and bare[1]:
+        return bare[1]
+    raise QueryError("from: needs a nick, as in from:ana")
+
+
+def _span(filters: Mapping[str, str], now: float) -> Span:
+    def period(key: str) -> Span:
+        if found := parse_period(filters[key], now) if key in filters else Span():
+            return found
+        raise QueryError(
+            f"{key}: needs a time like 2w, yesterday, 2021, 2021-03 or 2021-03-01, "
+            f'and to find the word itself, write "{key}"'
+        )
+
+    start, until = period("since").start, period("until")
+    end = until.end or until.start
+    if start is not None and end is not None and start >= end:
+        raise QueryError("since: must be earlier than until:")
+    return Span(start, end)
+
+
+def _distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(terms))
+
+
+def _is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(re.match(_RUN, word))
+
+
+def _forms(word: str) -> str:
+    """A pattern for the word with any ending."""
+    if PLUS_PLUS in word or SHARP in word or _is_unspaced(word):
+        return word.replace(PLUS_PLUS, r"\+\+").replace(SHARP, "#")
+    if len(word) == 1:
+        return rf"{word}(?![a-z0-9#]|\+\+)"
+    return _ENDING.sub("", word) + ("[a-z]{0,6}" if len(word) > 3 else "s?") + "(?![a-z0-9])"
+
+
 def _terms(text: str, required: bool = False) -> list[Term]:
-    words = tuple(_WORD.findall(indexed(text).lower()))
+    words = tuple(words_of(text))
     return [Term(words, required)] if words else []
 
 
@@ -98,6 +170,7 @@ def _loose_terms(word: str) -> list[Term]:
     """A sentence with no spaces in it is searched for by its pairs of characters."""
     if word.isascii():
         return _terms(word)
+    word = unicodedata.normalize("NFC", word)
     parts = re.split(_RUN, word)
     for run in re.findall(_RUN, word):
         pairs = [run[at : at + 2] for at in range(len(run) - 1)]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Row, and_, func, select, text
 
 from unbraid.archive.encoding import DAY, LATEST, seconds_of, storable
-from unbraid.archive.read import search
 from unbraid.archive.read.query import Query
+from unbraid.archive.read.subject import Subject
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.rows import said_by
 from unbraid.archive.schema import (
@@ -24,12 +24,23 @@ from unbraid.archive.schema import (
     vectors,
 )
 from unbraid.archive.sql import among, by_name, unindexed
-from unbraid.archive.values import ChannelName, Day, Entry, Hit, Stretch, Thread
+from unbraid.archive.values import (
+    ChannelName,
+    Day,
+    Entry,
+    Hit,
+    Results,
+    SharedLink,
+    Stretch,
+    Thread,
+)
+from unbraid.config import Settings
 from unbraid.model import Kind, Line, Status
 from unbraid.text.nicks import fold, same_nick
 from unbraid.text.spans import ALL_TIME, Span
 
 if TYPE_CHECKING:
+    from unbraid.archive.read.meaning import Meaning
     from unbraid.archive.read.statistics import Statistics
 
 RECENT_LINES_OF_NICK = 2000
@@ -37,14 +48,16 @@ _USUAL_LIFE = 7 * DAY
 _LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
 _LONGEST_RENAMING = 10
 _STREAMED = 5000
+_COUNTED_THREADS = 2000
+_ANSWERED = (Status.ANSWERED, Status.SOLVED)
 
 
 class ChannelReader:
     """Reads one channel. Whatever its holder may not see is simply not there."""
 
-    def __init__(self, name: ChannelName, view: Visibility) -> None:
+    def __init__(self, name: ChannelName, view: Visibility, settings: Settings | None) -> None:
         self.network, self.channel = name.network, name.channel
-        self._view = view
+        self._view, self._settings = view, settings
 
     # Lines
 
@@ -100,13 +113,15 @@ class ChannelReader:
 
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""
+        from unbraid.archive.read.references import mentions
+
         own = [e.tag for e in self.latest(Span(end=span.end), nick=nick, limit=200) if e.tag]
         replies = self._view.entries(
             among(lines.c.thread, {tag.thread for tag in own}),
             among(lines.c.parent, (tag.line for tag in own)),
             self._view.within(lines, span),
         )
-        found = replies + search.mentions(self._view, nick, span, limit)
+        found = replies + mentions(self._view, nick, span, limit)
         others = {e.position: e for e in found if not same_nick(e.line.nick, nick)}
         return [others[position] for position in heapq.nlargest(limit, others)]
 
@@ -122,6 +137,12 @@ class ChannelReader:
             line, nick = last[0].line, last[0].line.text
             seen.add(fold(nick))
         return nick
+
+    def is_program(self, nick: str) -> bool:
+        """Whether the nick is a bot's, by its name or by what it says."""
+        from unbraid.archive.read.programs import is_program
+
+        return is_program(self._view, nick)
 
     # Threads
 
@@ -152,6 +173,17 @@ class ChannelReader:
 
         With `nick`, those that hold one of that nick's last `RECENT_LINES_OF_NICK` lines.
         """
+        ids = self._thread_ids(span, statuses, skip + limit, nick, min_size)
+        return self._view.threads(ids[skip:])
+
+    def _thread_ids(
+        self,
+        span: Span,
+        statuses: Collection[Status],
+        limit: int,
+        nick: str | None = None,
+        min_size: int = 1,
+    ) -> list[int]:
         view = self._view
         start, end = view.bounds(span)
         if nick is not None:
@@ -174,29 +206,71 @@ class ChannelReader:
             select(threads.c.last_at, threads.c.id)
             .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)
             .order_by(threads.c.last_at.desc())
-            .limit(skip + limit)
+            .limit(limit)
         )
         found = [row for part in parts for row in view.run(newest.where(part))]
-        return view.threads(row.id for row in heapq.nlargest(skip + limit, found)[skip:])
+        return [row.id for row in sorted(found, key=tuple, reverse=True)[:limit]]
+
+    # Search. Its modules need NumPy, which is slow to import and which other queries do without.
 
     def search(
         self, query: Query, *, statuses: Collection[Status] = tuple(Status), limit: int = 10
     ) -> list[Hit]:
-        """Threads by relevance, solved ones ahead. A query of filters alone lists the newest."""
-        if query.terms:
-            return search.rank(self._view, query, statuses, limit)
-        if query == Query():
-            return []
-        found = self.threads(query.span, statuses=statuses, nick=query.nick, limit=limit)
-        return [
-            Hit(thread, thread.question or self.lines_of(thread.id, limit=1)[0].line, 0, 1)
-            for thread in found
-        ]
+        """The first hits of `results`."""
+        return self.results(query, statuses=statuses, limit=limit, count=False).hits
 
-    def similar(self, thread: Thread, limit: int = 5) -> list[Hit]:
-        """Earlier solved threads that ask the same thing."""
+    def results(
+        self,
+        query: Query,
+        *,
+        statuses: Collection[Status] = tuple(Status),
+        limit: int = 10,
+        skip: int = 0,
+        count: bool = True,
+    ) -> Results:
+        """A page of the matching threads by relevance. Filters alone list the newest."""
+        from unbraid.archive.read import search
+
+        wanted = search.Wanted(statuses, skip, limit, count)
+        if query.terms:
+            return search.by_relevance(self._view, self._meaning(), query, wanted)
+        if query.nick:
+            return search.by_speaker(self._view, query, wanted)
+        if query == Query():
+            return Results([], 0, is_exact=True)
+        most = max(skip + limit + 1, _COUNTED_THREADS * count)
+        ids = self._thread_ids(query.span, statuses, most)
+        page = self._view.threads(ids[skip : skip + limit])
+        first = self._view.lines(thread.id for thread in page)
+        hits = [Hit(thread, thread.question or first[thread.id], 0, 1) for thread in page]
+        return Results(hits, len(ids), is_exact=len(ids) < most)
+
+    def similar(
+        self, thread: Thread, limit: int = 5, *, statuses: Collection[Status] = _ANSWERED
+    ) -> list[Hit]:
+        """Earlier answered or solved threads that ask the same thing. None, if none is close."""
+        from unbraid.archive.read.similar import similar
+
         opening = [entry.line for entry in self.lines_of(thread.id, limit=8)]
-        return search.similar(self._view, thread, opening, limit)
+        return similar(self._view, self._meaning(), thread, opening, statuses, limit)
+
+    def about(self, subject: Subject, limit: int = 1000) -> list[Entry]:
+        """The last lines that name a ticket or a link, oldest first."""
+        from unbraid.archive.read.references import about
+
+        return about(self._view, subject, limit)
+
+    def links(self, span: Span = ALL_TIME, limit: int = 50) -> list[SharedLink]:
+        """The links that people shared, each once, the newest first."""
+        from unbraid.archive.read.references import links
+
+        return links(self._view, span, limit)
+
+    def _meaning(self) -> "Meaning":
+        from unbraid.archive.read.meaning import Meaning
+
+        settings = self._settings or Settings()
+        return Meaning(self._view, settings, settings.channel(self.network, self.channel).refines)
 
     # Topics
 

@@ -1,6 +1,7 @@
 """How well a channel's questions fare."""
 
 from collections import Counter
+from itertools import islice
 from statistics import median
 from typing import Any
 
@@ -8,6 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Select, func, select
 
 from unbraid.archive.encoding import DAY, SECOND, seconds_of
+from unbraid.archive.read.programs import is_program
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import days, lines, threads
 from unbraid.model import SPOKEN, Status
@@ -55,10 +57,12 @@ def statistics(view: Visibility, span: Span) -> Statistics:
     helped = [*latest(outcomes, Status.ANSWERED), *latest(outcomes, Status.SOLVED)]
     waits = [row.wait / SECOND for row in helped if row.wait >= 0]
     titles = latest(select(threads.c.title), Status.OPEN).scalars().all()
+    helpers = Counter(row.nick for row in helped).most_common()
+    people = ((nick, count) for nick, count in helpers if not is_program(view, nick))
     return Statistics(
         **_totals(view, span),
         median_seconds_to_answer=round(median(waits), 1) if waits else None,
-        top_helpers=dict(Counter(row.nick for row in helped).most_common(_LISTED)),
+        top_helpers=dict(islice(people, _LISTED)),
         unanswered_subjects=_subjects(titles),
     )
 

@@ -85,6 +85,11 @@ class Visibility:
         """As `during`, from one position up to another."""
         return and_(table.c.channel == self.channel, table.c.at >= start, table.c.at < end)
 
+    def hidden_between(self, start: int, end: int) -> Condition:
+        """Finds the closed lines from one position up to another that may not be seen."""
+        until = min(end - 1, self._closed_after) + 1
+        return and_(self.between(lines, start, until), lines.c.closed)
+
     def within(self, table: FromClause, span: Span) -> Condition:
         """Tests the time of rows that another condition finds."""
         return unindexed(table.c.at).between(*self.bounds(span))

@@ -9,6 +9,7 @@ from unbraid.archive.store.catalog import Catalog
 from unbraid.archive.store.channel import ChannelStore
 from unbraid.archive.store.opt_outs import OptOuts
 from unbraid.archive.values import ChannelName
+from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 
 __all__ = ["ChannelStore", "Store"]
@@ -41,10 +42,11 @@ class Store:
         closed: ClosedPeriods,
         horizon: float | None = None,
         last_open: float | None = None,
+        settings: Settings | None = None,
     ) -> ChannelReader:
         channel = self.catalog.find_channel(name)
         view = Visibility(self._connection, channel, closed, horizon, last_open)
-        return ChannelReader(name, view)
+        return ChannelReader(name, view, settings)
 
     def version(self) -> object:
         """Differs whenever a line has been added to any channel, or anything has been changed."""

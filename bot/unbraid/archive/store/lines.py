@@ -18,10 +18,10 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
+from unbraid.archive import fulltext
 from unbraid.archive.encoding import DAY, LATEST
-from unbraid.archive.fulltext import ALL_LINES, SOLVED_LINES
 from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
-from unbraid.archive.schema import channels, days, lines, sequences, solutions, tombstones
+from unbraid.archive.schema import channels, days, lines, sequences, tombstones
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.store.refining import Refining
@@ -138,7 +138,7 @@ class Lines(Part):
     def add(self, entries: Sequence[Entry]) -> None:
         """Store, index and count lines, given in order."""
         self._run_for_each(_ADD, [line_columns(self._channel, entry) for entry in entries])
-        ALL_LINES.add(self._connection, self._channel, (e.line for e in entries if e.threadable))
+        fulltext.add(self._connection, self._channel, (e.line for e in entries if e.threadable))
         runs = groupby(entries, lambda entry: (entry.position // DAY, entry.line.closed))
         self._run_for_each(_COUNT_DAY, [self._totals(list(run)) for _, run in runs])
 
@@ -174,11 +174,8 @@ class Lines(Part):
 
     def _delete(self, entries: Sequence[Entry]) -> None:
         ids = [entry.line.id for entry in entries]
-        unlisted = delete(solutions).where(among(solutions.c.id, ids)).returning(solutions.c.id)
-        featured = set(self._run(unlisted).scalars())
         said = [entry.line for entry in entries if entry.threadable]
-        ALL_LINES.remove(self._connection, self._channel, said)
-        SOLVED_LINES.remove(self._connection, self._channel, (x for x in said if x.id in featured))
+        fulltext.remove(self._connection, self._channel, said)
         self._run(delete(lines).where(among(lines.c.id, ids)))
 
     def _trim_days(self, removed: Sequence[Entry]) -> None:

@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, bindparam, case, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from unbraid.archive.fulltext import SOLVED_LINES
-from unbraid.archive.rows import entry_of
-from unbraid.archive.schema import lines, solutions, threads
+from unbraid.archive.schema import lines, threads, vectors
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Entry
@@ -26,6 +24,8 @@ _KEPT = {
     "answer": threads.c.settled & (threads.c.status < Status.ANSWERED),
 }
 """When each of these columns is not for a live digest to change."""
+_SIGNS = b"0" + b"1" * 127 + b"0" * 128
+"""For each signed byte, whether it is above zero."""
 
 
 def _updated(name: str) -> ColumnElement[object]:
@@ -37,14 +37,6 @@ _SAVE = _new.on_conflict_do_update(
     set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
 )
 
-_QUOTED = (func.coalesce(threads.c.question, threads.c.id), threads.c.answer)
-_UNLISTED = select(lines).where(
-    threads.c.id == bindparam("thread"),
-    or_(*(lines.c.id == line for line in _QUOTED)),
-    ~exists().where(solutions.c.id == lines.c.id),
-)
-_LIST = insert(solutions)
-
 
 class Threads(Part):
     """Stores digests, and what people decided over them."""
@@ -53,11 +45,15 @@ class Threads(Part):
         """`entries`, in order, include the latest line of each digest's thread."""
         last_at = {entry.tag.thread: entry.position for entry in entries if entry.tag}
         self._run_for_each(_SAVE, [asdict(d) | {"last_at": last_at[d.thread]} for d in digests])
-        if solved := [digest.thread for digest in digests if digest.status is Status.SOLVED]:
-            self._index_solutions(solved)
 
     def mark_refined(self, ids: Collection[int]) -> None:
-        self._run(update(threads).where(among(threads.c.id, ids)).values(refined=True))
+        """All their lines must have vectors."""
+        asking = vectors.c.id == func.coalesce(threads.c.question, threads.c.id)
+        rows = self._run(
+            select(threads.c.id, vectors.c.vector).where(among(threads.c.id, ids), asking)
+        )
+        marked = update(threads).where(threads.c.id == bindparam("thread")).values(refined=True)
+        self._run_for_each(marked, [{"thread": x.id, "sketch": _sketch(x.vector)} for x in rows])
 
     def main_titles(self, start: int, until: int) -> dict[int, str]:
         """By id, those of the refined threads that make up most of this range, the main one first.
@@ -102,14 +98,10 @@ class Threads(Part):
         """Set a status that no later digest overrides. An open thread has no best answer."""
         settled = update(threads).where(threads.c.id == thread).values(status=status, settled=True)
         self._run(settled.values(answer=None) if status in (Status.CHAT, Status.OPEN) else settled)
-        if status is Status.SOLVED:
-            self._index_solutions([thread])
 
     def drop(self, ids: Collection[int]) -> None:
         self._run(delete(threads).where(among(threads.c.id, ids)))
 
-    def _index_solutions(self, solved: Collection[int]) -> None:
-        rows = (row for thread in solved for row in self._run(_UNLISTED, {"thread": thread}))
-        found = [entry_of(row).line for row in rows]
-        self._run_for_each(_LIST, [{"id": line.id} for line in found])
-        SOLVED_LINES.add(self._connection, self._channel, found)
+
+def _sketch(vector: bytes) -> bytes:
+    return int(vector.translate(_SIGNS), 2).to_bytes(len(vector) // 8)

@@ -2,10 +2,10 @@
 
 import time
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from unbraid.archive import Query
+from unbraid.archive import Query, QueryError
 from unbraid.archive.as_json import hit_json
 from unbraid.text.spans import Span
 from unbraid.web import parameters
@@ -15,24 +15,35 @@ from unbraid.web.parameters import wants_json
 
 blueprint = Blueprint("search", __name__)
 
-MOST_HITS = 40
+ON_A_PAGE = 40
+_LAST_PAGE = 10**6
 
 
 @blueprint.get(f"{CHANNEL}/search")
 def show(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
         text, statuses = parameters.words(), parameters.statuses()
-        # With nothing to look for, a filter that lets everything through lists the newest.
-        query = Query.parse(text, time.time()) if text else Query(span=Span(start=0))
-        hits = reader.search(query, statuses=statuses, limit=MOST_HITS)
+        page = parameters.number("page", 1, _LAST_PAGE) or 1
+        form = {"channel": reader, "text": text, "status": request.args.get("status")}
+        try:
+            # With nothing to look for, a filter that lets everything through lists the newest.
+            query = Query.parse(text, time.time()) if text else Query(span=Span(start=0))
+        except QueryError as error:
+            refusal = f"That search cannot be read: {error}."
+            if wants_json():
+                abort(400, refusal)
+            return render_template("search.html", **form, refusal=refusal), 400
+        skip = (page - 1) * ON_A_PAGE
+        found = reader.results(query, statuses=statuses, limit=ON_A_PAGE, skip=skip)
+        more = found.total > page * ON_A_PAGE
         if wants_json():
-            return {"hits": [hit_json(hit) for hit in hits]}
+            return {
+                "hits": [hit_json(hit) for hit in found.hits],
+                "total": found.total,
+                "total_is_exact": found.is_exact,
+                "page": page,
+                "more": more,
+            }
         return render_template(
-            "search.html",
-            channel=reader,
-            text=text,
-            status=request.args.get("status"),
-            query=query,
-            hits=hits,
-            is_cut=len(hits) == MOST_HITS,
+            "search.html", **form, query=query, found=found, page=page, more=more
         )

@@ -1,0 +1,136 @@
+"""What threads hold of a query's words."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import func, select
+
+from unbraid.archive.read.postings import Ids, Postings, columns, is_among
+from unbraid.archive.read.query import Query, Term
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import lines, threads
+from unbraid.archive.sql import among, unindexed
+from unbraid.text.weights import idf
+
+Scores = NDArray[np.float64]
+
+_USUAL_CHAT = 2000
+"""Words are counted as if the archive also held so many ordinary lines, which a young one needs."""
+_UNSEEN_WEIGHT = 0.3
+_USUAL_SIZE = 10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Some threads, in order of id. A share is of the whole query, where rare words count most."""
+
+    thread: Ids
+    status: Ids
+    """As stored."""
+    size: Ids
+    question: Ids
+    """The first line, where a thread asks nothing."""
+    best_line: Ids
+    coverage: Scores
+    """The share that stands anywhere in the thread."""
+    density: Scores
+    """BM25: the same, but a long thread needs more mentions to count as being about a word."""
+    in_question: Scores
+    in_best_line: Scores
+    has_phrases: NDArray[np.bool_]
+
+
+class Words:
+    """A query's terms, each with its weight and all the lines that hold it and pass the filters."""
+
+    def __init__(self, view: Visibility, query: Query) -> None:
+        self._view, self.terms = view, query.telling_terms
+        postings = Postings(view, query.span)
+        self._lines = [postings.holding(term.expression) for term in self.terms]
+        weights = [
+            _rarity(term, len(ids), postings.size)
+            for term, ids in zip(self.terms, self._lines, strict=True)
+        ]
+        self.rarity = sum(weights) / math.log(2 + postings.size + _USUAL_CHAT)
+        """Of all terms together, with 1 for the rarest word that there can be."""
+        self._shares = np.array(weights) / sum(weights)
+        self._required = [number for number, term in enumerate(self.terms) if term.required]
+        if query.nick:
+            theirs = postings.said_by(query.nick)
+            self._lines = [ids[is_among(ids, theirs)] for ids in self._lines]
+
+    @property
+    def has_several_phrases(self) -> bool:
+        return len(self._required) > 1
+
+    def ranked_lines(self) -> Ids:
+        """Lines that lead to every matching thread: the best first, and then the newest."""
+        if self._required:
+            ids = min((self._lines[number] for number in self._required), key=len)
+            shares = self._held(ids) @ self._shares
+        else:
+            every = np.concatenate(self._lines)
+            order = np.argsort(every, kind="stable")
+            starts = np.flatnonzero(np.diff(every[order], prepend=-1))
+            ids = every[order[starts]]
+            each = np.repeat(self._shares, [len(found) for found in self._lines])
+            shares = np.add.reduceat(each[order], starts)
+        # Small whole numbers are sorted in linear time.
+        return ids[np.argsort((shares * 10_000).astype(np.int16), kind="stable")[::-1]]
+
+    def in_lines(self, ids: Ids) -> Evidence:
+        """For these lines' threads, going by these lines alone."""
+        placed = select(lines.c.id, lines.c.thread).where(among(lines.c.id, ids.tolist()))
+        return self._weigh(*columns(self._view, placed.where(unindexed(lines.c.thread) > 0)))
+
+    def in_threads(self, ids: Ids) -> Evidence:
+        """For these threads, going by all their lines."""
+        placed = select(lines.c.id, lines.c.thread).where(among(lines.c.thread, ids.tolist()))
+        return self._weigh(*columns(self._view, placed))
+
+    def _weigh(self, line: Ids, thread_of_line: Ids) -> Evidence:
+        asking = func.coalesce(threads.c.question, threads.c.id)
+        facts = select(threads.c.id, threads.c.status, threads.c.size, asking).where(
+            among(threads.c.id, np.unique(thread_of_line).tolist()), self._view.shown(threads)
+        )
+        table = np.array(columns(self._view, facts))
+        thread, status, size, question = table[:, np.argsort(table[0])]
+        known = is_among(thread_of_line, thread)
+        line, row = line[known], np.searchsorted(thread, thread_of_line[known])
+        held = self._held(line)
+        share = held @ self._shares
+        # Within each thread the best line comes first, and of equals the question or the earliest.
+        order = np.lexsort((line, line != question[row], -share.round(6), row))
+        starts = np.flatnonzero(np.diff(row[order], prepend=-1))
+        counts = np.add.reduceat(held[order], starts)
+        length = 0.5 + 0.5 * size / _USUAL_SIZE
+        return Evidence(
+            thread,
+            status,
+            size,
+            question,
+            best_line=line[order[starts]],
+            coverage=(counts > 0) @ self._shares,
+            density=(counts / (counts + length[:, None])) @ self._shares,
+            in_question=self._held(question) @ self._shares,
+            in_best_line=share[order[starts]],
+            has_phrases=counts[:, self._required].all(axis=1),
+        )
+
+    def _held(self, ids: Ids) -> Scores:
+        """A row for each line, with 1 for each term that it holds."""
+        return np.array([is_among(ids, found) for found in self._lines], float).T
+
+
+def usual_rarity(term: Term) -> float:
+    """How rare the term is in chat at large."""
+    return max(map(idf, term.words))
+
+
+def _rarity(term: Term, count: int, among_lines: int) -> float:
+    usual = _USUAL_CHAT * math.exp(-usual_rarity(term))
+    weight = math.log(2 + (among_lines + _USUAL_CHAT) / (count + usual + 1))
+    # A word that nobody has used says nothing of which thread is meant.
+    return weight if count else weight * _UNSEEN_WEIGHT

@@ -1,0 +1,86 @@
+"""Which lines hold a term: whole lists of ids from the full-text index, as arrays.
+
+The index gives an id twenty times as fast as the table gives a line. So lists are read whole,
+filtered and combined here, and only then are any lines looked up.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Select, Text, func, select
+
+from unbraid.archive.encoding import DAY
+from unbraid.archive.fulltext import ID_MASK, line_index, row_of
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.rows import said_by
+from unbraid.archive.schema import days, lines
+from unbraid.text.spans import Span
+
+Ids = NDArray[np.int64]
+
+
+class Postings:
+    """Lists of the lines that a reader may see during one span. Each list is in order of id."""
+
+    def __init__(self, view: Visibility, span: Span) -> None:
+        self._view, self._span = view, span
+        extent = select(func.min(days.c.first_id), func.max(days.c.last_id), func.sum(days.c.lines))
+        first, last, size = view.run(extent.where(view.days(span))).one()
+        self._first, self._last = first or 0, last or 0
+        self.size: int = size or 0
+        """About how many lines there are."""
+        self._unwanted = self._find_unwanted()
+
+    def holding(self, expression: str) -> Ids:
+        """The lines that match an FTS5 expression."""
+        row, channel = line_index.c.rowid, self._view.channel
+        [found] = columns(
+            self._view,
+            select(row.op("&")(ID_MASK)).where(
+                line_index.c.text.match(expression),
+                row.between(row_of(channel, self._first), row_of(channel, self._last)),
+            ),
+        )
+        return _without(np.sort(found, kind="stable"), self._unwanted)
+
+    def said_by(self, nick: str) -> Ids:
+        return _without(
+            self._ids(self._view.during(lines, self._span) & said_by(nick)), self._unwanted
+        )
+
+    def _find_unwanted(self) -> Ids:
+        """The lines between the first and last id that are hidden, or from another time."""
+        view = self._view
+        overlap = (days.c.first_id <= self._last, days.c.last_id >= self._first)
+        mixed_in = select(func.min(days.c.day), func.max(days.c.day))
+        first, last = view.run(mixed_in.where(days.c.channel == view.channel, *overlap)).one()
+        start, end = view.bounds(self._span)
+        parts = (
+            view.between(lines, (first or 0) * DAY, start),
+            view.between(lines, end, ((last or 0) + 1) * DAY),
+            view.hidden_between(start, end),
+        )
+        return np.concatenate([self._ids(part) for part in parts])
+
+    def _ids(self, those: ColumnElement[bool]) -> Ids:
+        return np.sort(columns(self._view, select(lines.c.id).where(those))[0], kind="stable")
+
+
+def columns(view: Visibility, chosen: Select[*tuple[Any, ...]]) -> list[Ids]:
+    """The result's columns, which must hold whole numbers. One string is far quicker than rows."""
+    joined = (func.group_concat(column, type_=Text) for column in chosen.selected_columns)
+    row = view.run(chosen.with_only_columns(*joined, maintain_column_froms=True)).one()
+    return [np.fromstring(text or "", np.int64, sep=",") for text in row]
+
+
+def is_among(ids: Ids, ordered: Ids) -> NDArray[np.bool_]:
+    """For each of `ids`, whether the sorted list holds it."""
+    if not len(ordered):
+        return np.zeros(len(ids), bool)
+    found: NDArray[np.bool_] = ordered.take(np.searchsorted(ordered, ids), mode="clip") == ids
+    return found
+
+
+def _without(ids: Ids, unwanted: Ids) -> Ids:
+    return ids[~np.isin(ids, unwanted)] if len(unwanted) else ids

@@ -1,0 +1,86 @@
+"""Finding the lines that name a person, a ticket or a link."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from sqlalchemy import func, select
+
+from unbraid.archive.encoding import DAY, seconds_of
+from unbraid.archive.read.postings import Postings, columns
+from unbraid.archive.read.query import Term, words_of
+from unbraid.archive.read.subject import Subject
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import days, lines
+from unbraid.archive.sql import among
+from unbraid.archive.values import Entry, SharedLink
+from unbraid.model import Line
+from unbraid.text import nicks
+from unbraid.text.bots import bots_among, is_automatic
+from unbraid.text.formatting import strip_formatting
+from unbraid.text.links import link_spans
+from unbraid.text.spans import ALL_TIME, Span
+
+_READ_AT_ONCE = 500
+_FIRST_DAYS = 16
+
+
+def mentions(view: Visibility, nick: str, span: Span, limit: int) -> list[Entry]:
+    """The newest lines in `span` that name `nick`."""
+    words = tuple(words_of(nick))
+    batches = _newest_first(view, Term(words).expression, span) if words else ()
+    named = (e for batch in batches for e in batch if nicks.mentions(e.line.text, nick))
+    return list(islice(named, limit))
+
+
+def about(view: Visibility, subject: Subject, limit: int) -> list[Entry]:
+    """The newest lines that name the subject, oldest first."""
+    batches = _newest_first(view, subject.expression, ALL_TIME)
+    named = (e for batch in batches for e in batch if subject.place_in(e.line.text) is not None)
+    return list(islice(named, limit))[::-1]
+
+
+def links(view: Visibility, span: Span, limit: int) -> list[SharedLink]:
+    """The links that people shared last in `span`, newest first. Those of bots are left out."""
+    shares: dict[str, Entry] = {}
+    for batch in _newest_first(view, "http OR https", span):
+        bots = bots_among(entry.line for entry in batch)
+        for entry in batch:
+            if not (is_automatic(entry.line) or nicks.fold(entry.line.nick) in bots):
+                for url in _links_in(entry.line):
+                    shares.setdefault(url, entry)
+        if len(shares) >= limit:
+            break
+    listed = {url: entry.tag for url, entry in islice(shares.items(), limit)}
+    threads = {t.id: t for t in view.threads(tag.thread for tag in listed.values() if tag)}
+    return [
+        SharedLink(url, shares[url].line, threads[tag.thread]) for url, tag in listed.items() if tag
+    ]
+
+
+def _links_in(line: Line) -> list[str]:
+    text = strip_formatting(line.text)
+    return [text[start:end] for start, end in link_spans(text)]
+
+
+def _newest_first(view: Visibility, expression: str, span: Span) -> Iterator[list[Entry]]:
+    """All the lines that match, in batches. Only as many days are read as the caller needs."""
+    for part in _ever_longer_parts(view, span):
+        ids = Postings(view, part).holding(expression).tolist()
+        timed = select(lines.c.id, lines.c.at).where(among(lines.c.id, ids))
+        found, positions = columns(view, timed)
+        found = found[np.argsort(-positions)]
+        for start in range(0, len(found), _READ_AT_ONCE):
+            batch = found[start : start + _READ_AT_ONCE].tolist()
+            yield view.entries(among(lines.c.id, batch), newest_first=True)
+
+
+def _ever_longer_parts(view: Visibility, span: Span) -> Iterator[Span]:
+    """The span from its end backwards, cut at midnights."""
+    extent = select(func.min(days.c.day), func.max(days.c.day)).where(view.days(span))
+    first, day = view.run(extent).one()
+    end, length = span.end, _FIRST_DAYS
+    while day is not None and (day := day - length) > first:
+        yield Span(seconds_of(day * DAY), end)
+        end, length = seconds_of(day * DAY), 8 * length
+    yield Span(span.start, end)

@@ -1,0 +1,116 @@
+"""Finding earlier answered threads that ask the same thing."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from sqlalchemy import Text, func, select, text
+
+from unbraid.archive.encoding import STATUSES
+from unbraid.archive.read import ranking
+from unbraid.archive.read.evidence import Evidence, Scores, Words, usual_rarity
+from unbraid.archive.read.meaning import Meaning, UnitVectors
+from unbraid.archive.read.postings import Ids
+from unbraid.archive.read.query import Query, Term
+from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import threads
+from unbraid.archive.sql import unindexed
+from unbraid.archive.values import Hit, Thread
+from unbraid.model import Line, Status
+from unbraid.text.fillers import ASKING
+from unbraid.text.spans import Span
+
+LEAST_LIKENESS = 0.5
+_SHORT_QUESTION = 4
+_WORDS_USED = 8
+_LINES_PLACED = 2000
+_BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
+_IS_SKETCHED = text("status >= 2 AND sketch IS NOT NULL")  # As its partial index spells it.
+_MEANING_SHARE = 0.8
+_BEYOND_CHANCE = 1.5
+"""Words this rare together, with 1 for the rarest word there can be, are shared for a reason."""
+
+
+def similar(
+    view: Visibility,
+    meaning: Meaning,
+    thread: Thread,
+    opening: Sequence[Line],
+    statuses: Collection[Status],
+    limit: int,
+) -> list[Hit]:
+    """The closest first. A hit's `coverage` is how alike the two questions are, from 0 to 1."""
+    question, before = thread.question or opening[0], Span(end=thread.at)
+    if not (terms := _subject(question, opening)):
+        return []
+    words = Words(view, Query(terms, span=before))
+    codes = [STATUSES.index(status) for status in statuses]
+    [vector] = meaning.of_lines(np.array([question.id]))
+    vector = vector if vector.any() else meaning.of_text(question.text)
+    nominated = (_with_same_words(words, codes), _with_like_sketch(view, vector, before, statuses))
+    found = words.in_threads(np.concatenate(nominated))
+    likeness = _likeness(view, meaning, vector, words, found)
+    score = likeness + 0.1 * found.coverage + 0.02 * (found.status == STATUSES.index(Status.SOLVED))
+    close = np.flatnonzero(likeness >= LEAST_LIKENESS)
+    rows = {int(found.thread[row]): row for row in close[np.argsort(-score[close])][:limit]}
+    quotes = view.lines(int(found.question[row]) for row in rows.values())
+    return [
+        Hit(each, quotes[found.question[row]], float(score[row]), float(likeness[row]))
+        for each, row in zip(view.threads(rows), rows.values(), strict=True)
+    ]
+
+
+def _subject(question: Line, opening: Sequence[Line]) -> tuple[Term, ...]:
+    """The question's rarest words, and if it is short those of what the asker added."""
+    people = {term for line in opening for term in Query.like(line.nick).terms}
+
+    def telling(said: str) -> list[Term]:
+        terms = (term for term in Query.like(said).terms if term not in people)
+        return [term for term in terms if not term.is_filler and term.words[0] not in ASKING]
+
+    terms = telling(question.text)
+    if len(terms) < _SHORT_QUESTION:
+        added = [line.text for line in opening if line.nick == question.nick and line != question]
+        terms += telling(" ".join(added[:2]))
+    return tuple(sorted(dict.fromkeys(terms), key=lambda t: -usual_rarity(t))[:_WORDS_USED])
+
+
+def _with_same_words(words: Words, codes: Sequence[int]) -> Ids:
+    found = words.in_lines(words.ranked_lines()[:_LINES_PLACED])
+    order = np.argsort(-ranking.by_words(found), kind="stable")
+    return found.thread[order[np.isin(found.status[order], codes)][:_BY_WORDS]]
+
+
+def _with_like_sketch(
+    view: Visibility, vector: UnitVectors, span: Span, statuses: Collection[Status]
+) -> Ids:
+    """Of all the answered threads, those whose questions' vectors share the most signs with it."""
+    if not vector.any():
+        return np.zeros(0, np.int64)
+    joined = select(
+        func.group_concat(threads.c.id, type_=Text),
+        func.group_concat(func.hex(threads.c.sketch), "", type_=Text),
+    ).where(view.during(threads, span), view.shown(threads), _IS_SKETCHED)
+    ids, digits = view.run(joined.where(unindexed(threads.c.status).in_(statuses))).one()
+    own = np.packbits(vector > 0).view(np.uint64)
+    sketches = np.frombuffer(bytes.fromhex(digits or ""), np.uint64).reshape(-1, len(own))
+    unlike = np.bitwise_count(sketches ^ own).sum(axis=1, dtype=np.int16)
+    return np.fromstring(ids or "", np.int64, sep=",")[
+        np.argsort(unlike, kind="stable")[:_BY_SKETCH]
+    ]
+
+
+def _likeness(
+    view: Visibility, meaning: Meaning, vector: UnitVectors, words: Words, found: Evidence
+) -> Scores:
+    """Mostly the questions' cosine. Without vectors it is the share of words that they have."""
+    shared = found.in_question
+    by_words: Scores = shared * np.minimum(1, shared * words.rarity / _BEYOND_CHANCE) ** 2
+    theirs = meaning.of_lines(found.question)
+    if vector.any():
+        unrefined = np.flatnonzero(~theirs.any(axis=1))
+        likeliest = unrefined[np.argsort(-shared[unrefined], kind="stable")[:_ENCODED]]
+        quotes = view.lines(found.question[likeliest].tolist())
+        for row in likeliest:
+            theirs[row] = meaning.of_text(quotes[found.question[row]].text)
+    by_both = _MEANING_SHARE * (theirs @ vector) + (1 - _MEANING_SHARE) * shared
+    return np.where(theirs.any(axis=1) & vector.any(), by_both, by_words)
