@@ -29,7 +29,7 @@ def test_help_examples_work(bot, name):
         bot.join("pim", operator=True)
     again = [
         ("pim", "the importer tells me database is locked, why is that?"),
-        ("marla", "pim: is it on a network share?"),
+        ("marla", "pim: is it on a network share? See #4103, ORB-17 and https://example.org/nfs"),
         ("pim", "marla: it is, yes"),
     ]
     assert play(bot, again) == "t41"

@@ -116,7 +116,7 @@ class Words:
             density=(counts / (counts + length[:, None])) @ self._shares,
             in_question=self._held(question) @ self._shares,
             in_best_line=share[order[starts]],
-            has_phrases=counts[:, self._required].all(axis=1),
+            has_phrases=counts[:, self._required].min(axis=1, initial=1) > 0,
         )
 
     def _held(self, ids: Ids) -> Scores:

@@ -19,7 +19,8 @@ _STATUS_BONUS = {Status.CHAT: 0.0, Status.OPEN: 0.0, Status.ANSWERED: 0.05, Stat
 def by_words(found: Evidence) -> Scores:
     bonus = np.array([_STATUS_BONUS[status] for status in STATUSES])[found.status]
     words = found.density + 0.5 * found.in_question + 0.4 * found.in_best_line
-    return found.coverage * (1 + bonus) + words
+    score: Scores = found.coverage * (1 + bonus) + words
+    return score
 
 
 def with_close_look(
@@ -49,7 +50,7 @@ def _in_order(view: Visibility, query: Query, found: Evidence) -> Scores:
         return np.zeros(len(found.thread))
     quotes = view.lines(found.best_line.tolist())
     said = (pairwise(words_of(quotes[line].text)) for line in found.best_line)
-    return np.array([len(typed.intersection(pairs)) for pairs in said]) / len(typed)
+    return np.array([len(typed.intersection(pairs)) / len(typed) for pairs in said])
 
 
 def _closeness(meaning: Meaning, query: Query, found: Evidence) -> Scores:

@@ -1,0 +1,122 @@
+"""`!search`'s counts and pages, `!about`, `!links`, and who counts as a helper."""
+
+import re
+
+import pytest
+
+from tests.archive.invented import conversation, store
+from tests.commands.talk import play
+from unbraid.archive import ChannelName, Subject
+from unbraid.model import Status
+from unbraid.testing.sandbox import NETWORK
+from unbraid_plugins import search
+
+TEST = ChannelName(NETWORK, "#test")
+DAY = 86_400
+
+
+def history(bot, *talks, days_ago=0, **options):
+    """Each a thread, on days of their own before now."""
+    for n, rows in enumerate(talks):
+        start = bot.now - (days_ago + len(talks) - n) * DAY
+        store(bot.archive, conversation(f"{start}-", *rows, start=start), TEST, **options)
+
+
+def whole(bot, call):
+    bot.join("ana")
+    return bot.whisper("ana", call)
+
+
+def test_search_counts_its_matches_and_leads_to_the_next_page(bot, monkeypatch):
+    monkeypatch.setattr(search, "_ON_A_PAGE", 3)
+    names = [play(bot, [(f"user{n}", f"the allocator fails with code {n}")]) for n in range(5)]
+    first, second = whole(bot, "search allocator"), whole(bot, "search allocator page:2")
+    assert first.startswith("5 threads: ")
+    assert first.endswith("Next: !search allocator page:2")
+    assert "Next" not in second
+    assert sorted(re.findall(r"\bt\d+", f"{first} {second}")) == sorted(names)
+    assert "since: needs a time" in whole(bot, "search allocator since:soon")
+
+
+@pytest.mark.parametrize(
+    ("subject", "named", "not_named"),
+    [
+        (
+            "#4103",
+            ["see #4103.", "PR4103", "Bug 4103", "orbit#4103", "https://x.org/o/pull/4103/files"],
+            ["#41030", "port 4103", "&#4103;", "https://x.org/paste/4103", "issue 4103.2"],
+        ),
+        (
+            "https://x.org/o/orbit/issues/4103#top",
+            ["(#4103)", "o/orbit#4103", "http://x.org/o/orbit/issues/4103"],
+            ["other#4103", "https://x.org/o/other/issues/4103"],
+        ),
+        (
+            "orb-17",
+            ["ORB-17: fix", "https://x.org/browse/ORB-17"],
+            ["ORB-171", "orb 17", "XORB-17"],
+        ),
+        (
+            "https://www.x.org/wiki/Locks/",
+            ["at x.org/wiki/Locks.", "<http://x.org/wiki/Locks#nfs>"],
+            ["x.org/wiki/Locks/nfs", "x.org/wiki/Locksmith", "old.x.org/wiki/Locks"],
+        ),
+    ],
+)
+def test_a_subject_is_known_in_each_spelling(bot, subject, named, not_named):
+    history(bot, [f"bo {text}" for text in (*named, *not_named)])
+    with bot.archive.reader(NETWORK, "#test") as reader:
+        assert [entry.line.text for entry in reader.about(Subject.parse(subject))] == named
+
+
+def test_about_tells_the_feed_and_the_talk_in_order(bot):
+    history(bot, ["op #4103 leaks the vault key"], days_ago=9, closed=True)
+    history(
+        bot,
+        ["hub [orbit] ana opened issue #4103: Importer locks up"],
+        ["bo is anybody looking at #4103?", "cy bo: I can reproduce #4103 on NFS"],
+        ["cy port 4103 is open"],
+        ["hub [orbit] cy closed issue #4103: Importer locks up"],
+        closed=False,
+    )
+    opened, talk, closed = whole(bot, "about #4103").split("\n")
+    assert "opened issue" in opened
+    assert re.match(r"\d{4}-\d\d-\d\d t\d+ .*is anybody looking at #4103", talk)
+    assert "closed issue" in closed
+    assert whole(bot, "about #7").startswith("Nobody")
+    assert whole(bot, "about the weather").startswith("Usage")
+
+
+def test_links_lists_what_people_shared_once_and_why(bot):
+    history(bot, ["op the key is at https://x.org/vault"], days_ago=99, closed=True)
+    history(bot, ["bo this explains locking on NFS https://x.org/locks"], days_ago=30, closed=False)
+    history(
+        bot,
+        ["cy why are my thumbnails sideways?", "bo cy: https://x.org/exif."],
+        ["buildbot see https://x.org/build/7"],
+        ["cy again, read https://x.org/exif"],
+    )
+    exif, locks = whole(bot, "links").split("\n")
+    assert exif.startswith("https://x.org/exif — cy")
+    assert re.match(r'https://x.org/locks — bo, .*"this explains locking on NFS"', locks)
+    assert whole(bot, "links 1w") == exif
+    assert whole(bot, "links 1h").startswith("Nobody")
+
+
+def test_bots_are_never_helpers(bot):
+    history(bot, [f"camelia [orbit] ana opened issue #{n}: Slow" for n in range(9)])
+    for helper in ("factbot", "camelia", "marla"):
+        thread = play(
+            bot,
+            [
+                ("quill", "why does the importer say database is locked?"),
+                (helper, "quill: set journal_mode=delete in larkspur.ini and restart the importer"),
+                ("quill", f"{helper}: that fixed it, thanks!"),
+            ],
+        )
+        bot.say("quill", f"!solved {thread}")
+    with bot.archive.reader(NETWORK, "#test") as reader:
+        answers = [thread.answer for thread in reader.threads(statuses=[Status.SOLVED])]
+        assert "camelia" in [answer.nick for answer in answers if answer]
+        assert reader.statistics().top_helpers == {"marla": 1}
+    assert whole(bot, "experts database locked") == f"marla (here) solved {thread}"
