@@ -75,7 +75,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(pieces),
         }
         total: NDArray[np.float32] = self._session.run(None, inputs)[0][0].sum(0)
-        return np.round(total * (127 / np.abs(total).max()))
+        return np.round(total * (127 / float(np.abs(total).max())))
 
 
 def unit_vectors(vectors: Vectors) -> NDArray[np.float32]:
@@ -107,8 +107,10 @@ def _from_hub(name: str, download: bool) -> Path:
         return Path(cached)
     if not download:
         raise FileNotFoundError("it has not been downloaded yet")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    # Offline, this fails at once, where the download would try again for half a minute.
+    get_hf_file_metadata(hf_hub_url(REPOSITORY, name, revision=REVISION), token=False)
     log.warning(
         "Downloading %s of the sentence encoder %s from huggingface.co (24 MB in all, once). "
         "No chat is sent.",

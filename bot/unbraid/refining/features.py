@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from unbraid.model import Kind
 from unbraid.refining.window import Array, Window
-from unbraid.text.marks import COMMAND, NICK, URL
+from unbraid.text.bots import Feed
+from unbraid.text.marks import COMMAND, NICK, SMILE, URL
 from unbraid.text.utterance import Person, SentenceType
+from unbraid.text.weights import idf, rarest
 
 Features = Iterator[tuple[str, Array]]
 
@@ -141,6 +143,11 @@ def _of_lines(window: Window, landmarks: Mapping[str, Array]) -> Features:
 
     # A line that starts a subject is more like what follows than what went before.
     close = _nearness(window, lines=40, seconds=7200) > 0.5
+    fresh = window.stems & (close * window.earlier @ window.stems.astype(np.float32) == 0)
+    taken_up = fresh * (close * window.later @ window.stems.astype(np.float32))
+    yield "words that were in use", _log_count((window.stems & ~fresh).sum(1))
+    yield "new words that are taken up", _log_count((taken_up > 0).sum(1))
+    yield "uses of its new words", _log_count(taken_up.sum(1))
     for name, likeness in (("meaning", window.meaning), ("wording", window.wording)):
         for side, lines in (("before", window.earlier), ("after", window.later)):
             yield f"best {name} {side}", (likeness * (lines & close)).max(1)
@@ -150,13 +157,17 @@ def _of_wording(window: Window) -> Features:
     rows = [
         {
             "words": np.log1p(len(u.words)) / 3,
-            "letters": np.log1p(len(u.line.text)) / 5,
+            "letters": np.log1p(len(u.text)) / 5,
             "is a bot's": u.from_bot,
+            "is a feed's": u.feed is not None,
+            "is a bot's lookup": u.feed is Feed.LOOKUP,
+            "has a smile": SMILE in u.words,
+            "rarest word": max(map(idf, u.terms), default=0) / rarest(),
             "is a correction": u.is_correction,
             "is an action": u.line.kind is Kind.ACTION,
             "is a command": COMMAND in u.words,
-            "is ASCII": u.line.text.isascii(),
-            "has a capital": u.line.text[:1].isupper(),
+            "is ASCII": u.text.isascii(),
+            "has a capital": u.text[:1].isupper(),
             "has a link": URL in u.words,
             "has a question mark": "?" in u.words,
             "names somebody": bool(u.addressees),

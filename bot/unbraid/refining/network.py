@@ -4,75 +4,81 @@ It gives each line's chances twice. The first round knows the lines around it. T
 knows the threads that the first round's chances would make.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from unbraid.refining.chances import link_table, thread_tables
 from unbraid.refining.features import FIRST_WORDS, PADDING
 
 Array = Any
 Arrays = Mapping[str, Array]
-Hook = Callable[[Array], Array]
 
 IMPOSSIBLE = -1e4
+_LINE, _BRIEF, _PAIR, _COMPARED = 96, 32, 48, 32
+"""The widths of a line, of what it tells other lines, and of a pair before and after comparing."""
+_MEANING, _REVISION, _START = 48, 128, 64
+_WORDS_IN_PLACE = 3
 
 
-def _same(array: Array) -> Array:
-    return array
+class Round(NamedTuple):
+    chances: Array
+    """Logs, by [line, choice]: a new thread, and then each candidate."""
+    pairs: Array
+    """What it made of each [line, candidate]."""
 
 
 class Network:
-    """`drop` and `hold` are for training: dropout, and a stop to gradients."""
+    """Layers are known by name. Training overrides `layer`, `drop` and `hold`."""
 
-    def __init__(self, xp: Any, weights: Arrays, drop: Hook = _same, hold: Hook = _same) -> None:
-        self._xp, self._weights, self._drop, self._hold = xp, weights, drop, hold
+    def __init__(self, xp: Any, weights: Arrays) -> None:
+        self.xp, self.weights = xp, weights
 
-    def rounds(self, window: Arrays, count: int = 2) -> list[Array]:
-        """For each round, log chances by [line, choice]: a new thread, and then each candidate."""
-        xp = self._xp
+    def rounds(self, window: Arrays) -> tuple[Round, Round]:
+        xp = self.xp
         lines = self._with_neighbours(window, self._lines(window))
-        chances, pairs = self._choose("first", window, lines, window["pairs"])
-        result = [chances]
-        for _ in range(count - 1):
-            links = link_table(xp, window["candidates"], xp.exp(self._hold(chances)))
-            lines, evidence = self._with_threads(window, lines, links)
-            chances, _ = self._choose(
-                "second", window, lines, xp.concatenate([pairs, evidence], -1)
-            )
-            result.append(chances)
-        return result
+        first = self._choose("first", window, lines, window["pairs"])
+        links = link_table(xp, window["candidates"], xp.exp(self.hold(first.chances)))
+        lines, evidence = self._with_threads(window, lines, links)
+        return first, self._choose("second", window, lines, self._join(first.pairs, evidence))
+
+    def layer(self, name: str, width: int, inputs: Array) -> Array:
+        flat = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[name]
+        return flat.reshape(*inputs.shape[:-1], width) + self.weights[f"{name} bias"]
+
+    def drop(self, values: Array) -> Array:
+        """Where training drops some of the values."""
+        return values
+
+    def hold(self, values: Array) -> Array:
+        """Where training stops the gradient."""
+        return values
 
     def _lines(self, window: Arrays) -> Array:
-        xp, numbers = self._xp, window["words"]
-        words = self._weights["words"][numbers] * (numbers != PADDING)[..., None]
-        in_place = xp.concatenate([words[:, :3], words[:, FIRST_WORDS:]], 1)
-        wording = [in_place.reshape(len(words), -1), words.sum(1) / 3, words.max(1)]
-        meaning = self._layer("meaning", self._drop(window["vectors"] * 10))
-        read = self._drop(xp.concatenate([*wording, meaning], -1))
-        return self._relu("line", xp.concatenate([read, window["lines"]], -1))
+        numbers = window["words"]
+        words = self.weights["words"][numbers] * (numbers != PADDING)[..., None]
+        opening = words[:, :_WORDS_IN_PLACE].reshape(len(words), -1)
+        closing = words[:, FIRST_WORDS:].reshape(len(words), -1)
+        meaning = self.layer("meaning", _MEANING, self.drop(window["vectors"] * 10))
+        read = self.drop(self._join(opening, closing, words.sum(1) / 3, words.max(1), meaning))
+        return self._relu("line", _LINE, self._join(read, window["lines"]))
 
     def _with_neighbours(self, window: Arrays, lines: Array) -> Array:
-        xp = self._xp
-        brief = self._layer("neighbour", lines)
-        near = window["nearness"]
-        around = [
-            brief[window["landmarks"]].reshape(len(lines), -1),
-            self._mean(xp.tril(near, -1), brief),
-            self._mean(xp.triu(near, 1), brief),
-        ]
-        return self._revise("neighbours", lines, around)
+        brief, near = self.layer("neighbour", _BRIEF, lines), window["nearness"]
+        landmarks = brief[window["landmarks"]].reshape(len(lines), -1)
+        before, after = _mean(self.xp.tril(near, -1), brief), _mean(self.xp.triu(near, 1), brief)
+        return self._revise("neighbours", lines, landmarks, before, after)
 
     def _with_threads(self, window: Arrays, lines: Array, links: Array) -> tuple[Array, Array]:
         """The lines as parts of their likely threads, and what those threads say of each pair."""
-        xp = self._xp
+        xp = self.xp
         descent, together = thread_tables(xp, links)
-        below, so_far = descent.T, xp.tril(together)
-        starts = 1 - links.sum(1)
-        openers = descent * starts
-        brief = self._layer("relative", lines)
-        sizes = [below.sum(1), so_far.sum(1), links.sum(0), descent.sum(1)]
-        around = [self._mean(table, brief) for table in (links, links.T, below, so_far, openers)]
-        around.append(xp.stack([starts, *(xp.log1p(size) / 2 for size in sizes)], -1))
+        below, so_far, starts = descent.T, xp.tril(together), 1 - links.sum(1)
+        brief = self.layer("relative", _BRIEF, lines)
+        relatives = [_mean(t, brief) for t in (links, links.T, below, so_far, descent * starts)]
+        sizes = [xp.log1p(table.sum(1)) / 2 for table in (below, so_far, links.T, descent)]
+        lines = self._revise("relatives", lines, *relatives, xp.stack([starts, *sizes], -1))
 
+        # The replies below a line are compared with each candidate's thread so far.
         tables = [links, together]
         for likeness in window["likeness"]:
             after, before = below @ likeness, so_far @ likeness
@@ -80,68 +86,36 @@ class Network:
             before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))
             tables += [after @ so_far.T / after_length / before_length, before.T / before_length]
         rows = xp.arange(len(lines))[:, None]
-        evidence = xp.stack([table[rows, window["candidates"]] for table in tables], -1)
-        return self._revise("relatives", lines, around), 2 * evidence
+        return lines, 2 * xp.stack([table[rows, window["candidates"]] for table in tables], -1)
 
-    def _choose(self, name: str, window: Arrays, lines: Array, pairs: Array) -> tuple[Array, Array]:
-        xp = self._xp
-        lines = self._drop(lines)
-        own, own_factor = xp.split(self._layer(f"{name} reply", lines), 2, -1)
-        parents = self._layer(f"{name} parent", lines)[window["candidates"]]
-        hidden = (
-            self._layer(f"{name} pair", pairs)
-            + own[:, None]
-            + parents * (1 + own_factor[:, None] / 2)
-        )
-        hidden = self._relu(f"{name} compare", xp.maximum(hidden, 0))
-        scores = xp.where(
-            window["exists"], self._layer(f"{name} score", hidden)[..., 0], IMPOSSIBLE
-        )
-        best = (xp.exp(log_softmax(xp, scores))[..., None] * hidden).sum(1)
-        start = self._layer(
-            f"{name} start score", self._relu(f"{name} start", xp.concatenate([lines, best], -1))
-        )
-        return log_softmax(xp, xp.concatenate([start, scores], -1)), hidden
+    def _choose(self, name: str, window: Arrays, lines: Array, pairs: Array) -> Round:
+        xp, lines = self.xp, self.drop(lines)
+        reply, factor = xp.split(self.layer(f"{name} reply", 2 * _PAIR, lines)[:, None], 2, -1)
+        parents = self.layer(f"{name} parent", _PAIR, lines)[window["candidates"]]
+        pairs = self.layer(f"{name} pair", _PAIR, pairs) + reply + parents * (1 + factor / 2)
+        pairs = self._relu(f"{name} compare", _COMPARED, xp.maximum(pairs, 0))
+        scores = self.layer(f"{name} score", 1, pairs)[..., 0]
+        scores = xp.where(window["exists"], scores, IMPOSSIBLE)
+        # Whether a line starts a thread depends on how well it would fit where it fits best.
+        best = (xp.exp(self._log_softmax(scores))[..., None] * pairs).sum(1)
+        start = self._relu(f"{name} start", _START, self._join(lines, best))
+        start = self.layer(f"{name} start score", 1, start)
+        return Round(self._log_softmax(self._join(start, scores)), pairs)
 
-    def _revise(self, name: str, lines: Array, evidence: list[Array]) -> Array:
-        hidden = self._relu(name, self._drop(self._xp.concatenate([lines, *evidence], -1)))
-        return lines + self._layer(f"{name} out", hidden)
+    def _revise(self, name: str, lines: Array, *evidence: Array) -> Array:
+        hidden = self._relu(name, _REVISION, self.drop(self._join(lines, *evidence)))
+        return lines + self.layer(f"{name} out", _LINE, hidden) / 2
 
-    def _mean(self, weights: Array, values: Array) -> Array:
-        return weights @ values / weights.sum(1, keepdims=True).clip(1)
+    def _relu(self, name: str, width: int, inputs: Array) -> Array:
+        return self.xp.maximum(self.layer(name, width, inputs), 0)
 
-    def _relu(self, name: str, inputs: Array) -> Array:
-        return self._xp.maximum(self._layer(name, inputs), 0)
+    def _join(self, *parts: Array) -> Array:
+        return self.xp.concatenate(parts, -1)
 
-    def _layer(self, name: str, inputs: Array) -> Array:
-        flat = inputs.reshape(-1, inputs.shape[-1]) @ self._weights[name]
-        return flat.reshape(*inputs.shape[:-1], -1) + self._weights[f"{name} bias"]
+    def _log_softmax(self, scores: Array) -> Array:
+        scores = scores - scores.max(-1, keepdims=True)
+        return scores - self.xp.log(self.xp.exp(scores).sum(-1, keepdims=True))
 
 
-def log_softmax(xp: Any, scores: Array) -> Array:
-    scores = scores - scores.max(-1, keepdims=True)
-    return scores - xp.log(xp.exp(scores).sum(-1, keepdims=True))
-
-
-def link_table(xp: Any, candidates: Array, chances: Array) -> Array:
-    """By [line, earlier line], the chance that the one replies to the other."""
-    size = len(candidates)
-    rows = xp.arange(size)[:, None]
-    chances = xp.where(chances > 1e-3, chances, 0)[:, 1:]
-    places = (rows * size + candidates).ravel()
-    if hasattr(chances, "at"):
-        table = xp.zeros(size * size, xp.float32).at[places].set(chances.ravel())
-    else:
-        table = xp.bincount(places, chances.ravel(), size * size).astype(xp.float32)
-    return table.reshape(size, size)
-
-
-def thread_tables(xp: Any, links: Array) -> tuple[Array, Array]:
-    """If each line drew its parent by these chances: the chance that a line descends from
-    another, itself included, and the chance that two lines share a thread.
-    """
-    descent = xp.linalg.inv(xp.eye(len(links), dtype=links.dtype) - links)
-    descent = xp.where(descent > 1e-4, descent, 0)
-    # Two lines share a thread if their ways up meet. These weights count the first meeting only.
-    first = xp.linalg.solve(descent * descent, xp.ones(len(links), links.dtype))
-    return descent, (descent * first) @ descent.T
+def _mean(weights: Array, values: Array) -> Array:
+    return weights @ values / weights.sum(1, keepdims=True).clip(1)

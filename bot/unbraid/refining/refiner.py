@@ -8,10 +8,12 @@ import numpy as np
 from unbraid import models
 from unbraid.encoder import Vectors
 from unbraid.errors import UnbraidError
-from unbraid.model import SPOKEN, Line, Source, Tag
+from unbraid.model import Line, Source, Tag
+from unbraid.refining.announcements import announcement_links
+from unbraid.refining.chances import link_table, thread_tables
 from unbraid.refining.decoding import choose_parents
 from unbraid.refining.features import describe
-from unbraid.refining.network import Network, link_table, thread_tables
+from unbraid.refining.network import Network
 from unbraid.refining.window import Array, Window
 from unbraid.text.listener import Listener
 
@@ -26,31 +28,19 @@ HINDSIGHT = 48
 class Refiner:
     """Keeps no state: the same lines get the same tags, and threads may share one.
 
-    `model` is the path of a file from `unbraid train`. In both methods, `vectors` has a row for
-    each spoken line, and `settled` holds the tags that must stay, by line id.
+    `model` is the path of a file from `unbraid train`.
     """
 
     def __init__(self, model: str | None = None) -> None:
         self._model = _load(model)
 
-    def tags(
-        self, lines: Sequence[Line], vectors: Vectors, settled: Mapping[int, Tag] | None = None
-    ) -> list[Tag]:
-        """A tag for each spoken line of a log of any length."""
-        places = [place for place, line in enumerate(lines) if line.kind in SPOKEN]
-        tags: list[Tag] = []
-        while (done := len(tags)) < len(places):
-            start = max(0, done - CONTEXT)
-            end = min(len(places), start + CONTEXT + STRETCH + HINDSIGHT)
-            window = lines[places[start] : places[end - 1] + 1]
-            found = self.links(window, vectors[start:end], settled)
-            tags += found[done - start : None if end == len(places) else -HINDSIGHT]
-        return _with_threads(tags)
-
     def links(
         self, lines: Sequence[Line], vectors: Vectors, settled: Mapping[int, Tag] | None = None
     ) -> list[Tag]:
-        """A tag for each spoken line of one window: a stretch with its context and hindsight."""
+        """A tag for each spoken line of one window: a stretch with its context and hindsight.
+
+        `vectors` has a row for each spoken line. `settled` holds the tags that must stay, by line.
+        """
         utterances = Listener().hear(lines)
         if not utterances:
             return []
@@ -58,11 +48,13 @@ class Refiner:
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
         links = self._model.link_chances(Window(utterances, vectors))
-        fixed = [place for place, line in enumerate(ids) if line in settled]
-        for place in fixed:
+        fixed = dict(announcement_links(utterances))
+        for place, line in enumerate(ids):
+            if line in settled:
+                fixed[place] = index.get(settled[line].parent or line, place)
+        for place, parent in fixed.items():
             links[place] = 0
-            if (parent := index.get(settled[ids[place]].parent or 0, place)) < place:
-                links[place, parent] = 1
+            links[place, parent] = parent < place
         together = thread_tables(np, links)[1]
         tags = []
         for place, parent in enumerate(choose_parents(links, together, fixed).tolist()):
@@ -93,7 +85,7 @@ class Model:
         description = describe(window, self._vocabulary)
         if description.names != self._features:
             raise UnbraidError("the refiner's model was trained on other features: train it again")
-        votes = [np.exp(network.rounds(description.arrays)[-1]) for network in self._networks]
+        votes = [np.exp(each.rounds(description.arrays)[-1].chances) for each in self._networks]
         links: Array = link_table(np, description.arrays["candidates"], np.mean(votes, 0))
         return links
 

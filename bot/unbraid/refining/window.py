@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from unbraid.encoder import Vectors, unit_vectors
 from unbraid.text.links import link_spans
 from unbraid.text.utterance import Utterance
+from unbraid.text.weights import commonest
 
 Array = NDArray[Any]
 
 _STEM = 6
+_COMMON_WORDS = 400
 _NUMBER = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{3,40}\b")
 
 
@@ -51,7 +53,9 @@ class Window:
         centred = self.vectors - self.vectors.mean(0) / 2
         self.meaning = centred @ centred.T
         self.wording = _products(_weighted_stems(utterances))
-        self.references = _products([_references(u.line.text) for u in utterances])
+        self.stems = _shared([_telling_stems(utterance) for utterance in utterances]) > 0
+        """By [line, stem], for the uncommon words that two lines or more have."""
+        self.references = _products([_references(u.text) for u in utterances])
 
     def nearest_before(self, wanted: Array) -> Array:
         """For each line, the latest earlier one that the table marks, or else itself."""
@@ -78,6 +82,10 @@ def _weighted_stems(utterances: Sequence[Utterance]) -> list[dict[str, float]]:
     return stems
 
 
+def _telling_stems(utterance: Utterance) -> dict[str, float]:
+    return {term[:_STEM]: 1 for term in utterance.terms if term not in commonest(_COMMON_WORDS)}
+
+
 def _references(text: str) -> dict[str, float]:
     """The links, tickets' numbers and commits that a line mentions."""
     links = [text[start:end] for start, end in link_spans(text)]
@@ -85,14 +93,20 @@ def _references(text: str) -> dict[str, float]:
     return {reference: len(found) ** -0.5 for reference in sorted(found)}
 
 
-def _products(rows: Sequence[Mapping[str, float]]) -> Array:
-    """The product of each sparse vector with each."""
+def _shared(rows: Sequence[Mapping[str, float]]) -> Array:
+    """The sparse vectors as a table, with a column for each key that two or more have."""
     counts = Counter(key for row in rows for key in row)
     columns = {key: column for column, key in enumerate(k for k in counts if counts[k] > 1)}
     table = np.zeros((len(rows), len(columns)), np.float32)
     for line, row in enumerate(rows):
         for key in row.keys() & columns.keys():
             table[line, columns[key]] = row[key]
+    return table
+
+
+def _products(rows: Sequence[Mapping[str, float]]) -> Array:
+    """The product of each sparse vector with each."""
+    table = _shared(rows)
     products: Array = table @ table.T
     np.fill_diagonal(products, [sum(weight**2 for weight in row.values()) for row in rows])
     return products

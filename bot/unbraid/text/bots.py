@@ -50,10 +50,19 @@ _BUILDS = (
     rf"{_TAG}?(?:Project .{{1,80}} build|Build) #\d+\b.{{0,100}}?",
     rf"{_TAG}(?:[Bb]uild|[Pp]ipeline) (?:\S+ ){{0,3}}",
 )
+_PUSHES = [
+    rf"{_PROJECT}?{_ACTOR}(?:force-)?pushed \d+ (?:new )?commits? to \S+ ?(?:[:\[(]|http|$)",
+    rf"{_TAG}{_ACTOR}(?:force-pushed|(?:created|deleted) (?:branch )?\S+ (?:at|from) )",
+]
+_PUSHED_COMMITS = [
+    rf"{_TAG}?[\w.-]+/[\w./-]+ {_HASH} [^:]{{1,40}}: ",
+    rf"{_TAG}\S+ {_HASH} - ",
+]
+_BUILD_LINKS = r"(?:Change view|Build details) ?: http"
 # Each pattern matches from the start of a line, and the first that matches counts.
 _SHAPES = {
     Feed.FAILURE: [build + _FAILED for build in _BUILDS],
-    Feed.BUILD: [*(build + _PASSED for build in _BUILDS), r"(?:Change view|Build details) ?: http"],
+    Feed.BUILD: [*(build + _PASSED for build in _BUILDS), _BUILD_LINKS],
     Feed.RELEASE: [
         rf"{_TAG}{_ACTOR}(?:tagged v?\d|(?:published|created) (?:a )?(?:new )?(?:release|tag)\b)",
         r"New (?:\w+ )?(?:upload|release|package): ",
@@ -67,10 +76,8 @@ _SHAPES = {
     Feed.COMMIT: [
         r"¦ |Check-in: http",
         rf"{_PROJECT}(?:{_HASH} \| |review: http|{_ACTOR}\* {_HASH}[ :])",
-        rf"{_PROJECT}?{_ACTOR}(?:force-)?pushed \d+ (?:new )?commits? to \S+ ?(?:[:\[(]|http|$)",
-        rf"{_TAG}{_ACTOR}(?:force-pushed|(?:created|deleted) (?:branch )?\S+ (?:at|from) )",
-        rf"{_TAG}?[\w.-]+/[\w./-]+ {_HASH} [^:]{{1,40}}: ",
-        rf"{_TAG}\S+ {_HASH} - ",
+        *_PUSHES,
+        *_PUSHED_COMMITS,
     ],
     Feed.WIKI: [r"\[\[[^\]]+\]\] .* \* .+ \* ", r"\S+ (?:edited|created) .*\([+-]\d+\)"],
     Feed.LOOKUP: [
@@ -80,6 +87,9 @@ _SHAPES = {
     ],
 }
 _SHAPE = re.compile("|".join(f"(?P<{feed}>{'|'.join(each)})" for feed, each in _SHAPES.items()))
+_PUSH = re.compile("|".join(_PUSHES))
+_DETAIL = re.compile("|".join([*_PUSHED_COMMITS, _BUILD_LINKS]))
+_NEWS = frozenset({Feed.BUILD, Feed.FAILURE, Feed.RELEASE, Feed.ISSUE})
 _MAY_HAVE_SHAPE = re.compile(r"[\d\[¦↳«]|://|itle: |build |New ")
 """Nearly every line of these shapes has one of these, and most chat has none."""
 _LONGEST_READ = 400
@@ -98,6 +108,16 @@ def feed_of(text: str, kind: Kind = Kind.MESSAGE) -> Feed | None:
     if _MAY_HAVE_SHAPE.search(text) and (match := _SHAPE.match(text)):
         return Feed(str(match.lastgroup))
     return Feed.NOTICE if kind is Kind.NOTICE else None
+
+
+def is_headline(text: str) -> bool:
+    """Whether a bot's line opens an announcement of a push, a build, a release or an issue."""
+    return (feed_of(text) in _NEWS or bool(_PUSH.match(text))) and not is_detail(text)
+
+
+def is_detail(text: str) -> bool:
+    """Whether a bot's line is of the kind that follows a headline, as a push's commits do."""
+    return bool(_DETAIL.match(text))
 
 
 def is_automatic(line: Line) -> bool:

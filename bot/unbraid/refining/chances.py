@@ -1,0 +1,41 @@
+"""What the chances of single links imply for whole threads. `xp` is NumPy or JAX."""
+
+from typing import Any
+
+Array = Any
+
+_NEGLIGIBLE = 1e-3
+_SOLVED_AT_ONCE = 64
+
+
+def link_table(xp: Any, candidates: Array, chances: Array) -> Array:
+    """By [line, earlier line], the chance that the one replies to the other.
+
+    `chances` is by [line, choice], where the first choice is a new thread.
+    """
+    size = len(candidates)
+    places = xp.arange(size)[:, None] * size + candidates
+    chances = xp.where(chances > _NEGLIGIBLE, chances, 0)[:, 1:]
+    # JAX has to be told the length in another way.
+    length = {"minlength" if xp.__name__ == "numpy" else "length": size * size}
+    table = xp.bincount(places.ravel(), chances.ravel(), **length)
+    return table.astype(xp.float32).reshape(size, size)
+
+
+def thread_tables(xp: Any, links: Array) -> tuple[Array, Array]:
+    """The chance that a line is, or descends from, another; and that two lines share a thread."""
+    descent = _inverse(xp, xp.eye(len(links), dtype=links.dtype) - links)
+    descent = xp.where(descent > _NEGLIGIBLE / 10, descent, 0)
+    # Two lines share a thread if their ways up meet. These weights count only the first meeting.
+    first = _inverse(xp, descent * descent).sum(1)
+    return descent, (descent * first) @ descent.T
+
+
+def _inverse(xp: Any, lower: Array) -> Array:
+    """Of a lower triangular table, by halves, which is several times quicker than `inv`."""
+    if len(lower) <= _SOLVED_AT_ONCE:
+        return xp.linalg.inv(lower)
+    half = len(lower) // 2
+    top, bottom = _inverse(xp, lower[:half, :half]), _inverse(xp, lower[half:, half:])
+    corner = -bottom @ lower[half:, :half] @ top
+    return xp.block([[top, xp.zeros_like(corner.T)], [corner, bottom]])
