@@ -15,8 +15,8 @@ from unbraid.training.ranking.stretches import Stretch
 
 SIZE = 400
 _CONTEXT = 100
-_QUIET_START = 1.5
-"""What a thread's start weighs where the channel is not busy. There, a missed one does most harm."""
+_ORDINARY_START = 1.6
+"""What a thread's start weighs outside #ubuntu. Among regulars, a missed one does most harm."""
 _LINE_AXES = {"nearness": (0, 1), "likeness": (1, 2)}
 """The other arrays have lines along their first axis only."""
 
@@ -43,6 +43,8 @@ def examples_of(
         part = slice(start, start + SIZE)
         description = describe(Window(utterances[part], vectors[part]), vocabulary)
         targets = _targets(stretch, utterances[part], description.arrays)
+        if log.channel != "ubuntu":
+            targets["weight"][targets["is_parent"][:, 0]] *= _ORDINARY_START
         targets["weight"][: _CONTEXT if start else 0] = 0
         arrays = {name: _padded(name, a) for name, a in (description.arrays | targets).items()}
         yield Example(log.name, log.channel, description.names, arrays)
@@ -59,11 +61,10 @@ def _targets(stretch: Stretch, utterances: Sequence[Utterance], inputs: Arrays) 
     same_thread = exists & (threads[choices] == threads[:, None])
     # Where no candidate is of the right thread, a new one is the best that can be done.
     same_thread[:, 0] = is_parent[:, 0] | ~same_thread[:, 1:].any(1)
-    weight = np.where(is_parent[:, 0] & (not stretch.is_busy), _QUIET_START, 1)
     return {
         "is_parent": np.where(is_parent.any(1)[:, None], is_parent, same_thread),
         "same_thread": same_thread,
-        "weight": weight * list(map(bool, parents)),
+        "weight": np.array(list(map(bool, parents)), np.float32),
     }
 
 
