@@ -31,6 +31,7 @@ models: .venv/installed-dev
 	$(TRAIN) sp_rank $(UBUNTU) $(EVERYDAY)
 	$(TRAIN) blend $(MEETINGS) $(UBUNTU)
 	$(TRAIN) digest $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
+	$(TRAIN) refiner $(UBUNTU) $(EVERYDAY)
 	$(TRAIN) whole_digest $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
 
 $(BIN)/python:
