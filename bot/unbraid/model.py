@@ -50,6 +50,8 @@ class Line(Struct, frozen=True, gc=False):
     """The `msgid` of the line that the sender marked this as a reply to."""
     closed: bool = False
     """Whether the channel was invite-only or had a key."""
+    relayed_as: str | None = None
+    """The relay bot's own text, which can have more than one reading. It is never stored."""
 
 
 class Source(IntEnum):

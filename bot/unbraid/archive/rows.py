@@ -28,14 +28,15 @@ def entry_of(row: Row[Any]) -> Entry:
         closed=row.closed,
     )
     if row.thread is None:
-        return Entry(line, row.at, None, row.command)
+        return Entry(line, row.at, None, row.command, row.inferred)
     tag = Tag(row.id, row.parent, row.thread, row.confidence / 100, row.source)
-    return Entry(line, row.at, tag, row.command)
+    return Entry(line, row.at, tag, row.command, row.inferred)
 
 
 def line_columns(channel: int, entry: Entry) -> dict[str, object]:
-    place = {"channel": channel, "at": entry.position, "command": entry.command}
-    return asdict(entry.line) | place | tag_columns(entry.tag) | {"nick_key": fold(entry.line.nick)}
+    place = {"channel": channel, "at": entry.position, "nick_key": fold(entry.line.nick)}
+    flags = {"command": entry.command, "inferred": entry.inferred}
+    return asdict(entry.line) | place | flags | tag_columns(entry.tag)
 
 
 def said_by(nick: str) -> ColumnElement[bool]:

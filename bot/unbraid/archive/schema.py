@@ -27,6 +27,14 @@ channels = Table(
     # Set while removed text may still lie in the file's free space or in the search index.
     Column("unscrubbed", Boolean),
     Column("rewrites", Integer),
+    # Where the latest closed period that the bot has watched without a break begins.
+    Column("period_start", Integer),
+    Column("period_after_id", Integer),
+    # The positions whose lines may disagree with `mode_marks`. Only the operator sees any line up
+    # to `hidden_to` meanwhile.
+    Column("review_from", Integer),
+    Column("review_to", Integer),
+    Column("hidden_to", Integer),
 )
 
 lines = Table(
@@ -50,6 +58,7 @@ lines = Table(
     Column("confidence", Integer),  # in hundredths
     Column("source", Coded(tuple(Source))),
     Column("nick_key", Text),  # the nick as `text.nicks.fold` spells it
+    Column("inferred", Boolean),
 )
 
 threads = Table(
@@ -128,6 +137,14 @@ tombstones = Table(
     Column("id", Integer, primary_key=True),
     Column("channel", Integer),
     Column("heir", Integer),
+)
+
+mode_marks = Table(
+    "mode_marks",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("sign", Text, primary_key=True),
 )
 
 stays = Table(

@@ -86,6 +86,12 @@ def _inconsistencies(connection: Connection) -> Iterator[str]:
             lines.c.thread.is_not(None), lines.c.thread.not_in(select(threads.c.id))
         ),
         "threads have a digest that is out of date": select(threads).where(threads.c.size != size),
+        "closed and open lines share a thread": select(lines.c.id)
+        .join(threads, threads.c.id == lines.c.thread)
+        .where(lines.c.closed != threads.c.closed),
+        "channels are partly hidden while lines are being closed": select(channels).where(
+            channels.c.hidden_to.is_not(None)
+        ),
         "topics start at a line that is missing": select(topics).where(
             topics.c.id.not_in(select(lines.c.id))
         ),

@@ -22,6 +22,8 @@ class Entry(Struct, frozen=True, gc=False):
     tag: Tag | None = None
     command: bool = False
     """Whether it was a command to the bot."""
+    inferred: bool = False
+    """Whether `line.closed` follows the channel's mode marks, as nobody saw or stated it."""
 
     @property
     def threadable(self) -> bool:
@@ -156,3 +158,26 @@ class Stay(Struct, frozen=True):
     """Empty if the bot saw none of it, as when a server's history has filled a gap."""
     start: float
     until: float
+
+
+class ModeMark(Struct, frozen=True):
+    """What is known of whether a channel was closed at one position. It names nobody."""
+
+    position: int
+    sign: str
+    """A change, such as `+k-i`, or a word of `ingest.closed_periods.timeline.Sighting`."""
+
+
+class Period(Struct, frozen=True):
+    """The latest closed period, from where the bot has watched it without a break."""
+
+    start: int
+    after_id: int
+    """Its lines have higher ids. Times would not do alone, as a clock can jump."""
+
+    def holds(self, entry: Entry) -> bool:
+        return entry.line.closed and entry.position >= self.start and entry.line.id > self.after_id
+
+    def audience(self, entry: Entry) -> tuple[bool, bool]:
+        """Lines that differ in this are shown to different people."""
+        return entry.line.closed, self.holds(entry)

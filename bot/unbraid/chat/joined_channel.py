@@ -9,8 +9,8 @@ from unbraid.commands.request import SharedChannel
 from unbraid.config import Channel
 from unbraid.ingest.masks import Masks
 from unbraid.model import Line
+from unbraid.text.modes import CLOSING_MODES
 
-CLOSING_MODES = frozenset("ik")
 HISTORY_MODE = "H"
 OP_MODERATED = "z"
 
@@ -46,7 +46,8 @@ class JoinedChannel:
         self.modes_known = False
         self.closed = True
         """What goes into `Line.closed`: until the modes are known, the safe guess."""
-        self.last_open: float | None = None
+        self.last_open = joined_at - 1e-6
+        """The last time at which it was open, or may have been as the bot was away."""
         self.held: list[HeldLine] | None = []
         """The first lines, while they wait for the modes."""
         self.closed_while_held = False

@@ -14,6 +14,7 @@ from unbraid.chat.observer import Observer
 from unbraid.chat.users import User
 from unbraid.chat.wire import Event
 from unbraid.model import SPOKEN, Kind, Line
+from unbraid.text.modes import closing_change
 from unbraid.text.nicks import fold
 from unbraid.text.pseudo_users import PLAYBACK_NICK, PLAYBACK_START, is_pseudo_user
 from unbraid.text.relays import credit_speaker
@@ -66,9 +67,12 @@ class LineFilter:
         """Pass on a live join, part, kick, quit, or change of nick, topic or mode."""
         user = self._users.find(event.nick)
         account = self._membership.identify(event).account if user else None
+        line = event_line(event, at, account, channel.closed)
         if not channel.ignores(event.source):
-            line = event_line(event, at, account, channel.closed)
             self._pass_on(channel, HeldLine(line, user, False, "time" in event.tags))
+        elif line.kind is Kind.MODE and closing_change(line.text):
+            unsigned = replace(line, nick="", account=None)  # The archive notes it, and no line.
+            self._pass_on(channel, HeldLine(unsigned, None, False, "time" in event.tags))
 
     def redaction(self, channel: JoinedChannel, event: Event) -> None:
         msgid = event.params[1]

@@ -51,7 +51,7 @@ class SharedChannel(Struct, frozen=True):
     """Whether it is invite-only or has a key."""
     members: frozenset[str]
     last_open: float | None = None
-    """A time at which the bot saw it open: just before it closed, if it saw that."""
+    """The last time at which it was open, or may have been as the bot was away."""
 
 
 class Request(Struct, frozen=True):

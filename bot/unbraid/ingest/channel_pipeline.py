@@ -43,7 +43,7 @@ class ChannelPipeline:
         """
         self._past.channel, self._past.next_entry = channel, entries[0]
         pipeline, self._pipeline = self._pipeline, None  # an exception leaves it half fed
-        if pipeline is None or not self._continues(state, after, entries[0]):
+        if pipeline is None or not self._continues(channel, state, after, entries[0]):
             pipeline = self._restored(channel)
         elif self.seen and self.seen.revision != state.revision:
             pipeline.follow(channel.lines.threads_before(entries[0].position, HISTORY))
@@ -53,9 +53,9 @@ class ChannelPipeline:
         self._pipeline, self._last_fed, self.seen = pipeline, entries[-1], state
         return [replace(entry, tag=tags.get(entry.line.id)) for entry in entries], update
 
-    def _continues(self, state: State, after: int, entry: Entry) -> bool:
+    def _continues(self, channel: ChannelStore, state: State, after: int, entry: Entry) -> bool:
         last = self._last_fed
-        is_next = last and (last.position, last.line.closed) == (after, entry.line.closed)
+        is_next = last and last.position == after and have_same_audience(channel, last, entry)
         return bool(is_next and self.seen and self.seen.rewrites == state.rewrites)
 
     def _restored(self, channel: ChannelStore) -> Pipeline:
@@ -87,11 +87,12 @@ class _StoredPast:
         """The last `HISTORY` tagged lines and the events among them, since it closed or opened."""
         history: list[Entry] = []
         position, spoken = self.next_entry.position, 0
+        audience = self.channel.modes.period().audience
         while len(history) < _MOST_EVENTS and (
             page := self.channel.lines.before(position, HISTORY)
         ):
             for entry in page:
-                if entry.line.closed != self.next_entry.line.closed or spoken == HISTORY:
+                if audience(entry) != audience(self.next_entry) or spoken == HISTORY:
                     return history[::-1]
                 if entry.tag or entry.line.kind not in SPOKEN:
                     history.append(entry)
@@ -103,6 +104,9 @@ class _StoredPast:
 def have_same_audience(channel: ChannelStore, earlier: Entry, later: Entry) -> bool:
     """Two closed periods are two audiences, and both differ from the open channel's."""
     if earlier.line.closed and later.line.closed:
+        is_current = channel.modes.period().holds
+        if is_current(earlier) != is_current(later):
+            return False
         return not channel.lines.any_open(earlier.position, later.position)
     return earlier.line.closed == later.line.closed
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from unbraid.archive.store.opt_outs import Erasure, OptOuts, identities
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.nicks import fold
 
 
 def plain(text: str) -> str:
@@ -18,23 +19,29 @@ def checksum(line: Line) -> int:
 
 
 class Consent:
-    """A network's opt-outs and erasures, as they stood when this was made."""
+    """Applies a network's opt-outs and erasures to one channel's lines, given in order."""
 
-    def __init__(self, opt_outs: OptOuts) -> None:
+    def __init__(self) -> None:
+        self._opted_out: set[bytes] = set()
+        self._erased: dict[bytes, list[Erasure]] = {}
+        self._taken: set[str] = set()
+        """The nicks that people who opted out have changed to in a log, and still hold there."""
+
+    def load(self, opt_outs: OptOuts) -> None:
         self._opted_out = {opt_out.identity for opt_out in opt_outs.all()}
-        self._erased: dict[bytes, list[Erasure]] = defaultdict(list)
+        self._erased = defaultdict(list)
         for erasure in opt_outs.erasures():
             self._erased[erasure.identity].append(erasure)
 
-    def __bool__(self) -> bool:
-        """Whether there is anything to heed."""
-        return bool(self._opted_out or self._erased)
-
     def forbids(self, line: Line, live: bool) -> bool:
         """Erasures allow for other logs' clocks, so they must not judge what is said now."""
+        if not (self._opted_out or (self._erased and not live)):
+            return False
         people = identities("nick", line.nick)
         if line.account:
             people |= identities("account", line.account)
+        if not live and self._follow(line, not self._opted_out.isdisjoint(people)):
+            return True
         if line.kind in (Kind.NICK, Kind.MODE, Kind.KICK):
             for other in (line.target or line.text).split():
                 people |= identities("nick", other)
@@ -45,3 +52,15 @@ class Consent:
             for person in people
             for erasure in self._erased.get(person, ())
         )
+
+    def _follow(self, line: Line, has_opted_out: bool) -> bool:
+        """Whether the line is from someone who opted out, under this nick or an earlier one."""
+        nick = fold(line.nick)
+        if line.kind is Kind.JOIN:
+            self._taken.discard(nick)
+        is_theirs = has_opted_out or nick in self._taken
+        if line.kind in (Kind.NICK, Kind.PART, Kind.QUIT, Kind.KICK):
+            self._taken.discard(fold(line.target or nick))
+        if line.kind is Kind.NICK:
+            (self._taken.add if is_theirs else self._taken.discard)(fold(line.text))
+        return is_theirs

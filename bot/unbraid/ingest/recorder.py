@@ -1,7 +1,6 @@
 """Putting one channel's lines into the archive, live or imported."""
 
 import logging
-import time
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -13,14 +12,16 @@ from unbraid.archive.connections import DatabaseFailure
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, seconds_of
 from unbraid.archive.values import State
 from unbraid.config import ChannelDefaults
+from unbraid.ingest.admission import Admission
 from unbraid.ingest.channel_pipeline import ChannelPipeline
-from unbraid.ingest.consent import Consent
+from unbraid.ingest.closed_periods.review import add_marks, reclassify, request_review, review
+from unbraid.ingest.closed_periods.sources import LiveModes, change_in, changes_in
+from unbraid.ingest.closed_periods.timeline import Timeline
 from unbraid.ingest.edits.rethread import by_thread, rethread
-from unbraid.ingest.filters import censored, off_the_record
+from unbraid.ingest.filters import censored
 from unbraid.ingest.imports.alignment import is_cut_from
-from unbraid.ingest.imports.closed_periods import reclassify
 from unbraid.ingest.imports.duplicates import Duplicates
-from unbraid.model import Line, Tag
+from unbraid.model import Line
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,8 @@ class Arrival(Struct, frozen=True, gc=False):
 
     line: Line
     command: bool = False
+    inferred: bool = True
+    """False if an export vouches for `line.closed`. The bot always does so for a live line."""
 
 
 class Outcome(Struct):
@@ -40,7 +43,7 @@ class Outcome(Struct):
     new: int = 0
     duplicate: int = 0
     withheld: int = 0
-    """Off the record, opted out, erased before, past retention, or the bot's own."""
+    """Off the record, opted out, ignored, erased before, past retention, or the bot's own."""
     closed: int = 0
     """How many of the new ones are from an invite-only or keyed period."""
 
@@ -58,11 +61,12 @@ class Recorder:
         self.settings = settings
         self.tagging = True
         self.has_untagged = False
-        """Set when lines are stored for a `Retagger` to thread."""
+        """Set when lines are stored for a `Retagger` to thread, or left for it to review."""
         self._pipeline = ChannelPipeline(settings)
         self._last_live = LATEST
-        self._consent: Consent | None = None
+        self._admission = Admission(settings)
         self._consent_revision: int | None = None
+        self._live_modes = LiveModes()
 
     def record(
         self,
@@ -72,79 +76,113 @@ class Recorder:
         store: bool = True,
     ) -> Outcome:
         """Store lines, given in order. Those that may be stored already come with `duplicates`."""
-        state = self._catch_up(channel)
-        admitted = self._admit(arrivals, live=duplicates is None)
-        lines, last_id = [arrival.line for arrival in admitted], state.last_id
-        places: Sequence[int | Entry]
         if duplicates:
-            after, places = state.last_position, duplicates.place(channel, lines, last_id)
-        else:
-            after, places = self._place_live(channel, state, lines)
-        closures = duplicates and duplicates.closures
-        entries, twins = [], []
-        for arrival, place in zip(admitted, places, strict=True):
-            line = arrival.line
-            if isinstance(place, int):
-                last_id += 1
-                closed = closures.marked(channel, line, place) if closures else line.closed
-                line = replace(line, id=last_id, at=seconds_of(place), closed=closed)
-                entries.append(Entry(line, place, None, arrival.command))
-            elif closures:
-                closures.passed_stored_line()
-                twins.append((place, line))
-        if store:
-            if closures and twins:
-                self._mend(channel, twins, closures.stated)
-                state = channel.state()
-            self._store(channel, state, after, entries)
-        return _outcome(len(arrivals), len(admitted), entries)
+            return self._record_past(channel, arrivals, duplicates, store)
+        outcome = Outcome()
+        for _, run in groupby(arrivals, lambda arrival: arrival.line.closed):
+            outcome.add(self._record_live(channel, list(run)))
+        return outcome
 
     def restore(self, channel: ChannelStore, entries: Sequence[Entry]) -> Outcome:
         """Append lines that come with their ids and tags, as in an export."""
         state = self._catch_up(channel)
-        admitted = self._admit([Arrival(entry.line) for entry in entries], live=False)
-        lines = {arrival.line.id: arrival.line for arrival in admitted}
+        add_marks(channel, changes_in([(entry.line, entry.position) for entry in entries]))
+        timeline = Timeline(channel.modes.marks())
         named = {line for e in entries if e.tag for line in (e.line.id, e.tag.parent, e.tag.thread)}
-        known: dict[int | None, Tag | None] = {e.line.id: e.tag for e in channel.lines.by_id(named)}
+        known: dict[int | None, Entry] = {e.line.id: e for e in channel.lines.by_id(named)}
         position = after = _last_before(channel, state, entries[0].position + MICROSECOND)
-        fresh = []
+        fresh, admitted = [], 0
         for entry in entries:
-            if (line := lines.get(entry.line.id)) and line.id not in known:
+            line = self._admission.admitted(entry.line, live=False)
+            admitted += line is not None
+            if line and line.id not in known:
                 position = max(position + 1, entry.position)
-                known[line.id] = tag = entry.tag if _is_rooted(entry.tag, known) else None
-                fresh.append(Entry(line, position, tag, entry.command))
+                tag = entry.tag if _is_rooted(entry, known) else None
+                # No review may open what the export has closed.
+                inferred = entry.inferred and (not line.closed or timeline.is_closed(position))
+                known[line.id] = Entry(line, position, tag, entry.command, inferred)
+                fresh.append(known[line.id])
         self._store(channel, state, after, fresh)
-        return _outcome(len(entries), len(admitted), fresh)
+        request_review(channel, entries[0].position, position + 1)
+        self._review(channel)
+        return _outcome(len(entries), admitted, fresh)
+
+    def lose_sight(self) -> None:
+        """The bot has left the channel."""
+        self._live_modes.lose_sight()
+
+    def _record_live(self, channel: ChannelStore, arrivals: Sequence[Arrival]) -> Outcome:
+        """They are all open or all closed."""
+        state = self._catch_up(channel)
+        heard = [arrival.line for arrival in arrivals]
+        after, positions = self._place_live(channel, state, heard)
+        if self._live_modes.note(channel, state, list(zip(heard, positions, strict=True))):
+            self._review(channel)
+            state = channel.state()
+        entries: list[Entry] = []
+        for arrival, position in zip(arrivals, positions, strict=True):
+            if line := self._admission.admitted(arrival.line, live=True):
+                line = replace(line, id=state.last_id + len(entries) + 1, at=seconds_of(position))
+                entries.append(Entry(line, position, None, arrival.command))
+        self._store(channel, state, after, entries)
+        return _outcome(len(arrivals), len(entries), entries)
+
+    def _record_past(
+        self,
+        channel: ChannelStore,
+        arrivals: Sequence[Arrival],
+        duplicates: Duplicates,
+        store: bool,
+    ) -> Outcome:
+        last_id = self._catch_up(channel).last_id
+        judged = [(each, self._admission.admitted(each.line, live=False)) for each in arrivals]
+        # A change of mode needs its place among the lines, even if it is not to be one of them.
+        judged = [(each, line) for each, line in judged if line or change_in(each.line)]
+        lines = [line or censored(each.line) for each, line in judged]
+        if not lines:
+            return Outcome(withheld=len(arrivals))
+        places = duplicates.place(channel, lines, last_id)
+        new: list[Entry] = []
+        twins = []
+        for (arrival, line), place in zip(judged, places, strict=True):
+            if line and isinstance(place, int):
+                line = replace(line, id=last_id + len(new) + 1, at=seconds_of(place))
+                new.append(Entry(line, place, None, arrival.command, arrival.inferred))
+            elif line and isinstance(place, Entry):
+                twins.append((place, line))
+        positions = (place if isinstance(place, int) else place.position for place in places)
+        new = duplicates.modes.judge(channel, list(zip(lines, positions, strict=True)), new)
+        if store:
+            self._mend(channel, twins, duplicates.modes.stated)
+            self._review(channel)
+            state = channel.state()
+            self._store(channel, state, state.last_position, new)
+        return _outcome(len(arrivals), len(new) + len(twins), new)
 
     def _catch_up(self, channel: ChannelStore) -> State:
         state = channel.state()
         if self._consent_revision != state.revision:
-            self._consent, self._consent_revision = Consent(channel.opt_outs), state.revision
+            self._admission.consent.load(channel.opt_outs)
+            self._consent_revision = state.revision
         return state
 
-    def _admit(self, arrivals: Sequence[Arrival], live: bool) -> list[Arrival]:
-        days = self.settings.retention_days
-        oldest = time.time() - days * 86_400 if days else -float("inf")
-        consent = self._consent or None
-        admitted = []
-        for arrival in arrivals:
-            if arrival.line.at < oldest or off_the_record(arrival.line.text):
-                continue
-            line = censored(arrival.line)
-            if consent is None or not consent.forbids(line, live):
-                admitted.append(arrival if line is arrival.line else replace(arrival, line=line))
-        return admitted
+    def _review(self, channel: ChannelStore) -> None:
+        self.has_untagged |= review(channel, self.settings)
 
     def _mend(
-        self, channel: ChannelStore, twins: Sequence[tuple[Entry, Line]], closed: bool | None
+        self, channel: ChannelStore, twins: Sequence[tuple[Entry, Line]], stated: bool | None
     ) -> None:
         """Take what a source knows better of stored lines: their whole text, or their closure."""
         for entry, line in twins:
             if len(entry.line.text) < len(line.text) and is_cut_from(entry.line, line):
+                [entry] = channel.lines.by_id([entry.line.id])  # A review may have changed it.
                 channel.lines.rewrite([entry], [replace(entry.line, text=line.text)])
                 rethread(channel, self.settings, {}, threads=by_thread([entry]))
-        if wrong := [e.line.id for e, _ in twins if closed not in (None, e.line.closed)]:
-            reclassify(channel, channel.lines.by_id(wrong), bool(closed), self.settings)
+        told = [e for e, line in twins if stated is not None or (line.closed and e.inferred)]
+        if told:
+            channel.lines.set_known(told)
+            stored = channel.lines.by_id(entry.line.id for entry in told)
+            reclassify(channel, stored, stated is not False, self.settings)
 
     def _place_live(
         self, channel: ChannelStore, state: State, lines: Sequence[Line]
@@ -225,9 +263,12 @@ def _outcome(offered: int, admitted: int, new: Sequence[Entry]) -> Outcome:
     return Outcome(len(new), admitted - len(new), offered - admitted, closed)
 
 
-def _is_rooted(tag: Tag | None, known: Mapping[int | None, Tag | None]) -> bool:
+def _is_rooted(entry: Entry, known: Mapping[int | None, Entry]) -> bool:
     """Whether its parent is there, in the same thread. Someone may have filtered the export."""
+    tag = entry.tag
     if tag is None or tag.parent is None:
         return tag is not None and tag.thread == tag.line
     parent = known.get(tag.parent)
-    return parent is not None and parent.thread == tag.thread
+    if parent is None or parent.tag is None:
+        return False
+    return (parent.tag.thread, parent.line.closed) == (tag.thread, entry.line.closed)

@@ -57,6 +57,8 @@ class LineRecord(_Placed, tag="line"):
     relay: str | None = None
     msgid: str | None = None
     reply_to: str | None = None
+    inferred: bool = False
+    """Whether `closed` follows from the modes, so that a later import may correct it."""
 
     def line(self, id: int) -> Line:
         extras = self.target, self.account, self.relay, self.msgid, self.reply_to, self.closed
@@ -93,6 +95,11 @@ class StayRecord(_Placed, tag="stay"):
     until: Moment
 
 
+class ModeRecord(_Placed, tag="modes"):
+    at: Moment
+    sign: Annotated[str, Meta(pattern=r"\A(([+-][ik])+|[a-z ]+)\Z")]
+
+
 class OptOutRecord(_Placed, tag="opt-out"):
     identity: bytes
     owner: bytes | None = None
@@ -105,7 +112,7 @@ class ErasureRecord(_Placed, tag="erasure"):
     checksum: int | None = None
 
 
-Note = TombstoneRecord | CorrectionRecord | StayRecord | OptOutRecord | ErasureRecord
+Note = TombstoneRecord | CorrectionRecord | StayRecord | ModeRecord | OptOutRecord | ErasureRecord
 Record = Header | LineRecord | Note | End
 _decode = msgspec.json.Decoder(Record).decode
 

@@ -63,7 +63,8 @@ def readings(text: str) -> list[Relayed]:
 def credit_speaker(line: Line) -> Line:
     """A known relay's line as the line of whoever said it. Any other stays the relay's."""
     for reading in readings(line.text):
-        return replace(line, nick=reading.nick, text=reading.text, account=None, relay=line.nick)
+        said = replace(line, nick=reading.nick, text=reading.text, account=None)
+        return replace(said, relay=line.nick, relayed_as=line.text)
     return line
 
 

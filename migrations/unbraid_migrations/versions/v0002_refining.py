@@ -3,8 +3,10 @@
 from alembic import op
 
 from unbraid.archive.connections import driver_of
+from unbraid.archive.encoding import LATEST
 from unbraid.archive.fulltext import indexed, row_of
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.modes import closing_change
 from unbraid.text.nicks import fold
 
 revision = "0002"
@@ -111,12 +113,43 @@ SEARCH = [
         WHERE status >= 2 AND sketch IS NOT NULL""",
 ]
 
+_LIVE = """EXISTS (SELECT 1 FROM stays WHERE stays.channel = lines.channel
+    AND lines.at BETWEEN start AND until + 1000000000)"""
+_MIXED = """SELECT thread FROM lines JOIN threads ON threads.id = thread
+    WHERE lines.closed != threads.closed"""
+
+CLOSED_PERIODS = [
+    "DROP INDEX lines_of_modes",
+    """CREATE TABLE mode_marks (channel INTEGER NOT NULL REFERENCES channels,
+        position INTEGER NOT NULL, sign TEXT NOT NULL,
+        PRIMARY KEY (channel, position, sign)) WITHOUT ROWID""",
+    "ALTER TABLE lines ADD COLUMN inferred INTEGER NOT NULL DEFAULT 0",
+    *(
+        f"ALTER TABLE channels ADD COLUMN {name} INTEGER"
+        for name in ("period_start", "period_after_id", "review_from", "review_to", "hidden_to")
+    ),
+    f"UPDATE lines SET inferred = 1 WHERE NOT closed AND NOT {_LIVE}",
+    """INSERT INTO mode_marks SELECT channel, at, closing_change(text) FROM lines
+        WHERE kind = 9 AND closing_change(text) != ''""",
+    """INSERT OR IGNORE INTO mode_marks
+        SELECT channel, at, iif(closed, 'closed', 'open') FROM lines WHERE id IN (
+            SELECT (SELECT id FROM lines WHERE channel = stays.channel
+                AND at BETWEEN start AND until ORDER BY at LIMIT 1) FROM stays)""",
+    # Imports used to miss some closed periods. The bot, or `retag`, now looks again.
+    f"UPDATE channels SET review_from = {-LATEST}, review_to = {LATEST}",
+    # An undo could leave closed lines in an open thread. Such threads are made anew.
+    f"""UPDATE lines SET thread = NULL, parent = NULL, confidence = NULL, source = 0
+        WHERE thread IN ({_MIXED})""",
+    "DELETE FROM threads WHERE id IN (SELECT id FROM lines WHERE thread IS NULL)",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
     database.create_function("strip_formatting", 1, strip_formatting)
     database.create_function("indexed_text", 1, indexed)
     database.create_function("row_of", 2, row_of)
+    database.create_function("closing_change", 1, closing_change)
     database.create_function("fold", 1, fold)
     for statement in (
         *SOURCES,
@@ -127,6 +160,7 @@ def upgrade() -> None:
         *LONG_THREADS,
         *NICK_KEYS,
         *EMPTY_DAYS,
+        *CLOSED_PERIODS,
         *SEARCH,
     ):
         op.get_bind().exec_driver_sql(statement)

@@ -15,7 +15,7 @@ from sqlalchemy import (
 
 from unbraid.archive.encoding import DAY, LATEST, position_of, seconds_of
 from unbraid.archive.rows import entry_of
-from unbraid.archive.schema import days, lines, threads
+from unbraid.archive.schema import channels, days, lines, threads
 from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.values import Entry, Thread
 from unbraid.model import Line
@@ -47,11 +47,17 @@ class Visibility:
         self._connection = connection
         self._horizon = -LATEST if horizon is None else position_of(horizon)
         self._closed_after = LATEST if closed == "none" else -LATEST
-        if closed == "current":
+        self._closed_after_id = 0
+        state = self.run(select(channels).where(channels.c.id == channel)).first()
+        if state and state.hidden_to is not None and closed != "all":
+            self._horizon = max(self._horizon, state.hidden_to + 1)
+        if state and closed == "current":
             open_days = select(days.c.last_at).where(days.c.channel == channel, ~days.c.closed)
             stored = self.value(open_days.order_by(days.c.day.desc()).limit(1))
             heard = position_of(last_open) if last_open else -LATEST
-            self._closed_after = max(stored or -LATEST, heard)
+            watched = state.period_start - 1 if state.period_start else -LATEST
+            self._closed_after = max(stored or -LATEST, heard, watched)
+            self._closed_after_id = state.period_after_id or 0
 
     # Conditions
 
@@ -59,7 +65,8 @@ class Visibility:
         """Lines, threads or topics that may be seen. Another condition must find them."""
         at = unindexed(table.c.at)
         is_ours = unindexed(table.c.channel) == self.channel
-        return and_(is_ours, at >= self._horizon, ~table.c.closed | (at > self._closed_after))
+        is_current = (at > self._closed_after) & (unindexed(table.c.id) > self._closed_after_id)
+        return and_(is_ours, at >= self._horizon, ~table.c.closed | is_current)
 
     def days(self, span: Span) -> Condition:
         """The daily totals that `span` touches, and that may be seen."""
@@ -69,7 +76,8 @@ class Visibility:
             days.c.day.between(start // DAY, (end - 1) // DAY),
             days.c.last_at >= start,
             days.c.lines > 0,
-            ~days.c.closed | (days.c.last_at > self._closed_after),
+            ~days.c.closed
+            | (days.c.last_at > self._closed_after) & (days.c.last_id > self._closed_after_id),
         )
 
     def bounds(self, span: Span) -> tuple[int, int]:

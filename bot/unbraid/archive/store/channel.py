@@ -8,6 +8,7 @@ from unbraid.archive.sql import by_name
 from unbraid.archive.store.corrections import Corrections
 from unbraid.archive.store.greetings import Greetings
 from unbraid.archive.store.lines import Lines
+from unbraid.archive.store.modes import Modes
 from unbraid.archive.store.opt_outs import OptOuts
 from unbraid.archive.store.part import Part
 from unbraid.archive.store.presence import Presence
@@ -35,6 +36,7 @@ class ChannelStore(Part):
         self.threads = Threads(connection, channel)
         self.topics = Topics(connection, channel)
         self.corrections = Corrections(connection, channel)
+        self.modes = Modes(connection, channel)
         self.presence = Presence(connection, channel)
         self.greetings = Greetings(connection, channel)
         self.refining = Refining(connection, channel)

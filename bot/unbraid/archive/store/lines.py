@@ -33,7 +33,6 @@ Condition = ColumnElement[bool] | TextClause
 
 # Spelled as the partial indexes spell them, or SQLite would not use those.
 UNTAGGED = text("thread IS NULL AND kind < 3 AND command = 0")
-_IS_MODE = text("kind = 9")
 
 _ADD = insert(lines)
 _SET_TAG = update(lines).where(lines.c.id == bindparam("line"))
@@ -92,9 +91,18 @@ class Lines(Part):
         those = (lines.c.channel == self._channel, lines.c.account.is_not(None))
         return list(self._run(select(lines.c.account).where(*those).distinct()).scalars())
 
-    def mode_changes(self, before: int, limit: int) -> list[Entry]:
-        """Newest first."""
-        return self._ours(_IS_MODE, lines.c.at < before, limit=limit, newest_first=True)
+    def inferred_as(self, closed: bool, start: int, end: int, limit: int) -> list[Entry]:
+        those = (lines.c.at >= start, lines.c.at < end, lines.c.inferred, lines.c.closed == closed)
+        return self._ours(*those, limit=limit)
+
+    def last_known(self, start: int, end: int) -> Entry | None:
+        """The last line from `start` up to `end` that was seen or stated to be open or closed."""
+        those = (lines.c.at >= start, lines.c.at < end, ~lines.c.inferred)
+        return next(iter(self._ours(*those, limit=1, newest_first=True)), None)
+
+    def count_closed(self, after_id: int) -> int:
+        those = (lines.c.id > after_id, unindexed(lines.c.channel) == self._channel, lines.c.closed)
+        return self._run(select(func.count()).where(*those)).scalar_one()
 
     def first_untagged(self, after: int = -LATEST) -> Entry | None:
         return next(iter(self._ours(lines.c.at > after, UNTAGGED, limit=1)), None)
@@ -145,6 +153,11 @@ class Lines(Part):
     def set_tags(self, tags: Iterable[Tag]) -> None:
         """For `rethread` alone, which keeps the threads in step."""
         self._run_for_each(_SET_TAG, [tag_columns(tag) | {"line": tag.line} for tag in tags])
+
+    def set_known(self, entries: Sequence[Entry]) -> None:
+        """From now on, no mode mark opens or closes these lines."""
+        those = among(lines.c.id, (entry.line.id for entry in entries))
+        self._run(update(lines).where(those).values(inferred=False))
 
     def release_refined(self) -> None:
         """Let the live tagger overrule the refiner's tags."""

@@ -28,7 +28,7 @@ def remove(
         ids = [entry.line.id for entry in members]
         heir = next((line for line in ids if line not in gone), None)
         heirs |= dict.fromkeys(gone.intersection(ids), heir)
-    retitled = _drop_titles(channel, gone, {entry.line.id for entry in neighbours})
+    retitled = drop_titles(channel, gone, {entry.line.id for entry in neighbours})
     channel.corrections.reassign(heirs)
     channel.lines.remove(entries)
     channel.lines.add_tombstones({line: heir for line, heir in heirs.items() if heir or mark_all})
@@ -49,7 +49,9 @@ def expire(archive: Archive, name: ChannelName, settings: Settings, patience: fl
     return bool(entries)
 
 
-def _drop_titles(channel: ChannelStore, gone: set[int], neighbours: Collection[int]) -> list[Entry]:
+def drop_titles(
+    channel: ChannelStore, gone: set[int], neighbours: Collection[int], unless_closed: bool = False
+) -> list[Entry]:
     """A title that someone gave to a thread with these lines in it may quote them.
 
     Returns the lines at which the dropped titles were given.
@@ -60,5 +62,7 @@ def _drop_titles(channel: ChannelStore, gone: set[int], neighbours: Collection[i
         if title.action == RETITLE
         and (title.line in neighbours or any(former.line in gone for former in title.before))
     ]
-    channel.corrections.drop([title.id for title in titles])
-    return channel.lines.by_id(title.line for title in titles)
+    given_at = channel.lines.by_id(title.line for title in titles)
+    spared = {entry.line.id for entry in given_at if unless_closed and entry.line.closed}
+    channel.corrections.drop([title.id for title in titles if title.line not in spared])
+    return given_at

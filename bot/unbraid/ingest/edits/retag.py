@@ -12,6 +12,7 @@ from unbraid.archive.connections import DatabaseFailure
 from unbraid.archive.encoding import LATEST
 from unbraid.config import Algorithms, Settings
 from unbraid.ingest.channel_pipeline import ChannelPipeline, require_online
+from unbraid.ingest.closed_periods.review import review
 from unbraid.ingest.edits.rethread import Link, rethread
 from unbraid.model import HISTORY, Source
 
@@ -25,6 +26,7 @@ class Retagger:
 
     It covers every line if `everything`. Otherwise it starts at each untagged line, and goes on
     until the new tags agree with the old. After a failed transaction, make a new one.
+    It first finishes any review of which lines are closed.
     """
 
     def __init__(self, algorithms: Algorithms, everything: bool = False) -> None:
@@ -39,6 +41,8 @@ class Retagger:
 
     def step(self, channel: ChannelStore) -> bool:
         """Do a little. False once there is no more to do."""
+        if review(channel, self._algorithms):
+            return True
         if not self._walking:
             untagged = channel.lines.first_untagged(self._position)
             if untagged is None:
@@ -48,7 +52,8 @@ class Retagger:
             *_, start = untagged, *takewhile(lambda entry: not entry.threadable, earlier)
             self._position = max(self._position, start.position - 1)
         page = channel.lines.after(self._position, self._stride)
-        entries = list(takewhile(lambda entry: entry.line.closed == page[0].line.closed, page))
+        audience = channel.modes.period().audience
+        entries = list(takewhile(lambda entry: audience(entry) == audience(page[0]), page))
         self._walking = bool(entries) and self._retag(channel, entries)
         return True
 

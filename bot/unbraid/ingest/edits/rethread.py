@@ -168,10 +168,10 @@ def _audiences(channel: ChannelStore, entries: Sequence[Entry]) -> dict[int, int
     audiences = {entry.line.id: 0 for entry in entries}
     closed = [entry for entry in entries if entry.line.closed]
     several = closed and not have_same_audience(channel, closed[0], closed[-1])
-    period = 1
+    period, current = 1, channel.modes.period() if closed else None
     for previous, entry in zip([*closed[:1], *closed], closed, strict=False):
         period += bool(several and not have_same_audience(channel, previous, entry))
-        audiences[entry.line.id] = period
+        audiences[entry.line.id] = -period if current and current.holds(entry) else period
     return audiences
 
 

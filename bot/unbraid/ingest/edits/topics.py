@@ -52,4 +52,6 @@ def _topics_holding(channel: ChannelStore, positions: Sequence[int]) -> list[tup
 
 
 def _opening(channel: ChannelStore, start: int, end: int, most: int) -> list[Entry]:
-    return [entry for entry in channel.lines.after(start - 1, most, end) if not entry.command]
+    """A line of another audience that was filled in late has no topic of its own yet."""
+    entries, audience = channel.lines.after(start - 1, most, end), channel.modes.period().audience
+    return [e for e in entries if not e.command and audience(e) == audience(entries[0])]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
+from unbraid.ingest.closed_periods.sources import PastModes
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align
-from unbraid.ingest.imports.closed_periods import ClosureTracker
 from unbraid.model import Line
 
 
@@ -13,7 +13,7 @@ class Duplicates:
     """Follows one log, or one replay of history, from its first line to its last."""
 
     def __init__(self, closed: bool | None = None) -> None:
-        self.closures = ClosureTracker(closed)
+        self.modes = PastModes(closed)
         self.offset: float | None = None
         """The seconds by which the archive's clock was last found ahead of the source's."""
         self._last_older_id: int | None = None

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from msgspec.structs import asdict
 
 from unbraid.archive import ChannelName, ChannelStore, Entry, Store
+from unbraid.archive.encoding import seconds_of
 from unbraid.logs import export
 from unbraid.model import Source, thread_name
 from unbraid.text.spans import ALL_TIME, Span
@@ -21,7 +22,11 @@ def records(
     yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None, has_end=True)
     for name, channel in channels.items():
         reader = store.reader(name, "none" if shareable else "all")
-        yield from (_line_record(name, entry) for entry in reader.stream(span))
+        # The modes come first, so that no line is open for even part of a restore.
+        for mark in channel.modes.marks() if whole else ():
+            at = _moment(seconds_of(mark.position))
+            yield export.ModeRecord(name.network, name.channel, at, mark.sign)
+        yield from (_line_record(name, entry, shareable) for entry in reader.stream(span))
         if whole:
             yield from _notes(name, channel)
     # Opt-outs and erasures come last, as they bar only what arrives after them.
@@ -32,7 +37,7 @@ def records(
     yield export.End()
 
 
-def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:
+def _line_record(name: ChannelName, entry: Entry, shareable: bool) -> export.LineRecord:
     line, tag = entry.line, entry.tag
     return export.LineRecord(
         name.network,
@@ -54,6 +59,8 @@ def _line_record(name: ChannelName, entry: Entry) -> export.LineRecord:
         relay=line.relay,
         msgid=line.msgid,
         reply_to=line.reply_to,
+        # A shareable export has the end of each closed period but not its start.
+        inferred=entry.inferred and not shareable,
     )
 
 

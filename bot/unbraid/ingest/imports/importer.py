@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from unbraid.archive import Archive, ChannelName, ChannelStore
 from unbraid.config import Settings, same_name
 from unbraid.ingest.channel_pipeline import require_online
+from unbraid.ingest.closed_periods.review import review
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.log_filter import LogFilter
@@ -51,7 +52,8 @@ class Importer:
         """
         with self.writing(name) as (channel, recorder):
             stays = [stay for stay in channel.presence.stays() if stay.nick]
-            zone_shift = ZoneShift(zone, channel.state().last_id)
+            last_id = channel.state().last_id
+        zone_shift, closed_before = ZoneShift(zone, last_id), outcome.closed
         bot_since = {fold(stay.nick): stay.start - TOLERANCE for stay in reversed(stays)}
         log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
         duplicates, latest, lines = Duplicates(closed), -math.inf, iter(lines)
@@ -68,10 +70,10 @@ class Importer:
                 arrivals = [Arrival(line, log_filter.is_command(line)) for line in run]
                 self.add(name, arrivals, duplicates, outcome)
             progress()
-        more = not self.dry_run
-        while more:
-            with self.writing(name) as (channel, recorder):
-                more = duplicates.closures.close_what_follows(channel, recorder.settings)
+        self.finish_review(name)
+        if not self.dry_run:  # A late line of the log may have shown that early ones were closed.
+            with self._archive.reading() as store:
+                outcome.closed = closed_before + store.channel(name).lines.count_closed(last_id)
         return zone_shift.found + (duplicates.offset or 0)
 
     def add(
@@ -84,6 +86,13 @@ class Importer:
         with self.writing(name) as (channel, recorder):
             counts = recorder.record(channel, arrivals, duplicates, store=not self.dry_run)
         outcome.add(counts)
+
+    def finish_review(self, name: ChannelName) -> None:
+        """Close or open all the stored lines that the new ones have shown to be wrong."""
+        more = not self.dry_run
+        while more:
+            with self.writing(name) as (channel, recorder):
+                more = review(channel, recorder.settings)
 
     @contextmanager
     def writing(self, name: ChannelName) -> Iterator[tuple[ChannelStore, Recorder]]:

@@ -13,7 +13,7 @@ from unbraid.text.relays import credit_speaker
 
 
 class LogFilter:
-    """Applies a channel's `ignore`, `relays` and `prefix` settings to a log."""
+    """Applies a channel's `relays` and `prefix` settings to a log."""
 
     def __init__(
         self,
@@ -26,19 +26,16 @@ class LogFilter:
         `bot_nick` is the one in the settings, which it may not have used yet.
         """
         self._settings = settings
-        self._ignored = Masks(settings.ignore)
         self._relays = Masks(settings.relays)
         self._bot_since = bot_since or {}
         self._bot_nicks = {*self._bot_since, fold(bot_nick)}
 
     def heard(self, lines: Iterable[Line]) -> Iterable[Line]:
-        """Without ignored nicks and the bot's replies, and with relayed lines credited."""
+        """Without the bot's replies, and with relayed lines credited."""
         if self._bot_since:
             lines = (line for line in lines if not self._is_bots_reply(line))
         if self._settings.relays:
             lines = (credit_speaker(line) if self._is_relayed(line) else line for line in lines)
-        if self._settings.ignore:
-            lines = (line for line in lines if not self._is_ignored(line))
         return lines
 
     def is_command(self, line: Line) -> bool:
@@ -55,9 +52,6 @@ class LogFilter:
 
     def _is_relayed(self, line: Line) -> bool:
         return line.kind in SPOKEN and self._relays.match(line.nick)
-
-    def _is_ignored(self, line: Line) -> bool:
-        return any(self._ignored.match(nick) for nick in (line.nick, line.relay) if nick)
 
 
 @cache

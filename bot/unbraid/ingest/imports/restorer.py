@@ -11,7 +11,9 @@ from itertools import groupby, islice, takewhile
 from unbraid.archive import ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.store.opt_outs import Erasure, OptOut
-from unbraid.archive.values import Correction, Placement, Stay
+from unbraid.archive.values import Correction, ModeMark, Placement, Stay
+from unbraid.config import Algorithms
+from unbraid.ingest.closed_periods.review import add_marks, review
 from unbraid.ingest.edits.rethread import RETITLE, SETTLE, apply_decision, by_thread
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
@@ -40,8 +42,9 @@ class Restorer:
             if are_lines:
                 self._add_lines(name, (r for r in group if isinstance(r, export.LineRecord)))
             elif not self._importer.dry_run:
-                with self._importer.writing(name) as (channel, _):
-                    self._add_notes(channel, group, name in self._whole)
+                with self._importer.writing(name) as (channel, recorder):
+                    self._add_notes(channel, recorder.settings, group, name in self._whole)
+            self._importer.finish_review(name)
 
     def _after_headers(
         self, records: Iterable[export.Record]
@@ -72,7 +75,7 @@ class Restorer:
                     shift = None
             self._outcome.add(counts)
             if rest:
-                arrivals = [Arrival(record.line(0), record.command) for record in rest]
+                arrivals = [Arrival(each.line(0), each.command, each.inferred) for each in rest]
                 self._importer.add(name, arrivals, duplicates, self._outcome)
             self._progress()
 
@@ -108,19 +111,28 @@ class Restorer:
         return fresh if all(e.line.id in ours and e.line.at < start for e in there) else []
 
     def _add_notes(
-        self, channel: ChannelStore, notes: Iterable[export.Record], whole: bool
+        self,
+        channel: ChannelStore,
+        settings: Algorithms,
+        notes: Iterable[export.Record],
+        whole: bool,
     ) -> None:
         """Those that the channel has already, from an earlier run, are left as they are."""
         stays = {_instant(stay.start) for stay in channel.presence.stays()}
         corrections = {_instant(each.at) for each in channel.corrections.all()}
+        marks = []
         for note in notes:
             match note:
+                case export.ModeRecord():
+                    marks.append(ModeMark(position_of(note.at.timestamp()), note.sign))
                 case export.StayRecord() if _instant(note.start.timestamp()) in stays:
                     pass
                 case export.CorrectionRecord() if _instant(note.at.timestamp()) in corrections:
                     pass
                 case _:
                     self._add_note(channel, note, whole)
+        add_marks(channel, marks)
+        review(channel, settings)
 
     def _add_note(self, channel: ChannelStore, note: export.Record, whole: bool) -> None:
         shift = self._shift or 0
@@ -183,7 +195,7 @@ def _sort_of(record: export.LineRecord | export.Note) -> tuple[ChannelName, bool
 
 def _entries(batch: Sequence[export.LineRecord], shift: int) -> list[Entry]:
     return [
-        Entry(line, position_of(line.at), record.tag(shift), record.command)
+        Entry(line, position_of(line.at), record.tag(shift), record.command, record.inferred)
         for record in batch
         if (line := record.line(record.id + shift))
     ]

@@ -134,6 +134,8 @@ class LiveChannel:
             channel.presence.prolong(self._stay.id, presence.at)
         if presence.nick is None:
             self._stay, self._replay = None, Duplicates()
+            if self._recorder:
+                self._recorder.lose_sight()
         elif self._stay is None or self._stay.nick != presence.nick:
             stay = channel.presence.add(Stay(presence.nick, presence.at, presence.at))
             self._stay = _OpenStay(stay, presence.nick)

@@ -99,7 +99,7 @@ class WriterThread:
     def hear(
         self, network: str, channel: str, line: Line, command: bool = False, replayed: bool = False
     ) -> None:
-        self._put(network, channel, Heard(line, command, replayed))
+        self._put(network, channel, Heard(line, command, replayed=replayed))
 
     def redact(self, network: str, channel: str, msgid: str) -> None:
         self._put(network, channel, Redaction(msgid))

@@ -1,0 +1,54 @@
+"""The one decision on whether a line is stored, and with what text. Every way in asks it."""
+
+import time
+
+from msgspec.structs import replace
+
+from unbraid.config import ChannelDefaults
+from unbraid.ingest.consent import Consent
+from unbraid.ingest.filters import censored, off_the_record
+from unbraid.ingest.masks import Masks
+from unbraid.model import SPOKEN, Line
+from unbraid.text.pseudo_users import is_pseudo_user
+from unbraid.text.relays import Form, Relayed, is_named_as_relay, readings
+
+
+class Admission:
+    """Applies a channel's settings, its network's opt-outs and erasures, and the filters."""
+
+    def __init__(self, settings: ChannelDefaults) -> None:
+        self.consent = Consent()
+        self._days_kept = settings.retention_days
+        self._ignored = Masks(settings.ignore)
+
+    def admitted(self, line: Line, live: bool) -> Line | None:
+        """The line as it may be stored, if it may."""
+        if self._days_kept and line.at < time.time() - self._days_kept * 86_400:
+            return None
+        if is_pseudo_user(line.nick) or (live and not line.nick):
+            return None
+        if line.relay and self._ignored.match(line.relay):
+            return None
+        # What protects a line under any reading protects it.
+        others = _relayed_readings(line)
+        if any(off_the_record(each.text) for each in (line, *others)):
+            return None
+        line = censored(line if line.relayed_as is None else replace(line, relayed_as=None))
+        speakers = [line]
+        for reading in others:
+            said = censored(replace(line, nick=reading.nick, text=reading.text, account=None))
+            if line.relay or is_named_as_relay(line.nick):
+                speakers.append(said)
+            if said.text != reading.text and line.text.endswith(reading.text):
+                line = replace(line, text=line.text.removesuffix(reading.text) + said.text)
+        is_barred = (self.consent.forbids(s, live) or self._ignored.match(s.nick) for s in speakers)
+        return None if any(is_barred) else line
+
+
+def _relayed_readings(line: Line) -> list[Relayed]:
+    """A bridge may be missing from the settings, so anybody's `<zed> text` counts."""
+    if line.relayed_as:
+        return readings(line.relayed_as)
+    if line.relay or line.kind not in SPOKEN or line.text[:1].isalnum():
+        return []
+    return [reading for reading in readings(line.text) if reading.form is not Form.BARE]
