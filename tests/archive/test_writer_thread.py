@@ -20,7 +20,7 @@ from tests.archive.invented import (
     transcript,
 )
 from unbraid.archive.connections import insist
-from unbraid.config import ChannelDefaults, Network, Settings
+from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.retag import retag
@@ -93,8 +93,8 @@ def test_a_reply_tag_reaches_back_through_one_closed_period_only(archive, opened
         replace(line, msgid=f"m{number}", closed=not (opened_between and number == 50))
         for number, line in enumerate(chatter(100, start=NOON + 60))
     ]
-    store(archive, [asked, *between])
     with running(archive) as writer:
+        hear(writer, [asked, *between])
         hear(writer, [Line(0, NOON + 9e5, "bo", "is lunch on?", reply_to="q0", closed=True)])
     assert sql(archive.path, "SELECT parent FROM channel_lines WHERE nick = 'bo'") == [(parent,)]
 
@@ -246,16 +246,6 @@ def test_retention_runs_by_itself(archive):
         until(lambda: len(transcript(archive)) == 1)
         assert writer.scrub(60)
     assert transcript(archive) == [("message", "ana", "just now")]
-
-
-def test_another_server_takes_over_an_imported_network_but_not_a_recorded_one(new_archive):
-    imported, recorded = new_archive(), new_archive()
-    store(imported, said("ana hello"))
-    assert imported.network_for_server("two.test") == "net"
-    with running(recorded, Settings(networks=(Network(name="net", server="One.test"),))) as writer:
-        hear(writer, said("ana hello"))
-    assert recorded.network_for_server("two.test") == "two.test"
-    assert recorded.network_for_server("one.test") == "net"
 
 
 def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):

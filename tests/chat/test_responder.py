@@ -29,7 +29,7 @@ def converse(answer, *lines, then=(), renamed=None, **channel):
     async def scenario():
         sent = []
         host = Mock(is_command=lambda _n, _c, text, _b: text.startswith("!"))
-        host.answer, host.renamed = answer, renamed or (lambda _: [])
+        host.answer, host.renamed = answer, renamed or Mock()
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
             handler = SessionHandler(

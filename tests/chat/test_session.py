@@ -99,7 +99,7 @@ def test_ignored_people_leave_no_line_but_their_modes_count():
     scene = Scene({"name": "#c", "ignore": ["*@spam"]}).enter()
     scene.feed(":x!u@spam JOIN #c", ":x!u@spam PRIVMSG #c :buy", ":x!u@spam MODE #c +i")
     scene.feed(":ana!u@h PRIVMSG #c :hi")
-    assert [(line.nick, line.closed) for line in scene.lines] == [("ana", True)]
+    assert [(line.nick, line.closed) for line in scene.lines] == [("", True), ("ana", True)]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,9 @@ from unbraid.text.relays import credit_speaker, readings
 @pytest.mark.parametrize("nick", ["zed", "z\u200bed", "\x0304zed\x0f", "@zed", "\u200bzed\u200b"])
 def test_every_form_is_credited(network, form, nick):
     line = Line(1, 0, "bridge", f"{network}{form.format(nick)}ana: hi", account="bridge")
-    assert credit_speaker(line) == Line(1, 0, "zed", "ana: hi", relay="bridge")
+    assert credit_speaker(line) == Line(
+        1, 0, "zed", "ana: hi", relay="bridge", relayed_as=line.text
+    )
 
 
 @pytest.mark.parametrize(

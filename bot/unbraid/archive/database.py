@@ -75,11 +75,6 @@ class Archive:
         with self.reading() as store:
             return store.catalog.channel_of(line)
 
-    def network_for_server(self, server: str) -> str:
-        """The name under which to archive a server that the settings give no name for."""
-        with self.writing() as store:
-            return store.catalog.network_for_server(server)
-
     @contextmanager
     def reader(
         self,

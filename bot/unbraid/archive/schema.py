@@ -14,7 +14,17 @@ networks = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text),
-    Column("server", Text),
+)
+
+# The servers through which each network has been recorded. Format 0001 knew only their hosts.
+servers = Table(
+    "servers",
+    metadata,
+    Column("network", Integer, primary_key=True),
+    Column("host", Text, primary_key=True),
+    Column("port", Integer, primary_key=True),
+    Column("own_name", Text),
+    Column("network_name", Text),
 )
 
 channels = Table(

@@ -181,3 +181,13 @@ class Period(Struct, frozen=True):
     def audience(self, entry: Entry) -> tuple[bool, bool]:
         """Lines that differ in this are shown to different people."""
         return entry.line.closed, self.holds(entry)
+
+
+class Server(Struct, frozen=True):
+    """Where a server was reached, and what it said of itself."""
+
+    host: str
+    port: int
+    own_name: str = ""
+    network_name: str = ""
+    """Its `NETWORK` token, which small servers may lack."""

@@ -5,9 +5,11 @@ import logging
 from collections.abc import Callable
 from typing import Protocol
 
+from unbraid.archive import ChannelName
 from unbraid.chat.backend import Backend
 from unbraid.chat.clock import ServerClock
 from unbraid.chat.gap_filler import GapFiller
+from unbraid.chat.identify import server_of
 from unbraid.chat.joined_channel import JoinedChannel
 from unbraid.chat.outbox import Outbox
 from unbraid.chat.pace import Pace
@@ -119,6 +121,8 @@ class SessionHandler:
             self._join_listener.joined(channel.name)
 
     def listening(self, channel: JoinedChannel) -> None:
+        name, server = self._network.name, server_of(self._network, self.session.features)
+        self._writer.change(name, channel.name, lambda s: s.catalog.note_server(name, server))
         self._writer.present(self._network.name, channel.name, self.session.nick, channel.joined_at)
         self._gap_filler.start(channel)
 
@@ -151,6 +155,8 @@ class SessionHandler:
         network = self._network.name
         is_command = self._is_command(channel, line)
         self._writer.hear(network, channel.name, line, command=is_command, replayed=replayed)
+        if replayed and (is_command or line.kind is Kind.NICK):
+            self._host.note_replayed(ChannelName(network, channel.name), line, self.session.nick)
         if replayed or speaker is None:
             return
         if is_command:

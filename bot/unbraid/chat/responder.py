@@ -42,10 +42,10 @@ class Responder:
         self._latest: dict[int, asyncio.Task[None]] = {}
 
     def answer(self, user: User, channel: JoinedChannel | None, line: Line) -> None:
-        if len(self._tasks) < MAX_PENDING:
-            request = self._request(user, channel, line)
-            if self._backend.host.admit(request):
-                self._start(self._backend.host.answer, request, user)
+        host, request = self._backend.host, self._request(user, channel, line)
+        host.note_command(request)
+        if len(self._tasks) < MAX_PENDING and host.admit(request):
+            self._start(host.answer, request, user)
 
     def greet(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Tell a newcomer that the channel is logged, and the host whether that reached them."""
@@ -64,8 +64,8 @@ class Responder:
     def follow(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
         host = self._backend.host
-        if user.found_here or user.key in self._latest or host.follows(user.key):
-            self._start(host.renamed, self._request(user, channel, line), user)
+        if user.found_here or host.follows(user.key):
+            host.renamed(self._request(user, channel, line))
 
     def close(self) -> None:
         for task in self._tasks | self._unasked:

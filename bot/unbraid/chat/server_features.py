@@ -33,6 +33,7 @@ class ServerFeatures:
     def __init__(self) -> None:
         self.capabilities: set[str] = set()
         self.tokens: dict[str, str] = {}
+        self.server_name = ""
         self.software = ""
         """Its name and version, in lower case."""
         self.user_modes = ""

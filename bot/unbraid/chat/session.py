@@ -238,6 +238,7 @@ class Session:
     def _on_welcome(self, event: Event) -> None:
         self.lose_channels()  # A bouncer passes it on each time that it connects.
         self.membership.nick = event.params[0]
+        self.features.server_name = event.source
 
     def _on_server_info(self, event: Event) -> None:
         self.features.software = event.params[2].lower()

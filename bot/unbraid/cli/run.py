@@ -30,6 +30,7 @@ def run(serve: bool, **options: Any) -> None:
     from unbraid.archive import Archive
     from unbraid.chat.connector import check_settings
     from unbraid.service.bot import running, stop_signals, wait_for
+    from unbraid.service.naming import named
 
     gc.freeze()
     gc.enable()
@@ -41,10 +42,7 @@ def run(serve: bool, **options: Any) -> None:
         _create_apart(settings.archive)
     with ExitStack() as stack:
         archive = stack.enter_context(Archive.open(settings.archive, create=True))
-        networks = [
-            replace(each, name=each.name or archive.network_for_server(each.server))
-            for each in networks
-        ]
+        networks = [named(each, archive, settings) for each in networks]
         # These go first and so prevail; the channels that we do not join keep their settings.
         settings = replace(settings, networks=(*networks, *settings.networks))
         stop = stack.enter_context(stop_signals())

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Hashable, Iterable
 
-from unbraid.archive import Archive
+from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
 from unbraid.commands.access import Access, choose_channel
 from unbraid.commands.command import Command
@@ -25,6 +25,7 @@ from unbraid.commands.wording import usage
 from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live.writer_thread import WriterThread
+from unbraid.model import Kind, Line
 from unbraid.text.calls import Call, command_in
 
 BURST, INTERVAL = 15, 2.0
@@ -40,7 +41,8 @@ log = logging.getLogger(__name__)
 class CommandHost:
     """Runs commands within the asker's rights and limits, and pages their replies.
 
-    `is_command`, `admit` and `disclosure` return at once. The rest block, in any thread.
+    `is_command`, `admit`, `disclosure`, `follows`, `renamed`, `note_command` and `note_replayed`
+    return at once. The rest block, in any thread.
     """
 
     def __init__(
@@ -70,6 +72,18 @@ class CommandHost:
     def is_command(self, network: str, channel: str | None, text: str, bot_nick: str) -> bool:
         """Whether the text is for this bot. Other bots' commands are chat like any other."""
         return self._parse(network, channel, text, bot_nick) is not None
+
+    def note_command(self, request: Request) -> None:
+        """Call it as a command arrives: an opt-out must hold whether or not it is answered."""
+        call = self._parse(request.network, request.channel, request.text, request.bot_nick)
+        if _is_opt_out(call) and not request.relayed:
+            self._privacy_requests.note_opt_out(request)
+
+    def note_replayed(self, name: ChannelName, line: Line, bot_nick: str) -> None:
+        """For a command or a change of nick from history. Nothing is answered."""
+        call = self._parse(name.network, name.channel, line.text, bot_nick)
+        if line.kind is Kind.NICK or (_is_opt_out(call) and not line.relay):
+            self._privacy_requests.note_missed(name, line)
 
     def admit(self, request: Request) -> bool:
         """Whether to `answer`. The first command over the limit is answered with a warning."""
@@ -121,12 +135,9 @@ class CommandHost:
         """Whether this person opted out while the bot could see them. It returns at once."""
         return self._privacy_requests.is_followed(person)
 
-    def renamed(self, request: Request) -> list[Message]:
-        """For someone who is changing their nick to `request.text`. It says nothing."""
-        if self.follows(request.asker.key) or request.asker.found_here:
-            with self._writer.caught_up(request.network, request.channel):
-                self._privacy_requests.follow(request, request.text)
-        return []
+    def renamed(self, request: Request) -> None:
+        """For someone who is changing their nick to `request.text`."""
+        self._privacy_requests.follow(request, request.text)
 
     def hint(self, request: Request) -> list[Message]:
         """For someone who has just spoken: a solved thread, if they asked the same."""
@@ -233,6 +244,13 @@ class CommandHost:
 def _person(request: Request) -> Hashable:
     """Everyone behind one relay has its key."""
     return request.asker.key, request.relayed and request.asker.nick
+
+
+def _is_opt_out(call: Call | None) -> bool:
+    """With words after it, it may be advice to someone else."""
+    if call is None or call.name != "optout":
+        return False
+    return not call.args or (call.args.startswith("#") and " " not in call.args)
 
 
 def _naming(piece: Piece, channel: str) -> Piece:

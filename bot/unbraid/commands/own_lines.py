@@ -3,22 +3,24 @@
 import threading
 from collections.abc import Callable
 from functools import partial
+from math import inf
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unbraid.archive import Archive
-from unbraid.archive.store.opt_outs import identity
+from unbraid.archive import Archive, ChannelName, Store
+from unbraid.archive.store.opt_outs import OptOuts, identity
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import Settings
 from unbraid.ingest.edits.privacy import Author, Privacy
 from unbraid.ingest.live.writer_thread import WriterThread
+from unbraid.model import Kind, Line
 from unbraid.text.spans import Span
 
 CONFIRM_WITHIN = 300.0
 _SCRUB_WAIT = 5.0
-_DRAIN_WAIT, _TURN_WAIT = 30.0, 0.3
+_DRAIN_WAIT, _TURN_WAIT, _STORE_WAIT = 30.0, 0.3, 2.0
 _MOST_SINCE_OPTING_OUT = 1000
 
 
@@ -51,46 +53,80 @@ class PrivacyRequests:
         self._archive, self._writer, self._settings = archive, writer, settings
         self._on_erasure = on_erasure
         self._opted_out_by: dict[tuple[str, bytes], tuple[int, str]] = {}
+        """For a nick, who may take its opt-out back. Only the writer thread uses it."""
+        self._asked_at: dict[int, float] = {}
         self._warned: dict[int, _Warned] = {}
         self._lock = threading.Lock()
         self._may_wait = threading.Semaphore(2)  # of the few threads that answer commands
 
-    def opt_out(self, request: Request) -> None:
-        privacy, asker = self._privacy(request), request.asker
-        claim = (request.network, identity("nick", asker.nick))
+    def note_opt_out(self, request: Request) -> None:
+        """Queue the opt-out ahead of every later line. It returns at once, and cannot fail."""
         with self._lock:
-            # Repeating a wish must not make it one's own to take back, nor leave it another's.
-            if not privacy.is_opted_out(asker.nick, None):
-                if asker.nick_periods:
-                    self._opted_out_by[claim] = asker.key, asker.nick
-            elif self._opted_out_by.get(claim, (None,))[0] != asker.key:
-                self._opted_out_by.pop(claim, None)
-            privacy.opt_out(asker.nick, asker.account)
-        self._erase_since(request, privacy)
+            self._asked_at[request.asker.key] = request.at
+        self._writer.change(request.network, None, partial(self._store, request))
+
+    def opt_out(self, request: Request) -> None:
+        privacy = self._privacy(request)
+        was_noted = self._asked_at.get(request.asker.key, -inf) >= request.at
+        if not was_noted:  # Some plugin's own command asks for it.
+            self.note_opt_out(request)
+        self._writer.drain(_STORE_WAIT)
+        if not was_noted:
+            self._erase_since(request, privacy)
 
     def is_followed(self, person: int) -> bool:
-        """Whether they opted out without an account, so that only nicks stand for them."""
-        # A copy, and not the lock, which is held while the archive is written.
-        return any(key == person for key, _ in list(self._opted_out_by.values()))
+        return person in self._asked_at
 
     def follow(self, request: Request, nick: str) -> None:
-        """Extend the asker's opt-out to the nick that they take."""
-        is_opted_out, account = self._privacy(request).is_opted_out, request.asker.account
-        if is_opted_out(request.asker.nick, None) and not is_opted_out(nick, account):
-            self.opt_out(replace(request, asker=replace(request.asker, nick=nick)))
+        """Extend any opt-out of the asker to the nick that they take. It returns at once."""
+        asker = request.asker
+
+        def extend(store: Store) -> None:
+            if _must_follow(store.opt_outs(request.network), asker.nick, nick, asker.account):
+                self._store(replace(request, asker=replace(asker, nick=nick)), store)
+
+        if self.is_followed(asker.key):
+            self._writer.change(request.network, None, extend)
+        elif asker.found_here:  # They may have opted out before the bot reconnected.
+            self._writer.change(request.network, request.channel, extend)
+
+    def note_missed(self, name: ChannelName, line: Line) -> None:
+        """Heed a replayed opt-out or change of nick, unless the bot has been here since."""
+
+        def heed(store: Store) -> None:
+            earlier = [stay for stay in store.channel(name).presence.stays() if stay.nick][:-1]
+            if any(stay.until >= line.at for stay in earlier):
+                return
+            opt_outs = store.opt_outs(name.network)
+            if line.kind is not Kind.NICK:
+                opt_outs.add_person(line.nick, line.account)
+            elif _must_follow(opt_outs, line.nick, line.text, line.account):
+                opt_outs.add_person(line.text, None)
+
+        self._writer.change(name.network, name.channel, heed)
 
     def opt_in(self, request: Request) -> bool:
         """Lift what is theirs to lift. False if an opt-out still covers them."""
         privacy, asker = self._privacy(request), request.asker
-        self._await_earlier_lines()
-        with self._lock:
+
+        def lift() -> None:
+            with self._lock:
+                if self._asked_at.get(asker.key, -inf) > request.at:
+                    return  # They have opted out again since.
+                self._asked_at.pop(asker.key, None)
             if asker.account:
                 privacy.opt_in(account=asker.account)
             for claim, (key, nick) in list(self._opted_out_by.items()):
                 if key == asker.key:
                     privacy.opt_in(nick=nick)
                     del self._opted_out_by[claim]
-        return not privacy.is_opted_out(asker.nick, asker.account)
+
+        self._await_earlier_lines()
+        self._writer.call(lift)
+        if still_out := privacy.is_opted_out(asker.nick, asker.account):
+            with self._lock:
+                self._asked_at.setdefault(asker.key, request.at)
+        return not still_out
 
     def is_opted_out(self, request: Request) -> bool:
         return self._privacy(request).is_opted_out(request.asker.nick, request.asker.account)
@@ -121,6 +157,17 @@ class PrivacyRequests:
         lines = self._writer.call(partial(privacy.forget, _person(request)))
         self._on_erasure()
         return Erased(lines, self._writer.scrub(_SCRUB_WAIT))
+
+    def _store(self, request: Request, store: Store) -> None:
+        opt_outs, asker = store.opt_outs(request.network), request.asker
+        claim = (request.network, identity("nick", asker.nick))
+        # Repeating a wish must not make it one's own to take back, nor leave it another's.
+        if not opt_outs.covers(asker.nick, None):
+            if asker.nick_periods:
+                self._opted_out_by[claim] = asker.key, asker.nick
+        elif self._opted_out_by.get(claim, (None,))[0] != asker.key:
+            self._opted_out_by.pop(claim, None)
+        opt_outs.add_person(asker.nick, asker.account)
 
     def _privacy(self, request: Request) -> Privacy:
         if request.relayed:
@@ -173,6 +220,10 @@ class OwnLines:
 
     def forget(self) -> Erased | None:
         return self._privacy_requests.forget(self._request)
+
+
+def _must_follow(opt_outs: OptOuts, nick: str, new_nick: str, account: str | None) -> bool:
+    return opt_outs.covers(nick, None) and not opt_outs.covers(new_nick, account)
 
 
 def _person(request: Request) -> Author:

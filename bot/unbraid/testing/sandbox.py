@@ -9,12 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from unbraid import config
 from unbraid.archive import Archive
 from unbraid.commands import Command
 from unbraid.commands.host import CommandHost
 from unbraid.commands.request import Asker, Message, NickPeriod, Request, SharedChannel
+from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.ingest.live.writer_thread import WriterThread
+from unbraid.ingest.masks import Masks
 from unbraid.model import Kind, Line
 
 NETWORK = "sandbox"
@@ -115,13 +119,21 @@ class Sandbox:
         channel = channel or self.channels[0]
         self.now += _PAUSE
         self._enter(nick, channel)
-        is_command = self.host.is_command(NETWORK, channel, text, BOT)
-        self._record(nick, channel, text, Kind.MESSAGE, is_command)
-        request = self.request(nick, text, channel)
+        rules = self.settings.channel(NETWORK, channel)
+        [line] = LogFilter(rules).heard([self._line(nick, channel, text, Kind.MESSAGE)])
+        if any(map(Masks(rules.ignore).match, (nick, line.nick))):
+            return []
+        is_command = self.host.is_command(NETWORK, channel, line.text, BOT)
+        self.writer.hear(NETWORK, channel, line, is_command)
+        request = self.request(nick, line.text, channel)
+        if line.relay:
+            asker = Asker(request.asker.key, line.nick, request.asker.mask)
+            here = {channel: replace(request.shared_channels[channel], is_operator=False)}
+            request = replace(request, asker=asker, shared_channels=here, relayed=True)
         if is_command:
+            self.host.note_command(request)
             return self.send(request)
-        hints = self.settings.channel(NETWORK, channel).hint_similar
-        return self.host.hint(request) if hints else []
+        return self.host.hint(request) if rules.hint_similar and not line.relay else []
 
     def ask(self, nick: str, text: str, channel: str = "") -> str:
         """As `say`, with the reply as one text: a line for each message."""
@@ -130,7 +142,9 @@ class Sandbox:
     def whisper(self, nick: str, text: str) -> str:
         """Ask in private. Whoever has not joined or spoken is an outsider."""
         self.now += _PAUSE
-        return _joined(self.send(self.request(nick, text, None)))
+        request = self.request(nick, text, None)
+        self.host.note_command(request)
+        return _joined(self.send(request))
 
     def request(self, nick: str, text: str, channel: str | None) -> Request:
         """What the connection would tell the host now, for a test to alter and `send`."""
@@ -161,12 +175,12 @@ class Sandbox:
     def _members(self, channel: str) -> frozenset[str]:
         return frozenset(nick for nick, who in self._people.items() if channel in who.channels)
 
-    def _record(
-        self, nick: str, channel: str, text: str, kind: Kind, command: bool = False
-    ) -> None:
+    def _record(self, nick: str, channel: str, text: str, kind: Kind) -> None:
+        self.writer.hear(NETWORK, channel, self._line(nick, channel, text, kind))
+
+    def _line(self, nick: str, channel: str, text: str, kind: Kind) -> Line:
         account, closed = self._people[nick].account, channel in self.closed
-        line = Line(0, self.now, nick, text, kind, account=account, closed=closed)
-        self.writer.hear(NETWORK, channel, line, command)
+        return Line(0, self.now, nick, text, kind, account=account, closed=closed)
 
 
 def _joined(messages: Iterable[Message]) -> str:

@@ -143,6 +143,15 @@ CLOSED_PERIODS = [
     "DELETE FROM threads WHERE id IN (SELECT id FROM lines WHERE thread IS NULL)",
 ]
 
+SERVERS = [
+    """CREATE TABLE servers (network INTEGER NOT NULL REFERENCES networks,
+        host TEXT NOT NULL COLLATE NOCASE, port INTEGER NOT NULL,
+        own_name TEXT NOT NULL COLLATE NOCASE, network_name TEXT NOT NULL COLLATE NOCASE,
+        PRIMARY KEY (network, host, port)) WITHOUT ROWID""",
+    "INSERT INTO servers SELECT id, server, 0, '', '' FROM networks WHERE server IS NOT NULL",
+    "ALTER TABLE networks DROP COLUMN server",
+]
+
 
 def upgrade() -> None:
     database = driver_of(op.get_bind())
@@ -161,6 +170,7 @@ def upgrade() -> None:
         *NICK_KEYS,
         *EMPTY_DAYS,
         *CLOSED_PERIODS,
+        *SERVERS,
         *SEARCH,
     ):
         op.get_bind().exec_driver_sql(statement)

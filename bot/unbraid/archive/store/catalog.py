@@ -1,11 +1,14 @@
 """The networks and channels that the archive knows."""
 
-from sqlalchemy import Connection, bindparam, insert, select, union, update
+import re
+
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, union
 
 from unbraid.archive.encoding import storable
-from unbraid.archive.schema import channels, lines, networks, tombstones
+from unbraid.archive.schema import channels, lines, networks, servers, tombstones
 from unbraid.archive.sql import by_name
-from unbraid.archive.values import ChannelName
+from unbraid.archive.values import ChannelName, Server
 
 DEFAULT_NETWORK = "default"
 
@@ -48,23 +51,40 @@ class Catalog:
         network = self._ensure_network(name.network)
         return self._run(insert(channels).values(network=network, name=name.channel)).lastrowid
 
-    def note_server(self, network: str, server: str) -> None:
-        chosen = networks.c.id == self._ensure_network(network)
-        self._run(update(networks).where(chosen).values(server=server.lower()))
+    def note_server(self, network: str, server: Server) -> None:
+        known = servers.c.network == (found := self._ensure_network(network))
+        self._run(delete(servers).where(known, servers.c.host == server.host, servers.c.port == 0))
+        self._run(insert(servers).prefix_with("OR REPLACE"), asdict(server) | {"network": found})
 
-    def network_for_server(self, server: str) -> str:
-        """The network that this server was archived as before; else the one that imports filled.
+    def network_at(self, host: str, port: int) -> str | None:
+        """The network that was recorded through this address before."""
+        return self._through(servers.c.host == host, servers.c.port.in_([port, 0]))
 
-        Two servers are never taken for one network, or one's channels would show on the other.
+    def network_of(self, server: Server) -> str:
+        """The network that a server shows itself to be part of, or else a name for a new one.
+
+        To take two networks for one would show each one's channels on the other. To take one for
+        two would lose its opt-outs.
         """
-        known = self._run(select(networks)).all()
-        fitting = [row.name for row in known if row.server == server.lower()]
-        imported = [row.name for row in known if row.server is None]
-        fitting += [name for name in imported if name.lower() in server.lower().split(".")]
-        fitting += imported if len(known) == 1 else []
-        name = str(fitting[0]) if fitting else server
-        self.note_server(name, server)
-        return name
+        same = [servers.c.network_name == server.network_name]
+        if not server.network_name:
+            same += [servers.c.own_name == server.own_name, servers.c.own_name != ""]
+        if recorded := self._through(*same):
+            return recorded
+        imported = networks.c.id.not_in(select(servers.c.network))
+        shown = server.network_name
+        known = self.networks()
+        names = [server.host, server.own_name, shown, re.split(r"[. ]", shown)[0]]
+        names += [DEFAULT_NETWORK] * (len(known) == 1)  # What logs with no network were put in.
+        for name in names:
+            chosen = select(networks.c.name).where(imported, networks.c.name == name)
+            if found := self._run(chosen).scalar():
+                return str(found)
+        return f"{server.host}-{server.port}" if self.find_network(server.host) else server.host
+
+    def _through(self, *those: ColumnElement[bool]) -> str | None:
+        chosen = select(networks.c.name).join(servers, servers.c.network == networks.c.id)
+        return self._run(chosen.where(*those).order_by(servers.c.port.desc())).scalar()
 
     def _ensure_network(self, name: str) -> int:
         return self.find_network(name) or self._run(insert(networks).values(name=name)).lastrowid

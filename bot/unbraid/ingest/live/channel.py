@@ -1,6 +1,6 @@
 """One channel as the bot hears it: its lines, its replayed history, and when the bot was there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from msgspec import Struct
@@ -47,7 +47,13 @@ class Redaction(Struct, frozen=True):
     msgid: str
 
 
-Item = Heard | Presence | UnrecordedJoin | Filled | Redaction
+class Change(Struct, frozen=True):
+    """A change to the archive that must come before later lines. It may be made more than once."""
+
+    make: Callable[[Store], None]
+
+
+Item = Heard | Presence | UnrecordedJoin | Filled | Redaction | Change
 
 
 class _OpenStay(Struct, frozen=True):
@@ -58,9 +64,9 @@ class _OpenStay(Struct, frozen=True):
 class LiveChannel:
     """Writes one channel's items. Tell it whether each transaction was committed."""
 
-    def __init__(self, name: ChannelName, settings: ChannelDefaults, server: str | None) -> None:
+    def __init__(self, name: ChannelName, settings: ChannelDefaults) -> None:
         self.name = name
-        self._settings, self._server = settings, server
+        self._settings = settings
         self._recorder: Recorder | None = None
         self._channel: ChannelStore
         self._stay: _OpenStay | None = None
@@ -73,8 +79,6 @@ class LiveChannel:
         if self._recorder is None:
             self._channel = store.channel(self.name, create=True)
             self._recorder = Recorder(self._settings)
-            if self._server:  # so that no other server takes this network for an imported one
-                store.catalog.note_server(self.name.network, self._server)
         channel = store.channel_again(self._channel)
         self._recorder.tagging = self._tagging
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
@@ -87,7 +91,7 @@ class LiveChannel:
                 if self._stay:
                     channel.presence.prolong(self._stay.id, heard[-1].line.at)
             else:
-                self._write_notes(channel, run)
+                self._write_notes(store, channel, run)
 
     @property
     def has_stay(self) -> bool:
@@ -117,11 +121,13 @@ class LiveChannel:
             self._replayed_until = item.line.at
         recorder.record(channel, heard[start:], self._replay)
 
-    def _write_notes(self, channel: ChannelStore, items: Sequence[Item]) -> None:
+    def _write_notes(self, store: Store, channel: ChannelStore, items: Sequence[Item]) -> None:
         for item in items:
             match item:
                 case Presence():
                     self._note(channel, item)
+                case Change(make):
+                    make(store)
                 case Filled(start, end):
                     mark_filled(channel, start, end)
                 case UnrecordedJoin(at) if not channel.presence.stays():

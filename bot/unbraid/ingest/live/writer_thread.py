@@ -9,12 +9,13 @@ from concurrent import futures
 from contextlib import contextmanager
 from typing import TypeVar
 
-from unbraid.archive import Archive, ChannelName
+from unbraid.archive import Archive, ChannelName, Store
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.live.channel import (
+    Change,
     Filled,
     Heard,
     Item,
@@ -100,6 +101,15 @@ class WriterThread:
         self, network: str, channel: str, line: Line, command: bool = False, replayed: bool = False
     ) -> None:
         self._put(network, channel, Heard(line, command, replayed=replayed))
+
+    def change(self, network: str, channel: str | None, make: Callable[[Store], None]) -> None:
+        """Queue a change ahead of the later lines of one channel, or of all the network's.
+
+        Like a line, it waits for as long as the archive refuses it.
+        """
+        everywhere = (name.channel for name in self._claims if name.network == network)
+        for each in [channel] if channel else everywhere:
+            self._put(network, each, Change(make))
 
     def redact(self, network: str, channel: str, msgid: str) -> None:
         self._put(network, channel, Redaction(msgid))
@@ -257,9 +267,8 @@ class WriterThread:
     def _channel(self, name: ChannelName) -> LiveChannel:
         if name not in self._channels:
             network, channel = name.network, name.channel
-            server = next((n.server for n in self._settings.networks if n.name == network), None)
             settings = self._settings.channel(network, channel)
-            self._channels[name] = LiveChannel(name, settings, server)
+            self._channels[name] = LiveChannel(name, settings)
             self._maintenance.ask_for_tags(name)
         return self._channels[name]
 

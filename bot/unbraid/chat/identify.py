@@ -1,0 +1,53 @@
+"""What a server shows of who it is, by which the archive tells its networks apart."""
+
+import asyncio
+
+from unbraid.archive.values import Server
+from unbraid.chat.connection import port_of
+from unbraid.chat.connector import FAILURES, Connector
+from unbraid.chat.server_features import ServerFeatures
+from unbraid.chat.server_notes import ServerNotes
+from unbraid.chat.wire import Event
+from unbraid.config import Network
+from unbraid.errors import UnbraidError
+
+_PATIENCE = 3.0
+
+
+def server_of(network: Network, features: ServerFeatures) -> Server:
+    announced = features.tokens.get("NETWORK", "").replace(r"\x20", " ")
+    return Server(network.server, port_of(network), features.server_name, announced)
+
+
+class _Listener(Connector):
+    """Logs in and reads the server's welcome."""
+
+    def __init__(self, network: Network, notes: ServerNotes) -> None:
+        super().__init__(network, notes)
+        self.features = ServerFeatures()
+        self.greeted: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    def receive(self, event: Event) -> None:
+        super().receive(event)
+        if event.command == "001":
+            self.features.server_name = event.source
+        elif event.command == "005":
+            self.features.learn([token for token in event.params[1:] if " " not in token])
+        elif event.command in ("376", "422") and not self.greeted.done():
+            self.greeted.set_result(event.command)
+
+
+async def identify(network: Network, notes: ServerNotes) -> Server:
+    """Connect briefly, and join nothing."""
+    listener = _Listener(network, notes)
+    try:
+        await listener.open("unbraid, a logging bot, asking which network this is")
+        await asyncio.wait([listener.greeted], timeout=_PATIENCE)
+        listener.send("QUIT")
+        await asyncio.wait([listener.connection.closed], timeout=_PATIENCE)
+    except FAILURES as error:
+        cause = listener.explain(error)
+        raise UnbraidError(f"cannot ask which network it is, so give --network: {cause}") from None
+    finally:
+        listener.hang_up()
+    return server_of(network, listener.features)
