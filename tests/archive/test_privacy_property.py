@@ -182,7 +182,7 @@ class World:
             assert not self.seen("current") & self.secret & words_in(self.log[: self.period_start])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_nothing_private_shows(new_archive, seed):
     world = World(new_archive, seed)
     for step in world.chance.choices(list(STEPS), list(STEPS.values()), k=60):

@@ -1,0 +1,78 @@
+"""Erasing and opting out from the terminal."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.archive.invented import NOON, bytes_on_disk, said, sql, store
+from unbraid.archive import Archive, upkeep
+from unbraid.archive.connections import ArchiveError
+from unbraid.model import Kind, Line
+
+CASES = Path(__file__).parents[1] / "logs/cases"
+
+
+def add(terminal, lines):
+    with Archive.open(terminal.archive, create=True) as archive:
+        store(archive, lines)
+
+
+def nicks(terminal):
+    return [nick for (nick,) in sql(terminal.archive, "SELECT nick FROM channel_lines")]
+
+
+@pytest.mark.parametrize(("typed", "used"), [("ana[m]", "Ana{m}"), ("émile", "Émile")])
+def test_forgetting_takes_every_spelling_and_the_day_with_it(terminal, typed, used):
+    events = [
+        Line(0, NOON + 20, "op", f"+v {used}", Kind.MODE),
+        Line(0, NOON + 30, "bo", "", Kind.JOIN),
+    ]
+    add(
+        terminal,
+        [*said(f"{typed} one", f"{used} two"), *events, *said("bo hi", start=NOON + 86_400)],
+    )
+    assert terminal.run("forget", typed, "--yes") == "Erased 3 lines.\n"
+    with Archive.open(terminal.archive) as archive, archive.reader("net", "#c") as reader:
+        assert [day.day for day in reader.days()] == [reader.first_day()]
+
+
+def test_a_failed_scrub_says_so_and_reaches_no_backup(terminal, monkeypatch, tmp_path):
+    def full(*_):
+        raise ArchiveError("disk I/O error")
+
+    add(terminal, said("zed xylophonist", "bo hi"))
+    monkeypatch.setattr(upkeep, "scrub", full)
+    message = terminal.run("forget", "zed", "--yes", fails=True)
+    assert all(
+        words in message for words in ("erased 1 lines", "still in the file", "unbraid scrub")
+    )
+    assert b"xylophon" in bytes_on_disk(terminal.archive)
+    terminal.run("backup", tmp_path / "copy.db")
+    assert b"xylophon" not in bytes_on_disk(tmp_path / "copy.db")
+
+
+def test_erasing_deletes_the_copy_that_a_migration_made(terminal):
+    add(terminal, said("zed xylophonist"))
+    copy = Path(f"{terminal.archive}.format-0001.backup")
+    terminal.run("backup", copy)
+    terminal.run("redact", 1)
+    assert not copy.exists()
+
+
+def test_an_import_follows_an_opt_out_through_a_change_of_nick(terminal):
+    add(terminal, said("bo hi", start=NOON - 600))
+    terminal.run("optout", "ana")
+    rows = [
+        ("ana", "ann", Kind.NICK),
+        ("ann", "secret"),
+        ("ann", "", Kind.QUIT),
+        ("ann", "", Kind.JOIN),
+    ]
+    add(terminal, [Line(0, NOON + n, *row) for n, row in enumerate(rows)])
+    assert nicks(terminal) == ["bo", "ann"]
+
+
+def test_a_log_of_a_relay_is_credited_in_every_form(terminal):
+    options = ("--channel", "#orbit", "--config", CASES / "relay-forms.toml")
+    [report] = terminal.rows("import", CASES / "relay-forms.log", *options)
+    assert (nicks(terminal), report["withheld"]) == (["zed"] * 3, 1)
