@@ -17,11 +17,11 @@ from unbraid.refining.network import Network
 from unbraid.refining.window import Array, Window
 from unbraid.text.listener import Listener
 
-STRETCH = 320
+STRETCH = 272
 """How many spoken lines are decided at a time..."""
-CONTEXT = 128
+CONTEXT = 96
 """...with so many before them in view..."""
-HINDSIGHT = 48
+HINDSIGHT = 32
 """...and so many after."""
 
 

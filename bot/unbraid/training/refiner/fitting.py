@@ -16,7 +16,9 @@ from unbraid.refining.network import IMPOSSIBLE, Array, Network
 from unbraid.training.refiner.examples import SIZE, Example
 
 _EPOCHS = 10
-_MOST_OF_A_CHANNEL = 70
+_FEWEST_WINDOWS = 160
+"""A small set is gone through more often, until so many windows have been seen."""
+_MOST_OF_A_CHANNEL = 100
 """Windows in one epoch, so that #ubuntu does not outweigh all the other channels."""
 _WINDOWS_A_STEP = 2
 _RATE, _WARM_UP, _DECAY = 0.0056, 0.05, 0.25
@@ -64,7 +66,8 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
     _same_thread_logits(starting, starting.rounds(_as_floats(examples[0].arrays)))
     weights, state = starting.made, _OPTIMISER.init(starting.made)
     factors = (rng.random(4 * _DRAWS) > _DROPPED) / np.float32(1 - _DROPPED)
-    order = [example for _ in range(_EPOCHS) for example in _epoch(examples, rng)]
+    epochs = max(_EPOCHS, _FEWEST_WINDOWS // len(examples))
+    order = [example for _ in range(epochs) for example in _epoch(examples, rng)]
     steps = len(order) // _WINDOWS_A_STEP
     rates = np.interp(np.linspace(0, 1, steps + 2)[1:-1], [0, _WARM_UP, 1], [0, _RATE, 0])
     for step, rate in enumerate(rates.tolist()):
