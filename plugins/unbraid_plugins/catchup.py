@@ -1,13 +1,12 @@
 """`!catchup`: what happened while the asker was away."""
 
-from collections.abc import Iterator
-
-from unbraid.commands import Context, Entry, Span, Thread, command
-from unbraid.commands.wording import age, ago, counted, exchange, label, said, size
-from unbraid.digest import highlights
+from unbraid.commands import Context, Entry, Reply, Row, Span, command, is_bot
+from unbraid.commands.wording import SEPARATOR, age, ago, counted, said, size
 from unbraid.model import Kind, thread_name
+from unbraid.reports.news import news_of
+from unbraid.text.nicks import mentions
 from unbraid_plugins.gaps import missing
-from unbraid_plugins.weighing import notable, tally
+from unbraid_plugins.retelling import MOST_THREADS, feed_items, first_page, tally
 
 _FOR_A_NEWCOMER = 86_400.0
 _JUST_BACK = 300.0
@@ -16,29 +15,33 @@ _TIMEOUT = 300.0
 """How long a server may take to notice that a connection has died."""
 _LEAVING = (Kind.PART, Kind.QUIT)
 _MENTIONS = 20
-_THREADS_WEIGHED = 300
-_THREADS = 15
-_LINES_READ = 100
-_QUOTED = 300
+_MENTIONS_WEIGHED = 60
+_TELLING = 40
+"""A line of this many characters says something, unlike "ah, right"."""
+_LINES_FOR_MENTIONS = 3
+"""Of the first page. The rest of it is for what happened."""
 
 
 @command("catchup", usage="[SINCE]", examples=["catchup 8h", "catchup"], private=True)
-def catchup(ctx: Context, args: str) -> Iterator[str]:
+def catchup(ctx: Context, args: str) -> Reply:
     """In private: what you missed since you left or last spoke. Lines meant for you come first."""
     own = ctx.own_entries()
     span, since = _absence(ctx, args, own)
     nicks = {ctx.asker.nick, *(entry.line.nick for entry in own)}
-    threads = ctx.reader.threads(span, limit=_THREADS_WEIGHED)
-    mentions = _mentions(ctx, nicks, span)
-    count = "over " * (len(threads) == _THREADS_WEIGHED) + tally(threads) if threads else "nothing"
-    for_you = f", {counted(len(mentions), 'line')} for you" * bool(mentions)
-    yield " ".join([f"In {ctx.channel} {since}: {count}{for_you}.", *missing(ctx, span)])
-    for entry in mentions:
-        where = f"{thread_name(entry.tag.thread)}, " if entry.tag else ""
-        lead = f"For you ({where}{ago(entry.line.at, ctx.now)}): "
-        yield lead + said(entry.line, ctx.width - size(lead), nicks)
-    for thread in notable(threads)[:_THREADS]:
-        yield _describe(ctx, thread, span)
+    news, addressed = news_of(ctx.reader, span, MOST_THREADS), _mentions(ctx, own, nicks, span)
+    count = tally(ctx, span) or ("no conversation" if news.threads or news.feeds else "nothing")
+    for_you = f", {counted(len(addressed[:_MENTIONS]), 'line')} for you" * bool(addressed)
+    if len(addressed) > _MENTIONS:
+        for_you = f", over {_MENTIONS} lines for you"
+    heading = " ".join([f"In {ctx.channel} {since}: {count}{for_you}.", *missing(ctx, span)])
+
+    to_a_line = 1 if len(addressed) <= _LINES_FOR_MENTIONS else 2
+    shown = to_a_line * _LINES_FOR_MENTIONS
+    first = _for_you(ctx, addressed[:shown], nicks, (ctx.width - size(SEPARATOR)) // to_a_line)
+    others = _for_you(ctx, addressed[shown:_MENTIONS], nicks, ctx.width)
+    opening = [Row([heading, *feed_items(news.feeds)]), first]
+    page, rest = first_page(ctx, news.threads, ctx.lines_left(opening))
+    return [*opening, *page, others, *rest]
 
 
 def _absence(ctx: Context, args: str, own: list[Entry]) -> tuple[Span, str]:
@@ -56,25 +59,31 @@ def _absence(ctx: Context, args: str, own: list[Entry]) -> tuple[Span, str]:
     return Span(last.at + 1e-6 - unnoticed), f"since you {did} {ago(last.at, ctx.now)}"
 
 
-def _mentions(ctx: Context, nicks: set[str], span: Span) -> list[Entry]:
+def _mentions(ctx: Context, own: list[Entry], nicks: set[str], span: Span) -> list[Entry]:
+    """Replies and mentions. First come those not yet answered that name the asker and say most."""
+    spoke_at = {entry.tag.thread: entry.position for entry in reversed(own) if entry.tag}
+
+    def urgency(entry: Entry) -> tuple[bool, bool, int, int]:
+        answered = entry.tag is not None and entry.position < spoke_at.get(entry.tag.thread, 0)
+        return not answered, is_named(entry), min(len(entry.line.text), _TELLING), entry.position
+
+    def is_named(entry: Entry) -> bool:
+        return any(mentions(entry.line.text, nick) for nick in nicks)
+
     found = {
-        entry.position: entry
+        entry
         for nick in nicks
-        for entry in ctx.reader.addressed_to(nick, span, _MENTIONS)
+        for entry in ctx.reader.addressed_to(nick, span, _MENTIONS_WEIGHED)
         if entry.threadable and entry.line.nick not in nicks
+        if is_named(entry) or not is_bot(entry.line.nick)
     }
-    return [found[position] for position in sorted(found)[-_MENTIONS:]]
+    return sorted(found, key=urgency, reverse=True)
 
 
-def _describe(ctx: Context, thread: Thread, span: Span) -> str:
-    tail = f"({counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}) {ctx.link(thread)}"
-    room = min(_QUOTED, ctx.width - size(label(thread) + tail) - 3)
-    if thread.question:
-        return f"{label(thread)} {exchange(thread, room)} {tail}"
-    skip = max(0, thread.size - _LINES_READ)
-    lines = [entry.line for entry in ctx.reader.lines_of(thread.id, skip=skip)]
-    news = [line for line in lines if line.at >= (span.start or 0)] or lines
-    speakers = {line.nick for line in lines}
-    telling = highlights(news, 2) or news[:1]
-    quotes = " ".join(said(line, room // len(telling), speakers) for line in telling)
-    return f"{label(thread)} {quotes} {tail}"
+def _for_you(ctx: Context, entries: list[Entry], nicks: set[str], width: int) -> Row:
+    items = []
+    for entry in sorted(entries, key=lambda entry: entry.position):
+        where = f"{thread_name(entry.tag.thread)}, " if entry.tag else ""
+        lead = f"For you ({where}{ago(entry.line.at, ctx.now)}): "
+        items.append(lead + said(entry.line, width - size(lead), nicks))
+    return Row(items)

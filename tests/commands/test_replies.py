@@ -56,7 +56,7 @@ def test_summary_of_ones_own_thread_a_nick_a_span_and_a_topic(bot):
     assert set(re.findall(r"\bt\d+", ask(bot, "!summary 2h"))) == {first, second}
     assert set(re.findall(r"\bt\d+", ask(bot, "!summary 10m"))) == {second}
     topic = re.findall(r"\bs\d+", ask(bot, "!topics"))[-1]
-    assert re.match(rf"{topic} .*quill.*{first} ", ask(bot, f"!summary {topic}"))
+    assert re.match(rf"{topic} .*quill.*{first} ", ask(bot, f"!summary {topic}"), re.DOTALL)
 
 
 def test_a_nick_that_looks_like_a_thread_is_found(bot):
@@ -78,7 +78,7 @@ def test_unanswered_says_who_is_still_here(bot):
     left = play(bot, UPLOADS[:1])
     bot.part("tobiah")
     bot.rename("wren", "wren_afk")
-    found = re.findall(r"(t\d+) \((\w+), (\w+), (\w+)\)", ask(bot, "!unanswered"))
+    found = re.findall(r"(t\d+) \((\w+), new, (\w+), (\w+)\)", ask(bot, "!unanswered"))
     assert found == [(stayed, "wren_afk", "here", "30m"), (left, "tobiah", "gone", "15s")]
 
 
@@ -166,9 +166,9 @@ def test_catchup_covers_the_absence_with_lines_for_me_first(bot, leaves):
     assert all(message.private for message in replies)
     heading, *lines = (message.text for message in replies)
     assert f"since you {'left' if leaves else 'last spoke'} 30m ago" in heading
-    for_me = [text for line in lines for text in re.findall(r'^For you .*"(.*)"', line)]
+    for_me = [text for line in lines for text in re.findall(r'For you [^"]*"(.*?)"', line)]
     assert for_me == ["that fixed it, thanks!"] * (not leaves) + [rumour]
-    listed = [line.split()[0] for line in lines[len(for_me) :]]
+    listed = [line.split()[0] for line in lines if not line.startswith("For you")]
     assert listed[0] in (missed, before)
     assert missed in listed
     assert (before in listed) is not leaves

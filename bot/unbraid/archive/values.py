@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from unbraid.model import SPOKEN, Line, Source, Status, Tag, thread_name, topic_name
+from unbraid.model import SPOKEN, Digest, Line, Source, Status, Tag, thread_name, topic_name
 
 
 class ChannelName(Struct, frozen=True, order=True):
@@ -57,6 +57,14 @@ class Thread(Struct, frozen=True):
     def name(self) -> str:
         return thread_name(self.id)
 
+    @property
+    def digest(self) -> Digest:
+        """The same, with the ids of its lines."""
+        names = set(Digest.__struct_fields__) - {"thread"}
+        fields = {name: getattr(self, name) for name in names}
+        ids = {name: value.id for name, value in fields.items() if isinstance(value, Line)}
+        return Digest(self.id, **fields | ids | {"key": tuple(line.id for line in self.key)})
+
 
 class Stretch(Struct, frozen=True):
     """A topic, with what was said in it."""
@@ -104,6 +112,15 @@ class SharedLink(Struct, frozen=True):
     url: str
     line: Line
     thread: Thread
+
+
+class OpenQuestion(Struct, frozen=True):
+    """What an open thread asks."""
+
+    thread: int
+    title: str
+    line: Line
+    by_newcomer: bool
 
 
 class Day(Struct, frozen=True):

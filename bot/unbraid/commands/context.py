@@ -9,9 +9,10 @@ from msgspec import Struct
 from unbraid.archive import ChannelReader, Entry, Stretch, Thread
 from unbraid.commands.access import Access
 from unbraid.commands.corrections import Corrections
-from unbraid.commands.layout import rows_of, size
+from unbraid.commands.delivery import CHANNEL_PAGE, PRIVATE_PAGE
+from unbraid.commands.layout import lay_out, pieces_of, rows_of, size
 from unbraid.commands.own_lines import OwnLines
-from unbraid.commands.reply import CommandHelp, Refusal, Row, UsageError
+from unbraid.commands.reply import CommandHelp, Refusal, Reply, Row, UsageError
 from unbraid.commands.request import Asker, Request
 from unbraid.commands.unread import Unread
 from unbraid.config import ChannelDefaults
@@ -158,6 +159,11 @@ class Context:
         taken = size(self.more_hint) + _ROOM_FOR_BREAKS
         return max(_NARROWEST, self._request.budget - taken)
 
+    def lines_left(self, reply: Reply) -> int:
+        """How many more lines the first page has room for after this much of a reply."""
+        height = PRIVATE_PAGE if self._private else CHANNEL_PAGE
+        return height - len(lay_out(pieces_of(reply), height, self.width, str)[0])
+
     @property
     def more_hint(self) -> str:
         return f" ({self.spell('more')})"
@@ -168,11 +174,13 @@ class Context:
             return f"/msg {self.bot.nick} {call}"
         return self.settings.prefix + call
 
-    def link(self, to: Thread | Stretch) -> str:
+    def link(self, to: Thread | Stretch | int | None) -> str:
         """Its permanent address on the web, or "" if there is none or the channel is closed."""
-        if not self._base_url or self._access.shared_channel.closed:
+        if not (to and self._base_url) or self._access.shared_channel.closed:
             return ""
-        return (thread_url if isinstance(to, Thread) else topic_url)(to.id, self._base_url)
+        if isinstance(to, Stretch):
+            return topic_url(to.id, self._base_url)
+        return thread_url(to.id if isinstance(to, Thread) else to, self._base_url)
 
     def unread(self) -> list[Row]:
         """What was left of the asker's last reply here, if they may still see it."""

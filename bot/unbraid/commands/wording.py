@@ -11,7 +11,7 @@ from unbraid.commands.layout import size as size
 from unbraid.commands.reply import CommandHelp
 from unbraid.commands.safe_text import plain as plain
 from unbraid.commands.safe_text import unlit as unlit
-from unbraid.model import Kind, Line, Status
+from unbraid.model import Kind, Line, Status, thread_name
 from unbraid.text.wording import counted as counted
 from unbraid.text.wording import some_of, without_address
 
@@ -80,7 +80,11 @@ def people(nicks: Sequence[str], most: int = 3) -> str:
 
 def label(thread: Thread) -> str:
     """`t41 [solved]`. A thread that asks nothing has no status to show."""
-    return thread.name if thread.status is Status.CHAT else f"{thread.name} [{thread.status}]"
+    return thread_label(thread.id, thread.status)
+
+
+def thread_label(thread: int, status: Status) -> str:
+    return thread_name(thread) + f" [{status}]" * (status is not Status.CHAT)
 
 
 def headline(thread: Thread, limit: int = 60) -> str:

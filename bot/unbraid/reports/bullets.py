@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid.digest.commitments import Commitment
 from unbraid.digest.feeds import FeedNews
+from unbraid.digest.highlights import links
 from unbraid.digest.recap import Item
 from unbraid.digest.speakers import as_said
-from unbraid.model import Digest, Line, Status
-from unbraid.text.bots import Feed
+from unbraid.model import Digest, Kind, Line, Status
+from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
 _ECHO = 0.7
@@ -41,7 +43,15 @@ class Role(StrEnum):
     FIXED = "failed, then fixed"
 
 
-_ENDINGS = (Role.ANSWER, Role.OUTCOME, Role.DECISION, Role.PROMISE)
+PLEDGES = (Role.DECISION, Role.PROMISE)
+_CAPTIONS = {
+    Role.SAID: "",
+    Role.QUESTION: "asked",
+    Role.ANSWER: "answered",
+    Role.OUTCOME: "concluded",
+    Role.DECISION: "decided",
+    Role.PROMISE: "promised",
+}
 
 
 class Quote(Struct, frozen=True):
@@ -55,6 +65,21 @@ class Quote(Struct, frozen=True):
         line = as_said(line)
         return cls(line, role, without_address(line.text, people))
 
+    @property
+    def is_ending(self) -> bool:
+        return self.role in (Role.ANSWER, Role.OUTCOME, *PLEDGES)
+
+    @property
+    def caption(self) -> str:
+        """What follows the nick in a report: `:`, ` asked:`, or nothing for an action."""
+        verb = _CAPTIONS.get(self.role, f"({self.role})")
+        return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
+
+    def repeats(self, title: str) -> bool:
+        """Whether the line says little more than the title."""
+        repeated = title.rstrip("…") in self.text and len(title) >= _ECHO * len(self.text)
+        return repeated and not self.is_ending
+
 
 class Bullet(Struct, frozen=True, kw_only=True):
     """One entry of a catch-up or a report: a thread, a bot, a link or a person."""
@@ -63,6 +88,9 @@ class Bullet(Struct, frozen=True, kw_only=True):
     """It may be anything that someone said."""
     thread: int | None = None
     status: Status = Status.CHAT
+    weight: float = 0.0
+    """How sorry a regular would be to miss it, from 0 to 2."""
+    at: float | None = None
     people: tuple[str, ...] = ()
     """The most talkative first."""
     counts: dict[str, int] = {}
@@ -70,37 +98,50 @@ class Bullet(Struct, frozen=True, kw_only=True):
     note: str = ""
     quotes: tuple[Quote, ...] = ()
     """The most telling first."""
+    links: tuple[str, ...] = ()
+    """The web addresses that people gave in its thread."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
         counts = ", ".join(counted(count, noun) for noun, count in self.counts.items())
         return "; ".join(filter(None, (some_of(self.people, most_people), counts, self.note)))
 
-    def best(self, count: int) -> list[Quote]:
-        """That many of the quotes, in the order in which they were said."""
+    def only(self, count: int) -> "Bullet":
+        """With no more than that many quotes."""
+        return replace(self, quotes=self.quotes[:count])
+
+    def best(self, count: int | None = None) -> list[Quote]:
+        """That many of the quotes, or all, in the order in which they were said."""
         return sorted(self.quotes[:count], key=lambda quote: (quote.line.at, quote.line.id))
 
 
-def thread_bullet(item: Item, commitments: Iterable[Commitment] = ()) -> Bullet:
+def thread_bullet(
+    item: Item, commitments: Iterable[Commitment], lines: Sequence[Line] = ()
+) -> Bullet:
     """How it ended comes first among its quotes, as the title already says what it was about."""
     digest = item.digest
-    pledges = [each for each in commitments if each.thread == digest.thread]
-    roles = _roles(digest) | {each.line.id: Role(each.kind) for each in pledges}
+    pledges = [each for each in commitments if each.thread == digest.thread][::-1]
+    roles = _roles(digest, pledges)
 
     def quoted(line: Line) -> Quote:
         return Quote.of(line, roles.get(line.id, Role.SAID), item.people)
 
-    chosen = sorted(map(quoted, item.quotes), key=lambda quote: quote.role not in _ENDINGS)
-    others = map(quoted, (*(each.line for each in pledges), *item.quotes))
-    quotes = list(dict.fromkeys((*chosen, *others)))
+    lead, others = list(item.quotes), [line for line in lines if line.id in digest.key]
+    if digest.status is Status.OPEN:
+        lead, others = lead[:1], []
+    quotes = [quoted(line) for line in (*lead, *(each.line for each in pledges), *others)]
+    ending = [quote for quote in quotes if quote.is_ending][:1]
     return Bullet(
         title=digest.title,
         thread=digest.thread,
         status=digest.status,
+        weight=item.weight,
+        at=item.last_at,
         people=item.people,
         counts={"line": item.size},
         note="continued" * item.began_earlier,
-        quotes=tuple([each for each in quotes if not _echoes(each, digest.title)] or quotes),
+        links=tuple(links([x for x in lines if "://" in x.text and not is_automatic(as_said(x))])),
+        quotes=tuple(dict.fromkeys((*ending, *quotes))),
     )
 
 
@@ -121,11 +162,11 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
     return [bullet for bullet in bullets if bullet.counts]
 
 
-def _roles(digest: Digest) -> dict[int | None, Role]:
-    roles = {digest.outcome: Role.OUTCOME, digest.answer: Role.ANSWER}
-    return roles if digest.status is Status.CHAT else roles | {digest.question: Role.QUESTION}
-
-
-def _echoes(quote: Quote, title: str) -> bool:
-    repeated = title.rstrip("…") in quote.text and len(title) >= _ECHO * len(quote.text)
-    return repeated and quote.role not in _ENDINGS
+def _roles(digest: Digest, pledges: Sequence[Commitment]) -> dict[int | None, Role]:
+    roles: dict[int | None, Role] = {}
+    if digest.status is not Status.OPEN:
+        roles[digest.outcome] = Role.OUTCOME
+    roles |= {each.line.id: Role(each.kind) for each in pledges}
+    if digest.status is not Status.CHAT:
+        roles |= {digest.answer: Role.ANSWER, digest.question: Role.QUESTION}
+    return roles

@@ -39,10 +39,15 @@ class Gate:
                 if self._shows(reader):
                     yield reader
 
-    def channel(self, network: str, channel: str) -> AbstractContextManager[ChannelReader]:
-        """The channel at this address. Aborts alike if it is private and if there is none."""
+    def channel(
+        self, network: str, channel: str, *, to_share: bool = False
+    ) -> AbstractContextManager[ChannelReader]:
+        """The channel at this address. Aborts alike if it is private and if there is none.
+
+        What is made `to_share` holds no closed period, even for the operator.
+        """
         names = (n for n in self.archive.channels() if is_address_of(n, network, channel))
-        return self._open(next(names, None))
+        return self._open(next(names, None), to_share)
 
     def channel_of(self, line: int) -> AbstractContextManager[ChannelReader]:
         return self._open(self.archive.channel_of(line))
@@ -58,10 +63,10 @@ class Gate:
         return min(filter(None, limits), default=None)
 
     @contextmanager
-    def _open(self, name: ChannelName | None) -> Iterator[ChannelReader]:
+    def _open(self, name: ChannelName | None, to_share: bool = False) -> Iterator[ChannelReader]:
         if name is None or not self._admits(name):
             abort(404)
-        with self._reader(name) as reader:
+        with self._reader(name, to_share) as reader:
             if not self._shows(reader):
                 abort(404)
             yield reader
@@ -73,10 +78,12 @@ class Gate:
         """The very name of a channel that was always invite-only is not the public's business."""
         return self.is_operator or reader.last_day() is not None
 
-    def _reader(self, name: ChannelName) -> AbstractContextManager[ChannelReader]:
+    def _reader(
+        self, name: ChannelName, to_share: bool = False
+    ) -> AbstractContextManager[ChannelReader]:
         reader = partial(self.archive.reader, name.network, name.channel, settings=self.settings)
         if self.is_operator:
-            return reader(closed="all")
+            return reader(closed="none" if to_share else "all")
         days = self._days_back(name)
         horizon = time.time() - days * 86_400 if days else None
         return reader(closed="none", horizon=horizon)

@@ -5,9 +5,10 @@ rewrite `%2F` and `..`: `##c` is `~23~23c`, and `#a/b` is `a~2Fb`.
 """
 
 import re
+from datetime import date
 from urllib.parse import urlencode
 
-from flask import redirect, request, url_for
+from flask import current_app, redirect, request, url_for
 from werkzeug import Response
 
 from unbraid.archive import ChannelName, ChannelReader
@@ -23,6 +24,17 @@ def channel_url(
 ) -> str:
     network, channel = _escaped(name.network), _channel_part(name.channel)
     return url_for(endpoint, network=network, channel=channel, **values)  # type: ignore[arg-type]
+
+
+def week_url(name: ChannelName | ChannelReader, day: date) -> str:
+    """The report of the week that holds this day."""
+    year, week, _ = day.isocalendar()
+    return channel_url("week.show", name, week=f"{year:04}-W{week:02}")
+
+
+def root_url() -> str:
+    """The archive's whole address, for links that are read elsewhere."""
+    return str(current_app.config["BASE_URL"] or request.url_root).rstrip("/")
 
 
 def match_url(line: int, words: str) -> str:

@@ -16,7 +16,7 @@ from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.web import access, templating
 from unbraid.web.hosts import host_guard
-from unbraid.web.pages import channel, day, search, thread
+from unbraid.web.pages import channel, day, feeds, search, thread, week
 from unbraid.web.parameters import check_format, wants_json
 
 log = logging.getLogger(__name__)
@@ -37,6 +37,7 @@ _WORTH_COMPRESSING = 2048
 def create_app(archive: Archive, settings: Settings, token: str, *, public: bool = False) -> Flask:
     """The pages, as a WSGI application. `public` marks every channel public."""
     app = Flask(__package__)
+    app.config["BASE_URL"] = settings.web.base_url
     app.before_request(host_guard(settings.web))
     # Flask's own redirects name the scheme and host, which behind a proxy it gets wrong.
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
@@ -44,7 +45,7 @@ def create_app(archive: Archive, settings: Settings, token: str, *, public: bool
     access.Gate(archive, settings, token, public).install(app)
     app.before_request(check_format)
     templating.install(app, settings)
-    for page in (channel, day, search, thread):
+    for page in (channel, day, search, thread, week, feeds):
         app.register_blueprint(page.blueprint)
     app.after_request(_protect)
     app.after_request(_compress)

@@ -15,7 +15,7 @@ from unbraid.model import Line, Status
 from unbraid.text.formatting import harmless
 from unbraid.text.links import link_spans
 from unbraid.text.wording import counted
-from unbraid.web.addresses import address_with, channel_url, match_url
+from unbraid.web.addresses import address_with, channel_url, match_url, week_url
 from unbraid.web.parameters import day_of
 
 _LINK = Markup('<a href="{}" rel="nofollow noreferrer ugc">{}</a>')
@@ -42,6 +42,7 @@ def install(app: Flask, settings: Settings) -> None:
         address_with=address_with,
         channel_url=channel_url,
         match_url=match_url,
+        week_url=week_url,
         thread_url=permalinks.thread_url,
         topic_url=permalinks.topic_url,
         line_url=permalinks.line_url,

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Row, and_, func, select, text
+from sqlalchemy import ColumnElement, Row, func, select
 
-from unbraid.archive.encoding import DAY, LATEST, seconds_of, storable
+from unbraid.archive.encoding import LATEST, seconds_of, storable
+from unbraid.archive.read import overview
 from unbraid.archive.read.query import Query
 from unbraid.archive.read.subject import Subject
 from unbraid.archive.read.visibility import Visibility
@@ -29,13 +30,14 @@ from unbraid.archive.values import (
     Day,
     Entry,
     Hit,
+    OpenQuestion,
     Results,
     SharedLink,
     Stretch,
     Thread,
 )
 from unbraid.config import Settings
-from unbraid.model import Kind, Line, Status
+from unbraid.model import Digest, Kind, Line, Status
 from unbraid.text.nicks import fold, same_nick
 from unbraid.text.spans import ALL_TIME, Span
 
@@ -44,8 +46,6 @@ if TYPE_CHECKING:
     from unbraid.archive.read.statistics import Statistics
 
 RECENT_LINES_OF_NICK = 2000
-_USUAL_LIFE = 7 * DAY
-_LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
 _LONGEST_RENAMING = 10
 _STREAMED = 5000
 _COUNTED_THREADS = 2000
@@ -185,23 +185,14 @@ class ChannelReader:
         min_size: int = 1,
     ) -> list[int]:
         view = self._view
-        start, end = view.bounds(span)
+        end = view.bounds(span)[1]
         if nick is not None:
             theirs = (view.during(lines, span), view.shown(lines), said_by(nick))
             recent = select(lines.c.thread).where(*theirs).order_by(lines.c.at.desc())
             joined = threads.c.id.in_(recent.limit(RECENT_LINES_OF_NICK))
             parts = [joined & unindexed(threads.c.status).in_(statuses)]
         else:
-            # The index is in time order for each status, so each is read alone and then merged.
-            active = (threads.c.channel == view.channel) & (threads.c.last_at >= start)
-            cutoff = min(end + _USUAL_LIFE, LATEST)
-            usual = active & (threads.c.last_at <= cutoff)
-            parts = [usual & (threads.c.status == status) for status in statuses]
-            # The few that go on for longer have an index of their own.
-            lasting = and_(
-                threads.c.channel == view.channel, threads.c.last_at > cutoff, _LASTS_LONG
-            )
-            parts.append(lasting & unindexed(threads.c.status).in_(statuses))
+            parts = overview.active_since(view, span, statuses)
         newest = (
             select(threads.c.last_at, threads.c.id)
             .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)
@@ -271,6 +262,24 @@ class ChannelReader:
 
         settings = self._settings or Settings()
         return Meaning(self._view, settings, settings.channel(self.network, self.channel).refines)
+
+    # What happened during a span
+
+    def digests(self, span: Span, limit: int) -> list[Digest]:
+        """Of the threads with a line in `span`, the `limit` worthiest and all announcements."""
+        return overview.digests(self._view, span, limit)
+
+    def lines_by_thread(self, ids: Iterable[int], span: Span) -> dict[int, list[Line]]:
+        """What was said in these threads during `span`, in order."""
+        return overview.lines_by_thread(self._view, ids, span)
+
+    def tally(self, span: Span) -> Counter[Status]:
+        """How many threads with a line in `span` have each status. A lone remark is none."""
+        return overview.tally(self._view, span)
+
+    def open_questions(self, span: Span) -> list[OpenQuestion]:
+        """The last `QUESTIONS_WEIGHED` that were asked during `span`, newest first."""
+        return overview.open_questions(self._view, span)
 
     # Topics
 

@@ -11,10 +11,12 @@ from werkzeug import Response
 from unbraid.archive import ChannelReader, Entry
 from unbraid.archive.as_json import JsonObject, entry_json, iso, thread_json, topic_json
 from unbraid.model import topic_name
+from unbraid.reports.as_json import bullet_json
+from unbraid.reports.report import main_items
 from unbraid.text.spans import Span
 from unbraid.web import parameters
 from unbraid.web.access import gate
-from unbraid.web.addresses import CHANNEL, address_with, channel_url, to_thread
+from unbraid.web.addresses import CHANNEL, address_with, channel_url, root_url, to_thread
 from unbraid.web.parameters import ID, PAGE_LINES, Paging, wants_json
 from unbraid.web.transcript import Sheet, Transcript
 
@@ -35,8 +37,10 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
         total = reader.count(whole)
         paging = parameters.paging(total)
         sheet = _read(reader, whole, paging)
+        main = main_items(reader, whole) if paging.page == 1 else []
         if wants_json():
-            return {"day": shown.isoformat(), **asdict(paging), **_sheet_json(sheet)}
+            items = {"main": [bullet_json(bullet, root_url()) for bullet in main]}
+            return {"day": shown.isoformat(), **asdict(paging), **items, **_sheet_json(sheet)}
         transcript = Transcript(sheet)
         starts_midway = bool(transcript.sections[0].cards)
         chosen = _chosen_line()
@@ -48,6 +52,7 @@ def show(network: str, channel: str, day: str) -> ResponseReturnValue:
             day=shown,
             total=total,
             paging=paging,
+            main_items=main,
             transcript=transcript,
             continued=reader.topic(sheet.entries[0].line.id) if starts_midway else None,
             chosen_thread=thread,

@@ -1,0 +1,103 @@
+"""The threads of a span of time, as catch-ups and reports read them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import and_, exists, func, select, text, union_all
+
+from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.read.visibility import Condition, Visibility
+from unbraid.archive.schema import lines, threads
+from unbraid.archive.sql import among, by_name, unindexed
+from unbraid.archive.values import OpenQuestion
+from unbraid.model import Digest, Line, Status
+from unbraid.text.spans import Span
+
+NEWCOMERS_LINES = 10
+"""Someone is new until they have said this many lines."""
+QUESTIONS_WEIGHED = 200
+_USUAL_LIFE = 7 * DAY
+_LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
+
+
+def active_since(view: Visibility, span: Span, statuses: Collection[Status]) -> list[Condition]:
+    """Conditions that between them find each thread that was going on during `span`, and others.
+
+    The index is in time order for each status, so each is read alone. The few threads that go on
+    for long after the span have an index of their own.
+    """
+    start, end = view.bounds(span)
+    ours, cutoff = threads.c.channel == view.channel, min(end + _USUAL_LIFE, LATEST)
+    usual = ours & threads.c.last_at.between(start, cutoff)
+    lasting = and_(ours, threads.c.last_at > cutoff, _LASTS_LONG)
+    return [
+        *(usual & (threads.c.status == status) for status in statuses),
+        lasting & unindexed(threads.c.status).in_(statuses),
+    ]
+
+
+def digests(view: Visibility, span: Span, limit: int) -> list[Digest]:
+    """The `limit` worthiest threads that have a line in the span, and all its announcements."""
+    during = select(threads).where(_spoken_in(view, span))
+    worthiest = during.where(~threads.c.feed).order_by(threads.c.worth.desc(), threads.c.id)
+    rows = [*view.run(worthiest.limit(limit)), *view.run(during.where(threads.c.feed))]
+    return [by_name(Digest, row, thread=row.id) for row in rows]
+
+
+def tally(view: Visibility, span: Span) -> Counter[Status]:
+    """How many threads of each status have a line in it, but for lone remarks and announcements."""
+    talk = (threads.c.status != Status.CHAT) | ((threads.c.size > 1) & ~threads.c.feed)
+    counts = select(threads.c.status, func.count().label("threads")).group_by(threads.c.status)
+    rows = view.run(counts.where(_spoken_in(view, span), talk))
+    return Counter({row.status: row.threads for row in rows})
+
+
+def lines_by_thread(view: Visibility, ids: Iterable[int], span: Span) -> dict[int, list[Line]]:
+    found = defaultdict(list)
+    for entry in view.entries(among(lines.c.thread, ids), view.within(lines, span)):
+        if entry.tag:
+            found[entry.tag.thread].append(entry.line)
+    return dict(found)
+
+
+def open_questions(view: Visibility, span: Span) -> list[OpenQuestion]:
+    """The latest that were asked during `span`, newest first."""
+    asked, earlier = lines.alias(), lines.alias()
+    is_regular = (
+        select(earlier.c.id)
+        .where(view.between(earlier, -LATEST, asked.c.at), earlier.c.nick_key == asked.c.nick_key)
+        .where(view.shown(earlier), unindexed(earlier.c.thread).is_not(None))
+        .offset(NEWCOMERS_LINES - 1)
+        .limit(1)
+        .scalar_subquery()
+        .is_not(None)
+    )
+    # A person can open a thread in which the model saw no question.
+    question = func.coalesce(threads.c.question, threads.c.id)
+    latest = (
+        select(threads.c.id, threads.c.title, asked.c.id.label("line"))
+        .join_from(threads, asked, asked.c.id == question)
+        .where(_spoken_in(view, span, [Status.OPEN]), view.within(asked, span))
+        .order_by(asked.c.at.desc())
+        .limit(QUESTIONS_WEIGHED)
+        .subquery()
+    )
+    chosen = select(latest, is_regular.label("regular")).join(asked, asked.c.id == latest.c.line)
+    rows = view.run(chosen.order_by(asked.c.at.desc())).all()
+    said = view.lines(row.line for row in rows)
+    return [OpenQuestion(row.id, row.title, said[row.line], not row.regular) for row in rows]
+
+
+def _spoken_in(
+    view: Visibility, span: Span, statuses: Collection[Status] = tuple(Status)
+) -> Condition:
+    """The threads that may be seen and have a line in the span."""
+    start, end = view.bounds(span)
+    inside = lines.alias()
+    has_line = exists().where(inside.c.thread == threads.c.id, view.within(inside, span))
+    those = (threads.c.at < end, (threads.c.at >= start) | (threads.c.last_at < end) | has_line)
+    parts = (
+        select(threads.c.id).where(part, view.shown(threads), *those).correlate(None)
+        for part in active_since(view, span, statuses)
+    )
+    return threads.c.id.in_(union_all(*parts))

@@ -1,0 +1,58 @@
+"""A report as Markdown, in which nothing that was said is markup."""
+
+import re
+from collections.abc import Iterator
+
+from unbraid.model import thread_name
+from unbraid.permalinks import thread_url
+from unbraid.reports.bullets import Bullet
+from unbraid.reports.report import Report
+from unbraid.text.formatting import harmless
+
+_LINKABLE = re.compile(
+    r"""[@#$] | // | \w\.[^\W\d]{2} | \d\.\d+\.\d+\.\d  # a mention, a reference, maths, an address
+    | :[\w+-]+: | (?i:mailto|xmpp):                    # an emoji's picture, another address
+    | [!%&~^]\w | (?:[A-Z]|gh)-\d                      # a forge's or a tracker's references
+    | (?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7}               # a commit""",
+    re.VERBOSE,
+)
+"""Forges and forums link these even after a backslash, but never inside a code span."""
+_MARKUP = re.compile(r"[\\`*\[\]<>|~{}]|(?<![^\W_])_|_(?![^\W_])")
+_SENTENCE_AROUND = re.compile(r"""(["']*)(.+?)(["',.:;!?]*)""")
+
+
+def as_markdown(report: Report, base_url: str | None) -> str:
+    """With a `base_url`, each thread's title links to it. Nothing else is a link."""
+    rows = [f"# {as_text(report.channel)}, {report.period}", "", report.overview]
+    for section in report.sections:
+        if section.bullets:
+            rows += ["", f"## {section.heading}", ""]
+            rows += [row for bullet in section.bullets for row in _rows(bullet, base_url)]
+    if report.totals["lines"]:
+        rows += ["", "*A program chose these lines, and makes mistakes. Times are UTC.*"]
+    return "\n".join(rows) + "\n"
+
+
+def as_text(said: str) -> str:
+    """Markdown that shows these words and does nothing else. It must not start a line."""
+    return " ".join(map(_word, harmless(said).split()))
+
+
+def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
+    title, facts = as_text(bullet.title) or "untitled", as_text(bullet.facts())
+    if bullet.thread and base_url:
+        title = f"[{title}](<{thread_url(bullet.thread, base_url)}>)"
+    elif bullet.thread:
+        facts = "; ".join(filter(None, (facts, thread_name(bullet.thread))))
+    yield f"- **{title}**" + f" ({facts})" * bool(facts)
+    for quote in bullet.best():
+        yield f"  - *{as_text(quote.line.nick) or '?'}*{quote.caption} {as_text(quote.text)}"
+
+
+def _word(word: str) -> str:
+    if not _LINKABLE.search(word) or not (parts := _SENTENCE_AROUND.fullmatch(word)):
+        return _MARKUP.sub(r"\\\g<0>", word)
+    before, inside, after = parts.groups()
+    fence = "`" * (1 + max(map(len, re.findall("`*", inside))))
+    padding = " " * ("`" in inside)
+    return f"{before}{fence}{padding}{inside}{padding}{fence}{after}"

@@ -1,0 +1,68 @@
+"""Reading a span's news from the archive: its main threads, its feeds and its open questions."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from unbraid.archive import ChannelReader, Thread
+from unbraid.archive.values import OpenQuestion
+from unbraid.digest.recap import recap
+from unbraid.digest.speakers import as_said
+from unbraid.digest.titles import SMALL_TALK
+from unbraid.model import Digest, Line
+from unbraid.reports.bullets import Bullet, feed_bullets, thread_bullet
+from unbraid.text.bots import is_automatic
+from unbraid.text.spans import Span
+
+_QUOTES_EACH = 2
+_MOST_SLIGHT = 3
+_WEIGHED_FOR_EACH = 6
+"""A thread that is only partly in the span can fall behind less worthy ones."""
+
+
+class News(Struct, frozen=True):
+    """Every line and person in it is from inside the span."""
+
+    threads: list[Bullet]
+    """Those that a regular would be sorriest to miss come first."""
+    feeds: list[Bullet]
+
+
+def news_of(reader: ChannelReader, span: Span, most: int) -> News:
+    """With at most so many threads. If all were small talk, it has a few of those, of no weight."""
+    said: dict[int, list[Line]] = {}
+
+    def read_lines(ids: Sequence[int]) -> dict[int, list[Line]]:
+        said.update(reader.lines_by_thread(ids, span))
+        return said
+
+    digests = reader.digests(span, most * _WEIGHED_FOR_EACH)
+    found = recap(digests, read_lines, most * _QUOTES_EACH, span)
+    threads = [thread_bullet(i, found.commitments, said[i.digest.thread]) for i in found.items]
+    if not threads:
+        slight = [d for d in digests if not d.feed and d.title != SMALL_TALK][:_MOST_SLIGHT]
+        read_lines([digest.thread for digest in slight])
+        threads = [_told(digest, said[digest.thread]) for digest in slight if digest.thread in said]
+    return News(threads[:most], feed_bullets(found.feeds))
+
+
+def summary_of(thread: Thread, lines: Sequence[Line]) -> Bullet:
+    """A whole thread, from the lines that it quotes and any others of its own."""
+    quoted = filter(None, (thread.question, thread.answer, thread.outcome, *thread.key))
+    bullet = _told(thread.digest, sorted({*lines, *quoted}, key=lambda line: (line.at, line.id)))
+    return replace(bullet, counts={"line": thread.size})
+
+
+def waiting_questions(reader: ChannelReader, span: Span) -> list[OpenQuestion]:
+    """People's requests that nobody has answered: newcomers' first, and then the newest."""
+    asked = (replace(each, line=as_said(each.line)) for each in reader.open_questions(span))
+    requests = (each for each in asked if not is_automatic(each.line))
+    return sorted(requests, key=lambda question: not question.by_newcomer)
+
+
+def _told(digest: Digest, lines: Sequence[Line]) -> Bullet:
+    """What a recap would say of these lines if they were weighty enough for one."""
+    weighty = replace(digest, worth=2.0, size=len(lines), feed=False)
+    found = recap([weighty], lambda _: {digest.thread: lines}, _QUOTES_EACH)
+    return replace(thread_bullet(found.items[0], found.commitments, lines), weight=0.0)

@@ -1,0 +1,162 @@
+"""A channel's report for a span of time: which sections it has, and what goes in each."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from unbraid.archive import ChannelReader
+from unbraid.archive.values import OpenQuestion
+from unbraid.model import Status
+from unbraid.reports.bullets import PLEDGES, Bullet, Quote, Role
+from unbraid.reports.news import news_of, waiting_questions
+from unbraid.text.spans import Span
+from unbraid.text.wording import counted
+
+_DAY = 86_400
+_THREADS_READ = 30
+_MOST_DISCUSSIONS = 8
+_MOST_OTHERS = 6
+_MAIN_ITEMS = 3
+_QUOTES = 3
+_WORTH_POSTING = 0.6
+"""The least weight of a thread in a report, which more people read than a catch-up."""
+_FEWEST_LETTERS = 12
+"""A shorter answer, such as "yes", solves nothing for a later reader."""
+_PASTE = re.compile(r"paste|//(?:gist|pasti\w*|sprunge|termbin|bpa|ix|0x0|(?:i\.)?imgur)\.")
+
+
+class Section(Struct, frozen=True):
+    name: str
+    """Its key in JSON."""
+    heading: str
+    bullets: list[Bullet]
+
+
+class Report(Struct, frozen=True):
+    """Markdown, JSON, the week's page and the feed of days all lay this out."""
+
+    network: str
+    channel: str
+    start: float
+    end: float
+    totals: dict[str, int]
+    """How many `lines` were said, and of the questions, how many `asked`, `answered`, `solved`."""
+    sections: list[Section]
+    """Some may be empty."""
+
+    @property
+    def period(self) -> str:
+        """`5 March 2024`, `4 to 10 March 2024` or `26 February to 3 March 2024`."""
+        first, last = _utc(self.start), _utc(max(self.start, self.end - 1))
+        until = f"{last.day} {last:%B %Y}"
+        if first.date() == last.date():
+            return until
+        month = f" {first:%B}" * ((first.year, first.month) != (last.year, last.month))
+        return f"{first.day}{month}{f' {first.year}' * (first.year != last.year)} to {until}"
+
+    @property
+    def overview(self) -> str:
+        lines, asked, answered = (self.totals[name] for name in ("lines", "asked", "answered"))
+        if not lines:
+            return "Nothing was said."
+        questions = f" {counted(asked, 'question')}, {answered:,} answered." * bool(asked)
+        return f"{counted(lines, 'line')}.{questions}"
+
+
+def report_of(reader: ChannelReader, span: Span) -> Report:
+    """It holds whatever the reader sees, so give it one that sees no closed period."""
+    assert span.start is not None and span.end is not None
+    news, figures = news_of(reader, span, _THREADS_READ), reader.statistics(span)
+    questions = [question_bullet(each) for each in waiting_questions(reader, span)[:_MOST_OTHERS]]
+    threads = [bullet for bullet in news.threads if bullet.weight >= _WORTH_POSTING]
+    solved = [bullet for bullet in threads if _is_solution(bullet)][:_MOST_OTHERS]
+    listed = {bullet.thread for bullet in (*solved, *questions)}
+    discussions = [bullet for bullet in threads if bullet.thread not in listed][:_MOST_DISCUSSIONS]
+    helpers = [Bullet(title=nick, counts={"answer": n}) for nick, n in figures.top_helpers.items()]
+
+    def section(name: str, heading: str, bullets: Iterable[Bullet]) -> Section:
+        return Section(name, heading, [_dated(bullet, span) for bullet in bullets])
+
+    sections = [
+        section("discussions", "Main discussions", map(_discussion, discussions)),
+        section("commitments", "Decisions and promises", _commitments(threads)),
+        section("solved", "Problems solved", map(_solution, solved)),
+        section("open", "Questions still open", questions),
+        section("links", "Links", _links(threads)),
+        section("feeds", "Feeds", news.feeds),
+        section("helpers", "Who helped", helpers[:_MOST_OTHERS]),
+    ]
+    totals = {name: getattr(figures, name) for name in ("lines", "asked", "answered", "solved")}
+    return Report(reader.network, reader.channel, span.start, span.end, totals, sections)
+
+
+def main_items(reader: ChannelReader, span: Span) -> list[Bullet]:
+    """The few threads that a page of the span's lines opens with."""
+    threads = news_of(reader, span, _MAIN_ITEMS).threads
+    return [bullet.only(2) for bullet in threads if bullet.weight >= _WORTH_POSTING]
+
+
+def question_bullet(question: OpenQuestion) -> Bullet:
+    return Bullet(
+        title=question.title,
+        thread=question.thread,
+        status=Status.OPEN,
+        at=question.line.at,
+        note="from a newcomer" * question.by_newcomer,
+        quotes=(Quote.of(question.line, Role.QUESTION),),
+    )
+
+
+def _discussion(bullet: Bullet) -> Bullet:
+    """Its promises have a section of their own."""
+    quotes = [quote for quote in bullet.quotes if quote.role is not Role.PROMISE] or bullet.quotes
+    return replace(bullet, quotes=tuple(quotes[:_QUOTES]))
+
+
+def _is_solution(bullet: Bullet) -> bool:
+    answers = (quote.text for quote in bullet.quotes if quote.role is Role.ANSWER)
+    return bullet.status is Status.SOLVED and any(len(text) >= _FEWEST_LETTERS for text in answers)
+
+
+def _solution(bullet: Bullet) -> Bullet:
+    roles = (Role.QUESTION, Role.ANSWER)
+    return replace(bullet, quotes=tuple(quote for quote in bullet.quotes if quote.role in roles))
+
+
+def _commitments(threads: Sequence[Bullet]) -> list[Bullet]:
+    """Those of the weightiest threads, each thread's together."""
+    bullets = []
+    for bullet in threads:
+        quotes = [quote for quote in bullet.quotes if quote.role in PLEDGES]
+        if quotes:
+            pledges = tuple(quotes[:_QUOTES])
+            at = pledges[0].line.at
+            bullets.append(Bullet(title=bullet.title, thread=bullet.thread, at=at, quotes=pledges))
+    return bullets[:_MOST_OTHERS]
+
+
+def _links(threads: Sequence[Bullet]) -> list[Bullet]:
+    """The first of each weighty thread. A paste means nothing away from its thread."""
+    found: dict[str, Bullet] = {}
+    for bullet in threads:
+        for link in islice((link for link in bullet.links if not _PASTE.search(link)), 1):
+            about = f"on “{bullet.title}”"
+            found.setdefault(link, Bullet(title=link, thread=bullet.thread, note=about))
+    return list(found.values())[:_MOST_OTHERS]
+
+
+def _dated(bullet: Bullet, span: Span) -> Bullet:
+    if bullet.at is None:
+        return bullet
+    moment, length = _utc(bullet.at), (span.end or inf) - (span.start or 0)
+    when = f"{moment:%H:%M}" if length <= _DAY else f"{moment:%a} {moment.day} {moment:%b}"
+    return replace(bullet, note=", ".join(filter(None, (when, bullet.note))))
+
+
+def _utc(at: float) -> datetime:
+    return datetime.fromtimestamp(at, UTC)

@@ -1,0 +1,58 @@
+"""The parts of a reply that `!catchup` and `!summary` share."""
+
+from collections.abc import Sequence
+
+from unbraid.commands import Context, Span
+from unbraid.commands.bullet_layout import described, spoken
+from unbraid.commands.wording import SEPARATOR, counted, size, unlit
+from unbraid.model import Status
+from unbraid.reports.bullets import Bullet, Role
+
+MOST_THREADS = 15
+_MOST_BOTS = 3
+_MOST_ANNOUNCEMENTS = 3
+_ANNOUNCEMENT = 120
+_TALLEST = 3
+_WORTH_A_LINE = 0.55
+"""What a thread's next line is worth, beside the line before it."""
+
+
+def tally(ctx: Context, span: Span) -> str:
+    """`14 threads (3 solved, 2 open)`, or "" if there were only lone remarks."""
+    statuses = ctx.reader.tally(span)
+    parts = [f"{statuses[each]} {each}" for each in (Status.SOLVED, Status.OPEN) if statuses[each]]
+    total = counted(statuses.total(), "thread") if statuses else ""
+    return total + f" ({', '.join(parts)})" * bool(parts)
+
+
+def feed_items(feeds: Sequence[Bullet]) -> list[str]:
+    """A count for each bot, then the releases and what still fails."""
+    counts = [f"{unlit(feed.title)}: {feed.facts()}" for feed in feeds[:_MOST_BOTS]]
+    news = [each for feed in feeds for each in feed.quotes if each.role is not Role.FIXED]
+    return counts + [spoken(each, _ANNOUNCEMENT) for each in news[:_MOST_ANNOUNCEMENTS]]
+
+
+def brief_items(ctx: Context, threads: Sequence[Bullet]) -> list[str]:
+    """Two to a line, for the channel's short page."""
+    return [described(each, (ctx.width - size(SEPARATOR)) // 2)[0] for each in threads]
+
+
+def first_page(ctx: Context, threads: Sequence[Bullet], lines: int) -> tuple[list[str], list[str]]:
+    """So many lines that tell the most, and then a line for each thread that is left.
+
+    A weighty thread gets a second or a third line before a slight one gets its first.
+    """
+
+    def told(thread: Bullet, height: int) -> list[str]:
+        return described(thread, ctx.width, height, ctx.link(thread.thread))
+
+    forms = [[told(thread, 1)] for thread in threads]
+    offers = [(thread.weight, number) for number, thread in enumerate(threads)]
+    for number, thread in enumerate(threads[:lines]):
+        for height in range(2, _TALLEST + 1):
+            if len(taller := told(thread, height)) == height:
+                forms[number].append(taller)
+                offers.append((thread.weight * _WORTH_A_LINE ** (height - 1), number))
+    taken = [number for _, number in sorted(offers, key=lambda offer: -offer[0])[:lines]]
+    page = [line for n in sorted(set(taken)) for line in forms[n][taken.count(n) - 1]]
+    return page, [form[0][0] for number, form in enumerate(forms) if number not in taken]

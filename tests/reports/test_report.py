@@ -1,0 +1,124 @@
+"""`unbraid report`."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.reports.week import DAY, HOSTILE, discuss, hostile
+from tests.web.site import NINE, Script
+from unbraid.cli import main
+from unbraid.reports.markdown import as_text
+from unbraid.text.formatting import harmless
+
+WEEK = ("--since", "2024-03-04", "--until", "2024-03-10")
+GITHUB = MarkdownIt("gfm-like")
+LINKED_BY_FORGES = re.compile(r"@\w|#\d|\bGH-\d|!\d|:\w+:|\$|\b[\da-f]{7}1\b|www\.|://|mailto:")
+
+
+def run(archive, *arguments, settings='[web]\nbase_url = "https://logs.example"', status=0):
+    path = archive.path.with_name("unbraid.toml")
+    path.write_text(settings)
+    result = CliRunner().invoke(main, [*arguments, f"--archive={archive.path}", f"--config={path}"])
+    assert result.exit_code == status, result.output
+    return result
+
+
+def report(archive, *arguments):
+    return json.loads(run(archive, "report", "--json", *arguments).stdout)
+
+
+def tokens(markdown):
+    return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
+
+
+def test_the_manuals_example_is_what_the_report_says(archive, threads):
+    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text("utf-8")
+    assert f"```markdown\n{run(archive, 'report', *WEEK).stdout}```" in manual
+
+
+def test_json_has_each_section(archive, threads):
+    found = report(archive, *WEEK)
+    named = {f"t{thread}": name for name, thread in threads.items()}
+    listed = {
+        key: [named[x["thread"]] for x in found[key]] for key in ("discussions", "solved", "open")
+    }
+    assert listed == {"discussions": ["release"], "solved": ["locked"], "open": ["new", "regular"]}
+    assert [q["role"] for q in found["commitments"][0]["quotes"]] == ["promise", "decision"]
+    assert found["discussions"][0]["url"] == "https://logs.example/t1"
+    assert found["feeds"][0]["counts"] == {"commit": 2, "release": 1, "failed build": 1}
+    assert [(x["title"], x["counts"]) for x in found["helpers"]] == [("marla", {"answer": 1})]
+    assert found["totals"] == {"lines": 25, "asked": 3, "answered": 1, "solved": 1}
+
+
+def test_only_the_time_asked_about_is_quoted_and_counted(archive):
+    with Script(archive, step=3600) as chat:
+        rows = [f"{'ana' if n < 15 else 'bo'} the parser needs change {n}" for n in range(20)]
+        discuss(chat, "the parser", 2, *rows, key=(1, 2, 3, 17, 20), outcome=True)
+    [item] = report(archive, "--since", "2024-03-06", "--until", "2024-03-06")["discussions"]
+    assert (item["people"], item["counts"]) == (["bo"], {"line": 5})
+    assert [quote["id"] for quote in item["quotes"]] == [17, 20]
+    [item] = report(archive, "--since", "2024-03-05", "--until", "2024-03-05")["discussions"]
+    assert [quote["id"] for quote in item["quotes"]] == [1, 2, 3]
+
+
+def test_without_a_web_archive_threads_are_named_and_nothing_is_a_link(archive, threads):
+    markdown = run(archive, "report", *WEEK, settings="").stdout
+    assert "; t1)" in markdown
+    assert "link_open" not in {token.type for token in tokens(markdown)}
+
+
+def test_closed_and_erased_lines_reach_no_report(archive, threads):
+    before = run(archive, "report", *WEEK).stdout
+    for channel, first in ("#larkspur", 100), ("#secret", 200):
+        with Script(archive, channel, first=first, at=NINE + 2 * DAY, closed=True) as chat:
+            discuss(chat, "secret plan", 2, "ana the secret plan", "bo I'll ship the secret plan")
+    assert run(archive, "report", *WEEK).stdout == before
+    run(archive, "forget", "odalys", "--yes")
+    assert not re.search(r"\*odalys|20th|settle", run(archive, "report", *WEEK).stdout)
+
+
+def test_a_thread_settled_as_open_shows_no_answer(archive, threads):
+    run(archive, "settle", f"t{threads['locked']}", "open")
+    for command in ("report", *WEEK), ("threads",), ("unanswered",), ("search", "importer"):
+        for form in (), ("--json",):
+            shown = run(archive, *command, *form).stdout
+            assert "database" in shown
+            assert "journal_mode" not in shown
+
+
+def test_an_empty_week_says_when_there_was_talk_and_a_backward_one_is_refused(archive, threads):
+    result = run(archive, "report", "--since", "7d")
+    assert result.stdout.endswith("\n\nNothing was said.\n")
+    assert "2024-03-06" in result.stderr
+    assert "before" in run(archive, "report", "--since=1d", "--until=2d", status=1).stderr
+
+
+@pytest.mark.parametrize("channel", ["#larkspur", "#[a](b)@c"])
+def test_nothing_said_adds_a_link_an_image_a_heading_or_a_mention(archive, channel):
+    hostile(archive, channel)
+    found = tokens(run(archive, "report", *WEEK).stdout)
+    links = [token.attrs["href"] for token in found if token.type == "link_open"]
+    assert links
+    assert all(re.fullmatch(r"https://logs\.example/t\d+", link) for link in links)
+    kinds = [token.type for token in found]
+    assert not {"image", "html_inline", "html_block", "fence", "blockquote_open"} & set(kinds)
+    assert kinds.count("heading_open") == 7
+    assert not [t.content for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]
+
+
+PIECES = [*"\\`*_[]()<>&#@!~|$:/.\"'- \n", "a", "1", "com", "www", "amp;", "http"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join) | st.sampled_from(HOSTILE) | st.text())
+@example("`@a`")
+def test_any_text_is_shown_as_it_was_said(text):
+    found = GITHUB.parseInline(f"said {as_text(text)}")[0].children
+    assert {token.type for token in found} <= {"text", "code_inline"}
+    assert "".join(token.content for token in found).split() == f"said {harmless(text)}".split()
+    assert not [t for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]

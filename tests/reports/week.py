@@ -1,0 +1,78 @@
+"""An invented week whose threads and digests are given, so that these tests depend on no model."""
+
+from tests.web.site import NINE, Script
+from unbraid.model import Status
+
+DAY = 86_400
+MONDAY = NINE - 9 * 3600 - DAY
+HOSTILE = [
+    "[click](https://evil.example) ![x](//evil.example/x.png) <https://evil.example> [ref]: /x",
+    "<img src=x onerror=alert(1)> <a href='/x'>y</a> <!-- <h1>big</h1> &lt;b&gt; &#64;all",
+    "@everyone @org/team #12 org/repo#3 GH-4 !5 :tada: $x^2$ deadbee1 ana@evil.example",
+    "www.evil.example evil.com/x 10.0.0.1 mailto:a xmpp:b ftp://x",
+    "# heading\n\n## another\r> quote\u2028- item ``` `` ` **bold** _it_ ~~no~~ a|b \\",
+    "](https://evil.example)** \\[ `@a` ``@b` \x1b[31m \x0304red \ufffe \uffff ]]>",
+]
+
+
+def discuss(chat, title, worth, *rows, outcome=False, **digest):
+    """Every line is a key line. Returns the thread."""
+    ids = []
+    for row in rows:
+        ids.append(chat.say(*row.split(" ", 1), ids[0] if ids else None))
+    ending = ids[-1] if outcome else None
+    given = {"title": title, "worth": worth, "key": tuple(ids[:12]), "outcome": ending}
+    chat.digests[ids[0]] |= given | digest
+    return ids[0]
+
+
+def week(archive):
+    """Tuesday and Wednesday of 2024-W10. Returns the threads by name."""
+    with Script(archive) as chat:
+        release = discuss(
+            chat,
+            "date of the 2.5 release",
+            1.8,
+            "odalys we should settle the date of the 2.5 release today",
+            "marla odalys: the checklist is at https://larkspur.example/wiki/release",
+            "ines I'll write the release notes on Friday",
+            "odalys good, we agreed to release 2.5 on the 20th",
+            outcome=True,
+        )
+        discuss(chat, "coffee machine", 0.1, *["pim the coffee machine is empty again"] * 12)
+        locked = discuss(
+            chat,
+            "database is locked",
+            1.0,
+            "quill why does the importer say that the database is locked since 2.4?",
+            "marla quill: set journal_mode=delete and restart",
+            "quill marla: that fixed it",
+        )
+        chat.settle(locked, Status.SOLVED, locked + 1)
+        chat.digests[locked]["first_answer"] = locked + 1
+        chat.at = NINE + DAY
+        for text in (
+            "[larkspur] ines pushed 1 commit to main: Warn about network shares",
+            "[larkspur] odalys pushed 2 commits to main: Bump the version",
+            "[larkspur] odalys tagged v2.5-rc1 at 4fe21aa",
+            "Project larkspur-mac build #41: FAILURE in 3 min",
+        ):
+            discuss(chat, text, 0.1, f"hookbot {text}", feed=True)
+        new = discuss(chat, "sideways thumbnails", 0.5, "wren why are HEIC thumbnails sideways?")
+        regular = discuss(chat, "slow search", 0.5, "pim is search slow for anyone else today?")
+        for thread in (new, regular):
+            chat.settle(thread, Status.OPEN)
+    return {"release": release, "locked": locked, "new": new, "regular": regular}
+
+
+def hostile(archive, channel="#larkspur"):
+    """Each text is a nick, a title, a question and an answer, in every section that has those."""
+    with Script(archive, channel, first=1000) as chat:
+        for text in HOSTILE:
+            for status in (Status.CHAT, Status.OPEN, Status.SOLVED):
+                thread = chat.say(text, text)
+                answer = chat.say(text[::-1], f"I'll write the release notes {text}", thread)
+                chat.digests[thread] |= {"title": text, "worth": 2, "key": (thread, answer)}
+                if status is not Status.CHAT:
+                    chat.settle(thread, status, answer if status is Status.SOLVED else None)
+                    chat.digests[thread]["first_answer"] = answer
