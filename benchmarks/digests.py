@@ -1,46 +1,115 @@
-"""Cross-validates the digest model, on the threads that sp_rank finds and on the true ones."""
+"""Scores the digest models and their recaps: as shipped, or on communities that they never saw."""
 
 import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import process_time
 
 import click
+import numpy as np
 from msgspec import structs
 
-from unbraid import training
-from unbraid.digest import Digester
+from unbraid.digest import digest_of, digest_whole
+from unbraid.encoder import load_encoder
 from unbraid.evaluation import corpus
 from unbraid.evaluation.digest_measures import score_digests
-from unbraid.model import Digest, Tag
-from unbraid.text.listener import Listener
-from unbraid.training.digest import train
+from unbraid.evaluation.recap_measures import score_recaps
+from unbraid.model import SPOKEN
+from unbraid.refining import Refiner
+from unbraid.training import digest, save, whole_digest
 from unbraid.training.digest.examples import found_tags, true_tags
 
 FOLDS = 3
-THREADS = {"found": found_tags, "true": true_tags}
-Result = tuple[corpus.LabelledLog, list[Tag], list[Digest]]
+MODELS = {"live": digest, "whole": whole_digest}
 
 
-def digested(log: corpus.LabelledLog, tags: list[Tag], model: Path) -> Result:
-    utterances = {utterance.line.id: utterance for utterance in Listener().hear(log.lines)}
-    return log, tags, Digester(model=str(model)).feed([utterances[t.line] for t in tags], tags)
+def remembering(encode: Callable) -> Callable:
+    """The encoder, run only once on each text."""
+    known = {}
+
+    def remembered(texts: Sequence[str]) -> np.ndarray:
+        new = [text for text in set(texts) if text not in known]
+        known.update(zip(new, encode(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return remembered
+
+
+def folds_of(logs: Sequence[corpus.LabelledLog]) -> list[set[str]]:
+    """The communities of each fold, which have about as many logs as those of the others."""
+    sizes = Counter(log.community for log in logs)
+    folds = [set() for _ in range(FOLDS)]
+    for community, _ in sizes.most_common():
+        min(folds, key=lambda fold: sum(sizes[name] for name in fold)).add(community)
+    return folds
+
+
+def digested(log: corpus.LabelledLog, kind: str, threads: str, model: str | None, encode: Callable):
+    """The log's tags, its threads' digests and lines, and the CPU seconds spent on digests."""
+    lines = {line.id: line for line in log.lines if line.kind in SPOKEN}
+    vectors = dict(zip(lines, encode([line.text for line in lines.values()]), strict=True))
+    if threads == "true":
+        tags = true_tags(log)
+    elif kind == "live":
+        tags = found_tags(log)
+    else:
+        tags = Refiner().tags(log.lines, np.array(list(vectors.values())))
+    by_thread = defaultdict(list)
+    for tag in tags:
+        by_thread[tag.thread].append(tag)
+    found, start = [], process_time()
+    for own in by_thread.values():
+        said = [lines[tag.line] for tag in own]
+        if kind == "live":
+            found.append((digest_of(said, own, model), said))
+        else:
+            rows = np.array([vectors[tag.line] for tag in own])
+            found.append((digest_whole(said, own, rows, model), said))
+    return tags, found, process_time() - start
 
 
 @click.command(help=__doc__)
-@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def main(folders: list[Path]) -> None:
-    logs = corpus.load(folders)
-    results: dict[str, list[Result]] = {name: [] for name in THREADS}
-    with TemporaryDirectory() as folder:
-        for fold in range(FOLDS):
-            model = Path(folder, f"{fold}.npz")
-            others = [log for number, log in enumerate(logs) if number % FOLDS != fold]
-            training.save(train(others, seed=fold), model)
-            for name, tag in THREADS.items():
-                results[name] += [digested(log, tag(log), model) for log in logs[fold::FOLDS]]
-    for name, scored in results.items():
-        scores = structs.asdict(score_digests(scored))
-        click.echo(json.dumps({"threads": name} | {k: round(v, 1) for k, v in scores.items()}))
+@click.argument("scored", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--model", "kinds", type=click.Choice(list(MODELS)), multiple=True, default=list(MODELS)
+)
+@click.option(
+    "--train",
+    "folders",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="Train on SCORED and this folder, leaving out each scored community in turn. Repeatable.",
+)
+@click.option("--runs", default=3, show_default=True, help="Networks in each trained model.")
+def main(scored: Path, kinds: Sequence[str], folders: Sequence[Path], runs: int) -> None:
+    logs = [log for log in corpus.load([scored]) if log.digests]
+    taught = corpus.load([scored, *folders], labelled_only=True) if folders else []
+    encode = remembering(load_encoder().encode)
+    for kind in kinds:
+        results = defaultdict(list)
+        for held in folds_of(logs) if folders else [{log.community for log in logs}]:
+            with TemporaryDirectory() as folder:
+                model = f"{folder}/model.npz" if folders else None
+                if model:
+                    others = [log for log in taught if log.community not in held]
+                    extra = {"encode": encode} if kind == "whole" else {}
+                    save(MODELS[kind].train(others, 0, runs, **extra), Path(model))
+                for log in (log for log in logs if log.community in held):
+                    for threads in ("found", "true"):
+                        results[threads].append((log, *digested(log, kind, threads, model, encode)))
+        for threads, rows in results.items():
+            report(kind, threads, rows)
+
+
+def report(kind: str, threads: str, rows: Sequence[tuple]) -> None:
+    digests = score_digests((log, tags, [d for d, _ in found]) for log, tags, found, _ in rows)
+    recaps = score_recaps((log, found) for log, _, found, _ in rows)
+    cost = 1e6 * sum(seconds for *_, seconds in rows) / sum(len(tags) for _, tags, *_ in rows)
+    scores = structs.asdict(digests) | structs.asdict(recaps) | {"microseconds_a_line": cost}
+    rounded = {name: round(value, 1) for name, value in scores.items()}
+    click.echo(json.dumps({"model": kind, "threads": threads} | rounded))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Invented chat for the digests' tests."""
 
-from unbraid.digest import digest_of
 from unbraid.model import Line, Tag
 
 
@@ -16,7 +15,3 @@ def thread(*said):
         lines.append(Line(number, 60.0 * number, nick, text))
         tags.append(Tag(number, parent, 1))
     return lines, tags
-
-
-def digest(*said):
-    return digest_of(*thread(*said))

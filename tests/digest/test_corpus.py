@@ -1,11 +1,14 @@
-"""The shipped models must not fall below these figures."""
+"""The shipped models must not fall below these figures, from a log to its digests."""
 
-from unbraid.config import Algorithms
+import pytest
+from msgspec.structs import asdict
+
 from unbraid.evaluation.corpus import load
 from unbraid.evaluation.digest_measures import score_digests
-from unbraid.evaluation.replay import replay
+from unbraid.evaluation.recap_measures import score_recaps
+from unbraid.whole_log import whole_threads
 
-FLOORS = {
+UBUNTU = {
     "status": 74,
     "question": 88,
     "answer": 62,
@@ -14,10 +17,54 @@ FLOORS = {
     "solved_precision": 55,
     "solved_recall": 40,
 }
+EVERYDAY = {
+    "status": 75,
+    "question": 70,
+    "answer": 45,
+    "open_precision": 70,
+    "open_recall": 55,
+    "solved_precision": 50,
+    "solved_recall": 40,
+    "title": 27,
+    "key": 55,
+    "useful": 65,
+    "major": 55,
+    "ending": 25,
+}
+EVERYDAY_LIVE = {
+    "status": 75,
+    "question": 65,
+    "answer": 42,
+    "open_precision": 65,
+    "open_recall": 55,
+    "title": 25,
+    "key": 52,
+    "useful": 55,
+}
+CONTEXT = 200
+"""Only the end of each #ubuntu log is labelled, and the rest would be slow to encode."""
 
 
-def test_digests_of_found_threads_on_ubuntu_dev(corpus):
-    replays = [(log, replay(log.lines, Algorithms())) for log in load([corpus / "ubuntu-dev"])]
-    scores = score_digests((log, found.tags, found.digests) for log, found in replays)
-    too_low = {name for name, floor in FLOORS.items() if getattr(scores, name) < floor}
-    assert not too_low, scores
+def too_low(folder, floors, encoder=None):
+    found = []
+    for log in load([folder]):
+        start = min(label.thread for label in log.digests) - CONTEXT
+        lines = [line for line in log.lines if line.id >= start or not encoder]
+        found.append((log, list(whole_threads(lines, encoder=encoder))))
+    digests = score_digests(
+        (log, [tag for x in threads for tag in x.tags], [x.digest for x in threads])
+        for log, threads in found
+    )
+    recaps = score_recaps((log, [(x.digest, x.lines) for x in threads]) for log, threads in found)
+    scores = asdict(digests) | asdict(recaps)
+    return {name: scores[name] for name, floor in floors.items() if scores[name] < floor}
+
+
+@pytest.mark.parametrize(("name", "floors"), [("ubuntu", UBUNTU), ("everyday", EVERYDAY_LIVE)])
+def test_live_digests(corpus, name, floors):
+    assert not too_low(corpus / f"{name}-dev", floors)
+
+
+@pytest.mark.parametrize(("name", "floors"), [("ubuntu", UBUNTU), ("everyday", EVERYDAY)])
+def test_refined_digests(corpus, encoder, name, floors):
+    assert not too_low(corpus / f"{name}-dev", floors, encoder)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.digest.chats import thread
-from unbraid.digest import Digester, digest_of
+from unbraid import models
+from unbraid.digest import Digester, digest_of, digest_whole
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, Line, Status, Tag
 from unbraid.text.listener import Listener
@@ -21,6 +22,7 @@ TEXTS = [
     "my backup fails with error 28, any ideas?",
     "ana: try logrotate with a weekly rule",
     "bo, which version?",
+    "@cy rotation fails, tell bo about it",
     "that worked, thanks",
     "still broken",
     "请问怎么备份？",
@@ -95,10 +97,28 @@ def test_a_digest_quotes_its_own_lines_as_its_status_requires(script):
     for name, found in feed(Digester(), lines, tags).items():
         own = {tag.line for tag in tags if tag.thread == name}
         assert found.size == len(own)
-        assert {found.question, found.answer, found.first_answer} <= own | {None}
-        assert (found.question is None) == (found.status is Status.CHAT)
-        assert (found.answer is None) == (found.status in (Status.CHAT, Status.OPEN))
-        assert found.answer is None or found.answer != found.question
+        check_quotes(found, [line for line in lines if line.id in own])
+
+
+@given(scripts)
+def test_so_does_the_digest_of_a_whole_thread(script):
+    past = Past()
+    past.store(*channel(script))
+    for lines, tags in past.threads.values():
+        vectors = np.random.default_rng(0).integers(-127, 128, (len(lines), 384), np.int8)
+        check_quotes(digest_whole(lines, tags, vectors), lines)
+
+
+def check_quotes(found, lines):
+    rows = {line.id: row for row, line in enumerate(lines)}
+    assert {found.question, found.answer, found.first_answer, found.outcome} <= {*rows, None}
+    assert set(found.key) <= rows.keys()
+    assert 0 <= found.worth <= 2
+    assert (found.question is None) == (found.status is Status.CHAT)
+    for answer in filter(None, (found.answer, found.first_answer)):
+        assert found.status in (Status.ANSWERED, Status.SOLVED)
+        assert rows[answer] > rows[found.question]
+        assert lines[rows[answer]].nick != "logbot"
 
 
 def test_a_forgotten_thread_is_recalled_once():
@@ -144,3 +164,12 @@ def test_another_kind_of_model_is_refused(tmp_path):
     np.savez(tmp_path / "other.npz", weights=np.zeros(3))
     with pytest.raises(UnbraidError, match="not a digest model"):
         Digester(model=str(tmp_path / "other.npz"))
+    with pytest.raises(UnbraidError, match="not a whole-thread digest model"):
+        digest_whole(*thread("<ana> hi"), np.zeros((1, 384), np.int8), str(tmp_path / "other.npz"))
+
+
+def test_a_model_for_other_features_is_refused(tmp_path):
+    arrays = models.load("digest")
+    np.savez(tmp_path / "old.npz", **arrays | {"features": arrays["features"][::-1]})
+    with pytest.raises(UnbraidError, match="train it again"):
+        Digester(model=str(tmp_path / "old.npz"))

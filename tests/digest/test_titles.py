@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.digest.chats import digest
-from unbraid.digest.titles import LONGEST, title_of
+from unbraid.digest.titles import LONGEST, SMALL_TALK, title_of
 
 
 @pytest.mark.parametrize(
@@ -71,11 +70,47 @@ def test_a_title_is_short_safe_and_never_empty(text):
     assert not any(unicodedata.category(character) == "Cc" for character in title)
 
 
-def test_a_discussion_is_named_after_its_first_telling_line():
+def test_a_discussion_is_named_after_its_telling_line(digest):
     found = digest("<ana> morning", "<bo> hi ana", "<ana> the tulips opened in our garden today")
     assert found.title == "tulips opened in our garden today"
 
 
-def test_a_bots_line_does_not_name_a_discussion():
+def test_a_bots_line_does_not_name_a_discussion(digest):
     found = digest("<ana> #startmeeting docs", "<meetbot> Meeting started at 07:22, chaired by ana")
     assert found.title == "#startmeeting docs"
+
+
+@pytest.mark.parametrize("text", ["o/", "\\o", "g'night", "hi all", "???", "lol :)", "thanks!"])
+def test_a_greeting_is_no_title(digest, text):
+    assert digest(f"<ana> {text}").title == SMALL_TALK
+    assert "importer" in digest(f"<ana> {text}", "<ana> the importer skips the last row").title
+
+
+@pytest.mark.parametrize(
+    ("text", "identifier"),
+    [
+        ('why does say("hi. hello") print nothing?', 'say("hi. hello")'),
+        ("@rows is empty after the second call", "@rows"),
+        ("@Override fails to compile with the old plugin", "@Override"),
+        ("how do I sort @rows by date?", "@rows"),
+        ("does Foo::Bar.new-from-path(...) leak handles?", "Foo::Bar.new-from-path(...)"),
+        ("is empty? slower than size == 0 in `list.empty? or x`", "`list.empty? or x`"),
+        ("c++ bindings crash in /usr/lib/liborbit.so.2, any ideas?", "/usr/lib/liborbit.so.2"),
+        ('I keep getting "No space left. Abort" from the installer', '"No space left. Abort"'),
+    ],
+)
+def test_identifiers_and_quotations_stay_whole(text, identifier):
+    assert identifier in title_of(text)
+
+
+def test_a_persons_name_is_not_part_of_the_title(digest):
+    found = digest("<ana> @bo nightly backups fill the second disk", "<bo> since when?")
+    assert found.title == "nightly backups fill the second disk"
+
+
+def test_a_push_is_named_after_its_commit(digest):
+    found = digest(
+        "<hub> [orbit] odo pushed 1 new commit to main: https://example.org/c/1",
+        "<hub> orbit/main 3f2a9c1 Odo Marsh: Cache the playlist index on disk",
+    )
+    assert (found.title, found.feed) == ("Cache the playlist index on disk", True)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Container
 
 from unbraid.digest.speakers import name_of
-from unbraid.text.marks import COMMAND, NOT_WORDS, PATH, URL
+from unbraid.text.marks import COMMAND, CORRECTION, NOT_WORDS, PATH, URL
 from unbraid.text.words import is_correction, split, tokenise
 
-_LONGEST_EMPTY_LINE = 9
-"""In tokens. Any longer line says something."""
+_MOST_IN_NAMES = 2
+"""A line with more telling words than this has more than nicks in it."""
+_LONGEST_COURTESY = 8
 _COURTESIES = NOT_WORDS.difference({URL, PATH}).union(
     tokenise(
         split(
@@ -36,11 +37,13 @@ _CONTRADICTS = re.compile(
 )
 
 
-def stands_alone(text: str, tokens: tuple[str, ...], people: Container[str]) -> bool:
+def stands_alone(
+    text: str, tokens: tuple[str, ...], telling_words: int, people: Container[str]
+) -> bool:
     """Whether a line is more than a nick, a courtesy, a mended word or a call to a bot."""
-    if tokens[:1] == (COMMAND,):
+    if tokens[:1] in ((COMMAND,), (CORRECTION,)):
         return False
-    if len(tokens) > _LONGEST_EMPTY_LINE:
+    if (telling_words > _MOST_IN_NAMES or len(tokens) > _LONGEST_COURTESY) and "*" not in text:
         return True
     chunks = [chunk for chunk in split(text) if name_of(chunk.strip("@<>:,.!?+")) not in people]
     if len(chunks) == 1 and chunks[0].endswith((":", ",")):

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
-from unbraid.digest.findings import Findings
-from unbraid.digest.network import SUBJECT, Network, load_network
+from unbraid.digest.findings import Calibration, Findings
+from unbraid.digest.network import SUBJECT, Network, load_model
 from unbraid.digest.places import Cast, Place, Tokens
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.tally import Tally
@@ -19,9 +19,13 @@ from unbraid.text.words import split, tokenise
 
 Recall = Callable[[int], tuple[Sequence[Line], Sequence[Tag]]]
 """Gives a thread's lines from before the current batch, and their tags."""
+_Heard = tuple[Line, Tokens, bool]
+"""A line as its speaker said it, its tokens, and whether it is known to be a person's."""
 
 _KEPT_WITH_RECALL = 24
 _BATCH = 1000
+_NAMES_LITTLE = 4
+"""Taken from the logit of a line whose one telling word, if any, may be only a nick."""
 
 
 @dataclass(slots=True)
@@ -45,16 +49,17 @@ class _Thread:
         self.tally.add(line.id, parent, place, signs)
         # A bot names only its own announcement, or a link that somebody shared.
         may_name = not place.by_bot or place.in_feed or feed_of(line.text) is Feed.LOOKUP
-        if signs[SUBJECT] > self.subject_score and may_name:
-            self.subject, self.subject_score, self.title = line.text, signs[SUBJECT], None
+        score = signs[SUBJECT] - (0 if place.telling_words > 1 else _NAMES_LITTLE)
+        if score > self.subject_score and may_name:
+            self.subject, self.subject_score, self.title = line.text, score, None
 
     def findings(self) -> Findings:
-        return self.tally.findings(feed=self.cast.feed is not None)
+        return self.tally.findings(self.size, len(self.cast.lines_by), self.cast.feed is not None)
 
-    def digest(self, network: Network) -> Digest:
+    def digest(self, calibration: Calibration) -> Digest:
         if self.title is None:
             self.title = title_of(self.subject, self.cast.lines_by)
-        return network.thresholds.digest(self.id, self.size, self.title, self.findings())
+        return calibration.digest(self.id, self.title, self.findings())
 
 
 class Digester:
@@ -62,7 +67,7 @@ class Digester:
 
     def __init__(self, recall: Recall | None = None, model: str | None = None) -> None:
         self._recall = recall
-        self._network = load_network(model)
+        self._network, self._calibration = load_model(model)
         # No tagger reaches further back than HISTORY lines, and so than as many threads.
         self._capacity = _KEPT_WITH_RECALL if recall else HISTORY
         self._threads: OrderedDict[int, _Thread] = OrderedDict()
@@ -72,13 +77,12 @@ class Digester:
         if not tags:
             return []
         threads = [self._thread_of(tag) for tag in tags]
-        lines = [utterance.line for utterance in utterances]
-        _add(self._network, threads, lines, tags, [utterance.tokens for utterance in utterances])
+        _add(self._network, threads, [_reuse(utterance) for utterance in utterances], tags)
         # Not sooner, as `recall` does not know this batch's lines.
         while len(self._threads) > self._capacity:
             self._threads.popitem(last=False)
         touched = {thread.id: thread for thread in threads}
-        return [thread.digest(self._network) for thread in touched.values()]
+        return [thread.digest(self._calibration) for thread in touched.values()]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
         """Take the recent past after a restart. `recall` knows more, so it is used if given."""
@@ -99,8 +103,8 @@ class Digester:
 
 def digest_of(lines: Sequence[Line], tags: Sequence[Tag], model: str | None = None) -> Digest:
     """The live digest of a thread, given all its lines. It has at least one."""
-    network = load_network(model)
-    return _replayed(network, tags[0].thread, lines, tags).digest(network)
+    network, calibration = load_model(model)
+    return _replayed(network, tags[0].thread, lines, tags).digest(calibration)
 
 
 def findings_of(network: Network, lines: Sequence[Line], tags: Sequence[Tag]) -> Findings:
@@ -111,27 +115,33 @@ def findings_of(network: Network, lines: Sequence[Line], tags: Sequence[Tag]) ->
 def _replayed(network: Network, name: int, lines: Sequence[Line], tags: Sequence[Tag]) -> _Thread:
     thread = _Thread(name)
     for start in range(0, len(lines), _BATCH):
-        batch = lines[start : start + _BATCH]
-        tokens = [tokenise(split(line.text)) for line in batch]
-        _add(network, [thread] * len(batch), batch, tags[start : start + _BATCH], tokens)
+        batch = [_read(line) for line in lines[start : start + _BATCH]]
+        _add(network, [thread] * len(batch), batch, tags[start : start + _BATCH])
     return thread
 
 
 def _add(
-    network: Network,
-    threads: Sequence[_Thread],
-    lines: Sequence[Line],
-    tags: Sequence[Tag],
-    tokens: Sequence[Tokens],
+    network: Network, threads: Sequence[_Thread], heard: Sequence[_Heard], tags: Sequence[Tag]
 ) -> None:
     """Add each line to the thread beside it."""
-    said = [as_said(line) for line in lines]
-    tokens = [
-        words if own is line else tokenise(split(own.text))
-        for own, line, words in zip(said, lines, tokens, strict=True)
+    rows = list(zip(threads, heard, tags, strict=True))
+    places = [
+        thread.cast.place(line, tag.parent, tokens, by_person)
+        for thread, (line, tokens, by_person), tag in rows
     ]
-    rows = list(zip(threads, said, tags, tokens, strict=True))
-    places = [thread.cast.place(line, tag.parent, words) for thread, line, tag, words in rows]
-    readings = network.read(tokens, places)
-    for (thread, line, tag, _), place, signs in zip(rows, places, readings, strict=True):
+    readings = network.read([tokens for _, tokens, _ in heard], places)
+    for (thread, (line, _, _), tag), place, signs in zip(rows, places, readings, strict=True):
         thread.add(line, tag.parent, place, signs)
+
+
+def _read(line: Line) -> _Heard:
+    line = as_said(line)
+    return line, tokenise(split(line.text)), False
+
+
+def _reuse(utterance: Utterance) -> _Heard:
+    """What `_read` gives, from what the listener has worked out already."""
+    line = utterance.line
+    if utterance.from_bot or as_said(line) is not line or utterance.nick != line.nick:
+        return _read(line)
+    return line, utterance.tokens, True

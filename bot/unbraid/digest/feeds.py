@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from unbraid.model import Line
-from unbraid.text.bots import Feed, feed_of
+from unbraid.text.bots import Feed, feed_of, is_automatic
 from unbraid.text.nicks import fold
 
 _PASSED = re.compile(r"passed|succe|fixed", re.IGNORECASE)
@@ -38,17 +38,12 @@ def fold_feeds(threads: Iterable[Sequence[Line]]) -> list[FeedNews]:
     """The news of each bot in these threads, the busiest first."""
     reports: dict[str, list[tuple[Feed, Line]]] = defaultdict(list)
     for lines in threads:
-        kinds = [(feed_of(line.text, line.kind), line) for line in lines]
-        # A thread is one announcement, unless it has more builds or releases in it.
-        first = next(((k, line) for k, line in kinds if k), (Feed.NOTICE, lines[0]))
-        more = [(k, line) for k, line in kinds if k and line is not first[1] and _is_news(k, line)]
-        for kind, line in (first, *more):
-            reports[fold(line.nick)].append((kind, line))
+        for number, line in enumerate(filter(is_automatic, lines)):
+            kind = feed_of(line.text, line.kind) or Feed.NOTICE
+            # A thread is one announcement, unless it has more builds or releases in it.
+            if not number or kind in (Feed.RELEASE, Feed.FAILURE) or _passed(kind, line):
+                reports[fold(line.nick)].append((kind, line))
     return [_news(own) for own in sorted(reports.values(), key=len, reverse=True)]
-
-
-def _is_news(kind: Feed, line: Line) -> bool:
-    return kind in (Feed.RELEASE, Feed.FAILURE) or _passed(kind, line)
 
 
 def _passed(kind: Feed, line: Line) -> bool:

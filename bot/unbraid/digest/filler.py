@@ -24,6 +24,9 @@ OPENING = re.compile(
     rf"""(?:(?:
       {_GREETING}(?:[ ](?:again|there|all|to[ ]all|channel|room))?(?:,?[ ]{_CROWD})?
       (?:[ ](?!i\b)[^\s,]+(?=[,:]|[ ]$))?
+    | (?:if|whether|as|since|because|or|for|to|about|of|though|that(?![ ](?:is|was|would)))(?=[ ])
+    | (?:has|have|did)[ ]{_ANYONE}(?:[ ](?:here|ever))*(?:[ ]tried(?:[ ]to)?)?
+    | (?:i[ ])?tried[ ]to | speaking[ ]of | geez | crap
     | {_CROWD} | so+ | well | u+[hm]+ | h+m+ | erm? | a+h+ | o+h+ | and | but | also | now | then
     | btw | anyways? | anyhow | in[ ]fact | unfortunately | gr+ | ugh | ar+gh* | dang | damn
     | actually | basically | fwiw | fyi | im[h]?o | afai[ck]t? | iirc | ping | oops | yep | yup

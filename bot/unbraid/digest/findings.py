@@ -1,12 +1,16 @@
-"""What a model finds in a thread, and the thresholds that turn that into a digest."""
+"""What a model finds in a thread, and the calibration that turns that into a digest."""
 
 from collections.abc import Iterable, Sequence
-from math import exp
+from math import exp, log1p, tanh
+from operator import mul
 
 from msgspec import Struct
 
 from unbraid.model import Digest, Status
+from unbraid.models import Arrays
 
+HIGHLIGHTS = 3
+"""How many key lines stand for a thread."""
 MOST_KEY_LINES = 12
 """More than are ever shown at once, so that a part of a long thread has some of its own."""
 
@@ -23,7 +27,13 @@ class Findings(Struct, frozen=True, gc=False):
     """The logit that somebody offers an answer."""
     solved: float
     """The logit that the asker is satisfied."""
-    worth: float
+    matters: float
+    """The logit that it is worth reading."""
+    major: float
+    """The logit that a regular would be sorry to miss it."""
+    size: int
+    people: int
+    telling_words: int
     question: int | None
     first_answer: int | None
     """None if nobody but the asker has said anything that could be an answer."""
@@ -36,9 +46,14 @@ class Findings(Struct, frozen=True, gc=False):
     outcome: Quote | None
     feed: bool
 
+    def signs_of_worth(self) -> tuple[float, ...]:
+        """What `Calibration` weighs. The networks alone make too little of a thread's extent."""
+        extent = log1p(self.size), log1p(self.people), log1p(self.telling_words)
+        return 1, self.matters, self.major, chance_of(self.asked), self.feed, *extent
+
 
 class Thresholds(Struct, frozen=True):
-    """How sure a model must be. Its trainer fits these on threads that it held out."""
+    """How sure a model must be."""
 
     asked: float = 0.0
     asked_in_vain: float = 0.0
@@ -61,34 +76,47 @@ class Thresholds(Struct, frozen=True):
             return Status.OPEN if found.asked > self.asked_in_vain else Status.CHAT
         return status if found.asked > self.asked else Status.CHAT
 
-    def digest(self, thread: int, size: int, title: str, found: Findings) -> Digest:
-        status = self.status(found)
+    def key_lines(self, quotes: Sequence[Quote]) -> tuple[int, ...]:
+        return tuple([line for chance, line in quotes if chance >= self.key * quotes[0][0]])
+
+
+class Calibration:
+    """All that a trainer fits on threads that it held out from its networks."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._thresholds = Thresholds(*arrays["thresholds"].tolist())
+        self._worth: list[list[float]] = arrays["worth"].tolist()
+
+    def worth(self, found: Findings) -> float:
+        """The expected worth, from the chances that it is at least 1, and that it is 2."""
+        signs = found.signs_of_worth()
+        matters, major = [chance_of(sum(map(mul, weights, signs))) for weights in self._worth]
+        return round(max(matters, major) + major, 3)
+
+    def digest(self, thread: int, title: str, found: Findings) -> Digest:
+        least = self._thresholds
+        status = least.status(found)
         answer = first_answer = None
         if status is Status.SOLVED or status is Status.ANSWERED:
             answer = found.solution if status is Status.SOLVED else found.answer
-            first_answer = found.first_answer if found.offered > self.offered else None
+            first_answer = found.first_answer if found.offered > least.offered else None
         return Digest(
             thread,
             status,
             title,
-            size,
+            found.size,
             question=None if status is Status.CHAT else found.question,
-            answer=_if_likely(answer, self.answer),
+            answer=_if_likely(answer, least.answer),
             first_answer=first_answer,
-            worth=round(found.worth, 3),
-            key=tuple([line for chance, line in found.key if chance >= self.key * found.key[0][0]]),
-            outcome=_if_likely(found.outcome, self.outcome),
+            worth=self.worth(found),
+            key=least.key_lines(found.key),
+            outcome=_if_likely(found.outcome, least.outcome),
             feed=found.feed,
         )
 
 
 def chance_of(logit: float) -> float:
-    return 1 / (1 + exp(min(-logit, 50)))
-
-
-def worth_of(matters: float, major: float) -> float:
-    """The expected worth, given the chances that it is at least 1, and that it is then 2."""
-    return matters * (1 + major)
+    return (1 + tanh(logit / 2)) / 2
 
 
 def best_of(scores: Iterable[tuple[int, float]]) -> Quote | None:

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import starmap
-from struct import Struct
 from types import ModuleType
 
 import numpy as np
 
 from unbraid import models
-from unbraid.digest.findings import Thresholds
-from unbraid.digest.places import Place, Tokens
-from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs
+from unbraid.digest.findings import Calibration
+from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
+from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs, table_of
 from unbraid.errors import UnbraidError
 
 ODDS = ("asks", "offers", "decides", "matters", "major")
@@ -23,8 +21,6 @@ SUBJECT = SIGNS.index("subject")
 
 _LAYERS = ("hidden", "offset", "output", "bias")
 _SUREST = 12
-# Several times faster than NumPy is at reading tuples.
-_pack = Struct(f"{len(Place._fields)}q").pack
 
 
 def signs(
@@ -42,25 +38,24 @@ class Network:
     """A trained model, ready to read lines. Channels share it."""
 
     def __init__(self, arrays: models.Arrays) -> None:
-        if tuple(arrays["features"]) != Place._fields + SIGNS:
+        if tuple(arrays["features"]) != PLACE_FIELDS + SIGNS:
             raise KeyError("features")
-        self.thresholds = Thresholds(*arrays["thresholds"].tolist())
         self._vocabulary = Vocabulary(arrays)
         self._weights = {name: arrays[name].astype(np.float64) for name in _LAYERS}
 
     def read(self, lines: Sequence[Tokens], places: Sequence[Place]) -> list[list[float]]:
         """Each line's `SIGNS`."""
-        features = np.frombuffer(b"".join(starmap(_pack, places)), np.int64).reshape(len(lines), -1)
-        found = signs(np, self._weights, *self._vocabulary.sums(lines), features)
+        found = signs(np, self._weights, *self._vocabulary.sums(lines), table_of(places))
         # A product's last bits depend on the batch's size, and must not decide a tie.
         rounded: list[list[float]] = found.astype(np.float32).tolist()
         return rounded
 
 
 @cache
-def load_network(path: str | None) -> Network:
+def load_model(path: str | None) -> tuple[Network, Calibration]:
+    arrays = models.load("digest", path)
     try:
-        return Network(models.load("digest", path))
+        return Network(arrays), Calibration(arrays)
     except KeyError:
         raise UnbraidError(
             f"{path} is not a digest model for this version: train it again"

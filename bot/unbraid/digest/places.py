@@ -1,7 +1,8 @@
 """Who asks in a thread, and where each line stands in it."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from unbraid.digest.answers import corrects, stands_alone
 from unbraid.digest.filler import DULL
@@ -21,7 +22,7 @@ _FOR_ANOTHER = frozenset({"you", "your"})
 _AFTER_A_NICK = ((":",), (",",))
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, gc=False):
     """Where a line stands, given only the lines before it. The models read every field."""
 
     opens: bool
@@ -44,7 +45,11 @@ class Place(NamedTuple):
     earlier_by_asker: int
     earlier_by_others: int
     earlier_by_self: int
+    telling_words: int
     length: int
+
+
+PLACE_FIELDS = Place.__struct_fields__
 
 
 @dataclass(slots=True)
@@ -67,9 +72,12 @@ class Cast:
     helper_called_bot: bool = False
     """Whether the previous line was a helper's `!command`."""
 
-    def place(self, line: Line, parent: int | None, tokens: Tokens) -> Place:
-        """Take the thread's next line."""
-        speaker, report = name_of(line.nick), feed_of(line.text, line.kind)
+    def place(
+        self, line: Line, parent: int | None, tokens: Tokens, by_person: bool = False
+    ) -> Place:
+        """Take the thread's next line. `by_person` saves time where it is known to be no bot's."""
+        speaker, telling = name_of(line.nick), len(set(tokens) - DULL)
+        report = None if by_person else feed_of(line.text, line.kind)
         # Only the first line of an announcement may look like one.
         by_bot = report is not None or speaker == self.feed or is_bot(line.nick)
         if by_bot and not self.lines:
@@ -82,7 +90,7 @@ class Cast:
         asker, lines, lines_by = self.asker, self.lines, self.lines_by
         by_asker, by_self = lines_by.get(asker, 0), lines_by.get(speaker, 0)
         follows_self, follows = self.previous_speaker == speaker, parent == self.previous_line
-        alone = stands_alone(line.text, tokens, lines_by)
+        alone = stands_alone(line.text, tokens, telling, lines_by)
         called_up = self.helper_called_bot and report in (None, Feed.LOOKUP, Feed.NOTICE)
         place = Place(
             opens=not lines,
@@ -104,6 +112,7 @@ class Cast:
             earlier_by_asker=by_asker,
             earlier_by_others=lines - by_asker,
             earlier_by_self=by_self,
+            telling_words=telling,
             length=len(tokens),
         )
         if speaker == asker:

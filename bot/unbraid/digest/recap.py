@@ -8,9 +8,9 @@ from msgspec import Struct
 from unbraid.digest.commitments import Commitment, commitments
 from unbraid.digest.feeds import FeedNews, fold_feeds
 from unbraid.digest.highlights import highlights
-from unbraid.digest.speakers import as_said
-from unbraid.model import Digest, Line
-from unbraid.text.bots import is_automatic, is_bot
+from unbraid.digest.speakers import as_said, name_of
+from unbraid.model import Digest, Line, Status
+from unbraid.text.bots import is_automatic
 from unbraid.text.nicks import fold
 from unbraid.text.spans import ALL_TIME, Span
 
@@ -22,8 +22,11 @@ _LEAST_WEIGHT = 0.4
 _HEED_SHARE = 0.3
 """The power of the share of a thread that falls in the span, by which its worth is scaled."""
 _SHARE_OF_OUTCOME = 0.5
-_MAJOR = 1.4
-"""From this weight on, an item has three quotes and not two."""
+_AS_AN_ENDING = 2
+"""What the answer and the outcome count for, beside other key lines."""
+_HEED_RANK = 1.5
+"""Added to a key line's rank. The higher it is, the more that coming late counts instead."""
+_QUOTES = 2
 _READ_AT_ONCE = 24
 
 
@@ -38,6 +41,8 @@ class Item(Struct, frozen=True):
     """Who took part, the most talkative first, without bots."""
     quotes: tuple[Line, ...]
     """The point and how it ended, in the order in which they were said."""
+    ranked: tuple[Line, ...]
+    """All its telling lines, the best first, for a page with room for more. `quotes` lead them."""
     outcome: Line | None
     """The one of the quotes that says how it ended, if one does."""
     size: int
@@ -50,7 +55,7 @@ class Recap(Struct, frozen=True):
     items: list[Item]
     """The weightiest first. Together they quote no more lines than the budget."""
     feeds: list[FeedNews]
-    """Announcements that nobody took up, by bot. They are outside the budget."""
+    """Each bot's announcements, outside the budget. One that people discuss can be an item too."""
     commitments: list[Commitment]
     """The decisions and promises in the items' threads, in order. They are outside it too."""
 
@@ -81,7 +86,7 @@ def recap(
     found = [c for item in items for c in commitments(item.digest, lines[item.digest.thread])]
     return Recap(
         items,
-        fold_feeds(lines[thread] for thread in sorted(unheeded)),
+        fold_feeds(lines[digest.thread] for digest in feeds if digest.thread in lines),
         sorted(found, key=lambda commitment: commitment.line.at),
     )
 
@@ -117,13 +122,16 @@ def _items(
         if budget <= 0 or weight < _LEAST_WEIGHT:
             return
         own = lines[digest.thread]
-        quotes = _quotes(digest, own, min(budget, 3 if weight >= _MAJOR else 2))
+        ranked = _ranked(digest, own)
+        chosen = {line.id for line in ranked[: min(budget, _QUOTES)]}
+        quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
         yield Item(
             digest,
             weight,
             _people(own, digest.feed),
             quotes,
+            ranked,
             outcome=next((line for line in quotes if line.id == digest.outcome), None),
             size=len(own),
             began_earlier=own[0].id != digest.thread,
@@ -131,26 +139,34 @@ def _items(
         )
 
 
-def _quotes(digest: Digest, lines: Sequence[Line], count: int) -> tuple[Line, ...]:
-    """The point, then how it ended, then the other key lines, as far as the count goes."""
-    rows = {line.id: row for row, line in enumerate(lines)}
-    key = [rows[line] for line in digest.key if line in rows]
-    question, answer, outcome = (
-        rows.get(line) if line else None
-        for line in (digest.question, digest.answer, digest.outcome)
-    )
-    point = question if question is not None else key[0] if key else None
+def _ranked(digest: Digest, lines: Sequence[Line]) -> tuple[Line, ...]:
+    """The point, and then the lines that best say what came of it."""
+    if digest.status is Status.OPEN:
+        # Whatever others said is no answer, and must not pass for one.
+        askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
+        lines = [line for line in lines if name_of(as_said(line).nick) in askers] or lines
+    rows: dict[int | None, int] = {line.id: row for row, line in enumerate(lines)}
     # "Thanks, that worked" says less than the answer that worked.
-    endings = [answer, outcome] if question is not None else [outcome]
-    wanted = dict.fromkeys(row for row in (point, *endings, *key) if row is not None)
-    chosen = tuple(lines[row] for row in sorted(list(wanted)[:count]))
-    return chosen or tuple(highlights(lines, count))
+    solved = digest.status is Status.SOLVED and digest.answer in rows
+    endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
+    ranked = list(dict.fromkeys(rows[line] for line in (*digest.key, *endings) if line in rows))
+    if not ranked and digest.question not in rows:
+        return tuple(highlights(lines, _QUOTES))
+
+    def tells_result(row: int) -> float:
+        lateness = (sorted(ranked).index(row) + 0.5) / len(ranked)
+        merit = _AS_AN_ENDING if lines[row].id in endings else 1
+        return merit * lateness / (ranked.index(row) + _HEED_RANK)
+
+    point = rows[digest.question] if digest.question in rows else ranked[0]
+    rest = sorted((row for row in ranked if row != point), key=tells_result, reverse=True)
+    return tuple(lines[row] for row in (point, *rest))
 
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
     said = [as_said(line) for line in lines]
     # Only the first line of an announcement may look like one.
     bots = {line.nick for line in said if is_automatic(line)} if feed else set()
-    nicks = [line.nick for line in said if line.nick not in bots and not is_bot(line.nick)]
+    nicks = [line.nick for line in said if line.nick not in bots and not is_automatic(line)]
     shown = {fold(nick): nick for nick in nicks}
     return tuple(shown[name] for name, _ in Counter(map(fold, nicks)).most_common())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator
-from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -13,19 +12,16 @@ from unbraid.text.memo import Memo
 from unbraid.text.weights import idf, rarest
 from unbraid.text.words import split, tokenise
 
-
-class Part(Enum):
-    """What a word does for the phrases around it."""
-
-    CONTENT = auto()
-    DETERMINER = auto()
-    PREPOSITION = auto()
-    """Starts a part that the phrase before it can do without."""
-    CONJUNCTION = auto()
-    """Starts a clause."""
-    AUXILIARY = auto()
-    LOOSE = auto()
-    """Any other word that leaves a phrase unfinished if it comes last."""
+# The parts that a word can play. They are no enum, as titles are cut on the live path.
+CONTENT = "content"
+DETERMINER = "determiner"
+PREPOSITION = "preposition"
+"""Starts a part that the phrase before it can do without."""
+CONJUNCTION = "conjunction"
+"""Starts a clause."""
+AUXILIARY = "auxiliary"
+LOOSE = "loose"
+"""Any other word that leaves a phrase unfinished if it comes last."""
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -33,7 +29,9 @@ class Word(Struct, frozen=True, gc=False):
     """As it was typed. A quotation or a call in code is one word, so that it is never cut."""
     token: str
     """Its longest token, which is empty if it has only marks."""
-    part: Part
+    name: str
+    """Whose name it would be, as `name_of` gives it."""
+    part: str
     dull: bool
     ends_clause: bool
 
@@ -46,14 +44,14 @@ class Sentence(Struct, frozen=True, gc=False):
 _PARTS = {
     word: part
     for part, words in {
-        Part.DETERMINER: "a an the my our your his her their some any these those",
-        Part.PREPOSITION: "in on at for from by with without about via into after before during "
+        DETERMINER: "a an the my our your his her their some any these those",
+        PREPOSITION: "in on at for from by with without about via into after before during "
         "using like regarding within under instead",
-        Part.CONJUNCTION: "but so because cause cuz if when whenever while since though although "
+        CONJUNCTION: "but so because cause cuz if when whenever while since though although "
         "which whether unless until however where why and or",
-        Part.AUXILIARY: "is are was were has have had do does did can could will would should "
+        AUXILIARY: "is are was were has have had do does did can could will would should "
         "might must isn't aren't wasn't doesn't don't didn't can't won't seems",
-        Part.LOOSE: "of to as than that this i i'm im i've i'll i'd we you he she they it's its "
+        LOOSE: "of to as than that this i i'm im i've i'll i'd we you he she they it's its "
         "that's there's am be been not no very really just also even only still how what who "
         "then get got getting please pls plz thanks thx guys lol btw anyone someone",
     }.items()
@@ -75,11 +73,14 @@ _QUOTATION = re.compile(
 )
 _ASIDE = re.compile(r" \([^()]+\)(?=[ ,.?!])")
 _SENTENCE_END = re.compile(
-    rf"""(?=[ ?.!;。？！，])  # only to save time
-    (?: (\?[?!]*(?=[ ])|？) | (?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!;]+(?=[ ]) | \.{{3,}} | [。！，]
+    rf"""(?=[ ?.!;。？！，…])  # only to save time
+    (?: (\?[?!]*(?=[ ])|？) | (?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!]+(?=[ ]) | (?<=[a-z]);(?=[ ])
+      | (?<![.(\[])\.{{3,}} | [。！，…]
       | [ ](?: (?:(?:at|see|here:?|in|on|from)[ ])?[<(]?(?:https?://|www\.)\S+  # a link
-             | [:;=]-?[][()DPpO/|Ss]+ | \\?o/ | [xX]D | \^\^  # an emoticon
-             | <?--?>? | [|¦—–*] | \[[^][]*\][.,:]? | (?=[a-f]*\d)[0-9a-f]{{7,40}} )(?=[ ])
+             | [:;=]-?[][()DPpO/|Ss]+ | \\o/? | o/ | [xX]D | \^\^  # an emoticon
+             | <?--?>? | [|¦—–*] | \[[^][]*\][.,:]?
+             | (?=[a-f]*\d)[0-9a-f]{{7,40}}(?:(?:[ ][\w.-]+){{1,3}}:)?  # a commit and its author
+             )(?=[ ])
       | [ ](?={REQUEST}) )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -129,9 +130,10 @@ def _is_addressee(match: re.Match[str], people: Container[str]) -> bool:
 def _word(chunk: str) -> Word:
     text = chunk.replace(_GLUE, " ")
     tokens = [token for token in tokenise(text.split()) if token not in NOT_WORDS]
-    part = _PARTS.get(text.rstrip(_EDGES).lower().replace("’", "'"), Part.CONTENT)
-    dull = part is not Part.CONTENT or DULL.issuperset(tokens)
-    return Word(text, max(tokens, key=len, default=""), part, dull, text[-1] in _EDGES)
+    part = _PARTS.get(text.rstrip(_EDGES).lower().replace("’", "'"), CONTENT)
+    dull = part != CONTENT or DULL.issuperset(tokens)
+    name = name_of(text.strip(f"@{_EDGES}"))
+    return Word(text, max(tokens, key=len, default=""), name, part, dull, text[-1] in _EDGES)
 
 
 _WORDS = Memo(_word, 8_000)

@@ -1,20 +1,20 @@
 """Who says a line, as far as the line itself shows."""
 
 import re
-from functools import lru_cache
 
 from unbraid.model import Line
+from unbraid.text.memo import Memo
 from unbraid.text.nicks import fold
 from unbraid.text.relays import Form, credit_speaker, readings
 
 _NICK_ENDING = re.compile(r"(?<=\w)(?:\|.*|\{.*\}|[_-](?:away|afk|work|home))?[_`^]*$")
+_NAMES = Memo(lambda nick: _NICK_ENDING.sub("", fold(nick), count=1), 4000)
 _LONGEST_PREFIX = 40
 
 
-@lru_cache(maxsize=1024)
 def name_of(nick: str) -> str:
     """The name that `ana`, `Ana_` and `ana|away` share."""
-    return _NICK_ENDING.sub("", fold(nick), count=1)
+    return _NAMES[nick]
 
 
 def as_said(line: Line) -> Line:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf, log
 
-from unbraid.digest.findings import MOST_KEY_LINES, Findings, best_of, chance_of, worth_of
+from unbraid.digest.findings import MOST_KEY_LINES, Findings, best_of, chance_of
 from unbraid.digest.places import Place
 
 UNCONFIRMED = -3.0
 """The logit of "solved" in a thread where the asker has not said how it went."""
 
 _MOST_ANSWERS = 8
+_CLEARLY_BETTER = 3
+"""By how much a line's logit must beat that of a question that has been answered."""
 _FAINT = 1e-9
 
 
@@ -22,8 +24,9 @@ class Tally:
     asks: float = _FAINT
     rambles: float = 0.0
     offers: float = _FAINT
-    matters: float = 0.0
-    major: float = 0.0
+    matters: float = _FAINT
+    major: float = _FAINT
+    telling_words: int = 0
     verdict: float = UNCONFIRMED
     question: int | None = None
     question_score: float = -inf
@@ -34,7 +37,7 @@ class Tally:
     own_answers: list[tuple[int, float]] = field(default_factory=list)
     """The asker's line that reads most like a solution, if there is one, and its score."""
     key: list[tuple[float, int]] = field(default_factory=list)
-    """The best lines' negated scores and ids."""
+    """The best lines' negated chances and ids."""
     outcome: int | None = None
     outcome_score: float = -inf
     latest_reply: int | None = None
@@ -48,6 +51,7 @@ class Tally:
         self.rambles += rambles
         self.matters += matters
         self.major += major
+        self.telling_words += place.telling_words
         if place.stands_alone:
             self._consider_quoting(line, key, outcome)
         if place.corrects_previous:
@@ -64,19 +68,23 @@ class Tally:
         elif place.may_answer and self.question is not None:
             self._add_from_helper(line, offers, answer)
 
-    def findings(self, feed: bool) -> Findings:
+    def findings(self, size: int, people: int, feed: bool) -> Findings:
         answer = best_of(self.answers.items())
         solution = best_of([*self.answers.items(), *self.own_answers])
         return Findings(
             asked=log(self.asks) + self.rambles,
             offered=log(self.offers),
             solved=self.verdict,
-            worth=worth_of(self.matters / (1 + self.matters), self.major / (1 + self.major)),
+            matters=log(self.matters),
+            major=log(self.major),
+            size=size,
+            people=people,
+            telling_words=self.telling_words,
             question=self.question,
             first_answer=self.first_answer or (answer[1] if answer else self.latest_reply),
             answer=answer,
             solution=solution,
-            key=[(chance_of(-negated), line) for negated, line in self.key],
+            key=[(-negated, line) for negated, line in self.key],
             outcome=(chance_of(self.outcome_score), self.outcome) if self.outcome else None,
             feed=feed,
         )
@@ -85,14 +93,16 @@ class Tally:
         # A thread's first words may be its news, but they are not how it ended.
         if self.key and outcome > self.outcome_score:
             self.outcome, self.outcome_score = line, outcome
-        insort(self.key, (-key, line))
+        insort(self.key, (-chance_of(key), line))
         del self.key[MOST_KEY_LINES:]
 
     def _add_from_asker(self, line: int, place: Place, question: float, answer: float) -> None:
-        # An answer never comes before its question, so once there is one, the question stays.
-        if question > self.question_score and self.first_answer is None:
+        margin = 0 if self.first_answer is None else _CLEARLY_BETTER
+        if question > self.question_score + margin:
             self.question, self.question_score = line, question
-            self.answers, self.own_answers, self.latest_reply = {}, [], None
+            # An answer never comes before its question.
+            self.answers, self.own_answers, self.offers = {}, [], _FAINT
+            self.first_answer = self.latest_reply = None
         elif place.stands_alone and (not self.own_answers or answer > self.own_answers[0][1]):
             self.own_answers = [(line, answer)]
 

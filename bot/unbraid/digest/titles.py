@@ -1,12 +1,11 @@
 """A thread's title: the phrase of a real line that best names its subject."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import accumulate
 
-from unbraid.digest.filler import OPENING
-from unbraid.digest.sentences import Part, Sentence, Word, plain, sentences
-from unbraid.digest.speakers import name_of
+from unbraid.digest.phrases import phrases
+from unbraid.digest.sentences import CONTENT, Sentence, plain, sentences
 from unbraid.text.links import link_spans
 
 LONGEST = 60
@@ -16,25 +15,22 @@ SMALL_TALK = "small talk"
 Candidate = tuple[float, str]
 """How good a title is, and the title."""
 
-# How well a phrase reads, by where it is cut. A whole sentence has 1.
-_AT_A_CLAUSE = 0.92
-_AT_A_NOUN = 0.72
-_AFTER_AND = 0.6
-_AT_A_PREPOSITION = 0.82
-_ANYWHERE = 0.5
-_OVER_A_CLAUSE = 0.88
-_FROM_A_PRONOUN = 0.8
+# What a phrase's score is scaled by, if it is of one of these kinds.
 _UNBALANCED = 0.2
-_BY_WORD_COUNT = (0, 0.55, 0.8, 0.95)
+_HEADING_OF_A_FEED = 0.3
+_BY_WORD_COUNT = {1: 0.55, 2: 0.8, 3: 0.95}
 
 _USUAL_WORDS = 5
 """How many words other than small ones a labelled title has."""
 _PLAIN_CHANCE = 0.4
 _DULL_CHANCE = 0.05
 _IN_A_QUESTION = 1.15
-_PRONOUNS = frozenset({"it", "this", "that", "they", "he", "she", "you", "there"})
 _BRACKETS = ("()", "[]", "{}", "“”", "«»")
 _HAS_BRACKET = re.compile(r"""[][(){}“”«»"`]""")
+_HEADING = re.compile(
+    r"pushed \d+ (?:new )?commits?|(?:opened|closed|[Mm]erged?) pull request #|^Change view$"
+)
+"""What a feed says before, or instead of, what was changed."""
 _EDGES = " ,.:;!?，、"
 
 
@@ -66,103 +62,27 @@ def best_phrase(
     `chances` has, for each word, the chance that it is in such a title.
     """
     words = sentence.words
+    # A name is no part of the title in "tell ana the build is broken".
+    if len(words) > 2 and words[1].name in people and words[0].part == CONTENT:
+        words, chances = words[2:], chances[2:]
     # A phrase must name something, and the people who are talking do not count.
-    telling = [not word.dull and name_of(word.text.strip("@,:")) not in people for word in words]
-    if not any(telling):
+    told = [0, *accumulate([not word.dull and word.name not in people for word in words])]
+    if not told[-1]:
         return None
-    told = [0, *accumulate(telling)]
     likely = [0.0, *accumulate(chances)]
-    counted = [0, *accumulate(word.part is Part.CONTENT for word in words)]
+    counted = [0, *accumulate([word.part == CONTENT for word in words])]
     best, most = None, 0.0
-    for start, end, ease, whole in _phrases(words):
-        if told[end] == told[start]:
-            continue
+    for start, end, ease, breaks_off in phrases(words, LONGEST):
         # The expected F1 of the phrase's words against the title's.
-        score = 2 * (likely[end] - likely[start]) / (counted[end] - counted[start] + _USUAL_WORDS)
-        score *= ease * (_BY_WORD_COUNT[end - start] if end - start < len(_BY_WORD_COUNT) else 1)
-        if score > most:
+        f1 = 2 * (likely[end] - likely[start]) / (counted[end] - counted[start] + _USUAL_WORDS)
+        score = f1 * ease * _BY_WORD_COUNT.get(end - start, 1)
+        if score > most and told[end] > told[start]:
             phrase = " ".join([word.text for word in words[start:end]]).strip(_EDGES)
             score *= 1 if _is_balanced(phrase) else _UNBALANCED
+            score *= _HEADING_OF_A_FEED if _HEADING.search(phrase) else 1
             if score > most:
-                best, most = phrase if whole else f"{phrase}…", score
+                best, most = f"{phrase}…" if breaks_off else phrase, score
     return (most, _cut(best)) if best else None
-
-
-def _phrases(words: Sequence[Word]) -> Iterator[tuple[int, int, float, bool]]:
-    """Each phrase's start and end, how well it reads, and whether it ends where a phrase can."""
-    for start, (ease, noun_only) in _starts(words).items():
-        length, fallback = -1, None
-        for end in range(start + 1, len(words) + 1):
-            last, following = words[end - 1], words[end] if end < len(words) else None
-            length += len(last.text) + 1
-            # One word is never too long, as some scripts, and paths, have no spaces to cut at.
-            if length >= LONGEST and end > start + 1:
-                if fallback:
-                    yield start, fallback, ease * _ANYWHERE, False
-                break
-            ends_noun = noun_only and following is not None and following.part is Part.AUXILIARY
-            if ending := _AT_A_PREPOSITION if ends_noun else _ending(words, end):
-                if last.part is Part.CONTENT:
-                    yield start, end, ease * ending, True
-            elif last.part is Part.CONTENT and not last.dull and len(last.text) > 3:
-                fallback = end
-            if ends_noun:
-                break
-            if ending == _AT_A_CLAUSE and not (following and following.text in ("and", "or")):
-                ease *= _OVER_A_CLAUSE
-
-
-def _ending(words: Sequence[Word], end: int) -> float:
-    """How well a phrase ends just before this word. At 0, it does not."""
-    if end == len(words):
-        return 1
-    last, following = words[end - 1 : end + 1]
-    # As in "the build hangs though", or "restart the server please".
-    if end == len(words) - 1 and following.part is not Part.CONTENT and not last.dull:
-        return 1
-    if last.ends_clause or following.part is Part.CONJUNCTION:
-        return _AT_A_CLAUSE
-    to_a_noun = (
-        following.text == "to" and end + 1 < len(words) and words[end + 1].part is Part.DETERMINER
-    )
-    return (
-        _AT_A_PREPOSITION
-        if (following.part is Part.PREPOSITION or to_a_noun) and not last.dull
-        else 0
-    )
-
-
-def _starts(words: Sequence[Word]) -> dict[int, tuple[float, bool]]:
-    """Where a phrase can start: how well it reads, and whether it is a mere noun from there."""
-    starts: dict[int, tuple[float, bool]] = {}
-    for index, word in enumerate(words):
-        before = words[index - 1] if index else None
-        if before is None or before.ends_clause or before.part is Part.CONJUNCTION:
-            start = _after_filler(words, index)
-            if start < len(words):
-                ease = _AFTER_AND if before and before.text in ("and", "or") else _AT_A_CLAUSE
-                ease = ease if before else 1
-                if words[start].token in _PRONOUNS or words[start].part is Part.PREPOSITION:
-                    ease *= _FROM_A_PRONOUN
-                starts.setdefault(start, (ease, False))
-        elif word.part is Part.CONTENT and before.part in (Part.DETERMINER, Part.PREPOSITION):
-            # In "a bug in the parser is that", the verb is not the parser's.
-            in_phrase = before.part is Part.PREPOSITION or (
-                index > 1 and words[index - 2].part in (Part.PREPOSITION, Part.LOOSE)
-            )
-            starts.setdefault(index, (_AT_A_NOUN, in_phrase))
-    return starts
-
-
-def _after_filler(words: Sequence[Word], start: int) -> int:
-    """The first word from `start` on that is not a greeting or a way of asking."""
-    rest = " ".join([word.text for word in words[start:]]).lower()
-    filler = OPENING.match(f"{rest} ")
-    length = filler.end() if filler else 0
-    while start < len(words) and length > len(words[start].text):
-        length -= len(words[start].text) + 1
-        start += 1
-    return start
 
 
 def _is_balanced(phrase: str) -> bool:
@@ -175,4 +95,5 @@ def _is_balanced(phrase: str) -> bool:
 
 
 def _cut(title: str) -> str:
+    """Some scripts, and paths, have no spaces to cut at."""
     return title if len(title) <= LONGEST else f"{title[: LONGEST - 1]}…"

@@ -1,19 +1,24 @@
 """What both digest models know of a line's words: learned meanings, and lists of cues."""
 
 from collections.abc import Sequence
+from itertools import starmap
+from struct import Struct
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 
-from unbraid.digest.places import Place, Tokens
+from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
 from unbraid.models import Arrays
 from unbraid.text.phrases import Phrases
 
 Array = Any
 """NumPy's when serving, JAX's when training."""
 
-_LENGTH = Place._fields.index("length")
+_LENGTH = PLACE_FIELDS.index("length")
+# Several times faster than NumPy is at reading tuples.
+_pack = Struct(f"{len(PLACE_FIELDS)}f").pack
 _MOST_TOKENS = 64
 _LONG_THREAD = 60
 """Counts stop here, as few threads in the training logs go further."""
@@ -39,6 +44,12 @@ def longest_phrases(phrases: Phrases, lines: Sequence[Tokens]) -> tuple[Array, A
     words_and_pairs, bounds = phrases.find([line[-_MOST_TOKENS:] for line in lines])
     # Pairs have higher numbers than words.
     return words_and_pairs.max(axis=0), bounds[:-1]
+
+
+def table_of(places: Sequence[Place]) -> Array:
+    """[line, field of `Place`]"""
+    packed = b"".join(starmap(_pack, map(astuple, places)))
+    return np.frombuffer(packed, np.float32).reshape(len(places), -1)
 
 
 def line_inputs(xp: ModuleType, meanings: Array, cues: Array, places: Array) -> Array:

@@ -3,54 +3,64 @@
 from collections.abc import Sequence
 from functools import cache
 from heapq import nlargest
+from math import log
 
 import numpy as np
 
 from unbraid import models
-from unbraid.digest.findings import MOST_KEY_LINES, Findings, Quote, Thresholds, worth_of
-from unbraid.digest.places import Place
-from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs
+from unbraid.digest.findings import MOST_KEY_LINES, Calibration, Findings, Quote
+from unbraid.digest.network import SIGNS, Network
+from unbraid.digest.places import PLACE_FIELDS
+from unbraid.digest.tally import Tally
+from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs, table_of
 from unbraid.digest.whole.features import Hindsight, Neighbours, WholeThread, describe
-from unbraid.digest.whole.network import Logits, logits, sigmoid
+from unbraid.digest.whole.network import PARENT, Logits, logits, sigmoid
 from unbraid.digest.whole.title import Chances, WordFeatures, WordWeigher, title_of_whole
 from unbraid.encoder import Vectors, unit_vectors
 from unbraid.errors import UnbraidError
 from unbraid.model import Digest, Line, Tag
 
-FEATURES = Place._fields + Hindsight._fields + Neighbours._fields + WordFeatures._fields
+FEATURES = PLACE_FIELDS + Hindsight._fields + Neighbours._fields + WordFeatures._fields
 """A model keeps this list, so that one made for other features is refused."""
 
+_ANSWER = SIGNS.index("answer")
+_HEED_LIVE = 1 / 3
+"""The live network's share in the choice of an answer."""
+_NO_OFFER = -4
+"""The least logit of "offered" to take from the live network, which may mistake the asker."""
 _RIVAL_ANSWER = 0.25
 """A line with this share of the best answer's chance is an answer too."""
 
 
 class WholeReader:
-    """A few trained networks, whose logits are averaged."""
+    """A few networks that see a whole thread, and one that follows it as the live digest does.
+
+    The latter is the better at telling which word on an answer came last, so their logits of
+    "offered" and "solved" are averaged.
+    """
 
     def __init__(self, arrays: models.Arrays) -> None:
         if tuple(arrays["features"]) != FEATURES:
             raise KeyError("features")
         self._vocabulary = Vocabulary(arrays)
-        self._weights = {
-            name.removeprefix("network_"): array.astype(np.float32)
-            for name, array in arrays.items()
-            if name.startswith("network_")
-        }
+        self._weights = {n: w.astype(np.float32) for n, w in _named(arrays, "network_").items()}
+        self._live = Network(_named(arrays, "live_"))
 
     def read(self, thread: WholeThread, vectors: Vectors) -> tuple[Findings, Chances]:
-        found = self._logits(thread, vectors)
+        found, signs = self._logits(thread, vectors), self._live.read(thread.tokens, thread.places)
+        live_answer = np.array([own[_ANSWER] for own in signs])
         chances = Chances(
             question=_shares(found.question),
-            answer=_shares(found.answer),
+            answer=_shares(found.answer + _HEED_LIVE * (live_answer - found.answer)),
             key=sigmoid(found.key).tolist(),
             outcome=sigmoid(found.outcome).tolist(),
             subject=_shares(found.subject),
         )
-        return _findings(thread, found, chances), chances
+        return _findings(thread, found, chances, _tally(thread, signs)), chances
 
     def _logits(self, thread: WholeThread, vectors: Vectors) -> Logits:
         meanings, cues = self._vocabulary.sums(thread.tokens)
-        places = np.array(thread.places, np.float32)
+        places = table_of(thread.places)
         # Each network has its own columns of the meanings.
         by_network = np.split(meanings, len(self._weights["words"]), axis=1)
         found = logits(
@@ -69,25 +79,34 @@ def digest_whole(
     lines: Sequence[Line], tags: Sequence[Tag], vectors: Vectors, model: str | None = None
 ) -> Digest:
     """The digest of a thread, given all its lines in order, and a tag and a vector for each."""
-    reader, thresholds, weigher = _load(model)
+    reader, calibration, weigher = _load(model)
     thread = describe(lines, tags)
     findings, chances = reader.read(thread, vectors)
     title = title_of_whole(thread, chances, weigher)
-    return thresholds.digest(tags[0].thread, len(lines), title, findings)
+    return calibration.digest(tags[0].thread, title, findings)
 
 
 @cache
-def _load(path: str | None) -> tuple[WholeReader, Thresholds, WordWeigher]:
+def _load(path: str | None) -> tuple[WholeReader, Calibration, WordWeigher]:
     arrays = models.load("whole_digest", path)
     try:
-        return WholeReader(arrays), Thresholds(*arrays["thresholds"].tolist()), WordWeigher(arrays)
+        return WholeReader(arrays), Calibration(arrays), WordWeigher(arrays)
     except KeyError:
         raise UnbraidError(
             f"{path} is not a whole-thread digest model for this version: train it again"
         ) from None
 
 
-def _findings(thread: WholeThread, found: Logits, chances: Chances) -> Findings:
+def _tally(thread: WholeThread, signs: Sequence[Sequence[float]]) -> Tally:
+    tally, parents = Tally(), thread.neighbours[:, PARENT].tolist()
+    for line, parent, place, own in zip(thread.lines, parents, thread.places, signs, strict=True):
+        if place.opens:
+            tally = Tally()
+        tally.add(line.id, thread.lines[parent].id, place, own)
+    return tally
+
+
+def _findings(thread: WholeThread, found: Logits, chances: Chances, tally: Tally) -> Findings:
     lines, places = thread.lines, thread.places
 
     def best(rows: Sequence[int], among: Sequence[float]) -> Quote | None:
@@ -103,13 +122,20 @@ def _findings(thread: WholeThread, found: Logits, chances: Chances) -> Findings:
     corrected = {row - 1 for row, place in enumerate(places) if place.corrects_previous}
     standing = [row for row in offers if row not in corrected]
     enough = _RIVAL_ANSWER * max((chances.answer[row] for row in offers), default=0)
+    answers = (
+        r for r in offers if chances.answer[r] >= enough or lines[r].id == tally.first_answer
+    )
     return Findings(
         asked=float(found.asked[0]),
-        offered=float(found.offered[0]),
-        solved=float(found.solved[0]),
-        worth=worth_of(float(sigmoid(found.matters[0])), float(sigmoid(found.major[0]))),
+        offered=(float(found.offered[0]) + max(log(tally.offers), _NO_OFFER)) / 2,
+        solved=(float(found.solved[0]) + tally.verdict) / 2,
+        matters=float(found.matters[0]),
+        major=float(found.major[0]),
+        size=len(lines),
+        people=len(set(thread.speakers)),
+        telling_words=sum(place.telling_words for place in places),
         question=None if asking is None else lines[asking].id,
-        first_answer=next((lines[r].id for r in offers if chances.answer[r] >= enough), None),
+        first_answer=next((lines[row].id for row in answers), None),
         answer=best(standing, chances.answer),
         solution=best(standing + [row for row in own if row not in corrected], chances.answer),
         key=[
@@ -136,6 +162,10 @@ def _possible_answers(thread: WholeThread, asking: int) -> tuple[list[int], list
             )
             (own if is_own else offers).append(row)
     return offers, own
+
+
+def _named(arrays: models.Arrays, prefix: str) -> models.Arrays:
+    return {name[len(prefix) :]: own for name, own in arrays.items() if name.startswith(prefix)}
 
 
 def _shares(scores: Array) -> list[float]:

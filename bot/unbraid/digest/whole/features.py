@@ -36,7 +36,6 @@ class Hindsight(NamedTuple):
     replies_by_others: float
     minutes_before: float
     minutes_after: float
-    telling_words: float
     words_taken_up: float
     """Its words that are not dull, and that somebody else uses too."""
     new_words_taken_up: float
@@ -129,7 +128,6 @@ def _hindsight(
                 replies_by_others=_count(by_others[row]),
                 minutes_before=_minutes(line.at - lines[max(row - 1, 0)].at),
                 minutes_after=_minutes(lines[min(row + 1, size - 1)].at - line.at),
-                telling_words=_count(len(stems[row])),
                 words_taken_up=_count(len(stems[row] & shared)),
                 new_words_taken_up=_count(len(stems[row] & unused)),
                 ends_with_question=line.text.rstrip().endswith(("?", "？")),

@@ -14,7 +14,7 @@ from unbraid.digest.whole.features import Neighbours
 
 ROUNDS = 2
 """How often each line looks at its neighbours and at its thread."""
-_PARENT, _OPENING = map(Neighbours._fields.index, ("parent", "opening"))
+PARENT, _OPENING = map(Neighbours._fields.index, ("parent", "opening"))
 _VECTOR_SCALE = 10
 """Brings a unit vector's parts near the size of the other inputs."""
 COSINES = 3
@@ -65,7 +65,7 @@ def logits(
 
     centre = total(vectors)
     centre /= xp.sqrt((centre * centre).sum(-1, keepdims=True) + 1e-6)
-    others = (centre, vectors[neighbours[:, _PARENT]], vectors[neighbours[:, _OPENING]])
+    others = (centre, vectors[neighbours[:, PARENT]], vectors[neighbours[:, _OPENING]])
     cosines = xp.stack([(vectors * other).sum(-1) for other in others], axis=-1)
     lines = xp.maximum(
         layer("words", words)

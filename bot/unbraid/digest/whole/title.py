@@ -9,8 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from unbraid.digest.sentences import Part, Sentence, sentences
-from unbraid.digest.speakers import name_of
+from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
 from unbraid.digest.titles import best_phrase, best_title
 from unbraid.digest.whole.features import WholeThread, stem
 from unbraid.digest.whole.network import sigmoid
@@ -132,15 +131,15 @@ def _features(
             WordFeatures(
                 rarity=idf(word.token) / 10,
                 dull=word.dull,
-                is_content=word.part is Part.CONTENT,
-                is_person=name_of(bare) in people,
+                is_content=word.part == CONTENT,
+                is_person=word.name in people,
                 is_identifier=not bare.replace("'", "").isalpha() or not bare[1:].islower(),
                 has_digit=any(map(str.isdigit, bare)),
                 capitalised=index > 0 and bare[:1].isupper(),
                 length=log1p(len(bare)) / 2,
-                after_determiner=parts[index] is Part.DETERMINER,
-                after_preposition=parts[index] is Part.PREPOSITION,
-                ends_phrase=word.ends_clause or parts[index + 2] is not Part.CONTENT,
+                after_determiner=parts[index] == DETERMINER,
+                after_preposition=parts[index] == PREPOSITION,
+                ends_phrase=word.ends_clause or parts[index + 2] != CONTENT,
                 place_in_sentence=log1p(index) / 2,
                 sentence_length=log1p(len(words)) / 2,
                 sentence_asks=sentence.asks,

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from unbraid.digest.digester import findings_of
 from unbraid.digest.network import SIGNS, Network, signs
-from unbraid.digest.places import Cast, Place
+from unbraid.digest.places import PLACE_FIELDS, Cast, Place
 from unbraid.digest.speakers import as_said
 from unbraid.digest.tally import UNCONFIRMED
 from unbraid.digest.vocabulary import Array
@@ -23,18 +23,20 @@ from unbraid.text.marks import NOT_WORDS
 from unbraid.text.weights import commonest
 from unbraid.text.words import split, tokenise
 from unbraid.training.digest.batches import LINES, Batch, shortened, thread_batch
+from unbraid.training.digest.calibration import Trial, calibrate
 from unbraid.training.digest.cues import CUES
-from unbraid.training.digest.examples import Example, Part, parts_of
+from unbraid.training.digest.examples import Example, Part, held_out, parts_of, shown
 from unbraid.training.digest.fitting import Drop, Fitter
 from unbraid.training.digest.invented import invented_examples, some
 from unbraid.training.digest.targets import FAINT, Targets, loss, targets_of
-from unbraid.training.digest.thresholds import Trial, fit_thresholds
 from unbraid.training.digest.vocabulary import RARE, Lexicon, lexicon_of
 
 _RUNS = 3
-_BATCHES = 2400
+_BATCHES = 2000
 _HIDDEN = 64
 _LEARNING_RATE = 5e-3
+_VARIED = 0.8
+"""The share of the true threads from which ones with invented lines are made."""
 _EVERYDAY_WORDS = 150
 # How many copies with hidden words there are for each true thread.
 _ON_ANOTHER_SUBJECT = 0.2
@@ -43,27 +45,28 @@ _SCORED_OUT = -60.0
 
 
 def train(logs: Sequence[LabelledLog], seed: int, runs: int = _RUNS) -> Arrays:
-    """The mean weights of several runs from one start, which vary much less than one run's."""
     labelled = [log for log in logs if log.digests]
-    parts, lexicon, random = parts_of(labelled), lexicon_of(labelled, seed), Random(seed)
+    parts, lexicon = parts_of(labelled), lexicon_of(labelled, seed)
+    results = fit_runs(parts, lexicon, seed, runs)
+    trials: list[Trial] = []
+    for run, weights in enumerate(results):
+        network = Network(network_of(lexicon, [weights]))
+        trials += [(x, findings_of(network, x.lines, x.tags)) for x in held_out(parts, run)]
+    return network_of(lexicon, results) | calibrate(trials)
+
+
+def fit_runs(parts: Sequence[Part], lexicon: Lexicon, seed: int, runs: int) -> list[Arrays]:
+    """The weights of several runs from one start, each without the part that it holds out."""
+    random = Random(seed)
     threads = [_threads(part, lexicon, random) for part in parts]
     fitter, start = Fitter(lexicon, _loss, _LEARNING_RATE, seed), _first_weights(lexicon, seed)
-    results: list[Arrays] = []
-    trials: list[Trial] = []
-    for run in range(runs):
-        held_out = run % len(parts) if len(parts) > 1 else None
-        shown = [x for number, own in enumerate(threads) if number != held_out for x in own]
-        results.append(fitter.fit(start, shown, _BATCHES))
-        if held_out is not None:
-            network = Network(_model(lexicon, results[-1], []))
-            trials += [(x, findings_of(network, x.lines, x.tags)) for x in parts[held_out].found]
-    mean = {name: np.mean([weights[name] for weights in results], axis=0) for name in results[0]}
-    return _model(lexicon, mean, trials)
+    return [fitter.fit(start, shown(threads, run), _BATCHES) for run in range(runs)]
 
 
-def _model(lexicon: Lexicon, weights: Arrays, trials: Sequence[Trial]) -> Arrays:
-    about = {"features": np.array(Place._fields + SIGNS), "thresholds": fit_thresholds(trials)}
-    return weights | lexicon.arrays(weights["meanings"]) | about
+def network_of(lexicon: Lexicon, runs: Sequence[Arrays]) -> Arrays:
+    """What a `Network` is made from: the runs' mean weights, which vary less than one run's."""
+    mean = {name: np.mean([weights[name] for weights in runs], axis=0) for name in runs[0]}
+    return mean | lexicon.arrays(mean["meanings"]) | {"features": np.array(PLACE_FIELDS + SIGNS)}
 
 
 def _threads(part: Part, lexicon: Lexicon, random: Random) -> list[Batch]:
@@ -72,7 +75,10 @@ def _threads(part: Part, lexicon: Lexicon, random: Random) -> list[Batch]:
     everyday = commonest(_EVERYDAY_WORDS) | NOT_WORDS | set(chain(*chain(*CUES.values())))
     foreign = map(_wordless, some(real, _IN_ANOTHER_LANGUAGE, random))
     return [
-        *(_encode(x, lexicon) for x in (*part.true, *part.found, *invented_examples(real, random))),
+        *(
+            _encode(x, lexicon)
+            for x in (*part.true, *part.found, *invented_examples(real, _VARIED, random))
+        ),
         *(_encode(x, lexicon, everyday) for x in some(real, _ON_ANOTHER_SUBJECT, random)),
         *(_encode(x, lexicon, NOT_WORDS) for x in foreign),
     ]
@@ -103,7 +109,7 @@ def _encode(example: Example, lexicon: Lexicon, known: frozenset[str] | None = N
 
 def _first_weights(lexicon: Lexicon, seed: int) -> Arrays:
     normal = np.random.default_rng(seed).normal
-    inputs = lexicon.meanings.shape[1] + lexicon.cues.shape[1] + len(Place._fields)
+    inputs = lexicon.meanings.shape[1] + lexicon.cues.shape[1] + len(PLACE_FIELDS)
     # Most lines offer nothing, decide nothing and are no news.
     bias = {"offers": -2.0, "decides": -2.0, "matters": -1.0, "major": -5.0, "outcome": -2.0}
     weights = {

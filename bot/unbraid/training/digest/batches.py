@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unbraid.digest.places import Place, Tokens
-from unbraid.digest.vocabulary import Array, longest_phrases
+from unbraid.digest.vocabulary import Array, longest_phrases, table_of
 from unbraid.text.phrases import Phrases
 from unbraid.training.digest.examples import Example
 
@@ -62,7 +62,7 @@ def thread_batch(
         np.repeat(np.arange(len(tokens), dtype=np.int32), np.diff(starts, append=len(found))),
         np.zeros(len(tokens), np.int32),
         neighbours.astype(np.int32),
-        np.array(places, np.float32),
+        table_of(places),
         targets,
         nothing,
         nothing,

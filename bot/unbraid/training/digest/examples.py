@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -11,10 +13,13 @@ from unbraid.model import SPOKEN, Line, Status, Tag
 from unbraid.tagging.sp_rank import SpRank
 from unbraid.text.listener import Listener
 
+_Thread = TypeVar("_Thread")
+
 _CONTEXT = 200
 """How many lines the tagger hears before the labelled part of a log."""
 _FEWEST_THREADS = 50
 _PARTS = 6
+_REQUEST_WEIGHT = 4
 
 
 class Turn(Struct, frozen=True, gc=False):
@@ -57,8 +62,19 @@ def parts_of(logs: Sequence[LabelledLog]) -> list[Part]:
         parts[number % _PARTS].found.extend(examples_of(log, found_tags(log)))
     if (usable := sum(len(log.digests or ()) for log in logs)) < _FEWEST_THREADS:
         raise UnbraidError(f"{usable} labelled threads are too few; label {_FEWEST_THREADS}")
-    # With few logs, the one run that learns from all of them has nothing to hold out.
     return [part for part in parts if part.true or part.found]
+
+
+def held_out(parts: Sequence[Part], run: int) -> list[Example]:
+    """The threads that a run is calibrated on. A lone part cannot be held out, and serves too."""
+    part = parts[run % len(parts)]
+    return part.found or part.true
+
+
+def shown(by_part: Sequence[Sequence[_Thread]], run: int) -> list[_Thread]:
+    """The threads that a run learns from, given those of each part."""
+    kept = [own for number, own in enumerate(by_part) if number != run % len(by_part)]
+    return list(chain(*kept or by_part))
 
 
 def labelled_lines(log: LabelledLog, context: int = 0) -> list[Line]:
@@ -107,8 +123,10 @@ def _example(turns: list[Turn], sources: Sequence[tuple[LabelledDigest, int]]) -
         kept = len(here(label.key))
         return (label.worth or 0) if 2 * kept > len(label.key) else min(label.worth or 0, kept, 1)
 
-    # A request counts double against the chat that it was joined to.
-    main = max(sources, key=lambda pair: pair[1] * (2 if here(pair[0].question) else 1))[0]
+    # A request counts for more than the chat that it was joined to.
+    main = max(
+        sources, key=lambda pair: pair[1] * (_REQUEST_WEIGHT if here(pair[0].question) else 1)
+    )[0]
     labels = [main, *(label for label, _ in sources if label is not main)]
     asks = bool(here(main.question))
     return Example(

@@ -8,19 +8,16 @@ from msgspec.structs import replace
 from unbraid.digest.titles import title_of
 from unbraid.model import Line, Status
 from unbraid.training.digest.examples import Example, Turn
+from unbraid.training.digest.invented_news import news, rows
 
-# How many threads of each kind there are for each real one, at most.
-_WITH_INVENTED_LINES = 1.0
-_FROM_A_FEED = 0.03
-_RHETORICAL_SHARE = 0.02
+# How many threads of each kind there are for each real one.
+_FROM_A_FEED = 0.02
+_RHETORICAL_SHARE = 0.015
+_NEWS_SHARE = 0.03
 _LONGEST_VARIED = 20
 
 
-def _lines(text: str) -> list[str]:
-    return [" ".join(line.split()) for line in text.split("|")]
-
-
-_CONFIRMS = _lines(
+_CONFIRMS = rows(
     """that worked | it works now | works | that did it | that did the trick | fixed | solved it |
     that solved the problem | it's working again | worked like a charm | that was it |
     yep, all good now | sorted | that fixes it | the error is gone | it starts fine now |
@@ -28,40 +25,42 @@ _CONFIRMS = _lines(
     it's fixed now | that helped, it's back up | success | no longer crashes | it worked |
     it doesn't happen anymore | the second command worked | that one works as well | it loads now"""
 )
-_SELF_SOLVES = _lines(
+_SELF_SOLVES = rows(
     """never mind, fixed it | nvm, found it | figured it out | solved it myself, it was a typo |
     got it working, I had the wrong path | ignore me, it works now | sorted it, my mistake |
     ah, a restart fixed it | found the cause, an old setting. works now |
     I found a tool that does it"""
 )
-_DEFERS = _lines(
+_DEFERS = rows(
     """I'll try that | will try | I'll give it a go | let me check | trying it now |
     I'll have a look tomorrow | will do | hope that works | I'll see if that fixes it |
     I'll let you know if it worked | going to test it tonight | I'll read up on it |
     let me see whether it works | would that fix it? | are you sure that works? | one moment"""
 )
-_DENIES = _lines(
+_DENIES = rows(
     """that didn't work | it still fails | no luck | same error | that didn't fix it | not fixed |
     it's still not working | didn't help | I already tried that | no change | it doesn't work |
     still the same | nope, it isn't solved | that made it worse | it's broken all the same |
     it only worked once | it worked yesterday, not now | still crashes | nothing has worked |
     none of that worked | it hasn't helped | no, it never worked | I wish it worked | not sorted"""
 )
-_RETRACTS = _lines(
+_RETRACTS = rows(
     """spoke too soon, it's back | no wait, it still fails | ugh, broken again | same error again |
-    actually it's not fixed | hm, it stopped working again | scratch that, it didn't work"""
+    actually it's not fixed | hm, it stopped working again | scratch that, it didn't work |
+    oh no, there it is again | argh, still the same | damn, it's still failing | no, still broken"""
 )
-_CLARIFIES = _lines(
+_CLARIFIES = rows(
     """which version? | what version are you on? | what's the exact error? | what do you mean? |
     can you paste the log? | what does the log say? | what have you tried so far? | which OS? |
     could you show us your config? | when did it start? | how did you install it? | no idea, sorry |
-    same here | I have that problem too | good question | I'd like to know that as well"""
+    same here | I have that problem too | good question | I'd like to know that as well |
+    lol | heh | haha | ouch | weird | hmm, odd | that sucks | :( | good luck with that"""
 )
-_COMMENTS = _lines(
+_COMMENTS = rows(
     """works for me | that worked for me once | it works fine here | that should fix it |
     good to know, thanks | did that work? | is it fixed now? | let us know if it worked | +1"""
 )
-_RHETORICAL = _lines(
+_RHETORICAL = rows(
     """why would anyone do that? | who needs sleep anyway? | isn't that great? | how cool is that? |
     what could possibly go wrong? | who knew? | why is it always monday? | what was I thinking? |
     is it friday yet? | how hard can it be? | why do I even bother? | who writes code like this? |
@@ -69,14 +68,14 @@ _RHETORICAL = _lines(
     what kind of person designs an api like that? | don't you just love computers? |
     why does everything have to be so hard? | who would have thought? | am I the only one awake?"""
 )
-_THANKS = _lines("thanks | thank you | thx | cheers | ok thanks | great, thanks | ah | ok")
-_EVENTS = _lines(
+_THANKS = rows("thanks | thank you | thx | cheers | ok thanks | great, thanks | ah | ok")
+_EVENTS = rows(
     """opened issue | closed issue | reopened bug | commented on | merged pull request | pushed to |
     new | new ticket | new patch | new review | new post | updated | modified | resolved | edited |
     change merged | build failed | build passed | alert | critical | recovery | released"""
 )
 _FEED_DETAILS = {"project": "orbit", "nick": "marla", "number": 4127, "url": "https://example.org"}
-_FEED_FORMS = _lines(
+_FEED_FORMS = rows(
     """[{project}] {nick} {event} #{number}: {title} {url} | ({event}) {title} - {url} {nick} |
     {event}: {nick}; "{title}" [{project}] (main) - {url} | [{event}] {title} ({nick}) <{url}> |
     {project}: {nick} {event} {number}: {title} - {url} | {event} #{number} by {nick}: {title} |
@@ -85,10 +84,13 @@ _FEED_FORMS = _lines(
 )
 
 
-def invented_examples(examples: Sequence[Example], random: Random) -> Iterator[Example]:
-    """Threads with invented lines, in proportion to these real ones."""
-    yield from _variations(some(examples, _WITH_INVENTED_LINES, random), random)
+def invented_examples(
+    examples: Sequence[Example], varied: float, random: Random
+) -> Iterator[Example]:
+    """Threads with invented lines. `varied` is the share of these real ones that get some."""
+    yield from _variations(some(examples, varied, random), random)
     yield from _announcements(some(examples, _FROM_A_FEED, random), random)
+    yield from news(some(examples, _NEWS_SHARE, random), random)
     yield from _rhetorical_questions(round(_RHETORICAL_SHARE * len(examples)), random)
 
 
@@ -165,7 +167,8 @@ def _after_advice(example: Example, other_advice: str, random: Random) -> Exampl
             return replace(told(answered, _DENIES, Status.ANSWERED), answer=())
         case "retract":
             solved = told(answered, _CONFIRMS, Status.SOLVED)
-            retracted = _then(solved, asker, random.choice(_RETRACTS), random)
+            bad_news = random.choice(["", "oh, ", "oh no, ", "hm, "]) + random.choice(_RETRACTS)
+            retracted = _then(solved, asker, bad_news, random)
             return replace(retracted, status=Status.ANSWERED, answer=())
         case "comment":
             return _then(answered, "bystander", random.choice(_COMMENTS), random)

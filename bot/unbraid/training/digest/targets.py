@@ -25,6 +25,8 @@ _PER_OTHER_WORD = 0.1
 _MINOR = 0.5
 """The weight of the losses other than those of the status and the answer."""
 _EACH_LINE = 0.2
+_RARE = 3
+"""The weight of the few threads that nobody should miss."""
 
 
 class Targets(NamedTuple):
@@ -111,9 +113,9 @@ def loss(found: Logits, targets: Targets, total: Callable[[Array], Array]) -> Ar
         + targets.solved * (likely(found.asked) + likely(found.solved))
     )
     worth = (
-        targets.trivial * likely(-found.matters)
+        targets.trivial * (likely(-found.matters) + likely(-found.major))
         + targets.ordinary * (likely(found.matters) + likely(-found.major))
-        + targets.major * (likely(found.matters) + likely(found.major))
+        + targets.major * (likely(found.matters) + _RARE * likely(found.major))
     )
     choices = (
         missed(found.question, targets.question)

@@ -29,7 +29,8 @@ _UNLISTED = [RARE, _EDGE]
 """`Phrases` gives these the first two numbers."""
 
 _WIDTH = 24
-_WORDS = 3000
+_WORDS = 2500
+_FEWEST_COMMUNITIES = 4
 _PAIRS = 4500
 
 
@@ -56,7 +57,7 @@ class Lexicon(Struct, frozen=True):
 
 def lexicon_of(logs: Sequence[LabelledLog], seed: int) -> Lexicon:
     tokens = [[tokenise(split(line.text)) for line in labelled_lines(log)] for log in logs]
-    words, pairs = _choose_phrases(tokens)
+    words, pairs = _choose_phrases(tokens, _widespread(logs, tokens))
     phrases = Phrases(words[len(_UNLISTED) :], pairs)
     last_words = np.concatenate([np.arange(len(words)), pairs[:, 1]])
     spelled = [(word,) for word in words] + [(words[a], words[b]) for a, b in pairs]
@@ -67,10 +68,23 @@ def lexicon_of(logs: Sequence[LabelledLog], seed: int) -> Lexicon:
     return Lexicon(words[len(_UNLISTED) :], pairs, phrases, last_words, cues, meanings)
 
 
-def _choose_phrases(logs: Sequence[Sequence[Tokens]]) -> tuple[list[str], NDArray[np.intp]]:
+def _widespread(logs: Sequence[LabelledLog], tokens: Sequence[Sequence[Tokens]]) -> set[str]:
+    """The words that several communities use, which leaves out nicks and projects' own terms."""
+    uses = {
+        (word, log.community)
+        for log, lines in zip(logs, tokens, strict=True)
+        for word in set(chain(*lines))
+    }
+    communities = Counter(word for word, _ in uses)
+    return {word for word, count in communities.items() if count >= _FEWEST_COMMUNITIES}
+
+
+def _choose_phrases(
+    logs: Sequence[Sequence[Tokens]], widespread: set[str]
+) -> tuple[list[str], NDArray[np.intp]]:
     """Common words, which the shipped word table has cleared of nicks, and their common pairs."""
     cues = set(chain.from_iterable(CUES.values()))
-    known = {*NOT_WORDS, *commonest(_WORDS), *chain.from_iterable(cues)}
+    known = {*NOT_WORDS, *commonest(_WORDS), *widespread, *chain.from_iterable(cues)}
     logs_with: Counter[tuple[str, ...]] = Counter()
     for lines in logs:
         said = ((*(token if token in known else RARE for token in line), _EDGE) for line in lines)

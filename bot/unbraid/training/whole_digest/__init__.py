@@ -6,7 +6,7 @@ from random import Random
 import jax.numpy as jnp
 import numpy as np
 
-from unbraid.digest.places import Place
+from unbraid.digest.places import PLACE_FIELDS
 from unbraid.digest.vocabulary import Array, line_inputs
 from unbraid.digest.whole import FEATURES, WholeReader
 from unbraid.digest.whole.features import Hindsight, Neighbours, describe
@@ -14,36 +14,38 @@ from unbraid.digest.whole.network import COSINES, ROUNDS, THREAD_LOGITS, Logits,
 from unbraid.encoder import WIDTH, Vectors, load_encoder
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.models import Arrays
+from unbraid.training.digest import fit_runs, network_of
 from unbraid.training.digest.batches import Batch, shortened, thread_batch
-from unbraid.training.digest.examples import Example, Part, parts_of
+from unbraid.training.digest.calibration import Trial, calibrate
+from unbraid.training.digest.examples import Example, Part, held_out, parts_of, shown
 from unbraid.training.digest.fitting import Drop, Fitter
-from unbraid.training.digest.invented import invented_examples, some
+from unbraid.training.digest.invented import invented_examples
 from unbraid.training.digest.targets import Targets, loss, targets_of
-from unbraid.training.digest.thresholds import Trial, fit_thresholds
 from unbraid.training.digest.vocabulary import Lexicon, lexicon_of
 from unbraid.training.whole_digest.titles import TitleExamples
 
 Encode = Callable[[Sequence[str]], Vectors]
 
 _RUNS = 3
-_BATCHES = 2400
+_BATCHES = 2000
 _LINE_WIDTH = 64
 _TOLD_WIDTH = 24
 """How much a line tells each of its neighbours."""
 _POOLED_WIDTH = 32
 _LEARNING_RATE = 4e-3
-_DROPPED = 0.1
-_DROPPED_OF_VECTOR = 0.25
+_DROPPED = 0.15
+_DROPPED_OF_VECTOR = 0.5
 _VARIED = 0.3
-"""The share of the true threads from which invented ones are made."""
+"""The share of the true threads from which ones with invented lines are made."""
 
 
 def train(
     logs: Sequence[LabelledLog], seed: int, runs: int = _RUNS, encode: Encode | None = None
 ) -> Arrays:
-    """Several networks that are run side by side, their thresholds, and the titles' weigher."""
+    """Several networks that are run side by side, their calibration, and the titles' weigher."""
     labelled = [log for log in logs if log.digests]
     parts, lexicon, random = parts_of(labelled), lexicon_of(labelled, seed), Random(seed)
+    live = fit_runs(parts, lexicon, seed, runs)
     examples = [_examples(part, random) for part in parts]
     texts = sorted({turn.line.text for own in examples for x in own for turn in x.turns})
     vectors = dict(zip(texts, (encode or load_encoder().encode)(texts), strict=True))
@@ -53,27 +55,24 @@ def train(
     results: list[Arrays] = []
     trials: list[Trial] = []
     for run in range(runs):
-        held_out = run % len(parts)
-        shown = [x for number, own in enumerate(threads) if number != held_out for x in own]
         start = _first_weights(lexicon, random.getrandbits(31))
-        results.append(fitter.fit(start, shown or threads[held_out], _BATCHES))
-        reader = WholeReader(_side_by_side(lexicon, results[-1:]))
-        for example in parts[held_out].found or parts[held_out].true:
+        results.append(fitter.fit(start, shown(threads, run), _BATCHES))
+        reader = WholeReader(_side_by_side(lexicon, results[-1:], [live[run]]))
+        for example in held_out(parts, run):
             thread = describe(example.lines, example.tags)
             findings, chances = reader.read(thread, _vectors_of(example, vectors))
             trials.append((example, findings))
             titles.add(example, thread, chances)
     meanings = np.mean([weights["meanings"] for weights in results], axis=0)
     return (
-        _side_by_side(lexicon, results)
-        | {"thresholds": fit_thresholds(trials)}
+        _side_by_side(lexicon, results, live)
+        | calibrate(trials)
         | titles.fit(lexicon.words, meanings, seed)
     )
 
 
 def _examples(part: Part, random: Random) -> list[Example]:
-    varied = some(part.true or part.found, _VARIED, random)
-    return [*part.true, *part.found, *invented_examples(varied, random)]
+    return [*part.true, *part.found, *invented_examples(part.true or part.found, _VARIED, random)]
 
 
 def _vectors_of(example: Example, vectors: Mapping[str, Vectors]) -> Vectors:
@@ -88,18 +87,19 @@ def _encode(example: Example, lexicon: Lexicon, vectors: Mapping[str, Vectors]) 
     return batch._replace(hindsight=thread.hindsight, vectors=_vectors_of(example, vectors))
 
 
-def _side_by_side(lexicon: Lexicon, networks: Sequence[Arrays]) -> Arrays:
+def _side_by_side(lexicon: Lexicon, networks: Sequence[Arrays], live: Sequence[Arrays]) -> Arrays:
     stacked = {
         f"network_{name}": np.stack([own[name] for own in networks]).astype(np.float16)
         for name in networks[0]
         if name != "meanings"
     }
     meanings = np.hstack([own["meanings"] for own in networks])
-    return stacked | lexicon.arrays(meanings) | {"features": np.array(FEATURES)}
+    in_order = {f"live_{name}": array for name, array in network_of(lexicon, live).items()}
+    return stacked | in_order | lexicon.arrays(meanings) | {"features": np.array(FEATURES)}
 
 
 def _first_weights(lexicon: Lexicon, seed: int) -> Arrays:
-    words = lexicon.meanings.shape[1] + lexicon.cues.shape[1] + len(Place._fields)
+    words = lexicon.meanings.shape[1] + lexicon.cues.shape[1] + len(PLACE_FIELDS)
     with_bias = {
         "words": (words, _LINE_WIDTH),
         "gather": (_LINE_WIDTH, 2 * _LINE_WIDTH),

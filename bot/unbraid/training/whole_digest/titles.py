@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from unbraid.digest.sentences import Part
+from unbraid.digest.sentences import CONTENT
 from unbraid.digest.vocabulary import Array
 from unbraid.digest.whole.features import WholeThread, stem
 from unbraid.digest.whole.title import Chances, Source, WordWeigher, sources_of
@@ -35,7 +35,7 @@ class TitleExamples:
             for source in sources_of(thread, chances):
                 self._sources.append(source)
                 self._in_title += [
-                    word.part is Part.CONTENT and stem(word.token) in title
+                    word.part == CONTENT and stem(word.token) in title
                     for word in source.sentence.words
                 ]
 

@@ -1,4 +1,4 @@
-"""Fits a model's thresholds to what it found in threads that it had not learned from."""
+"""Calibrates a model on what it found in threads that it had not learned from."""
 
 from collections.abc import Sequence
 
@@ -6,27 +6,51 @@ import numpy as np
 from msgspec import structs
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
-from unbraid.digest.findings import Findings, Thresholds
+from unbraid.digest.findings import HIGHLIGHTS, Findings, Thresholds
 from unbraid.digest.vocabulary import Array
 from unbraid.model import Status
+from unbraid.models import Arrays
 from unbraid.training.digest.examples import Example
 
 Trial = tuple[Example, Findings]
 
 _FEWEST_TRIALS = 200
+_FEWEST_OF_A_KIND = 30
+_MATTERS, _MAJOR = np.eye(8)[1:3]
+"""The weights that take just that logit from `Findings.signs_of_worth`."""
 _SOFTNESS = 0.3
 """Thresholds are blurred by this much while they are fitted, so that no lone thread sways them."""
-_RECALL = 0.6
+_RECALL = {Status.OPEN: 0.8, Status.SOLVED: 0.45}
 """What recall counts for beside precision. A false "open" or "solved" misleads; a miss does not."""
 _CLAIMS = 0.5
 """The weight of the F scores of "open" and "solved", each, beside the share of right statuses."""
-_WORTH_QUOTING = 0.2
+_REQUESTS = 0.35
+"""The weight of the share of requests that are seen as such. The rest lose their question."""
+_OUTCOME_RECALL = 0.7
+_WORTH_QUOTING = 0.15
 """Answers that are right less often than this are left out."""
-_HIGHLIGHTS = 3
 
 
-def fit_thresholds(trials: Sequence[Trial]) -> Array:
+def calibrate(trials: Sequence[Trial]) -> Arrays:
+    """What a `Calibration` is made from."""
+    rated = [(x.worth, found.signs_of_worth()) for x, found in trials if x.worth is not None]
+    matters = _weights([(worth > 0, signs) for worth, signs in rated], _MATTERS)
+    major = _weights([(worth > 1, signs) for worth, signs in rated], _MAJOR)
+    return {"thresholds": _thresholds(trials), "worth": np.array([matters, major])}
+
+
+def _weights(cases: Sequence[tuple[bool, tuple[float, ...]]], plain: Array) -> Array:
+    """Of a logistic regression. With too few cases of either kind, they are the `plain` ones."""
+    labels = [label for label, _ in cases]
+    if min(labels.count(True), labels.count(False)) < _FEWEST_OF_A_KIND:
+        return plain
+    regression = LogisticRegression(fit_intercept=False, C=3, max_iter=500)
+    return regression.fit([signs for _, signs in cases], labels).coef_[0]
+
+
+def _thresholds(trials: Sequence[Trial]) -> Array:
     """The fields of `Thresholds`. With too few threads to go by, they are the neutral ones."""
     if len(trials) < _FEWEST_TRIALS:
         return np.array(structs.astuple(Thresholds()))
@@ -38,6 +62,7 @@ def _for_status(trials: Sequence[Trial]) -> list[float]:
     logits = np.array([(f.asked, f.asked, f.offered, f.solved) for _, f in trials])
     can_ask = np.array([found.question is not None for _, found in trials])
     has_reply = np.array([found.first_answer is not None for _, found in trials])
+    requests = ~true[Status.CHAT]
 
     def badness(thresholds: Array) -> float:
         asked, asked_in_vain, offered, solved = expit((logits - thresholds) / _SOFTNESS).T
@@ -48,8 +73,12 @@ def _for_status(trials: Sequence[Trial]) -> list[float]:
         }
         claimed[Status.CHAT] = 1 - sum(claimed.values())
         right = sum(claimed[status] @ true[status] for status in Status) / len(trials)
-        claims = sum(_f_score(claimed[s], true[s], _RECALL) for s in (Status.OPEN, Status.SOLVED))
-        return -float(right + _CLAIMS * claims)
+        claims = sum(
+            _f_score(claimed[s] @ true[s], claimed[s].sum(), true[s].sum(), weight)
+            for s, weight in _RECALL.items()
+        )
+        seen = 1 - claimed[Status.CHAT] @ requests / max(1, requests.sum())
+        return -float(right + _CLAIMS * claims + _REQUESTS * seen)
 
     found: list[float] = minimize(badness, np.zeros(4), bounds=[(-2, 2)] * 4).x.round(2).tolist()
     return found
@@ -68,10 +97,10 @@ def _key(trials: Sequence[Trial]) -> float:
     """The share of the best key line's chance that gives the best few highlights."""
 
     def accepted(example: Example, found: Findings, share: float) -> float:
-        best = found.key[:_HIGHLIGHTS]
+        best = found.key[:HIGHLIGHTS]
         shown = {line for chance, line in best if chance >= share * best[0][0]}
         right = shown.intersection((*example.key, *example.question, *example.answer))
-        return len(right) / max(len(shown), min(_HIGHLIGHTS, len(example.key)))
+        return len(right) / max(len(shown), min(HIGHLIGHTS, len(example.key)))
 
     worthy = [trial for trial in trials if trial[0].worth and trial[0].key]
     grid = np.arange(0.1, 0.8, 0.05).tolist()
@@ -87,13 +116,13 @@ def _outcome(trials: Sequence[Trial]) -> float:
     right = np.array([bool(found and found[1] in true) for true, found in known])
     with_outcome = sum(bool(true) for true, _ in known)
 
-    def f1(threshold: float) -> float:
+    def score(threshold: float) -> float:
         claimed = chances >= threshold
-        return float(2 * (right & claimed).sum() / max(1, claimed.sum() + with_outcome))
+        return _f_score((right & claimed).sum(), claimed.sum(), with_outcome, _OUTCOME_RECALL)
 
-    return float(max(np.arange(0.1, 0.9, 0.025).tolist(), key=f1))
+    return float(max(np.arange(0.1, 0.9, 0.025).tolist(), key=score))
 
 
-def _f_score(claimed: Array, true: Array, recall_weight: float) -> Array:
+def _f_score(right: float, claimed: float, true: float, recall_weight: float) -> float:
     squared = recall_weight**2
-    return (1 + squared) * (claimed @ true) / (claimed.sum() + squared * true.sum() + 1)
+    return (1 + squared) * right / (claimed + squared * true + 1)
