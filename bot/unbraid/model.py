@@ -114,5 +114,9 @@ def thread_name(thread: int) -> str:
     return f"t{thread}"
 
 
+def meeting_name(meeting: int) -> str:
+    return f"m{meeting}"
+
+
 def topic_name(topic: int) -> str:
     return f"s{topic}"

@@ -42,14 +42,15 @@ def forgetme(ctx: Context, args: str) -> Reply:
         logging = f" To stop me logging new ones: {ctx.spell('optout')}"
         logging *= not ctx.own_lines.is_opted_out()
         return f"Erased {counted(erased.lines, 'line')}.{pending} {the_rest}{logging}"
-    count = ctx.own_lines.ask_to_forget()
-    if not count:
+    count, watches = ctx.own_lines.ask_to_forget(), ctx.watches.count_everywhere()
+    if not (count or watches):
         return f"I have no line that I can tell is yours: a nick alone proves nothing. {the_rest}"
     minutes = ctx.own_lines.confirm_within / 60
     account = f"under the account {ctx.asker.account}, and " * bool(ctx.asker.account)
+    too = f" It also erases your {watches} watch{'es' * (watches > 1)}." * bool(watches)
     return (
         f"This erases {counted(count, 'line')} for good: what you said {account}since I last saw "
-        f"you arrive. {the_rest} To go ahead, say within {minutes:.0f} minutes: "
+        f"you arrive.{too} {the_rest} To go ahead, say within {minutes:.0f} minutes: "
         f"{ctx.spell('forgetme confirm')}"
     )
 

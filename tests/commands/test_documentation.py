@@ -34,6 +34,8 @@ def test_help_examples_work(bot, name):
     ]
     assert play(bot, again) == "t41"
     bot.say("pim", "!retitle t41 Locked again")
+    for said in ("#agreed we release on Friday", "#action marla to tag it", "!watch uploads"):
+        bot.say("pim", said)
     assert COMMANDS[name].examples
     for example in COMMANDS[name].examples:
         reply = bot.ask("pim", f"!{example}")

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import Entry, Hit, Stretch, Thread
 from unbraid.model import Line, thread_name
 
@@ -60,4 +61,34 @@ def topic_json(topic: Stretch) -> JsonObject:
         "title": topic.title,
         "people": list(topic.people),
         "threads": [thread_name(thread) for thread in topic.threads],
+    }
+
+
+def note_json(note: Note) -> JsonObject:
+    return {
+        "kind": note.verb.value,
+        "text": note.text,
+        "thread": note.thread and thread_name(note.thread),
+        "line": line_json(note.line),
+    }
+
+
+def meeting_json(meeting: Meeting) -> JsonObject:
+    return {
+        "meeting": meeting.name,
+        "title": meeting.title,
+        "at": iso(meeting.at),
+        "last_at": iso(meeting.last_at),
+        "ended": meeting.ended,
+        "chairs": list(meeting.chairs),
+        "attendees": meeting.attendees,
+        "items": [
+            {"topic": topic and topic.text, "notes": list(map(note_json, notes))}
+            for topic, notes in meeting.items
+        ],
+        "decisions": list(map(note_json, meeting.decisions)),
+        "actions": [
+            note_json(note) | {"for": list(filter(note.falls_to, meeting.attendees))}
+            for note in meeting.actions
+        ],
     }

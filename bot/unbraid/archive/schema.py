@@ -174,6 +174,17 @@ ungreeted = Table(
     Column("identity", LargeBinary, primary_key=True),
 )
 
+watches = Table(
+    "watches",
+    metadata,
+    Column("channel", Integer),
+    Column("words", Text),
+    Column("at", Seconds),
+    Column("nick", Text),
+    Column("account", Text),
+    Column("visit", Text),
+)
+
 corrections = Table(
     "corrections",
     metadata,

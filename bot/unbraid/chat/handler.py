@@ -16,10 +16,11 @@ from unbraid.chat.pace import Pace
 from unbraid.chat.responder import Responder
 from unbraid.chat.session import MODES_TOKEN, WHOX_TOKEN, Session
 from unbraid.chat.users import User
+from unbraid.chat.watch_notifier import WatchNotifier
 from unbraid.chat.wire import Event
 from unbraid.config import Channel, Network
 from unbraid.ingest.masks import Masks
-from unbraid.model import Kind, Line
+from unbraid.model import SPOKEN, Kind, Line
 
 MODES_DUE = 2.0
 """Seconds after which we ask whether the server is slow to tell the modes, or never will."""
@@ -74,6 +75,9 @@ class SessionHandler:
         self._join_listener = join_listener
         self._modes_timeout = modes_timeout
         self._responder = Responder(network.name, self.session, self.outbox, backend)
+        self._notifier = WatchNotifier(
+            network.name, self.session, self._responder, self.outbox, backend
+        )
         self._gap_filler = GapFiller(network.name, self.session, self.outbox, backend)
         self._proven_until = 0.0
         self._warned_of_op: set[str] = set()
@@ -103,6 +107,7 @@ class SessionHandler:
         """The connection has ended. The gap starts at the last moment that we can vouch for."""
         self.session.lose_channels()
         self._gap_filler.close()
+        self._notifier.close()
         self._responder.close()
         self.outbox.close()
 
@@ -113,9 +118,10 @@ class SessionHandler:
         loop.call_later(MODES_DUE, self._ask_after_modes, channel)
         loop.call_later(self._modes_timeout, self.session.lines.release, channel)
         features = self.session.features
-        # With account-tag, each line brings its own account.
-        untagged = features.capabilities & {"account-notify", "account-tag"} == {"account-notify"}
-        if untagged and "WHOX" in features.tokens:
+        # With account-tag, each line brings its own account, but a watcher may never speak.
+        is_watched = self._host.watchlist.is_watched(self._network.name, channel.name)
+        must_ask = is_watched or "account-tag" not in features.capabilities
+        if must_ask and "account-notify" in features.capabilities and "WHOX" in features.tokens:
             self._ask_about(channel, "WHO", f"%tna,{WHOX_TOKEN}")
         if self._join_listener:
             self._join_listener.joined(channel.name)
@@ -157,6 +163,8 @@ class SessionHandler:
         self._writer.hear(network, channel.name, line, command=is_command, replayed=replayed)
         if replayed and (is_command or line.kind is Kind.NICK):
             self._host.note_replayed(ChannelName(network, channel.name), line, self.session.nick)
+        if line.kind in SPOKEN and not (replayed or is_command):
+            self._notifier.heard(channel, line.at)
         if replayed or speaker is None:
             return
         if is_command:

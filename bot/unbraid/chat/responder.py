@@ -42,14 +42,14 @@ class Responder:
         self._latest: dict[int, asyncio.Task[None]] = {}
 
     def answer(self, user: User, channel: JoinedChannel | None, line: Line) -> None:
-        host, request = self._backend.host, self._request(user, channel, line)
+        host, request = self._backend.host, self.request(user, channel, line)
         host.note_command(request)
         if len(self._tasks) < MAX_PENDING and host.admit(request):
             self._start(host.answer, request, user)
 
     def greet(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Tell a newcomer that the channel is logged, and the host whether that reached them."""
-        host, request = self._backend.host, self._request(user, channel, line)
+        host, request = self._backend.host, self.request(user, channel, line)
 
         def receipt(delivered: bool) -> None:
             self._start_unasked(partial(host.note_greeting, delivered=delivered), request, user)
@@ -59,19 +59,20 @@ class Responder:
 
     def hint(self, user: User, channel: JoinedChannel, line: Line) -> None:
         if len(self._unasked) < MAX_HINTS:
-            self._start_unasked(self._backend.host.hint, self._request(user, channel, line), user)
+            self._start_unasked(self._backend.host.hint, self.request(user, channel, line), user)
 
     def follow(self, user: User, channel: JoinedChannel, line: Line) -> None:
         """Pass on a change of nick, however busy we are, if an opt-out may have to follow it."""
         host = self._backend.host
         if user.found_here or host.follows(user.key):
-            host.renamed(self._request(user, channel, line))
+            host.renamed(self.request(user, channel, line))
 
     def close(self) -> None:
         for task in self._tasks | self._unasked:
             task.cancel()
 
-    def _request(self, user: User, channel: JoinedChannel | None, line: Line) -> Request:
+    def request(self, user: User, channel: JoinedChannel | None, line: Line) -> Request:
+        """The line, with all that is known now of who said it."""
         channels = self._session.membership.channels_of(user)
         shared_channels = {
             each.name: each.shared_with(user) for each in channels if not each.ignores(user.mask)
@@ -143,13 +144,13 @@ class Responder:
             return
         if not messages:
             return
-        drafts = [partial(self._address, message, request, user, verb) for message in messages]
+        drafts = [partial(self.address, message, request, user, verb) for message in messages]
         # Only what goes to one place must keep its order, so a short answer can pass a long one.
         key = (user.key, verb, None if messages[0].private else request.channel)
         if not self._outbox.put(key, drafts, unasked=verb == "NOTICE", receipt=receipt):
             log.warning("%s: too much is waiting to be sent; cut a reply short", self._network)
 
-    def _address(self, message: Message, request: Request, user: User, verb: str) -> str | None:
+    def address(self, message: Message, request: Request, user: User, verb: str) -> str | None:
         """The line to send, as things stand when its turn comes."""
         membership = self._session.membership
         if request.channel and not message.private:

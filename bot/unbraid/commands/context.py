@@ -15,6 +15,7 @@ from unbraid.commands.own_lines import OwnLines
 from unbraid.commands.reply import CommandHelp, Refusal, Reply, Row, UsageError
 from unbraid.commands.request import Asker, Request
 from unbraid.commands.unread import Unread
+from unbraid.commands.watches import OwnWatches
 from unbraid.config import ChannelDefaults
 from unbraid.model import thread_name, topic_name
 from unbraid.permalinks import thread_url, topic_url
@@ -52,6 +53,7 @@ class Context:
         bot: BotInfo,
         corrections: Corrections,
         own_lines: OwnLines,
+        watches: OwnWatches,
         unread: Unread | None,
         private: bool,
         base_url: str | None,
@@ -64,6 +66,7 @@ class Context:
         self.bot = bot
         self.corrections = corrections
         self.own_lines = own_lines
+        self.watches = watches
         self._private = private
         self._request, self._access = request, access
         self._unread, self._base_url = unread, base_url

@@ -21,6 +21,8 @@ from unbraid.commands.reply import Refusal, UsageError
 from unbraid.commands.request import Message, Request
 from unbraid.commands.throttle import Throttle
 from unbraid.commands.unread import Unread, UnreadReplies
+from unbraid.commands.watch_notes import WatchNote, WatchNotes
+from unbraid.commands.watches import Match, OwnWatches, Watchlist
 from unbraid.commands.wording import usage
 from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
@@ -60,6 +62,8 @@ class CommandHost:
             for network in settings.networks
             for channel in network.channels
         }
+        self.watchlist = Watchlist(archive, writer, settings)
+        self._watch_notes = WatchNotes()
         self._unread = UnreadReplies()
         self._privacy_requests = PrivacyRequests(archive, writer, settings, self._unread.clear)
         self._deadlines = Deadlines()
@@ -153,6 +157,15 @@ class CommandHost:
             return private_reply(request, text)
         return []
 
+    def watch_note(self, request: Request, match: Match) -> WatchNote | None:
+        """For a watcher in `request.channel`: the note of a match, if they may have one."""
+        if request.channel not in request.shared_channels:
+            return None
+        rules = self._rules(request.network, request.channel)
+        with Access(self._archive, request, request.channel, rules, self._settings) as access:
+            context = self._context(request, access, private=True)
+            return self._watch_notes.note(context, request.network, match)
+
     def disclosure(self, network: str) -> str:
         """The bot's real name there."""
         return real_name(self._channels_on(network), self._settings.operator)
@@ -229,6 +242,7 @@ class CommandHost:
             bot=bot,
             corrections=Corrections(self._archive, self._writer, request, access),
             own_lines=OwnLines(self._privacy_requests, request),
+            watches=OwnWatches(self.watchlist, request, access),
             unread=self._unread.get(_person(request), access.channel, request.at),
             private=private,
             base_url=self._settings.web.base_url,

@@ -100,6 +100,13 @@ class ModeRecord(_Placed, tag="modes"):
     sign: Annotated[str, Meta(pattern=r"\A(([+-][ik])+|[a-z ]+)\Z")]
 
 
+class WatchRecord(_Placed, tag="watch"):
+    words: str
+    at: Moment
+    nick: str
+    account: str | None = None
+
+
 class OptOutRecord(_Placed, tag="opt-out"):
     identity: bytes
     owner: bytes | None = None
@@ -112,7 +119,15 @@ class ErasureRecord(_Placed, tag="erasure"):
     checksum: int | None = None
 
 
-Note = TombstoneRecord | CorrectionRecord | StayRecord | ModeRecord | OptOutRecord | ErasureRecord
+Note = (
+    TombstoneRecord
+    | CorrectionRecord
+    | StayRecord
+    | WatchRecord
+    | ModeRecord
+    | OptOutRecord
+    | ErasureRecord
+)
 Record = Header | LineRecord | Note | End
 _decode = msgspec.json.Decoder(Record).decode
 

@@ -1,6 +1,6 @@
 """A report as plain data, the same from the terminal and from the web."""
 
-from unbraid.archive.as_json import JsonObject, iso, line_json
+from unbraid.archive.as_json import JsonObject, iso, line_json, meeting_json
 from unbraid.model import thread_name
 from unbraid.permalinks import thread_url
 from unbraid.reports.bullets import Bullet
@@ -18,6 +18,7 @@ def report_json(report: Report, base_url: str | None) -> JsonObject:
             section.name: [bullet_json(bullet, base_url) for bullet in section.bullets]
             for section in report.sections
         },
+        "meetings": list(map(meeting_json, report.meetings)),
     }
 
 

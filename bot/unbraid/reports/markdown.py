@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
+from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.model import thread_name
-from unbraid.permalinks import thread_url
+from unbraid.permalinks import meeting_url, thread_url
 from unbraid.reports.bullets import Bullet
 from unbraid.reports.report import Report
 from unbraid.text.formatting import harmless
@@ -22,12 +24,13 @@ _SENTENCE_AROUND = re.compile(r"""(["']*)(.+?)(["',.:;!?]*)""")
 
 
 def as_markdown(report: Report, base_url: str | None) -> str:
-    """With a `base_url`, each thread's title links to it. Nothing else is a link."""
+    """With a `base_url`, each thread and meeting links to its page. Nothing else is a link."""
     rows = [f"# {as_text(report.channel)}, {report.period}", "", report.overview]
     for section in report.sections:
         if section.bullets:
             rows += ["", f"## {section.heading}", ""]
             rows += [row for bullet in section.bullets for row in _rows(bullet, base_url)]
+    rows += [row for meeting in report.meetings for row in _minutes(meeting, base_url)]
     if report.totals["lines"]:
         rows += ["", "*A program chose these lines, and makes mistakes. Times are UTC.*"]
     return "\n".join(rows) + "\n"
@@ -47,6 +50,29 @@ def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
     yield f"- **{title}**" + f" ({facts})" * bool(facts)
     for quote in bullet.best():
         yield f"  - *{as_text(quote.line.nick) or '?'}*{quote.caption} {as_text(quote.text)}"
+
+
+def _minutes(meeting: Meeting, base_url: str | None) -> Iterator[str]:
+    start, end = (datetime.fromtimestamp(at, UTC) for at in (meeting.at, meeting.last_at))
+    when = f"{start:%a} {start.day} {start:%b}, {start:%H:%M} to {end:%H:%M}"
+    if base_url:
+        when = f"[{when}](<{meeting_url(meeting.id, base_url)}>)"
+    people = (as_text(nick) + " (chair)" * meeting.is_chair(nick) for nick in meeting.attendees)
+    yield from ("", f"## Minutes: {as_text(meeting.title) or 'meeting'}", "")
+    yield f"{when}{'' if meeting.ended else ', not ended'}. Attendees: {', '.join(people)}."
+    for heading, notes in (("Decisions", meeting.decisions), ("Actions", meeting.actions)):
+        if notes:
+            yield from ("", f"### {heading}", "", *map(_noted, notes))
+    if meeting.items:
+        yield from ("", "### Items", "")
+    for topic, notes in meeting.items:
+        if topic:
+            yield f"- **{as_text(topic.text) or 'untitled'}**"
+        yield from ("  " * bool(topic) + _noted(note) for note in notes)
+
+
+def _noted(note: Note) -> str:
+    return f"- {note.verb.capitalize()}: {as_text(note.text)} (*{as_text(note.line.nick) or '?'}*)"
 
 
 def _word(word: str) -> str:

@@ -10,10 +10,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelReader
+from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import OpenQuestion
 from unbraid.model import Status
 from unbraid.reports.bullets import PLEDGES, Bullet, Quote, Role
 from unbraid.reports.news import news_of, waiting_questions
+from unbraid.text.meetbot import Verb, instruction_in
 from unbraid.text.spans import Span
 from unbraid.text.wording import counted
 
@@ -48,6 +50,8 @@ class Report(Struct, frozen=True):
     """How many `lines` were said, and of the questions, how many `asked`, `answered`, `solved`."""
     sections: list[Section]
     """Some may be empty."""
+    meetings: list[Meeting]
+    """Those that started in its time, in order."""
 
     @property
     def period(self) -> str:
@@ -78,13 +82,17 @@ def report_of(reader: ChannelReader, span: Span) -> Report:
     listed = {bullet.thread for bullet in (*solved, *questions)}
     discussions = [bullet for bullet in threads if bullet.thread not in listed][:_MOST_DISCUSSIONS]
     helpers = [Bullet(title=nick, counts={"answer": n}) for nick, n in figures.top_helpers.items()]
+    notes = list(reader.notes_outside_meetings(span))[::-1]
+    settled = [_noted(note) for note in notes if note.verb in (Verb.AGREED, Verb.ACTION)]
+    facts = [_noted(note) for note in notes if note.verb in (Verb.INFO, Verb.LINK)]
 
     def section(name: str, heading: str, bullets: Iterable[Bullet]) -> Section:
         return Section(name, heading, [_dated(bullet, span) for bullet in bullets])
 
     sections = [
         section("discussions", "Main discussions", map(_discussion, discussions)),
-        section("commitments", "Decisions and promises", _commitments(threads)),
+        section("commitments", "Decisions and promises", settled + _commitments(threads)),
+        section("notes", "Noted", facts),
         section("solved", "Problems solved", map(_solution, solved)),
         section("open", "Questions still open", questions),
         section("links", "Links", _links(threads)),
@@ -92,7 +100,8 @@ def report_of(reader: ChannelReader, span: Span) -> Report:
         section("helpers", "Who helped", helpers[:_MOST_OTHERS]),
     ]
     totals = {name: getattr(figures, name) for name in ("lines", "asked", "answered", "solved")}
-    return Report(reader.network, reader.channel, span.start, span.end, totals, sections)
+    meetings = list(reader.meetings(span))[::-1]
+    return Report(reader.network, reader.channel, span.start, span.end, totals, sections, meetings)
 
 
 def main_items(reader: ChannelReader, span: Span) -> list[Bullet]:
@@ -128,11 +137,18 @@ def _solution(bullet: Bullet) -> Bullet:
     return replace(bullet, quotes=tuple(quote for quote in bullet.quotes if quote.role in roles))
 
 
+def _noted(note: Note) -> Bullet:
+    line = note.line
+    return Bullet(
+        title=note.text, thread=note.thread, at=line.at, people=(line.nick,), note=note.verb.value
+    )
+
+
 def _commitments(threads: Sequence[Bullet]) -> list[Bullet]:
-    """Those of the weightiest threads, each thread's together."""
+    """Those of the weightiest threads, each thread's together. MeetBot's are listed apart."""
     bullets = []
     for bullet in threads:
-        quotes = [quote for quote in bullet.quotes if quote.role in PLEDGES]
+        quotes = [q for q in bullet.quotes if q.role in PLEDGES and not instruction_in(q.line.text)]
         if quotes:
             pledges = tuple(quotes[:_QUOTES])
             at = pledges[0].line.at

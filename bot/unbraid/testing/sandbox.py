@@ -16,6 +16,7 @@ from unbraid.archive import Archive
 from unbraid.commands import Command
 from unbraid.commands.host import CommandHost
 from unbraid.commands.request import Asker, Message, NickPeriod, Request, SharedChannel
+from unbraid.commands.watches import is_theirs
 from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.ingest.masks import Masks
@@ -58,6 +59,8 @@ class Sandbox:
         """The bytes that fit in a message."""
         self.closed: set[str] = set()
         """The channels that are invite-only or keyed."""
+        self.notes: list[tuple[str, str]] = []
+        """Each note that a watcher was sent: their nick, and its text."""
         self._people: dict[str, _User] = {}
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -133,6 +136,7 @@ class Sandbox:
         if is_command:
             self.host.note_command(request)
             return self.send(request)
+        self._tell_watchers(channel)
         return self.host.hint(request) if rules.hint_similar and not line.relay else []
 
     def ask(self, nick: str, text: str, channel: str = "") -> str:
@@ -164,6 +168,18 @@ class Sandbox:
         """Wait until every line is in the archive, however slow the machine."""
         while self.writer.waiting and not self.writer.trouble:
             self.writer.drain(0.5)
+
+    def _tell_watchers(self, channel: str) -> None:
+        if not self.host.watchlist.is_watched(NETWORK, channel):
+            return
+        self.settle()
+        in_sight = [person.key for person in self._people.values()]
+        for match in self.host.watchlist.look(NETWORK, channel, self.now, in_sight, self.now) or ():
+            for nick, person in self._people.items():
+                if is_theirs(match.watch, person.key, person.account) and (
+                    note := self.host.watch_note(self.request(nick, "", channel), match)
+                ):
+                    self.notes.append((nick, note.quoting))
 
     def _enter(self, nick: str, channel: str, account: str | None = None) -> _User:
         person = self._people.get(nick)

@@ -45,6 +45,7 @@ def install(app: Flask, settings: Settings) -> None:
         week_url=week_url,
         thread_url=permalinks.thread_url,
         topic_url=permalinks.topic_url,
+        meeting_url=permalinks.meeting_url,
         line_url=permalinks.line_url,
         operator=settings.operator,
         stylesheets={name: _version(Path(str(app.static_folder), name)) for name in _STYLESHEETS},

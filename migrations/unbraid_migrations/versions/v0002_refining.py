@@ -83,6 +83,16 @@ GREETINGS = [
         identity BLOB NOT NULL, PRIMARY KEY (channel, identity)) WITHOUT ROWID""",
 ]
 
+WATCHES = [
+    """CREATE TABLE watches (channel INTEGER NOT NULL REFERENCES channels, words TEXT NOT NULL,
+        at INTEGER NOT NULL, nick TEXT NOT NULL, account TEXT, visit TEXT)""",
+    "CREATE INDEX watches_by_channel ON watches (channel, at)",
+]
+
+MEETINGS = [
+    "CREATE INDEX lines_marked ON lines (channel, at) WHERE ltrim(text) GLOB '#[A-Za-z]*'",
+]
+
 LONG_THREADS = [
     """CREATE INDEX threads_lasting ON threads (channel, last_at)
         WHERE last_at - at > 604800000000000""",
@@ -166,6 +176,8 @@ def upgrade() -> None:
         *NOTICES,
         *REFINING,
         *GREETINGS,
+        *WATCHES,
+        *MEETINGS,
         *LONG_THREADS,
         *NICK_KEYS,
         *EMPTY_DAYS,

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Row, func, select
 
 from unbraid.archive.encoding import LATEST, seconds_of, storable
-from unbraid.archive.read import overview
+from unbraid.archive.read import meetings, overview, watched
+from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.read.query import Query
 from unbraid.archive.read.subject import Subject
 from unbraid.archive.read.visibility import Visibility
@@ -38,6 +39,7 @@ from unbraid.archive.values import (
 )
 from unbraid.config import Settings
 from unbraid.model import Digest, Kind, Line, Status
+from unbraid.text.meetbot import Verb
 from unbraid.text.nicks import fold, same_nick
 from unbraid.text.spans import ALL_TIME, Span
 
@@ -280,6 +282,27 @@ class ChannelReader:
     def open_questions(self, span: Span) -> list[OpenQuestion]:
         """The last `QUESTIONS_WEIGHED` that were asked during `span`, newest first."""
         return overview.open_questions(self._view, span)
+
+    def sightings(self, queries: Collection[Query], span: Span) -> list[watched.Sighting]:
+        """The lines of `span` with which a thread came to hold all the words of some query."""
+        return list(watched.sightings(self._view, queries, span))
+
+    # Meetings
+
+    def notes(self, span: Span, verbs: Collection[Verb]) -> Iterator[Note]:
+        """What was noted with these commands, in a meeting or outside one, the newest first."""
+        return meetings.notes(self._view, span, verbs)
+
+    def notes_outside_meetings(self, span: Span) -> Iterator[Note]:
+        return meetings.notes_outside_meetings(self._view, span)
+
+    def meetings(self, span: Span) -> Iterator[Meeting]:
+        """Those that start during `span`, the newest first."""
+        return meetings.meetings(self._view, span)
+
+    def meeting(self, line: int) -> Meeting | None:
+        """The meeting that holds this line."""
+        return meetings.meeting_holding(self._view, storable(line))
 
     # Topics
 

@@ -15,6 +15,7 @@ from unbraid.archive.store.presence import Presence
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.store.threads import Threads
 from unbraid.archive.store.topics import Topics
+from unbraid.archive.store.watches import Watches
 from unbraid.archive.values import State
 
 _LAST_POSITION = select(func.max(lines.c.at)).where(lines.c.channel == channels.c.id)
@@ -39,6 +40,7 @@ class ChannelStore(Part):
         self.modes = Modes(connection, channel)
         self.presence = Presence(connection, channel)
         self.greetings = Greetings(connection, channel)
+        self.watches = Watches(connection, channel)
         self.refining = Refining(connection, channel)
 
     @property

@@ -8,6 +8,7 @@ from msgspec import Struct
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store, upgrade
 from unbraid.archive.encoding import position_of
 from unbraid.archive.store.opt_outs import Erasure, identity
+from unbraid.archive.store.watches import Watch
 from unbraid.config import Algorithms, Settings, same_name
 from unbraid.ingest.consent import checksum
 from unbraid.ingest.edits.erase import remove
@@ -65,7 +66,7 @@ class Privacy:
             return sum(len(_lines_of(store.channel(n), person)) for n in self._channels(store))
 
     def forget(self, person: Author) -> int:
-        """Erase their lines, and keep later imports from bringing them back."""
+        """Erase their lines and watches, and keep later imports from bringing them back."""
         erased: list[Line] = []
         names = {nick for nick, _, _ in person.nicks} | {person.account or ""}
         with self._archive.writing() as store:
@@ -73,6 +74,7 @@ class Privacy:
                 channel = store.channel(name)
                 entries = _lines_of(channel, person)
                 remove(channel, entries, self._settings.channel(self._network, name.channel))
+                channel.watches.erase(w for w in channel.watches.all() if _is_by(person, w))
                 channel.corrections.forget_authors(names)
                 erased += [entry.line for entry in entries]
             store.opt_outs(self._network).add_erasures(_erasures(person, erased))
@@ -112,6 +114,13 @@ def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:
         found += [e for e in own if person.vouched or (e.line.nick == nick and not e.line.relay)]
         found += [entry for entry in channel.lines.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
+
+
+def _is_by(person: Author, watch: Watch) -> bool:
+    is_same = same_nick if person.vouched else str.__eq__
+    return bool(watch.account and is_same(watch.account, person.account or "")) or any(
+        is_same(watch.nick, nick) and start <= watch.at <= end for nick, start, end in person.nicks
+    )
 
 
 def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:

@@ -80,6 +80,8 @@ def _notes(name: ChannelName, stored: ChannelStore) -> Iterator[export.Record]:
             list(c.before),
             c.undone_by,
         )
+    for w in stored.watches.all():
+        yield export.WatchRecord(network, channel, w.words, _moment(w.at), w.nick, w.account)
     for stay in stored.presence.stays():
         yield export.StayRecord(
             network, channel, stay.nick, _moment(stay.start), _moment(stay.until)

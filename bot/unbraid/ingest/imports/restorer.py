@@ -11,9 +11,11 @@ from itertools import groupby, islice, takewhile
 from unbraid.archive import ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.store.opt_outs import Erasure, OptOut
+from unbraid.archive.store.watches import Watch
 from unbraid.archive.values import Correction, ModeMark, Placement, Stay
 from unbraid.config import Algorithms
 from unbraid.ingest.closed_periods.review import add_marks, review
+from unbraid.ingest.consent import Consent
 from unbraid.ingest.edits.rethread import RETITLE, SETTLE, apply_decision, by_thread
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
@@ -125,6 +127,8 @@ class Restorer:
             match note:
                 case export.ModeRecord():
                     marks.append(ModeMark(position_of(note.at.timestamp()), note.sign))
+                case export.WatchRecord():
+                    _restore_watch(channel, note)
                 case export.StayRecord() if _instant(note.start.timestamp()) in stays:
                     pass
                 case export.CorrectionRecord() if _instant(note.at.timestamp()) in corrections:
@@ -172,6 +176,17 @@ class Restorer:
             return True
         placed = channel.lines.by_id(line + shift for line, _, _ in note.before)
         return not placed or any(entry.pinned for entry in placed)
+
+
+def _restore_watch(channel: ChannelStore, record: export.WatchRecord) -> None:
+    """One with no account ended with the bot's run, and one that was erased stays so."""
+    watch = Watch(record.words, record.at.timestamp(), record.nick, record.account)
+    consent = Consent()
+    consent.load(channel.opt_outs)
+    as_line = Line(0, watch.at, watch.nick, account=watch.account)
+    if watch.account and not consent.forbids(as_line, live=False):
+        channel.watches.remove([watch])
+        channel.watches.add(watch)
 
 
 def _is_same(record: export.LineRecord, line: Line) -> bool:
