@@ -23,7 +23,7 @@ CLOSE_MATCH = 0.7
 """The share of a query that a thread must hold to be about it."""
 _ON_A_PAGE = 100
 _PAGE = re.compile(r"\s+page:([1-9][0-9]{0,5})$")
-_CLEARLY_ALIKE = 0.6
+_CLEARLY_ALIKE = 0.68
 _LEAD_IN, _TITLE = 25, 120
 
 

@@ -161,6 +161,12 @@ def test_a_pasted_error_finds_its_own_line_first(archive):
     assert found(archive, error)[0] == f"I see {error}"
 
 
+def test_two_words_find_their_compound_unless_they_are_quoted(archive):
+    store(archive, said("ana boot the livecd"))
+    assert found(archive, "live cd") == found(archive, "live-cd") == ["boot the livecd"]
+    assert found(archive, '"live cd"') == found(archive, "live") == []
+
+
 def test_a_notice_is_found(archive):
     store(archive, said("ci orbit 2.4 was tagged", kind=Kind.NOTICE))
     assert found(archive, "orbit 2.4") == ["orbit 2.4 was tagged"]

@@ -33,6 +33,7 @@ def test_help_examples_work(bot, name):
         ("pim", "marla: it is, yes"),
     ]
     assert play(bot, again) == "t41"
+    play(bot, [("odo", LOCKED[0][1])])
     bot.say("pim", "!retitle t41 Locked again")
     for said in ("#agreed we release on Friday", "#action marla to tag it", "!watch uploads"):
         bot.say("pim", said)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.archive.invented import conversation, store
-from tests.commands.talk import play
+from tests.commands.talk import LOCKED, play
 from unbraid.archive import ChannelName, Subject
 from unbraid.model import Status
 from unbraid.testing.sandbox import NETWORK
@@ -120,3 +120,15 @@ def test_bots_are_never_helpers(bot):
         assert "camelia" in [answer.nick for answer in answers if answer]
         assert reader.statistics().top_helpers == {"marla": 1}
     assert whole(bot, "experts database locked") == f"marla (here) solved {thread}"
+
+
+def test_only_an_operator_fixes_the_faq(bot):
+    assert whole(bot, "faq").startswith("No question")
+    thread = play(bot, LOCKED)
+    play(bot, [("odo", LOCKED[0][1])])
+    assert re.match(rf'2× {thread} Q: "why does.* A \(marla\): "set journal', whole(bot, "faq"))
+    assert bot.ask("odo", f"!fixfaq {thread} hide").startswith("Only a channel operator")
+    bot.join("op", operator=True)
+    assert bot.ask("op", f"!fixfaq {thread} 999").startswith("There is no")
+    bot.say("op", f"!fixfaq {thread} hide")
+    assert whole(bot, "faq database").startswith("No question about that")

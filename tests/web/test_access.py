@@ -7,7 +7,17 @@ from unbraid.config import Settings
 from unbraid.model import Status
 from unbraid.web import create_app
 
-PAGES = [HOME, DAY, f"{HOME}/search?q=database", "/t1", "/t4", "/l1", "/s1", f"{DAY}?page=x"]
+PAGES = [
+    HOME,
+    DAY,
+    f"{HOME}/search?q=database",
+    f"{HOME}/faq",
+    "/t1",
+    "/t4",
+    "/l1",
+    "/s1",
+    f"{DAY}?page=x",
+]
 PAGES += [f"{HOME}/threads", "/l1/next", "/t4?q=journal", f"{DAY}?chosen=100"]
 
 

@@ -20,7 +20,17 @@ HOSTILE = [
     "wide" * 100,
 ]
 HOSTILE_DAY = "/c/net/hostile/2024-03-05"
-PAGES = ["/", HOME, DAY, "/t1", "/t10", "/t11", f"{HOME}/search?q=database", "/sign-in"]
+PAGES = [
+    "/",
+    HOME,
+    DAY,
+    "/t1",
+    "/t10",
+    "/t11",
+    f"{HOME}/search?q=database",
+    f"{HOME}/faq",
+    "/sign-in",
+]
 PAGES += [f"{HOME}/threads"]
 HOSTILE_PAGES = [HOSTILE_DAY, "/c/net/hostile", "/t100", "/c/net/hostile/search?q=title+<script>"]
 

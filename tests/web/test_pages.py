@@ -3,6 +3,7 @@ from urllib.parse import urljoin, urlsplit
 
 import pytest
 
+from tests.archive.invented import NOON, conversation, store
 from tests.web.site import DAY, HOME, NINE, OPERATOR, Page, Script, visit
 from unbraid import permalinks
 from unbraid.archive import ChannelName
@@ -273,3 +274,22 @@ def test_a_thread_settled_as_solved_needs_no_answer(empty):
         chat.settle(chat.say("pim", "why?"), Status.SOLVED)
     client = visit(empty)
     assert all("solved" in Page(client.get(page)).text for page in ("/t1", DAY, HOME))
+
+
+def test_search_leads_through_every_match_and_quotes_the_person_asked_for(empty):
+    for n in range(45):
+        rows = (f"ana{n} why is the allocator slow?", "bo no idea", f"cy allocator bug {n}")
+        store(empty, conversation(f"c{n}-", *rows, start=NOON + n * 86_400))
+    client = visit(empty)
+    first, second = (client.get(f"/c/net/c/search?q=allocator&page={n}").text for n in (1, 2))
+    assert in_order(first, "45 threads", 'rel="next" href="?q=allocator&amp;page=2"')
+    assert second.count("<h3>") == 5
+    assert 'rel="next"' not in second
+    for query in ("allocator+from:cy", "from:cy"):
+        pages = [client.get(f"/c/net/c/search?q={query}&page={n}&format=json").json for n in (1, 2)]
+        matches = [hit["match"]["text"] for page in pages for hit in page["hits"]]
+        assert sorted(matches) == sorted(f"allocator bug {n}" for n in range(45))
+        assert "bug 44" in client.get(f"/c/net/c/search?q={query}").text
+    refused = client.get("/c/net/c/search?q=allocator+since:soon")
+    assert refused.status_code == 400
+    assert in_order(refused.text, 'value="allocator since:soon"', "needs a time")

@@ -1,6 +1,7 @@
 """The SQLite archive: its schema, and the only code that reads or writes it."""
 
 from unbraid.archive.database import Archive
+from unbraid.archive.read.faq.values import Faq, FaqEntry
 from unbraid.archive.read.query import Query, QueryError
 from unbraid.archive.read.reader import ChannelReader
 from unbraid.archive.read.subject import Subject
@@ -23,6 +24,8 @@ __all__ = [
     "ChannelStore",
     "Day",
     "Entry",
+    "Faq",
+    "FaqEntry",
     "Hit",
     "Query",
     "QueryError",

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from unbraid.archive.read.faq.values import FaqEntry
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import Entry, Hit, Stretch, Thread
 from unbraid.model import Line, thread_name
@@ -50,6 +51,18 @@ def thread_json(thread: Thread) -> JsonObject:
 
 def hit_json(hit: Hit) -> JsonObject:
     return thread_json(hit.thread) | {"score": round(hit.score, 3), "match": line_json(hit.line)}
+
+
+def faq_json(entry: FaqEntry) -> JsonObject:
+    return {
+        "thread": entry.thread.name,
+        "times": entry.times,
+        "last_at": iso(entry.last_at),
+        "question": line_json(entry.question),
+        "answer": entry.answer and line_json(entry.answer),
+        "fixed": entry.is_fixed,
+        "threads": [thread_name(thread) for thread in entry.threads],
+    }
 
 
 def topic_json(topic: Stretch) -> JsonObject:

@@ -7,12 +7,14 @@ import msgspec
 from sqlalchemy import (
     ColumnElement,
     Dialect,
+    Function,
     Integer,
     Row,
     Text,
     TypeDecorator,
     UnaryExpression,
-    func,
+    bindparam,
+    literal_column,
     select,
 )
 from sqlalchemy.sql.operators import custom_op
@@ -21,6 +23,7 @@ from unbraid.archive.encoding import position_of, seconds_of
 
 _Value = TypeVar("_Value", bound=msgspec.Struct)
 _UNARY_PLUS = custom_op[Any]("+", precedence=100)
+_EACH_VALUE = select(literal_column("value", Integer))
 
 
 class Coded(TypeDecorator[Any]):
@@ -74,8 +77,8 @@ def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
 
 def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
     """`IN`, with one parameter however many the values are."""
-    listed = func.json_each(msgspec.json.encode(list(values)).decode()).table_valued("value")
-    return column.in_(select(listed.c.value))
+    listed = bindparam(None, msgspec.json.encode(list(values)).decode(), Text())
+    return column.in_(_EACH_VALUE.select_from(Function("json_each", listed)))
 
 
 def by_name(kind: type[_Value], row: Row[*tuple[Any, ...]], **others: object) -> _Value:

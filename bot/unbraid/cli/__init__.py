@@ -17,7 +17,7 @@ from unbraid.errors import UnbraidError
 
 _SECTIONS = {
     "Run the bot": ("demo", "init", "doctor", "run", "serve"),
-    "Fill and read the archive": ("importing", "review", "report", "export"),
+    "Fill and read the archive": ("importing", "review", "faq", "report", "export"),
     "Correct it": ("correct", "refine"),
     "Look after it": ("upkeep",),
     "Read a log file, with no archive": ("files",),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @with_archive
 def merge(scope: Scope, thread: int, other: int) -> None:
     """Make two threads one."""
-    _correct(scope, thread, lambda editor: editor.merge(thread, other))
+    correct(scope, thread, lambda editor: editor.merge(thread, other))
 
 
 @click.command()
@@ -31,7 +31,7 @@ def merge(scope: Scope, thread: int, other: int) -> None:
 @with_archive
 def split(scope: Scope, line: int) -> None:
     """Start a new thread at a line, with the replies under it."""
-    _correct(scope, line, lambda editor: editor.split(line))
+    correct(scope, line, lambda editor: editor.split(line))
 
 
 @click.command()
@@ -40,7 +40,7 @@ def split(scope: Scope, line: int) -> None:
 @with_archive
 def move(scope: Scope, line: int, thread: int) -> None:
     """Move one line to another thread."""
-    _correct(scope, line, lambda editor: editor.move(line, thread))
+    correct(scope, line, lambda editor: editor.move(line, thread))
 
 
 @click.command()
@@ -49,7 +49,7 @@ def move(scope: Scope, line: int, thread: int) -> None:
 @with_archive
 def retitle(scope: Scope, thread: int, title: tuple[str, ...]) -> None:
     """Give a thread a title."""
-    _correct(scope, thread, lambda editor: editor.retitle(thread, " ".join(title)))
+    correct(scope, thread, lambda editor: editor.retitle(thread, " ".join(title)))
 
 
 @click.command()
@@ -60,7 +60,7 @@ def settle(scope: Scope, thread: int, status: str) -> None:
     """Set a thread's status."""
     from unbraid.model import Status
 
-    _correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
+    correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
 
 
 @click.command()
@@ -117,7 +117,7 @@ def _editor(scope: Scope, name: "ChannelName") -> "Editor":
     return Editor(scope.archive, name, algorithms, f"{getpass.getuser()} (terminal)")
 
 
-def _correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None:
+def correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None:
     name = scope.channel_of(line)
     changed = change(_editor(scope, name))
     with scope.reader(name) as reader:

@@ -78,11 +78,11 @@ def search(
     found = [(reader, hit) for reader, results in by_channel.items() for hit in results.hits]
     for reader, hit in heapq.nlargest(limit, found, key=lambda pair: pair[1].score):
         if as_json:
-            print_json([_place(reader) | hit_json(hit)])
+            print_json([place_of(reader) | hit_json(hit)])
         else:
             _print_heading(reader, hit.thread)
             quoted = dict.fromkeys(filter(None, (hit.line, hit.thread.answer)))
-            click.echo("\n".join(f"    {_said(line)}" for line in quoted))
+            click.echo("\n".join(f"    {said(line)}" for line in quoted))
     if (total := sum(results.total for results in by_channel.values())) > limit and not as_json:
         least = "" if all(results.is_exact for results in by_channel.values()) else "at least "
         click.echo(
@@ -104,14 +104,14 @@ def show(scope: Scope, thread: int, as_json: bool) -> None:
             raise UnbraidError(f"line {thread} is in no thread")
         entries = reader.lines_of(found.id)
     if as_json:
-        print_json(_place(reader) | entry_json(entry) for entry in entries)
+        print_json(place_of(reader) | entry_json(entry) for entry in entries)
         return
     _print_heading(reader, found)
     width = max(len(str(entry.line.id)) for entry in entries)
     for line in (entry.line for entry in entries):
         role = "Q" if line == found.question else "A" if line == found.answer else " "
         when = time.strftime("%H:%M", time.gmtime(line.at))
-        click.echo(f"{click.style(f'{line.id:>{width}} {when}', dim=True)} {role} {_said(line)}")
+        click.echo(f"{click.style(f'{line.id:>{width}} {when}', dim=True)} {role} {said(line)}")
 
 
 @click.command()
@@ -125,7 +125,7 @@ def stats(scope: Scope, span: "Span", as_json: bool) -> None:
     for reader in scope.readers():
         figures = reader.statistics(span)
         if as_json:
-            print_json([_place(reader) | msgspec.to_builtins(figures)])
+            print_json([place_of(reader) | msgspec.to_builtins(figures)])
         else:
             click.secho(harmless(f"{reader.channel} on {reader.network}"), bold=True)
             for label, value in _describe(figures).items():
@@ -159,7 +159,7 @@ def _list_threads(
     ]
     for reader, thread in heapq.nlargest(limit, found, key=lambda pair: pair[1].last_at):
         if as_json:
-            print_json([_place(reader) | thread_json(thread)])
+            print_json([place_of(reader) | thread_json(thread)])
         else:
             _print_heading(reader, thread)
 
@@ -183,7 +183,7 @@ def _describe(figures: "Statistics") -> dict[str, str]:
     }
 
 
-def _place(reader: "ChannelReader") -> dict[str, str]:
+def place_of(reader: "ChannelReader") -> dict[str, str]:
     return {"network": reader.network, "channel": reader.channel}
 
 
@@ -199,7 +199,7 @@ def _print_heading(reader: "ChannelReader", thread: "Thread") -> None:
     click.echo(" ".join(parts))
 
 
-def _said(line: "Line") -> str:
+def said(line: "Line") -> str:
     return harmless(
         f"* {line.nick} {line.text}" if line.kind == "action" else f"<{line.nick}> {line.text}"
     )

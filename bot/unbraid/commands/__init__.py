@@ -1,6 +1,16 @@
 """The plugin interface: what a command's author imports. The bot's side is in `host.py`."""
 
-from unbraid.archive import Entry, Hit, Query, Results, SharedLink, Stretch, Subject, Thread
+from unbraid.archive import (
+    Entry,
+    FaqEntry,
+    Hit,
+    Query,
+    Results,
+    SharedLink,
+    Stretch,
+    Subject,
+    Thread,
+)
 from unbraid.archive.read.minutes import Note
 from unbraid.commands.command import Command, command
 from unbraid.commands.context import Context
@@ -15,6 +25,7 @@ __all__ = [
     "Command",
     "Context",
     "Entry",
+    "FaqEntry",
     "Hit",
     "Note",
     "Query",

@@ -41,6 +41,14 @@ class Corrections:
         editor = self._as_operator(line)
         return self._make(lambda: editor.retitle(line, title))
 
+    def answer_faq(self, line: int, answer: int) -> Thread:
+        editor = self._as_operator(line, answer)
+        return self._make(lambda: editor.answer_faq(line, answer))
+
+    def hide_faq(self, line: int, hidden: bool) -> Thread:
+        editor = self._as_operator(line)
+        return self._make(lambda: editor.hide_faq(line, hidden))
+
     def undo(self) -> Correction:
         editor, reader = self._as_operator(), self._access.reader
         return self._writer.call(lambda: editor.undo(lambda line: reader.thread(line) is not None))

@@ -9,7 +9,7 @@ from unbraid.config import Settings
 from unbraid.model import Status
 from unbraid.text.spans import Span
 
-_STRONG_COVERAGE = 0.6
+_STRONG_COVERAGE = 0.77
 _SHORTEST_QUESTION = 15
 _QUOTED = 260
 _PATIENCE = 2.0

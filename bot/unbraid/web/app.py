@@ -16,7 +16,7 @@ from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.web import access, templating
 from unbraid.web.hosts import host_guard
-from unbraid.web.pages import channel, day, feeds, meetings, search, thread, week
+from unbraid.web.pages import channel, day, faq, feeds, meetings, search, thread, week
 from unbraid.web.parameters import check_format, wants_json
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def create_app(archive: Archive, settings: Settings, token: str, *, public: bool
     access.Gate(archive, settings, token, public).install(app)
     app.before_request(check_format)
     templating.install(app, settings)
-    for page in (channel, day, meetings, search, thread, week, feeds):
+    for page in (channel, day, faq, meetings, search, thread, week, feeds):
         app.register_blueprint(page.blueprint)
     app.after_request(_protect)
     app.after_request(_compress)

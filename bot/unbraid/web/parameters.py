@@ -33,6 +33,11 @@ def paging(lines: int) -> Paging:
     return Paging(number("page", 1, pages) or 1, pages)
 
 
+def open_page() -> int:
+    """The page of a list whose length is not known yet."""
+    return number("page", 1, 10**6) or 1
+
+
 def page_of(lines_before: int) -> int | None:
     """None for the first page, which needs no parameter."""
     return lines_before // PAGE_LINES + 1 if lines_before >= PAGE_LINES else None

@@ -1,7 +1,9 @@
 """What threads hold of a query's words."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +51,11 @@ class Words:
         self._view, self.terms = view, query.telling_terms
         postings = Postings(view, query.span)
         self._lines = [postings.holding(term.expression) for term in self.terms]
+        for numbers, compound in _compounds(self.terms):
+            if len(found := postings.holding(compound.expression)):
+                for number in numbers:
+                    merged = np.sort(np.concatenate([self._lines[number], found]), kind="stable")
+                    self._lines[number] = merged[np.diff(merged, prepend=-1) > 0]
         weights = [
             _rarity(term, len(ids), postings.size)
             for term, ids in zip(self.terms, self._lines, strict=True)
@@ -69,7 +76,7 @@ class Words:
         """Lines that lead to every matching thread: the best first, and then the newest."""
         if self._required:
             ids = min((self._lines[number] for number in self._required), key=len)
-            shares = self._held(ids) @ self._shares
+            shares = self.share_in(ids)
         else:
             every = np.concatenate(self._lines)
             order = np.argsort(every, kind="stable")
@@ -79,6 +86,10 @@ class Words:
             shares = np.add.reduceat(each[order], starts)
         # Small whole numbers are sorted in linear time.
         return ids[np.argsort((shares * 10_000).astype(np.int16), kind="stable")[::-1]]
+
+    def share_in(self, ids: Ids) -> Scores:
+        """How much of the query each of these lines holds."""
+        return self._held(ids) @ self._shares
 
     def in_lines(self, ids: Ids) -> Evidence:
         """For these lines' threads, going by these lines alone."""
@@ -114,7 +125,7 @@ class Words:
             best_line=line[order[starts]],
             coverage=(counts > 0) @ self._shares,
             density=(counts / (counts + length[:, None])) @ self._shares,
-            in_question=self._held(question) @ self._shares,
+            in_question=self.share_in(question),
             in_best_line=share[order[starts]],
             has_phrases=counts[:, self._required].min(axis=1, initial=1) > 0,
         )
@@ -127,6 +138,16 @@ class Words:
 def usual_rarity(term: Term) -> float:
     """How rare the term is in chat at large."""
     return max(map(idf, term.words))
+
+
+def _compounds(terms: Sequence[Term]) -> Iterator[tuple[list[int], Term]]:
+    """`livecd` for `live cd` or `live-cd`, with the numbers of the terms that it stands for."""
+    for start, length in product(range(len(terms)), (1, 2)):
+        parts = terms[start : start + length]
+        words = [word for term in parts for word in term.words]
+        plain = all(word.isascii() and word.isalpha() and len(word) > 1 for word in words)
+        if len(parts) == length and len(words) == 2 and plain and not parts[0].required:
+            yield list(range(start, start + length)), Term(("".join(words),))
 
 
 def _rarity(term: Term, count: int, among_lines: int) -> float:

@@ -2,37 +2,57 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import Text, func, select
 
 from unbraid.archive.read.postings import Ids
-from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.schema import vectors
+from unbraid.archive.read.visibility import Condition, Visibility
+from unbraid.archive.schema import threads, vectors
 from unbraid.archive.sql import among
 from unbraid.config import Settings
 from unbraid.encoder import WIDTH, EncoderUnavailableError, load_encoder, unit_vectors
 
 UnitVectors = NDArray[np.float32]
+Sketches = NDArray[np.uint64]
+"""For each vector a row of bits, which say where it is above zero."""
 
 
 class Meaning:
     """Gives vectors of length one, or zeros where none is to be had. It downloads nothing."""
 
     def __init__(self, view: Visibility, settings: Settings, is_on: bool) -> None:
-        self._view, self._folder, self._is_on = view, settings.encoder, is_on
+        self._view, self._folder, self.is_on = view, settings.encoder, is_on
 
     def of_lines(self, ids: Ids) -> UnitVectors:
         """The caller has made sure that these lines may be seen."""
         wanted = ids.tolist()
         chosen = select(vectors).where(among(vectors.c.id, wanted))
-        stored: dict[int, bytes] = dict(self._view.run(chosen).all()) if self._is_on else {}
+        stored: dict[int, bytes] = dict(self._view.run(chosen).all()) if self.is_on else {}
         joined = b"".join(stored.get(line) or bytes(WIDTH) for line in wanted)
         return unit_vectors(np.frombuffer(joined, np.int8).reshape(-1, WIDTH))
 
+    def sketches(self, *those: Condition) -> tuple[Ids, Sketches]:
+        """Those of the threads that are refined and may be seen, with their questions' sketches."""
+        joined = select(
+            func.group_concat(threads.c.id, type_=Text),
+            func.group_concat(func.hex(threads.c.sketch), "", type_=Text),
+        ).where(*those, self._view.shown(threads), threads.c.sketch.is_not(None))
+        ids, digits = self._view.run(joined).one() if self.is_on else (None, None)
+        sketches = np.frombuffer(bytes.fromhex(digits or ""), np.uint64).reshape(-1, WIDTH // 64)
+        return np.fromstring(ids or "", np.int64, sep=","), sketches
+
     def of_text(self, text: str) -> UnitVectors:
         try:
-            if self._is_on and text:
+            if self.is_on and text:
                 encoder = load_encoder(self._folder, download=False)
                 return unit_vectors(encoder.encode([text])).ravel()
         except EncoderUnavailableError:
             pass  # `doctor` and the refiner's log say why.
         return np.zeros(WIDTH, np.float32)
+
+
+def rough_cosines(sketches: Sketches, vector: UnitVectors) -> NDArray[np.float32]:
+    """The share of signs in which two vectors differ is about their angle over pi."""
+    own = np.packbits(vector > 0).view(np.uint64)
+    unlike = np.bitwise_count(sketches ^ own) @ np.ones(len(own), np.float32)
+    cosines: NDArray[np.float32] = np.cos(unlike * (np.pi / WIDTH))
+    return cosines

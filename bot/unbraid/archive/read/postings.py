@@ -56,11 +56,9 @@ class Postings:
         mixed_in = select(func.min(days.c.day), func.max(days.c.day))
         first, last = view.run(mixed_in.where(days.c.channel == view.channel, *overlap)).one()
         start, end = view.bounds(self._span)
-        parts = (
-            view.between(lines, (first or 0) * DAY, start),
-            view.between(lines, end, ((last or 0) + 1) * DAY),
-            view.hidden_between(start, end),
-        )
+        outside = (((first or 0) * DAY, start), (end, ((last or 0) + 1) * DAY))
+        parts = [view.between(lines, one, other) for one, other in outside if one < other]
+        parts.append(view.hidden_between(start, end))
         return np.concatenate([self._ids(part) for part in parts])
 
     def _ids(self, those: ColumnElement[bool]) -> Ids:

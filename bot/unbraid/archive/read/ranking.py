@@ -1,25 +1,37 @@
-"""How well a thread answers a query: by its words, and for the likeliest also by its meaning."""
+"""How well a thread answers a query: by its words, and for the likeliest also by its meaning.
+
+The weights were fitted to the `tune` queries of benchmarks/relevance.py, and rounded.
+"""
 
 from itertools import pairwise
 
 import numpy as np
+from sqlalchemy import select
 
 from unbraid.archive.encoding import STATUSES
 from unbraid.archive.read.evidence import Evidence, Scores, Words
-from unbraid.archive.read.meaning import Meaning
+from unbraid.archive.read.meaning import Meaning, UnitVectors, rough_cosines
 from unbraid.archive.read.postings import Ids
 from unbraid.archive.read.query import Query, words_of
 from unbraid.archive.read.visibility import Visibility
+from unbraid.archive.schema import lines, threads
+from unbraid.archive.sql import among
 from unbraid.model import Status
 
-_LOOKED_AT, _OF_EACH_STATUS = 60, 10
-_STATUS_BONUS = {Status.CHAT: 0.0, Status.OPEN: 0.0, Status.ANSWERED: 0.05, Status.SOLVED: 0.2}
+_LOOKED_AT, _OF_EACH_STATUS = 50, 10
+_DENSITY, _IN_QUESTION, _IN_BEST_LINE, _IN_ORDER = 0.5, 0.15, 0.3, 0.15
+_QUESTION_COSINE, _BEST_LINE_COSINE = 0.6, 1.0
+_SOLVED = 0.12
 
 
 def by_words(found: Evidence) -> Scores:
-    bonus = np.array([_STATUS_BONUS[status] for status in STATUSES])[found.status]
-    words = found.density + 0.5 * found.in_question + 0.4 * found.in_best_line
-    score: Scores = found.coverage * (1 + bonus) + words
+    is_solved = found.status == STATUSES.index(Status.SOLVED)
+    score: Scores = (
+        found.coverage * (1 + _SOLVED * is_solved)
+        + _DENSITY * found.density
+        + _IN_QUESTION * found.in_question
+        + _IN_BEST_LINE * found.in_best_line
+    )
     return score
 
 
@@ -27,18 +39,25 @@ def with_close_look(
     view: Visibility, words: Words, meaning: Meaning, query: Query, found: Evidence
 ) -> Scores:
     """As `by_words`, with the best threads read whole, and raised for word order and meaning."""
-    score = by_words(found)
-    best = words.in_threads(found.thread[_likeliest(found, score)])
-    closer = (
-        by_words(best) + 0.5 * _in_order(view, query, best) + 2 * _closeness(meaning, query, best)
+    score, rough = by_words(found), _usual_cosine(found.in_question)
+    sketched, sketches = meaning.sketches(among(threads.c.id, found.thread.tolist()))
+    vector = meaning.of_text(query.text if len(sketched) else "")
+    if vector.any():
+        rough[np.searchsorted(found.thread, sketched)] = rough_cosines(sketches, vector)
+    promise = score + (_QUESTION_COSINE + _BEST_LINE_COSINE) * rough
+    best = words.in_threads(found.thread[_likeliest(found, promise)])
+    score[np.searchsorted(found.thread, best.thread)] = (
+        by_words(best)
+        + _IN_ORDER * _in_order(view, query, best)
+        + _QUESTION_COSINE * _cosines(meaning, vector, best.question, best.in_question)
+        + _BEST_LINE_COSINE * _cosines(meaning, vector, best.best_line, best.in_best_line)
     )
-    score[np.searchsorted(found.thread, best.thread)] = closer
     return score
 
 
-def _likeliest(found: Evidence, score: Scores) -> Ids:
+def _likeliest(found: Evidence, promise: Scores) -> Ids:
     """Their rows. No filter of status changes them, so that none changes the order."""
-    order = np.lexsort((-found.thread, -score, ~found.has_phrases))
+    order = np.lexsort((-found.thread, -promise, ~found.has_phrases))
     each = (order[found.status[order] == code][:_OF_EACH_STATUS] for code in range(len(STATUSES)))
     return np.concatenate([order[:_LOOKED_AT], *each])
 
@@ -48,16 +67,19 @@ def _in_order(view: Visibility, query: Query, found: Evidence) -> Scores:
     typed = set(pairwise(words_of(query.text)))
     if not typed:
         return np.zeros(len(found.thread))
-    quotes = view.lines(found.best_line.tolist())
-    said = (pairwise(words_of(quotes[line].text)) for line in found.best_line)
+    chosen = select(lines.c.id, lines.c.text).where(among(lines.c.id, found.best_line.tolist()))
+    texts: dict[int, str] = dict(view.run(chosen).all())
+    said = (pairwise(words_of(texts[line])) for line in found.best_line)
     return np.array([len(typed.intersection(pairs)) / len(typed) for pairs in said])
 
 
-def _closeness(meaning: Meaning, query: Query, found: Evidence) -> Scores:
-    """The query's cosine to the question and the best line. Unrefined, the words give a guess."""
-    question, best = meaning.of_lines(found.question), meaning.of_lines(found.best_line)
-    guess = 0.15 + 0.3 * found.in_best_line + 0.15 * found.in_question
-    is_refined = best.any(axis=1)
-    if not is_refined.any() or not (vector := meaning.of_text(query.text)).any():
-        return guess
-    return np.where(is_refined, ((question + best) @ vector / 2).clip(0), guess)
+def _cosines(meaning: Meaning, vector: UnitVectors, ids: Ids, shares: Scores) -> Scores:
+    if not vector.any():
+        return _usual_cosine(shares)
+    theirs = meaning.of_lines(ids)
+    return np.where(theirs.any(axis=1), (theirs @ vector).clip(0), _usual_cosine(shares))
+
+
+def _usual_cosine(shares: Scores) -> Scores:
+    """Stands in for an unrefined line's, so that it ranks fairly among refined ones."""
+    return 0.15 + 0.5 * shares

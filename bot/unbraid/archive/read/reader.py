@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, func, select
 
 from unbraid.archive.encoding import LATEST, seconds_of, storable
 from unbraid.archive.read import meetings, overview, watched
+from unbraid.archive.read.faq.values import Faq
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.read.query import Query
 from unbraid.archive.read.subject import Subject
@@ -51,6 +52,7 @@ RECENT_LINES_OF_NICK = 2000
 _LONGEST_RENAMING = 10
 _STREAMED = 5000
 _COUNTED_THREADS = 2000
+_NO_QUERY = Query()
 _ANSWERED = (Status.ANSWERED, Status.SOLVED)
 
 
@@ -229,7 +231,7 @@ class ChannelReader:
             return search.by_relevance(self._view, self._meaning(), query, wanted)
         if query.nick:
             return search.by_speaker(self._view, query, wanted)
-        if query == Query():
+        if query == _NO_QUERY:
             return Results([], 0, is_exact=True)
         most = max(skip + limit + 1, _COUNTED_THREADS * count)
         ids = self._thread_ids(query.span, statuses, most)
@@ -246,6 +248,14 @@ class ChannelReader:
 
         opening = [entry.line for entry in self.lines_of(thread.id, limit=8)]
         return similar(self._view, self._meaning(), thread, opening, statuses, limit)
+
+    def faq(
+        self, query: Query = _NO_QUERY, *, hidden: bool = False, limit: int = 20, skip: int = 0
+    ) -> Faq:
+        """The questions that keep coming back, or those of them that hold the query's words."""
+        from unbraid.archive.read.faq.entries import faq
+
+        return faq(self._view, self._meaning(), query, hidden, skip, limit)
 
     def about(self, subject: Subject, limit: int = 1000) -> list[Entry]:
         """The last lines that name a ticket or a link, oldest first."""

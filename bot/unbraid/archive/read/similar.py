@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from sqlalchemy import Text, func, select, text
+from sqlalchemy import literal_column
 
 from unbraid.archive.encoding import STATUSES
 from unbraid.archive.read import ranking
 from unbraid.archive.read.evidence import Evidence, Scores, Words, usual_rarity
-from unbraid.archive.read.meaning import Meaning, UnitVectors
+from unbraid.archive.read.meaning import Meaning, UnitVectors, rough_cosines
 from unbraid.archive.read.postings import Ids
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
@@ -19,12 +19,12 @@ from unbraid.model import Line, Status
 from unbraid.text.fillers import ASKING
 from unbraid.text.spans import Span
 
-LEAST_LIKENESS = 0.5
+LEAST_LIKENESS = 0.56
 _SHORT_QUESTION = 4
 _WORDS_USED = 8
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
-_IS_SKETCHED = text("status >= 2 AND sketch IS NOT NULL")  # As its partial index spells it.
+_IS_ANSWERED = threads.c.status >= literal_column("2")  # As its partial index spells it.
 _MEANING_SHARE = 0.8
 _BEYOND_CHANCE = 1.5
 """Words this rare together, with 1 for the rarest word there can be, are shared for a reason."""
@@ -46,7 +46,10 @@ def similar(
     codes = [STATUSES.index(status) for status in statuses]
     [vector] = meaning.of_lines(np.array([question.id]))
     vector = vector if vector.any() else meaning.of_text(question.text)
-    nominated = (_with_same_words(words, codes), _with_like_sketch(view, vector, before, statuses))
+    nominated = (
+        _with_same_words(words, codes),
+        _with_like_sketch(view, meaning, vector, before, statuses),
+    )
     found = words.in_threads(np.concatenate(nominated))
     likeness = _likeness(view, meaning, vector, words, found)
     score = likeness + 0.1 * found.coverage + 0.02 * (found.status == STATUSES.index(Status.SOLVED))
@@ -81,30 +84,28 @@ def _with_same_words(words: Words, codes: Sequence[int]) -> Ids:
 
 
 def _with_like_sketch(
-    view: Visibility, vector: UnitVectors, span: Span, statuses: Collection[Status]
+    view: Visibility,
+    meaning: Meaning,
+    vector: UnitVectors,
+    span: Span,
+    statuses: Collection[Status],
 ) -> Ids:
-    """Of all the answered threads, those whose questions' vectors share the most signs with it."""
+    """Of all the answered threads, those whose questions' sketches are nearest."""
     if not vector.any():
         return np.zeros(0, np.int64)
-    joined = select(
-        func.group_concat(threads.c.id, type_=Text),
-        func.group_concat(func.hex(threads.c.sketch), "", type_=Text),
-    ).where(view.during(threads, span), view.shown(threads), _IS_SKETCHED)
-    ids, digits = view.run(joined.where(unindexed(threads.c.status).in_(statuses))).one()
-    own = np.packbits(vector > 0).view(np.uint64)
-    sketches = np.frombuffer(bytes.fromhex(digits or ""), np.uint64).reshape(-1, len(own))
-    unlike = np.bitwise_count(sketches ^ own).sum(axis=1, dtype=np.int16)
-    return np.fromstring(ids or "", np.int64, sep=",")[
-        np.argsort(unlike, kind="stable")[:_BY_SKETCH]
-    ]
+    of_status = unindexed(threads.c.status).in_(statuses)
+    ids, sketches = meaning.sketches(view.during(threads, span), _IS_ANSWERED, of_status)
+    if len(ids) <= _BY_SKETCH:
+        return ids
+    return ids[np.argpartition(-rough_cosines(sketches, vector), _BY_SKETCH)[:_BY_SKETCH]]
 
 
 def _likeness(
     view: Visibility, meaning: Meaning, vector: UnitVectors, words: Words, found: Evidence
 ) -> Scores:
-    """Mostly the questions' cosine. Without vectors it is the share of words that they have."""
+    """Mostly the questions' cosine. Without vectors, their words give about the same scale."""
     shared = found.in_question
-    by_words: Scores = shared * np.minimum(1, shared * words.rarity / _BEYOND_CHANCE) ** 2
+    by_words: Scores = np.sqrt(shared) * np.minimum(1, shared * words.rarity / _BEYOND_CHANCE)
     theirs = meaning.of_lines(found.question)
     if vector.any():
         unrefined = np.flatnonzero(~theirs.any(axis=1))

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Executable,
     FromClause,
     and_,
+    func,
     select,
 )
 
@@ -44,10 +45,13 @@ class Visibility:
         last_open: float | None,
     ) -> None:
         self.channel = channel
+        self.archive: object = connection.engine
+        """The same for all readers of one open archive."""
         self._connection = connection
         self._horizon = -LATEST if horizon is None else position_of(horizon)
         self._closed_after = LATEST if closed == "none" else -LATEST
         self._closed_after_id = 0
+        self._shown: dict[FromClause, Condition] = {}
         state = self.run(select(channels).where(channels.c.id == channel)).first()
         if state and state.hidden_to is not None and closed != "all":
             self._horizon = max(self._horizon, state.hidden_to + 1)
@@ -63,10 +67,12 @@ class Visibility:
 
     def shown(self, table: FromClause) -> Condition:
         """Lines, threads or topics that may be seen. Another condition must find them."""
-        at = unindexed(table.c.at)
-        is_ours = unindexed(table.c.channel) == self.channel
-        is_current = (at > self._closed_after) & (unindexed(table.c.id) > self._closed_after_id)
-        return and_(is_ours, at >= self._horizon, ~table.c.closed | is_current)
+        if table not in self._shown:  # Building it costs more than most queries do.
+            at, id_ = unindexed(table.c.at), unindexed(table.c.id)
+            is_ours = unindexed(table.c.channel) == self.channel
+            is_current = (at > self._closed_after) & (id_ > self._closed_after_id)
+            self._shown[table] = and_(is_ours, at >= self._horizon, ~table.c.closed | is_current)
+        return self._shown[table]
 
     def days(self, span: Span) -> Condition:
         """The daily totals that `span` touches, and that may be seen."""
@@ -95,8 +101,11 @@ class Visibility:
 
     def hidden_between(self, start: int, end: int) -> Condition:
         """Finds the closed lines from one position up to another that may not be seen."""
-        until = min(end - 1, self._closed_after) + 1
-        return and_(self.between(lines, start, until), lines.c.closed)
+        stored_earlier = (days.c.closed, days.c.first_id <= self._closed_after_id)
+        latest = select(func.max(days.c.last_at)).where(days.c.channel == self.channel)
+        last = self.value(latest.where(*stored_earlier)) if self._closed_after_id else None
+        until = min(end - 1, max(self._closed_after, last or -LATEST)) + 1
+        return and_(self.between(lines, start, until), lines.c.closed, ~self.shown(lines))
 
     def within(self, table: FromClause, span: Span) -> Condition:
         """Tests the time of rows that another condition finds."""

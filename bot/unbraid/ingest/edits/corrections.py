@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
+from unbraid.archive.read.faq.values import FIX_FAQ, Fix
 from unbraid.archive.values import Correction, Placement
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
@@ -85,6 +86,13 @@ class Editor:
     def settle(self, line: int, status: Status) -> int:
         return self._decide(SETTLE, line, status.value)
 
+    def answer_faq(self, line: int, answer: int) -> int:
+        """Give the FAQ's entry for this thread's question another answer: any spoken line."""
+        return self._fix_faq(line, "answer", [Placement(answer, None, pinned=False)])
+
+    def hide_faq(self, line: int, hidden: bool) -> int:
+        return self._fix_faq(line, "hide" if hidden else "unhide", [])
+
     def undo(self, visible: Callable[[int], bool] = lambda _: True) -> Correction:
         """Take back the latest standing correction, of those whose line is `visible`."""
         with self._editing() as channel:
@@ -113,6 +121,19 @@ class Editor:
             )
             channel.corrections.add(correction)
             apply_decision(channel, thread, correction)
+            channel.revise(rewrite=False)
+            return thread
+
+    def _fix_faq(self, line: int, fix: Fix, answer: list[Placement]) -> int:
+        with self._editing() as channel:
+            thread = _thread_of(channel, line)
+            question = channel.threads.question_of(thread)
+            if question is None:
+                raise UnbraidError(f"{thread_name(thread)} asks no question")
+            for each in answer:
+                _thread_of(channel, each.line)
+            correction = self._correction(FIX_FAQ, question, fix)
+            channel.corrections.add(replace(correction, before=answer))
             channel.revise(rewrite=False)
             return thread
 

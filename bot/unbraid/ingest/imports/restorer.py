@@ -10,6 +10,7 @@ from itertools import groupby, islice, takewhile
 
 from unbraid.archive import ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
+from unbraid.archive.read.faq.values import FIX_FAQ
 from unbraid.archive.store.opt_outs import Erasure, OptOut
 from unbraid.archive.store.watches import Watch
 from unbraid.archive.values import Correction, ModeMark, Placement, Stay
@@ -172,7 +173,7 @@ class Restorer:
             return False
         if note.action == RETITLE:  # It may quote a line that was erased since.
             return channel.lines.tombstones().keys() <= self._erased_before
-        if note.action == SETTLE or note.undone_by:
+        if note.action in (SETTLE, FIX_FAQ) or note.undone_by:
             return True
         placed = channel.lines.by_id(line + shift for line, _, _ in note.before)
         return not placed or any(entry.pinned for entry in placed)

@@ -16,14 +16,13 @@ from unbraid.web.parameters import wants_json
 blueprint = Blueprint("search", __name__)
 
 ON_A_PAGE = 40
-_LAST_PAGE = 10**6
 
 
 @blueprint.get(f"{CHANNEL}/search")
 def show(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
         text, statuses = parameters.words(), parameters.statuses()
-        page = parameters.number("page", 1, _LAST_PAGE) or 1
+        page = parameters.open_page()
         form = {"channel": reader, "text": text, "status": request.args.get("status")}
         try:
             # With nothing to look for, a filter that lets everything through lists the newest.

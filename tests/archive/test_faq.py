@@ -1,0 +1,149 @@
+"""The FAQ: what it groups, what operators can fix, and what it must not show."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tests.archive.invented import HERE, NOON, conversation, store
+from unbraid.archive import Archive, ChannelName, Query, upkeep
+from unbraid.archive.read.faq import questions
+from unbraid.cli import main
+from unbraid.config import Settings
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.erase import remove
+from unbraid.ingest.edits.refine import refine_all
+from unbraid.web import create_app
+
+DAY = 86_400
+LOCKED = "why does the importer say that the database is locked?"
+UPLOADS = "how do I make nginx accept large video uploads?"
+CURE = "set journal_mode=delete in larkspur.ini and restart the importer"
+TALKS = [
+    ("ana", LOCKED, "try a restart"),
+    ("bo", UPLOADS, "add client_max_body_size 2g to the server block"),
+    ("cy", f"hello, {LOCKED}", CURE),
+    ("di", "why do HEIC thumbnails come out sideways?", "update libheif"),
+    ("ed", UPLOADS, "raise client_max_body_size"),
+    ("flo", LOCKED, "try again later"),
+    ("di", "why do HEIC thumbnails come out sideways?", "update libheif"),
+    *((nick, "can anyone help me please?", "just ask") for nick in ("gus", "hal")),
+]
+
+
+def ask(archive, talks, day=0, **options):
+    """Each talk takes two lines and a day, so that talk n's question is line 2n + 1."""
+    for n, (nick, question, answer) in enumerate(talks, day):
+        rows = (f"{nick} {question}", f"marla {nick}: {answer}")
+        store(archive, conversation(f"day{n}-", *rows, start=NOON + n * DAY), **options)
+
+
+@pytest.fixture
+def asked(archive):
+    ask(archive, TALKS)
+    return archive
+
+
+def listed(archive, words="", **view):
+    with archive.reader("net", "#c", **view) as reader:
+        entries = reader.faq(Query.parse(words, NOON)).entries
+    return [(entry.times, entry.answer.id) for entry in entries]
+
+
+def editor(archive):
+    return Editor(archive, HERE, Settings().defaults, "op")
+
+
+def erase(archive, *ids):
+    with archive.writing() as writing:
+        channel = writing.channel(HERE)
+        remove(channel, channel.lines.by_id(ids), Settings().defaults)
+    upkeep.scrub(archive)
+
+
+def unbraid(path, *words):
+    result = CliRunner().invoke(main, [*words, "--archive", str(path)])
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_it_lists_what_several_people_asked_with_the_fullest_answer(asked):
+    assert listed(asked) == [(3, 6), (2, 4)]
+    assert listed(asked, "nginx uploads") == listed(asked, "from:ed") == [(2, 4)]
+    assert listed(asked, "thumbnails") == []
+    assert CURE in unbraid(asked.path, "faq")
+
+
+def test_other_words_for_one_question_are_grouped_once_refined(archive, encoder):
+    wordings = [
+        "how do I find out which version of ubuntu I have?",
+        "how can I tell what ubuntu release I am running?",
+        "what command shows my ubuntu version?",
+    ]
+    ask(archive, [(f"u{n}", text, "run lsb_release -a") for n, text in enumerate(wordings)] + TALKS)
+    refine_all(archive, Settings(), [HERE], encoder)
+    with archive.reader("net", "#c") as reader:
+        assert {1, 3, 5} in [set(entry.threads) for entry in reader.faq().entries]
+
+
+def test_it_says_when_it_left_older_questions_out(asked, monkeypatch):
+    monkeypatch.setattr(questions, "MOST_QUESTIONS", 5)
+    with asked.reader("net", "#c") as reader:
+        faq = reader.faq()
+    assert [entry.times for entry in faq.entries] == [2]
+    assert NOON + DAY < faq.since < NOON + 3 * DAY
+
+
+def test_hidden_and_erased_questions_are_not_counted(asked):
+    ask(asked, [(f"op{n}", UPLOADS, "use the vault") for n in range(2)], day=20, closed=True)
+    assert [times for times, _ in listed(asked, closed="all")] == [4, 3]
+    assert listed(asked) == [(3, 6), (2, 4)]
+    assert listed(asked, horizon=NOON + 1.5 * DAY) == [(2, 6)]
+    erase(asked, 5, 6, 9)
+    assert [times for times, _ in listed(asked)] == [2]
+
+
+def test_a_chosen_answer_lasts_while_it_can_be_seen(asked):
+    ask(asked, [("op", "where is the vault?", "downstairs")], day=20, closed=True)
+    editor(asked).answer_faq(1, 8)
+    assert listed(asked)[0] == (3, 8)
+    editor(asked).answer_faq(11, 20)
+    assert (listed(asked)[0], listed(asked, closed="all")[0]) == ((3, 8), (3, 20))
+    erase(asked, 8)
+    assert listed(asked)[0] == (3, 6)
+
+
+def test_a_hidden_entry_stays_hidden_until_that_is_taken_back(asked):
+    editor(asked).hide_faq(2, hidden=True)
+    ask(asked, [("ivo", LOCKED, "no idea")], day=20)
+    assert listed(asked) == [(2, 4)]
+    assert listed(asked, horizon=NOON + 1.5 * DAY) == []
+    assert CURE in unbraid(asked.path, "faq", "--hidden")
+    editor(asked).hide_faq(5, hidden=False)
+    assert len(listed(asked)) == 2
+    editor(asked).undo()
+    assert listed(asked) == [(2, 4)]
+
+
+def test_fixes_survive_an_export_into_an_archive_with_other_ids(asked, tmp_path):
+    unbraid(asked.path, "fixfaq", "t1", "8")
+    unbraid(asked.path, "fixfaq", "t3", "hide")
+    export, path = tmp_path / "export.jsonl", tmp_path / "restored.db"
+    export.write_text(unbraid(asked.path, "export"), "utf-8")
+    with Archive.open(path, create=True) as restored:
+        ask(restored, TALKS[:1], name=ChannelName("net", "#other"))
+    unbraid(path, "import", str(export))
+    [entry] = map(json.loads, unbraid(path, "faq", "--json").splitlines())
+    assert (entry["times"], entry["fixed"], entry["answer"]["id"]) == (3, True, 10)
+
+
+def test_the_page_shows_chat_as_text(asked):
+    ask(asked, [("ivo", "where is it?", "<script>alert(1)</script>")], day=20)
+    editor(asked).answer_faq(1, 20)
+    client = create_app(asked, Settings(), "token", public=True).test_client()
+    page = client.get("/c/net/c/faq").text
+    assert "Asked 3 times" in page
+    assert "&lt;script&gt;alert" in page
+    assert "<script>" not in page
+    assert client.get("/c/net/c/faq?q=nginx&format=json").json["total"] == 1
+    assert client.get("/c/net/c/faq?q=since:soon").status_code == 400
