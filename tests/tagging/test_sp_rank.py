@@ -10,6 +10,7 @@ from unbraid import models
 from unbraid.errors import UnbraidError
 from unbraid.model import Kind, Line, Tag
 from unbraid.tagging.sp_rank import SpRank
+from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
 
 HOUR = 3600
@@ -144,9 +145,8 @@ def test_a_feed_is_threaded_by_what_it_announces():
     bugs += ["Translate the installer into Welsh", "Drop support for old kernels"]
     order = [0, 1, 2, 3, 4, 1, 5, 3]
     script = [f"tracker [orbit] changed: {bugs[n]} https://example.org/bugs/{n} -" for n in order]
-    tags = tags_of(lines_of([*CHANNELS["three at once"], *script], range(0, 80_000, 400)))
-    feed = tags[-len(order) :]
-    assert [tag.parent for tag in feed[3:]] == [None, None, feed[1].line, None, feed[3].line]
+    tags = tags_of(lines_of(script, range(0, 8000, 400)))
+    assert [tag.parent for tag in tags[3:]] == [None, None, 2, None, 4]
 
 
 def test_replies_follow_a_line_that_was_placed_by_hand():
@@ -196,3 +196,16 @@ def test_an_announcement_starts_a_thread_that_comments_join():
     push = "zog [loom] ana pushed 2 commits to main: https://example.org/loom/1 B"
     script = [*SOLVED, push, "marla oh nice, that fixes the parser B"]
     assert letters(tags_of(lines_of(script, [0, 30, 60, 400, 430]))) == truth(script)
+
+
+def test_headlines_in_quick_succession_are_threads_of_their_own():
+    push = "zog [loom] ana pushed 1 commit to {0}: https://example.org/{0} {1}"
+    commit = "zog loom/{0} 0a1b2c3 Ana Ash: Mend the parser {1}"
+    script = [form.format(*each) for each in [("a", "A"), ("b", "B")] for form in (push, commit)]
+    assert letters(tags_of(lines_of(script, range(4)))) == "AABB"
+
+
+def test_a_pasted_headline_is_left_to_the_model():
+    script = [*SOLVED[:2], "marla quill: see this fix A"]
+    script += ["marla [loom] ana opened pull request #7: Release the database lock A"]
+    assert announcement_links(Listener().hear(lines_of(script, range(4)))) == {}

@@ -42,7 +42,7 @@ def test_related_lines_are_found_and_made_candidates(relation):
         candidates = history.candidates(related)
         assert list(getattr(related, relation)) == expected
         assert (candidates[0], len(candidates)) == (index, CANDIDATES)
-        assert {*earlier[-3:], *expected[-2:]} <= set(candidates)
+        assert {*earlier[-2:], *expected[-2:]} <= set(candidates)
         assert len(set(candidates)) == min(CANDIDATES, index + 1)
         history.add(new, facts)
 
@@ -50,7 +50,7 @@ def test_related_lines_are_found_and_made_candidates(relation):
 def test_a_pairs_features_say_what_their_names_do():
     for batch in Window().take_in(UTTERANCES):
         same = pair_feature(batch, "same speaker")
-        again = pair_feature(batch, "its speaker spoke again")
+        again = pair_feature(batch, "how soon its speaker spoke again") > 0
         for line, place in np.ndindex(same.shape):
             new, old = batch.candidates[line, [0, place]]
             speaker = UTTERANCES[old].speaker

@@ -9,12 +9,12 @@ from unbraid import models
 from unbraid.encoder import Vectors
 from unbraid.errors import UnbraidError
 from unbraid.model import Line, Source, Tag
-from unbraid.refining.announcements import announcement_links
 from unbraid.refining.chances import link_table, thread_tables
 from unbraid.refining.decoding import choose_parents
 from unbraid.refining.features import describe
 from unbraid.refining.network import Network
 from unbraid.refining.window import Array, Window
+from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
 
 STRETCH = 272
@@ -48,7 +48,7 @@ class Refiner:
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
         links = self._model.link_chances(Window(utterances, vectors))
-        fixed = dict(announcement_links(utterances))
+        fixed = announcement_links(utterances)
         for place, line in enumerate(ids):
             if line in settled:
                 fixed[place] = index.get(settled[line].parent or line, place)

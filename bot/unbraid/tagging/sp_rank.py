@@ -8,6 +8,7 @@ import numpy as np
 from unbraid.model import Tag
 from unbraid.tagging.ranking.history import WINDOW
 from unbraid.tagging.ranking.ranker import Ranker, load
+from unbraid.text.announcements import Announcements
 from unbraid.text.utterance import Utterance
 
 _VOTERS = 6
@@ -22,6 +23,7 @@ class SpRank:
 
     def __init__(self, model: str | None = None) -> None:
         self._ranker = Ranker(load(model))
+        self._announcements = Announcements()
         self._tags: deque[Tag] = deque(maxlen=WINDOW)
 
     def feed(self, utterances: Sequence[Utterance]) -> list[Tag]:
@@ -29,15 +31,19 @@ class SpRank:
         for ages, chances in self._ranker.rank(utterances):
             best = np.arange(len(ages))[:, None], (-chances).argsort(kind="stable")[:, :_VOTERS]
             ranked += zip(ages[best].tolist(), chances[best].tolist(), strict=True)
-        return [self._choose(u.line.id, *row) for u, row in zip(utterances, ranked, strict=True)]
+        return [self._choose(u, *row) for u, row in zip(utterances, ranked, strict=True)]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
         self._ranker.skip(utterances)
+        for utterance in utterances:
+            self._announcements.parent_age(utterance)
         self._tags.extend(tags)
 
-    def _choose(self, line: int, ages: list[int], chances: list[float]) -> Tag:
+    def _choose(self, utterance: Utterance, ages: list[int], chances: list[float]) -> Tag:
         """Tag a line, given its likeliest parents, best first. An age of 0 is the line itself."""
-        earlier = self._tags
+        if (settled := self._announcements.parent_age(utterance)) is not None:
+            ages, chances = [settled], [1.0]
+        line, earlier = utterance.line.id, self._tags
         threads = [earlier[-age].thread if age else line for age in ages]
         totals = dict.fromkeys(threads, 0.0)
         for thread, chance in zip(threads, chances, strict=True):

@@ -16,7 +16,7 @@ from unbraid.training.ranking.stretches import from_labels
 from unbraid.training.ranking.variations import variations
 
 _FEWEST_LABELS = 50
-_EPOCHS, _RATE = 8, 5e-3
+_EPOCHS, _RATE = 7, 5e-3
 _FEWEST_STEPS = 100
 """Random weights need this many, however few the lines."""
 _TUNING_EPOCHS, _TUNING_RATE = 4, 1.2e-3

@@ -17,13 +17,12 @@ WINDOW = 256
 """How many lines back a parent may lie."""
 HABIT_LINES = 100
 """Over how many lines a channel's habits are counted."""
-CANDIDATES = 16
+CANDIDATES = 14
 """How many parents are weighed. The first is the line itself, which stands for a new thread."""
 NONE = nan
 """No such person, link or line. It equals nothing, not even itself."""
 
 _SHORT_REMARK = 5
-_LATELY = 20
 _DECORATION = re.compile(r"(?<=...)[\W\d_].*")
 _ADDRESS = re.compile(r"://[!-~]{1,200}")
 _T = TypeVar("_T")
@@ -40,7 +39,6 @@ class Facts(Struct, Generic[_T], frozen=True, gc=False):
     at: _T
     speaker: _T
     addressee: _T
-    second_addressee: _T
     name: _T
     """The speaker's nick without decoration, which `ana_` and `ana|work` share."""
     addressee_name: _T
@@ -48,19 +46,11 @@ class Facts(Struct, Generic[_T], frozen=True, gc=False):
     first_word: _T
     partner: _T
     """Whom the speaker last addressed."""
-    earlier_partner: _T
     caller: _T
     """Who last addressed the speaker."""
-    earlier_caller: _T
-    interrupted: _T
-    """The last other person to speak."""
-    last_by_another: _T
     last_own: _T
-    last_by_addressee: _T
-    last_to_speaker: _T
     last_from_addressee: _T
-    last_to_addressee: _T
-    last_question: _T
+    last_to_speaker: _T
 
 
 class Related(Struct, frozen=True, gc=False):
@@ -70,15 +60,10 @@ class Related(Struct, frozen=True, gc=False):
     own_addressed: Sequence[int]
     own_automatic: Sequence[int]
     own_with_link: Sequence[int]
-    own_questions: Sequence[int]
     to_speaker: Sequence[int]
     by_addressee: Sequence[int]
     from_addressee: Sequence[int]
     """By the addressee to the speaker."""
-    to_addressee: Sequence[int]
-    """By the speaker to the addressee."""
-    by_second_addressee: Sequence[int]
-    by_namesake: Sequence[int]
     same_link: Sequence[int]
     questions: Sequence[int]
     """Those that name nobody."""
@@ -91,11 +76,7 @@ class Habits(Struct, frozen=True, gc=False):
 
     lines: int = 0
     addressed: int = 0
-    questions: int = 0
-    automatic: int = 0
     by_newcomers: int = 0
-    by_returners: int = 0
-    """By somebody who had not spoken lately."""
     continued: int = 0
     """By the speaker of the line before."""
 
@@ -121,7 +102,6 @@ class History:
         speaker, name = _identity(utterance.speaker)
         named = utterance.addressees
         addressee, addressee_name = _identity(named[0]) if named else (NONE, NONE)
-        second_addressee = _identity(named[1])[0] if len(named) > 1 else NONE
         link = _first_link(utterance.text)
         find = self._index.get
         related = Related(
@@ -129,41 +109,28 @@ class History:
             own_addressed=find(("addressed by", speaker), ()),
             own_automatic=find(("automatic by", speaker), ()),
             own_with_link=find(("link by", speaker), ()),
-            own_questions=find(("question by", speaker), ()),
             to_speaker=find(("to", speaker), ()),
             by_addressee=find(("by", addressee), ()),
             from_addressee=find(("by and to", addressee, speaker), ()),
-            to_addressee=find(("by and to", speaker, addressee), ()),
-            by_second_addressee=find(("by", second_addressee), ()),
-            by_namesake=find(("by name", name), ()),
             same_link=find(("link", link), ()),
             questions=find("question", ()),
             for_everyone=find("for everyone", ()),
         )
         line, addressed, calls = self._line, related.own_addressed, related.to_speaker
-        interrupted, last_by_another = self._last_other_than(speaker)
         facts = Facts(
             number=self.count,
             at=utterance.line.at,
             speaker=speaker,
             addressee=addressee,
-            second_addressee=second_addressee,
             name=name,
             addressee_name=addressee_name,
             link=link,
             first_word=hash(utterance.text.partition(" ")[0]),
             partner=line(addressed[-1]).addressee if addressed else NONE,
-            earlier_partner=line(addressed[-2]).addressee if len(addressed) > 1 else NONE,
             caller=line(calls[-1]).speaker if calls else NONE,
-            earlier_caller=line(calls[-2]).speaker if len(calls) > 1 else NONE,
-            interrupted=interrupted,
-            last_by_another=last_by_another,
-            last_own=_last(related.own),
-            last_by_addressee=_last(related.by_addressee),
-            last_to_speaker=_last(calls),
             last_from_addressee=_last(related.from_addressee),
-            last_to_addressee=_last(related.to_addressee),
-            last_question=_last(related.questions),
+            last_own=_last(related.own),
+            last_to_speaker=_last(calls),
         )
         return facts, related
 
@@ -177,14 +144,11 @@ class History:
             *related.by_addressee[-3:],
             *related.to_speaker[-2:],
             *related.from_addressee[-1:],
-            *related.to_addressee[-1:],
-            *related.by_second_addressee[-1:],
-            *related.by_namesake[-1:],
             *related.same_link[-1:],
-            *latest[4:7],
+            *latest[4:6],
             *related.questions[-2:],
-            *related.for_everyone[:-7:-1],
-            *latest[7:],
+            *related.for_everyone[:-6:-1],
+            *latest[6:],
         )
         return [*dict.fromkeys(by_priority), *[new] * (CANDIDATES - len(latest))][:CANDIDATES]
 
@@ -200,48 +164,33 @@ class History:
                 del numbers[0]
                 if not numbers:
                     del index[key]
-        before, quiet_for = self._totals[-1], self.count - facts.last_own
+        before = self._totals[-1]
         self._totals.append(
             Habits(
                 lines=before.lines + 1,
                 addressed=before.addressed + bool(utterance.addressees),
-                questions=before.questions + ("question" in keys),
-                automatic=before.automatic + utterance.from_bot,
                 by_newcomers=before.by_newcomers + (facts.last_own is NONE),
-                by_returners=before.by_returners + (quiet_for > _LATELY),
-                continued=before.continued + (quiet_for == 1),
+                continued=before.continued + (facts.last_own == self.count - 1),
             )
         )
         self._lines.append(facts)
         self.count += 1
 
-    def _last_other_than(self, speaker: float) -> tuple[float, float]:
-        """The last other person to speak, and the number of that line."""
-        if not self._lines:
-            return NONE, NONE
-        last = self._lines[-1]
-        if last.speaker != speaker:
-            return last.speaker, last.number
-        is_in_window = self.count - last.last_by_another <= WINDOW
-        return (last.interrupted, last.last_by_another) if is_in_window else (NONE, NONE)
-
 
 def _keys(utterance: Utterance, facts: Facts[float]) -> list[_Key]:
     """What `look_up` can find the line under."""
     speaker = facts.speaker
-    keys: list[_Key] = [("by", speaker), ("by name", facts.name)]
-    if facts.second_addressee is not NONE:
-        keys.append(("to", facts.second_addressee))
+    keys: list[_Key] = [("by", speaker)]
     if facts.link is not NONE:
         keys += ("link", facts.link), ("link by", speaker)
     if utterance.from_bot:
         keys.append(("automatic by", speaker))
     if utterance.addressees:
-        keys += ("to", facts.addressee), ("addressed by", speaker)
-        keys.append(("by and to", speaker, facts.addressee))
+        keys += [("to", _identity(addressee)[0]) for addressee in utterance.addressees[:2]]
+        keys += ("addressed by", speaker), ("by and to", speaker, facts.addressee)
     elif not utterance.from_bot:
         if "?" in utterance.words or utterance.first.type is SentenceType.INTERROGATIVE:
-            keys += "question", ("question by", speaker)
+            keys.append("question")
         if len(utterance.words) > _SHORT_REMARK:
             keys.append("for everyone")
     return keys

@@ -18,14 +18,9 @@ def shares(
     lines, own_lines = habits.lines + 5, len(related.own) + 1
     return {
         "opens with a question": first.type is SentenceType.INTERROGATIVE,
-        "opens with an order": first.type is SentenceType.IMPERATIVE,
-        "opens with a condition": first.type is SentenceType.CONDITIONAL,
         "opens in the first person": first.person is Person.FIRST,
-        "opens in the second person": first.person is Person.SECOND,
         "ends with a question": last.type is SentenceType.INTERROGATIVE,
-        "ends in the second person": last.person is Person.SECOND,
         "opens with a capital": text[:1].isupper(),
-        "opens with a letter": text[:1].isalpha(),
         "is ASCII": text.isascii(),
         "is an action": utterance.line.kind is Kind.ACTION,
         "is a correction": utterance.is_correction,
@@ -35,28 +30,16 @@ def shares(
         "has a link": new.link is not NONE,
         "repeats a link": bool(related.same_link),
         "has an addressee": new.addressee is not NONE,
-        "has a second addressee": new.second_addressee is not NONE,
-        "addressee has spoken": bool(related.by_addressee),
         "addresses its partner": new.addressee == new.partner,
         "addresses its caller": new.addressee == new.caller,
-        "addresses the last to speak": new.addressee == new.interrupted,
-        "partner is the earlier partner": new.partner == new.earlier_partner,
         "partner is its caller": new.partner == new.caller,
-        "partner spoke last": new.partner == new.interrupted,
-        "caller is the earlier caller": new.caller == new.earlier_caller,
-        "caller spoke last": new.caller == new.interrupted,
         "speaker is new": not related.own,
-        "speaker has been addressed": bool(related.to_speaker),
         "speaker's lines: addressed": len(related.own_addressed) / own_lines,
         "speaker's lines: automatic": len(related.own_automatic) / own_lines,
         "speaker's lines: with a link": len(related.own_with_link) / own_lines,
-        "speaker's lines: questions": len(related.own_questions) / own_lines,
         "channel's lines: heard so far": habits.lines / HABIT_LINES,
         "channel's lines: addressed": habits.addressed / lines,
-        "channel's lines: questions": habits.questions / lines,
-        "channel's lines: automatic": habits.automatic / lines,
         "channel's lines: by newcomers": habits.by_newcomers / lines,
-        "channel's lines: by returners": habits.by_returners / lines,
         "channel's lines: continued": habits.continued / lines,
     }
 
@@ -68,17 +51,12 @@ def counts(utterance: Utterance, related: Related, history: History) -> dict[str
         return history.count - numbers[-1] if numbers else WINDOW
 
     return {
-        "words": min(len(utterance.words), 100),
         "characters, in fours": min(len(utterance.text), 500) / 4,
         "lines by the speaker": len(related.own),
         "lines to the speaker": len(related.to_speaker),
         "lines by the addressee": len(related.by_addressee),
-        "lines from the addressee": len(related.from_addressee),
-        "lines to the addressee": len(related.to_addressee),
         "lines since the speaker spoke": lines_since(related.own),
-        "lines since the speaker asked": lines_since(related.own_questions),
         "lines since the speaker was addressed": lines_since(related.to_speaker),
-        "lines since the addressee spoke": lines_since(related.by_addressee),
         "lines since a question": lines_since(related.questions),
     }
 
@@ -88,15 +66,11 @@ def landmarks(related: Related, history: History) -> dict[str, int]:
     now, own = history.count, related.own
     return {
         "the speaker's last line": own[-1] if own else -1,
-        "the speaker's line before": own[-2] if len(own) > 1 else -1,
         "the last to the speaker": related.to_speaker[-1] if related.to_speaker else -1,
         "the addressee's last": related.by_addressee[-1] if related.by_addressee else -1,
         "the last from the addressee": related.from_addressee[-1] if related.from_addressee else -1,
         "the last question": related.questions[-1] if related.questions else -1,
         "the last line": now - 1,
-        "2 lines back": now - 2,
-        "4 lines back": now - 4,
-        "10 lines back": now - 10,
+        "5 lines back": now - 5,
         "30 lines back": now - 30,
-        "100 lines back": now - 100,
     }

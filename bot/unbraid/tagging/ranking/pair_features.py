@@ -15,13 +15,6 @@ Array = NDArray[Any]
 _LONGEST_SILENCE = 3 * 86400.0
 
 
-class Sequels(NamedTuple):
-    """The number of the line at which something next happened to a candidate's speaker."""
-
-    spoke_again: Array
-    was_addressed: Array
-
-
 class Terms(NamedTuple):
     """The candidates' weightiest terms, by [line, candidate, term]."""
 
@@ -30,13 +23,12 @@ class Terms(NamedTuple):
 
 
 def pair_features(
-    new: Facts[Array], old: Facts[Array], sequels: Sequels, terms: Terms
+    new: Facts[Array], old: Facts[Array], next_by_speaker: Array, terms: Terms
 ) -> dict[str, Array]:
-    """Candidate 0 is the new line itself."""
+    """Candidate 0 is the new line itself. `next_by_speaker` numbers its speaker's next line."""
     apart = new.number - old.number
-    # A batch's later lines have left their mark on the sequels already, and must not count.
-    spoke_again = sequels.spoke_again < new.number
-    was_addressed = sequels.was_addressed < new.number
+    # A batch's later lines are known already, and must not count.
+    spoke_again = next_by_speaker < new.number
     mine = _weights_in_new_line(terms)
     products = mine * terms.weights
     cosine = np.sqrt(np.vecdot(mine, terms.weights))
@@ -49,45 +41,23 @@ def pair_features(
         "same speaker": new.speaker == old.speaker,
         "same name": new.name == old.name,
         "same addressee": new.addressee == old.addressee,
-        "same partner": new.partner == old.partner,
         "same link": new.link == old.link,
         "another link": np.abs(new.link - old.link) > 0,
         "same first word": new.first_word == old.first_word,
         "is to the speaker": old.addressee == new.speaker,
-        "is also to the speaker": old.second_addressee == new.speaker,
-        "is to a namesake": old.addressee_name == new.name,
         "is to the partner": old.addressee == new.partner,
-        "is to the caller": old.addressee == new.caller,
+        "its caller is the speaker": old.caller == new.speaker,
+        "is the last from the addressee": old.number == new.last_from_addressee,
+        "is after the last to the speaker": old.number > new.last_to_speaker,
         "is by the addressee": old.speaker == new.addressee,
-        "is by the second addressee": old.speaker == new.second_addressee,
         "is by the addressee's namesake": old.name == new.addressee_name,
         "is by the partner": old.speaker == new.partner,
-        "is by the earlier partner": old.speaker == new.earlier_partner,
         "is by the caller": old.speaker == new.caller,
-        "is by the earlier caller": old.speaker == new.earlier_caller,
-        "is by the last to speak": old.speaker == new.interrupted,
         "its partner is the speaker": old.partner == new.speaker,
-        "its partner is the addressee": old.partner == new.addressee,
-        "its earlier partner is the speaker": old.earlier_partner == new.speaker,
-        "its caller is the speaker": old.caller == new.speaker,
-        "its caller is the addressee": old.caller == new.addressee,
-        "it followed the speaker": old.interrupted == new.speaker,
         "is the speaker's last": old.number == new.last_own,
         "is the last to the speaker": old.number == new.last_to_speaker,
-        "is the last from the addressee": old.number == new.last_from_addressee,
-        "is the last to the addressee": old.number == new.last_to_addressee,
-        "is the last by another": old.number == new.last_by_another,
-        "is the last question": old.number == new.last_question,
         "is after the speaker's last": old.number > new.last_own,
-        "is after the addressee's last": old.number > new.last_by_addressee,
-        "is after the last to the speaker": old.number > new.last_to_speaker,
-        "is after the last to the addressee": old.number > new.last_to_addressee,
-        "is after the last by another": old.number > new.last_by_another,
-        "is after the last question": old.number > new.last_question,
-        "its speaker spoke again": spoke_again,
-        "how soon its speaker spoke again": spoke_again / (sequels.spoke_again - old.number),
-        "its speaker was addressed": was_addressed,
-        "how soon its speaker was addressed": was_addressed / (sequels.was_addressed - old.number),
+        "how soon its speaker spoke again": spoke_again / (next_by_speaker - old.number),
         "root of the cosine": cosine,
         "root of the cosine's greatest term": np.sqrt(products.max(2)),
         "share of the new line's terms": np.sqrt(np.vecdot(mine, mine)),

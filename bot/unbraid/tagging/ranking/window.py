@@ -11,10 +11,9 @@ from msgspec.structs import astuple
 
 from unbraid.model import Line
 from unbraid.tagging.ranking import line_features
-from unbraid.tagging.ranking.history import NONE, WINDOW, Facts, History, Related
+from unbraid.tagging.ranking.history import NONE, WINDOW, Facts, History
 from unbraid.tagging.ranking.pair_features import (
     Array,
-    Sequels,
     Terms,
     log_count,
     log_seconds,
@@ -24,16 +23,16 @@ from unbraid.text.listener import Listener
 from unbraid.text.marks import NICK
 from unbraid.text.utterance import Utterance
 
-BATCH = 96
+BATCH = 128
 """The most lines that are worked on at once."""
 SLOTS = WINDOW + BATCH
 """An array of recent lines has this many rows, and line `n` is in row `n % SLOTS`."""
 PADDING, UNKNOWN = 0, 1
 """The first two numbers of a vocabulary."""
 
-_FIRST_WORDS, _LAST_WORDS = 14, 6
+_FIRST_WORDS, _LAST_WORDS = 11, 5
 _WORDS = _FIRST_WORDS + _LAST_WORDS
-_TERMS = 10
+_TERMS = 8
 _STEM = 6
 
 
@@ -57,7 +56,8 @@ class Window:
     def __init__(self) -> None:
         self._history = History()
         self._facts = np.zeros((len(Facts.__struct_fields__), SLOTS))
-        self._sequels = Sequels(np.zeros(SLOTS), np.zeros(SLOTS))
+        self._times = Facts(*self._facts).at
+        self._next_by_speaker = np.zeros(SLOTS)
         self._terms = Terms(np.zeros((SLOTS, _TERMS)), np.zeros((SLOTS, _TERMS), np.float32))
 
     def take_in(self, utterances: Sequence[Utterance]) -> Iterator[Batch]:
@@ -75,7 +75,9 @@ class Window:
             shares.append(line_features.shares(utterance, new, related, history))
             counts.append(line_features.counts(utterance, related, history))
             landmarks.append(line_features.landmarks(related, history))
-            self._note_sequels(related)
+            self._next_by_speaker[history.count % SLOTS] = inf
+            if related.own:
+                self._next_by_speaker[related.own[-1] % SLOTS] = history.count
             history.add(utterance, new)
 
         candidates = _table(numbers, np.intp)
@@ -85,15 +87,15 @@ class Window:
         self._terms.hashes[slots[:, 0]] = _table(hashes, np.float64)
         self._terms.weights[slots[:, 0]] = _table(weights, np.float32)
 
-        compared = self._facts.take(slots, 1)
+        old = Facts(*self._facts.take(slots, 1))
         pairs = pair_features(
-            new=Facts(*compared[:, :, :1]),
-            old=Facts(*compared),
-            sequels=Sequels(*(each.take(slots) for each in self._sequels)),
+            new=Facts(*self._facts.take(slots[:, :1], 1)),
+            old=old,
+            next_by_speaker=self._next_by_speaker.take(slots),
             terms=Terms(*(each.take(slots, 0) for each in self._terms)),
         )
-        marks, times = _values(landmarks, np.intp), Facts(*self._facts).at
-        seconds = np.where(marks < 0, inf, times[slots[:, :1]] - times[marks % SLOTS])
+        marks = _values(landmarks, np.intp)
+        seconds = np.where(marks < 0, inf, old.at[:, :1] - self._times.take(marks % SLOTS))
         lines = [_values(shares), log_count(_values(counts)), log_seconds(seconds)]
         exists = candidates != candidates[:, :1]
         exists[:, 0] = True
@@ -105,16 +107,6 @@ class Window:
             np.array(list(pairs.values()), np.float32).transpose(1, 2, 0),
         )
         return batch, [*shares[0], *counts[0], *landmarks[0], *pairs]
-
-    def _note_sequels(self, related: Related) -> None:
-        spoke_again, was_addressed = self._sequels
-        now = self._history.count
-        spoke_again[now % SLOTS] = was_addressed[now % SLOTS] = inf
-        if related.own:
-            spoke_again[related.own[-1] % SLOTS] = now
-        for number in related.by_addressee[-3:]:
-            if was_addressed[number % SLOTS] > now:
-                was_addressed[number % SLOTS] = now
 
 
 @cache

@@ -64,6 +64,7 @@ def _parts(stretch: Stretch, vocabulary: Mapping[str, int]) -> Iterator[tuple[st
     labels = [stretch.parents.get(line, [_UNLABELLED]) for line in ids.tolist()]
     # Hardly any line has more than two parents.
     parents = np.array([(each[0], each[-1]) for each in labels])
+    weights = np.array([stretch.weights.get(line, 1) for line in ids.tolist()])
     start_weight = 1 if stretch.is_busy else _START_WEIGHT
     for batch in Window().take_in(stretch.utterances):
         yield "words", word_numbers(batch.utterances, vocabulary).astype(np.int32)
@@ -78,5 +79,5 @@ def _parts(stretch: Stretch, vocabulary: Mapping[str, int]) -> Iterator[tuple[st
         yield "candidates", candidates[usable]
         yield "exists", batch.exists[usable]
         yield "is_parent", is_parent[usable]
-        yield "weight", np.where(is_parent[usable, 0], start_weight, np.float32(1))
+        yield "weight", (weights[new] * np.where(is_parent[:, 0], start_weight, 1))[usable]
         yield "same_thread", same_thread[usable]

@@ -15,7 +15,7 @@ from unbraid.tagging.ranking.window import PADDING
 from unbraid.training.ranking.examples import Examples
 
 # The layers' widths. `_LINE` is computed once a line, and those after it for every candidate.
-_WORDING, _LINE, _MANNER, _PAIR, _COMPARE = 40, 160, 24, 80, 48
+_WORDING, _LINE, _MANNER, _PAIR, _COMPARE = 32, 144, 20, 64, 48
 _OWN_VECTORS = 1000
 """So many of the commonest words learn a vector of their own, on top of their usage."""
 _DROPOUT = 0.25

@@ -22,6 +22,8 @@ class Stretch(Struct, frozen=True):
     """A line is its own parent where it starts a thread."""
     threads: dict[int, int]
     is_busy: bool
+    weights: dict[int, float] = {}
+    """What a line counts for in training, where that is not 1."""
 
     def __len__(self) -> int:
         """How many of the lines have labels."""

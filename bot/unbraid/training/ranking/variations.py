@@ -18,8 +18,10 @@ from unbraid.training.ranking.stretches import Stretch
 
 _HOUR = 3600
 _QUIET_SHARE = 0.6
-_RETIMED_SHARE = 0.5
-_FEED_SHARE = 0.25
+_RETIMED_SHARE = 0.9
+_FEED_SHARE = 0.2
+_REPEAT_WEIGHT = 5.0
+"""Of a feed's further line on a bug. Real logs have mostly factoids that repeat a link."""
 _FEWER_NICKS_SHARE = 0.25
 _FOREIGN_SHARE = 0.25
 
@@ -171,7 +173,9 @@ def _with_feed(stretch: Stretch, rng: Generator) -> Stretch:
                 )
             )
         utterances.append(utterance)
-    return Stretch(utterances, parents, threads, stretch.is_busy)
+    repeats = (line for line in parents.keys() - stretch.parents if threads[line] != line)
+    weights = dict.fromkeys(repeats, _REPEAT_WEIGHT)
+    return Stretch(utterances, parents, threads, stretch.is_busy, weights)
 
 
 def _times(utterances: Sequence[Utterance], rng: Generator) -> Array:
