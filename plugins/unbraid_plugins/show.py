@@ -21,10 +21,11 @@ def show(ctx: Context, args: str) -> Iterator[str]:
     today = day(lines[0].at)
     facts = f"{counted(thread.size, 'line')} in {ctx.channel}, {today} UTC"
     yield f"{headline(thread, 120)} ({facts}) {ctx.link(thread)}"
+    # Operators need the numbers to split and move lines, and the asker to name the one that helped.
+    numbered = ctx.is_operator or (thread.question is not None and ctx.asker.wrote(thread.question))
     for line in lines:
         date, today = f"{day(line.at)} " * (day(line.at) != today), day(line.at)
-        # Operators need the numbers to split and move lines.
-        number = f" [{line.id}]" * ctx.is_operator
+        number = f" [{line.id}]" * numbered
         yield f"{date}{datetime.fromtimestamp(line.at, UTC):%H:%M}{number} {_as_logged(line)}"
     if rest := ids[start + _MOST :]:
         yield f"For the other {counted(len(rest), 'line')}: {ctx.spell(f'show {rest[0]}')}"

@@ -1,8 +1,10 @@
 """Merging, splitting, moving, retitling and undoing; and that they outlive a retag."""
 
 import pytest
+from click.testing import CliRunner
 
 from tests.archive.invented import HERE, NOON, braid, conversation, sql, store
+from unbraid.cli import main
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
@@ -141,3 +143,64 @@ def test_an_undo_does_not_join_a_closed_line_to_the_open(archive, editor):
     store(archive, conversation("p", *["x y"] * 3, "bo good")[3:], closed=True)
     editor.undo()
     assert groups(archive) == [[1, 3, 5], [2, 4, 6], [7]]
+
+
+ASKED = (
+    "ana how do I fix my printer?",
+    "bo ana: try cleaning the rollers",
+    "cy ana: mine needed a new belt",
+    "ana still jamming",
+)
+DECIDED = "SELECT status, helper FROM channel_threads"
+
+
+@pytest.fixture
+def asker(archive):
+    store(archive, conversation("p", *ASKED)[:3])
+    assert sql(archive.path, DECIDED) == [("answered", "bo")]
+    return Editor(archive, HERE, Settings().defaults, "ana")
+
+
+def test_a_named_answer_outlasts_new_lines_retags_and_exports_until_undone(
+    archive, asker, tmp_path
+):
+    asker.solve(1, 3)
+    store(archive, conversation("p", *ASKED)[3:])
+    assert sql(archive.path, DECIDED) == [("solved", "cy")]
+    retag(archive, HERE, Settings(), everything=True)
+    assert sql(archive.path, DECIDED) == [("solved", "cy")]
+    exported, copy = tmp_path / "export.jsonl", tmp_path / "copy.db"
+    other = tmp_path / "#other.log"
+    other.write_text("2024-01-01T10:00:00 <zed> this line moves the restored ids up\n")
+    for arguments in (
+        ["export", "-o", exported, "--archive", archive.path],
+        ["import", other, "--archive", copy, "--network", "elsewhere", "--channel", "#other"],
+        ["import", exported, "--archive", copy],
+    ):
+        result = CliRunner().invoke(main, list(map(str, arguments)))
+        assert result.exit_code == 0, result.output
+    assert ("solved", "cy") in sql(copy, DECIDED)
+    asker.undo()
+    assert sql(archive.path, DECIDED) != [("solved", "cy")]
+    assert Source.PERSON not in sources(archive)
+
+
+def test_a_thread_stays_solved_when_its_named_answer_is_erased(archive, asker):
+    asker.solve(1, 3)
+    result = CliRunner().invoke(main, ["forget", "cy", "--yes", "--archive", str(archive.path)])
+    assert result.exit_code == 0, result.output
+    assert sql(archive.path, DECIDED) == [("solved", "bo")]
+
+
+def test_solving_a_thread_that_was_opened_brings_an_answer_back(archive, asker):
+    asker.settle(1, Status.OPEN)
+    asker.settle(1, Status.SOLVED)
+    assert sql(archive.path, DECIDED) == [("solved", "bo")]
+    retag(archive, HERE, Settings(), everything=True)
+    assert sql(archive.path, DECIDED) == [("solved", "bo")]
+
+
+@pytest.mark.parametrize(("line", "answer"), [(1, 1), (1, 4), (2, 1), (1, 99)])
+def test_an_answer_must_follow_the_question_in_its_thread(editor, line, answer):
+    with pytest.raises(UnbraidError, match="does not follow the question"):
+        editor.solve(line, answer)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.commands.talk import visible
+from tests.commands.talk import LOCKED, play, visible
 from tests.reports.week import discuss
 from tests.web.site import Script
 from unbraid.archive import ChannelName
@@ -147,3 +147,15 @@ def test_no_reply_shows_an_answer_after_unsolved(bot, chat):
         reply = ask(bot, f"!{call}")
         assert "t1 [open]" in reply
         assert "journal_mode" not in reply
+
+
+@pytest.mark.parametrize("words", ["ines", "@ines:", "t1 ines", "t1 4", "4"])
+def test_solved_can_name_the_line_or_the_person_that_helped(bot, words):
+    play(bot, [*LOCKED[:2], ("ines", "hm"), ("ines", "quill: move the database to a local disk")])
+    assert "[4]" in ask(bot, "!show t1", "quill")
+    assert "[4]" not in ask(bot, "!show t1", "ines")
+    assert ask(bot, "!solved t1 4", "ines").startswith("Only")
+    assert ask(bot, "!solved pim", "quill") == "I see no reply from pim in t1."
+    answer = 'A (ines): "move the database to a local disk"'
+    assert ask(bot, f"!solved {words}", "quill").endswith(answer)
+    assert answer in ask(bot, "!summary t1")

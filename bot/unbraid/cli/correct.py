@@ -55,12 +55,18 @@ def retitle(scope: Scope, thread: int, title: tuple[str, ...]) -> None:
 @click.command()
 @click.argument("thread", type=LineId())
 @click.argument("status", type=click.Choice(["chat", "open", "answered", "solved"]))
+@click.option("--answer", type=LineId(), help="The line that solved it.")
 @with_archive
-def settle(scope: Scope, thread: int, status: str) -> None:
+def settle(scope: Scope, thread: int, status: str, answer: int | None) -> None:
     """Set a thread's status."""
     from unbraid.model import Status
 
-    correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
+    if answer is None:
+        correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
+    elif status == Status.SOLVED:
+        correct(scope, thread, lambda editor: editor.solve(thread, answer))
+    else:
+        raise click.UsageError("--answer goes only with the status solved")
 
 
 @click.command()

@@ -56,14 +56,23 @@ class Corrections:
     def settle(self, line: int, status: Status) -> Thread:
         """Whoever asked the thread's question may do this too."""
         thread = self._thread(line)
+        editor = self._as_asker(thread)
+        return self._make(lambda: editor.settle(thread.id, status))
+
+    def solve(self, line: int, answer: int) -> Thread:
+        """As `settle`, with the line that solved it."""
+        thread = self._thread(line)
+        editor = self._as_asker(thread)
+        return self._make(lambda: editor.solve(thread.id, answer))
+
+    def _as_asker(self, thread: Thread) -> Editor:
         question = thread.question or self._access.reader.lines_of(thread.id, limit=1)[0].line
         if not (self._access.shared_channel.is_operator or self._request.asker.wrote(question)):
             text = f"Only a channel operator or whoever asked can settle {thread.name}."
             if same_nick(question.nick, self._request.asker.nick):
                 text += " Your nick alone does not show that it was you."
             raise Refusal(text)
-        editor = self._editor()
-        return self._make(lambda: editor.settle(thread.id, status))
+        return self._editor()
 
     def _as_operator(self, *lines: int) -> Editor:
         if not self._access.shared_channel.is_operator:

@@ -126,9 +126,7 @@ def thread_bullet(
     def quoted(line: Line) -> Quote:
         return Quote.of(line, roles.get(line.id, Role.SAID), item.people)
 
-    lead, others = list(item.quotes), [line for line in lines if line.id in digest.key]
-    if digest.status is Status.OPEN:
-        lead, others = lead[:1], []
+    lead, others = item.ranked[:2], item.ranked[2:]
     quotes = [quoted(line) for line in (*lead, *(each.line for each in pledges), *others)]
     ending = [quote for quote in quotes if quote.is_ending][:1]
     return Bullet(

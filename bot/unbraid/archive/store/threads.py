@@ -21,7 +21,8 @@ _new = insert(threads).prefix_with("OR IGNORE").values(_FROM_FIRST_LINE)
 _KEPT = {
     "status": threads.c.settled,
     "title": threads.c.retitled | threads.c.refined,
-    "answer": threads.c.settled & (threads.c.status < Status.ANSWERED),
+    "answer": threads.c.settled
+    & ((threads.c.status < Status.ANSWERED) | threads.c.answer.is_not(None)),
 }
 """When each of these columns is not for a live digest to change."""
 _SIGNS = b"0" + b"1" * 127 + b"0" * 128
@@ -98,6 +99,13 @@ class Threads(Part):
         """Set a status that no later digest overrides. An open thread has no best answer."""
         settled = update(threads).where(threads.c.id == thread).values(status=status, settled=True)
         self._run(settled.values(answer=None) if status in (Status.CHAT, Status.OPEN) else settled)
+
+    def name_answer(self, thread: int, line: int) -> None:
+        """Make a line the best answer of a settled thread, unless it has left that thread."""
+        holder = select(lines.c.thread).where(lines.c.id == line).scalar_subquery()
+        named = update(threads).where(threads.c.id == thread, threads.c.id == holder)
+        first = func.coalesce(threads.c.first_answer, line)
+        self._run(named.values(answer=line, first_answer=first))
 
     def drop(self, ids: Collection[int]) -> None:
         self._run(delete(threads).where(among(threads.c.id, ids)))

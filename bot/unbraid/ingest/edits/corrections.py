@@ -14,6 +14,7 @@ from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import have_same_audience
 from unbraid.ingest.consent import plain
 from unbraid.ingest.edits.rethread import (
+    ANSWER,
     RETITLE,
     SETTLE,
     Link,
@@ -86,6 +87,22 @@ class Editor:
     def settle(self, line: int, status: Status) -> int:
         return self._decide(SETTLE, line, status.value)
 
+    def solve(self, line: int, answer: int) -> int:
+        """Settle the thread as solved by one of its lines, which then stays with its question."""
+        with self._editing() as channel:
+            thread = _thread_of(channel, line)
+            question = channel.threads.question_of(thread) or thread
+            asked, *later = channel.lines.by_id([question, answer])
+            if not later or asked.line.id != question or _thread_of(channel, answer) != thread:
+                where = thread_name(thread)
+                raise UnbraidError(f"line {answer} does not follow the question in {where}")
+            was = Placement(answer, tag_of(later[0]).parent, later[0].pinned)
+            correction = self._correction(ANSWER, question, Status.SOLVED.value)
+            channel.corrections.add(replace(correction, before=[was]))
+            links = {answer: Link(question, Source.PERSON)}
+            rethread(channel, self._algorithms, links, threads=[thread])
+            return thread
+
     def answer_faq(self, line: int, answer: int) -> int:
         """Give the FAQ's entry for this thread's question another answer: any spoken line."""
         return self._fix_faq(line, "answer", [Placement(answer, None, pinned=False)])
@@ -104,7 +121,7 @@ class Editor:
             links = {
                 was.line: Link(was.parent, Source.PERSON if was.pinned else Source.LIVE)
                 for was in correction.before
-                if correction.action in REGROUPINGS
+                if correction.action in (*REGROUPINGS, ANSWER)
             }
             threads = by_thread(channel.lines.by_id([correction.line]))
             rethread(channel, self._algorithms, links, threads=threads, undoing=True)
@@ -119,9 +136,14 @@ class Editor:
             correction = self._correction(
                 action, channel.threads.question_of(thread) or thread, value
             )
+            earlier = {each.action for each in channel.corrections.standing_in([thread])}
             channel.corrections.add(correction)
-            apply_decision(channel, thread, correction)
-            channel.revise(rewrite=False)
+            if action == SETTLE and earlier & {SETTLE, ANSWER}:
+                # The model's answer comes back, which an earlier word took away or replaced.
+                rethread(channel, self._algorithms, {}, threads=[thread])
+            else:
+                apply_decision(channel, thread, correction)
+                channel.revise(rewrite=False)
             return thread
 
     def _fix_faq(self, line: int, fix: Fix, answer: list[Placement]) -> int:

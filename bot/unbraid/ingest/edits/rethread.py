@@ -17,6 +17,8 @@ from unbraid.model import Digest, Source, Status, Tag
 from unbraid.whole_log import digest_thread
 
 RETITLE, SETTLE = "retitle", "settle"
+ANSWER = "answer"
+"""Settles a thread as solved, by the one line that its `before` places."""
 
 Members = tuple[Entry, ...]
 """A thread's lines, in order."""
@@ -89,11 +91,14 @@ def as_array(vectors: Sequence[bytes]) -> Vectors:
 
 
 def apply_decision(channel: ChannelStore, thread: int, correction: Correction) -> None:
-    """Set the title or the status that the correction gives, if it gives one."""
+    """Set the title, the status or the answer that the correction gives, if it gives one."""
     if correction.action == RETITLE:
         channel.threads.retitle(thread, correction.value)
     elif correction.action == SETTLE:
         channel.threads.settle(thread, Status(correction.value))
+    elif correction.action == ANSWER:
+        channel.threads.settle(thread, Status.SOLVED)
+        channel.threads.name_answer(thread, correction.before[0].line)
 
 
 def by_thread(entries: Iterable[Entry]) -> dict[int, list[Entry]]:
@@ -182,12 +187,16 @@ def _reapply_decisions(
 
     `pairs` holds each line's old tag and its new one.
     """
+    statuses: dict[int, Correction] = {}
     for correction in channel.corrections.standing_in(threads):
-        if correction.action not in (RETITLE, SETTLE):
+        if correction.action not in (RETITLE, SETTLE, ANSWER):
             continue
         before, after = next(pair for pair in pairs if pair[1].line == correction.line)
+        if correction.action != RETITLE:
+            statuses[after.thread] = correction
+            continue
         apply_decision(channel, after.thread, correction)
-        if correction.action == RETITLE and before:
+        if before:
             # The title may quote a line that leaves, and must still go if that line is erased.
             left = [
                 Placement(was.line, was.parent, pinned=False)
@@ -195,3 +204,6 @@ def _reapply_decisions(
                 if was and was.thread == before.thread and now.thread != after.thread
             ]
             channel.corrections.update(replace(correction, before=correction.before + left))
+    # Only the last counts: an earlier "open" would take the answer away.
+    for thread, correction in statuses.items():
+        apply_decision(channel, thread, correction)

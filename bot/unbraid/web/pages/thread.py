@@ -7,7 +7,8 @@ from werkzeug import Response
 
 from unbraid.archive import ChannelReader
 from unbraid.archive.as_json import entry_json, hit_json, thread_json
-from unbraid.digest import highlights, links
+from unbraid.digest import links
+from unbraid.reports.news import summary_of
 from unbraid.web import parameters
 from unbraid.web.access import gate
 from unbraid.web.addresses import to_thread
@@ -18,6 +19,7 @@ from unbraid.web.templating import question
 blueprint = Blueprint("thread", __name__)
 
 _WORTH_SUMMARISING = 6
+_HIGHLIGHTS = 4
 
 
 @blueprint.get(f"/t<{ID}:line>")
@@ -47,7 +49,7 @@ def show(line: int) -> ResponseReturnValue:
             thread=thread,
             lines=lines,
             people=list(dict.fromkeys(line.nick for line in lines)),
-            highlights=highlights(lines) if summarised else [],
+            highlights=summary_of(thread, lines).best(_HIGHLIGHTS) if summarised else [],
             links=links(lines),
             similar=similar,
             paging=paging,
