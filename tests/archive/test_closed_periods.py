@@ -184,3 +184,9 @@ def test_an_export_keeps_what_is_open_and_what_is_known_of_the_modes(new_archive
     assert seen(restored) == "a b"
     store(restored, log("later", NOON + HOUR))
     assert ("later" in seen(restored)) == shareable
+
+
+def test_a_server_that_is_slow_to_tell_the_modes_closes_no_history(archive):
+    store(archive, log("a", NOON - HOUR))
+    visit(archive, (log("doubtful"), True), (log("b", NOON + 60), False))
+    assert seen(archive) == "a b"

@@ -218,9 +218,9 @@ def test_a_vector_is_seen_and_erased_with_its_line(archive):
     store(archive, said("ana in the open", "zelda soon erased"))
     store(archive, said("op behind a key", start=NOON + 60), closed=True)
     with archive.writing() as stored:
-        stored.channel(HERE).refining.add_vectors({n: b"vector%d" % n * 50 for n in (1, 2, 3)})
+        stored.channel(HERE).refining.add_vectors({n: b"vector%d." % n * 48 for n in (1, 2, 3)})
     Privacy(archive, Settings(), "net").forget(Author.called("zelda"))
     upkeep.scrub(archive)
     assert b"vector2" not in bytes_on_disk(archive.path)
     with archive.reader("net", "#c") as reader:
-        assert reader.vectors([1, 2, 3]) == {1: b"vector1" * 50}
+        assert reader.vectors([1, 2, 3]) == {1: b"vector1." * 48}

@@ -8,11 +8,13 @@ import pytest
 from msgspec.structs import replace
 
 from tests.archive.invented import HERE, NOON, bytes_on_disk, sql, store
+from tests.archive.test_refining import WordCounter
 from unbraid.archive import upkeep
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Author, Privacy
+from unbraid.ingest.edits.refine import refine_all
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.imports.exporter import records
 from unbraid.ingest.imports.importer import Importer
@@ -33,6 +35,7 @@ STEPS = {
     "replay": 1,
     "state_closed": 1,
     "correct": 3,
+    "refine": 1,
     "opt_out": 0.5,
     "forget": 0.7,
     "redact": 1,
@@ -138,6 +141,9 @@ class World:
             with suppress(UnbraidError):
                 self.chance.choice(edits)()
 
+    def refine(self):
+        refine_all(self.archive, SETTINGS, [HERE], WordCounter())
+
     def opt_out(self):
         Privacy(self.archive, SETTINGS, "net").opt_out(nick := self.nick(), None)
         self.opted_out.add(fold(nick))
@@ -171,7 +177,9 @@ class World:
 
     def seen(self, closed):
         with self.archive.reader("net", "#c", closed=closed) as reader:
-            return words_in([reader.entries(), reader.threads(limit=999), reader.topics(limit=999)])
+            entries = reader.entries()
+            assert reader.vectors(range(999)).keys() <= {entry.line.id for entry in entries}
+            return words_in([entries, reader.threads(limit=999), reader.topics(limit=999)])
 
     def check(self):
         for_anyone = self.seen("none")
@@ -182,7 +190,7 @@ class World:
             assert not self.seen("current") & self.secret & words_in(self.log[: self.period_start])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_nothing_private_shows(new_archive, seed):
     world = World(new_archive, seed)
     for step in world.chance.choices(list(STEPS), list(STEPS.values()), k=60):

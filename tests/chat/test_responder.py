@@ -23,13 +23,14 @@ OPENING = [
 ]
 
 
-def converse(answer, *lines, then=(), renamed=None, **channel):
+def converse(answer, *lines, then=(), renamed=None, noted=None, **channel):
     """What the bot sends after `lines`. `then` arrives while replies wait in the outbox."""
 
     async def scenario():
         sent = []
         host = Mock(is_command=lambda _n, _c, text, _b: text.startswith("!"))
         host.answer, host.renamed = answer, renamed or Mock()
+        host.note_command = noted or Mock()
         settings = network({"name": "#c"} | channel, "#d", send_interval=0.02)
         with ThreadPoolExecutor(4) as pool:
             handler = SessionHandler(
@@ -113,3 +114,9 @@ def test_a_channel_that_ignores_someone_gives_them_no_seat():
     lines = [":ana!u@h PRIVMSG #c :!x", ":ana!u@h PRIVMSG bot :!x"]
     sent = converse(lambda r: [Message(" ".join(r.shared_channels), True)], *lines, ignore=["ana"])
     assert sent == ["PRIVMSG ana :#d"]
+
+
+def test_a_command_that_finds_no_room_is_still_noted_for_an_opt_out():
+    busy = [":last!u@h PRIVMSG #c :!status"] * 150
+    converse(lambda _: [], *busy, ":ana!u@h PRIVMSG #c :!optout", noted=(noted := Mock()))
+    assert "!optout" in [call.args[0].text for call in noted.call_args_list]

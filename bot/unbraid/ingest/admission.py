@@ -27,22 +27,26 @@ class Admission:
             return None
         if is_pseudo_user(line.nick) or (live and not line.nick):
             return None
-        if line.relay and self._ignored.match(line.relay):
+        if off_the_record(line.text) or (line.relay and self._ignored.match(line.relay)):
             return None
-        # What protects a line under any reading protects it.
-        others = _relayed_readings(line)
-        if any(off_the_record(each.text) for each in (line, *others)):
+        said, others = censored(line), _relayed_readings(line)
+        if self._bars(said, live):
             return None
-        line = censored(line if line.relayed_as is None else replace(line, relayed_as=None))
-        speakers = [line]
+        return self._under_each_reading(said, others, live) if others else said
+
+    def _under_each_reading(self, line: Line, others: list[Relayed], live: bool) -> Line | None:
+        """What protects a relayed line under any reading protects it."""
         for reading in others:
             said = censored(replace(line, nick=reading.nick, text=reading.text, account=None))
-            if line.relay or is_named_as_relay(line.nick):
-                speakers.append(said)
+            is_bridged = line.relay or is_named_as_relay(line.nick)  # and not somebody's quote
+            if off_the_record(reading.text) or (is_bridged and self._bars(said, live)):
+                return None
             if said.text != reading.text and line.text.endswith(reading.text):
                 line = replace(line, text=line.text.removesuffix(reading.text) + said.text)
-        is_barred = (self.consent.forbids(s, live) or self._ignored.match(s.nick) for s in speakers)
-        return None if any(is_barred) else line
+        return replace(line, relayed_as=None)
+
+    def _bars(self, line: Line, live: bool) -> bool:
+        return self.consent.forbids(line, live) or self._ignored.match(line.nick)
 
 
 def _relayed_readings(line: Line) -> list[Relayed]:

@@ -19,12 +19,15 @@ def named(network: Network, archive: Archive, settings: Settings) -> Network:
     if network.name:
         return network
     name = _name_of(network, archive)
-    # A key is not sent to a server on its own word that it is that network.
-    channels = (
-        Channel(**asdict(settings.channel(name, each.name)) | {"name": each.name, "key": None})
-        for each in network.channels
-    )
-    return replace(network, name=name, channels=tuple(channels))
+    channels = tuple(_channel(settings, name, each.name) for each in network.channels)
+    return replace(network, name=name, channels=channels)
+
+
+def _channel(settings: Settings, network: str, name: str) -> Channel:
+    """Without its key, which is not sent to a server on its own word that it is that network."""
+    rules = asdict(settings.channel(network, name))
+    rules.update(name=name, key=None)
+    return Channel(**rules)
 
 
 def _name_of(network: Network, archive: Archive) -> str:

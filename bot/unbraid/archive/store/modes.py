@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec.structs import asdict
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.encoding import LATEST
@@ -28,6 +28,10 @@ class Modes(Part):
     def add(self, marks: Iterable[ModeMark]) -> None:
         rows = [asdict(mark) | {"channel": self._channel} for mark in marks]
         self._run_for_each(insert(mode_marks).on_conflict_do_nothing(), rows)
+
+    def drop(self, mark: ModeMark) -> None:
+        same = (mode_marks.c.position == mark.position, mode_marks.c.sign == mark.sign)
+        self._run(delete(mode_marks).where(mode_marks.c.channel == self._channel, *same))
 
     def period(self) -> Period:
         return by_name(Period, self._run(_PERIOD, {"channel": self._channel}).one())

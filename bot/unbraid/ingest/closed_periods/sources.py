@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelStore, Entry
-from unbraid.archive.encoding import MICROSECOND
+from unbraid.archive.encoding import LATEST, MICROSECOND
 from unbraid.archive.values import ModeMark, Period, State
-from unbraid.ingest.closed_periods.review import add_marks
+from unbraid.ingest.closed_periods.review import add_marks, request_review
 from unbraid.ingest.closed_periods.timeline import Sighting, Timeline
 from unbraid.ingest.edits.topics import retitle_topics
 from unbraid.model import Kind, Line, Topic
@@ -33,16 +33,25 @@ class LiveModes:
 
     def __init__(self) -> None:
         self._closed: bool | None = None
+        self._guess: ModeMark | None = None
+        """A first sighting as closed, which may only mean that the server was slow to answer."""
 
     def lose_sight(self) -> None:
         """The bot has left. If it finds the channel closed, others may have come in meanwhile."""
-        self._closed = None
+        self._closed = self._guess = None
 
     def note(self, channel: ChannelStore, state: State, placed: Sequence[Placed]) -> bool:
         """Take lines that are all open or all closed. Returns whether they showed anything new."""
         (first, start), marks = placed[0], changes_in(placed)
         seen = _sighting(first)
         marks += [ModeMark(change.position, seen) for change in marks]
+        if self._guess and not first.closed and not change_in(first):
+            channel.modes.drop(self._guess)
+            request_review(channel, -LATEST, start)
+        if marks or not first.closed:
+            self._guess = None
+        elif self._closed is None:
+            self._guess = ModeMark(start, seen)
         if first.closed != self._closed:
             marks.append(ModeMark(start, seen))
             if self._closed is None:

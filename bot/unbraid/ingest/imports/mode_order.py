@@ -1,15 +1,12 @@
 """Keeping a closed period around its lines where a log's stamps go back."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from unbraid.ingest.closed_periods.sources import change_in
 from unbraid.ingest.imports.zones import ZONES_APART
-from unbraid.model import Kind, Line
-
-_CLOSES = re.compile(r"\S*\+[A-Za-z]*[ik]")
-_OPENS = re.compile(r"\S*-[A-Za-z]*[ik]")
+from unbraid.model import Line
 
 
 def enclosing_their_lines(lines: Sequence[Line]) -> list[Line]:
@@ -18,9 +15,9 @@ def enclosing_their_lines(lines: Sequence[Line]) -> list[Line]:
     The archive orders lines by time, so a line stamped outside its period would become public.
     """
     result = list(lines)
-    modes = [(index, line) for index, line in enumerate(lines) if line.kind is Kind.MODE]
-    closing = [index for index, line in modes if _CLOSES.match(line.text)]
-    opening = [index for index, line in modes if _OPENS.match(line.text) and index not in closing]
+    modes = [(index, change) for index, line in enumerate(lines) if (change := change_in(line))]
+    closing = [index for index, change in modes if "+" in change]
+    opening = [index for index, change in modes if "+" not in change]
     for index in closing:
         mode, end = lines[index], next((n for n in opening if n > index), len(lines))
         first = min(_times_near(mode, lines[index:end]))
