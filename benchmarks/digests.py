@@ -6,20 +6,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
+from types import SimpleNamespace
 
 import click
 import numpy as np
 from msgspec import structs
 
 from unbraid.digest import digest_of, digest_whole
-from unbraid.encoder import load_encoder
+from unbraid.encoder import WIDTH, load_encoder
 from unbraid.evaluation import corpus
 from unbraid.evaluation.digest_measures import score_digests
 from unbraid.evaluation.recap_measures import score_recaps
 from unbraid.model import SPOKEN
-from unbraid.refining import Refiner
 from unbraid.training import digest, save, whole_digest
 from unbraid.training.digest.examples import found_tags, true_tags
+from unbraid.whole_log import tagged_lines
 
 FOLDS = 3
 MODELS = {"live": digest, "whole": whole_digest}
@@ -32,7 +33,7 @@ def remembering(encode: Callable) -> Callable:
     def remembered(texts: Sequence[str]) -> np.ndarray:
         new = [text for text in set(texts) if text not in known]
         known.update(zip(new, encode(new), strict=True))
-        return np.array([known[text] for text in texts])
+        return np.array([known[text] for text in texts], np.int8).reshape(-1, WIDTH)
 
     return remembered
 
@@ -55,7 +56,8 @@ def digested(log: corpus.LabelledLog, kind: str, threads: str, model: str | None
     elif kind == "live":
         tags = found_tags(log)
     else:
-        tags = Refiner().tags(log.lines, np.array(list(vectors.values())))
+        encoder = SimpleNamespace(encode_lines=lambda some: encode([line.text for line in some]))
+        tags = [tag for batch in tagged_lines(log.lines, encoder=encoder) for _, tag in batch]
     by_thread = defaultdict(list)
     for tag in tags:
         by_thread[tag.thread].append(tag)

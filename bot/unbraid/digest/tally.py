@@ -44,6 +44,14 @@ class Tally:
     """The last line that might have been an answer."""
     previous: int = 0
 
+    @property
+    def asked(self) -> float:
+        return log(self.asks) + self.rambles
+
+    @property
+    def offered(self) -> float:
+        return log(self.offers)
+
     def add(self, line: int, parent: int | None, place: Place, signs: Sequence[float]) -> None:
         asks, offers, decides, matters, major, rambles, verdict, *scores = signs
         question, answer, credit, key, outcome, _ = scores
@@ -72,8 +80,8 @@ class Tally:
         answer = best_of(self.answers.items())
         solution = best_of([*self.answers.items(), *self.own_answers])
         return Findings(
-            asked=log(self.asks) + self.rambles,
-            offered=log(self.offers),
+            asked=self.asked,
+            offered=self.offered,
             solved=self.verdict,
             matters=log(self.matters),
             major=log(self.major),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cache
 from heapq import nlargest
-from math import log
 
 import numpy as np
 
@@ -24,10 +23,13 @@ FEATURES = PLACE_FIELDS + Hindsight._fields + Neighbours._fields + WordFeatures.
 """A model keeps this list, so that one made for other features is refused."""
 
 _ANSWER = SIGNS.index("answer")
+# The live network's share in a logit.
 _HEED_LIVE = 1 / 3
-"""The live network's share in the choice of an answer."""
-_NO_OFFER = -4
-"""The least logit of "offered" to take from the live network, which may mistake the asker."""
+_HEED_LIVE_ON_REPLIES = 1 / 2
+_LIVE_QUESTION = 1.5
+"""Added to the logit of the line that the live network takes for the question."""
+_SUREST = 4
+"""The live network's totals count up to this logit, as they grow with a thread's length."""
 _RIVAL_ANSWER = 0.25
 """A line with this share of the best answer's chance is an answer too."""
 
@@ -35,8 +37,8 @@ _RIVAL_ANSWER = 0.25
 class WholeReader:
     """A few networks that see a whole thread, and one that follows it as the live digest does.
 
-    The latter is the better at telling which word on an answer came last, so their logits of
-    "offered" and "solved" are averaged.
+    The two kinds err differently, so their logits are averaged. The live one is the better at
+    telling which word on an answer came last.
     """
 
     def __init__(self, arrays: models.Arrays) -> None:
@@ -47,16 +49,17 @@ class WholeReader:
         self._live = Network(_named(arrays, "live_"))
 
     def read(self, thread: WholeThread, vectors: Vectors) -> tuple[Findings, Chances]:
-        found, signs = self._logits(thread, vectors), self._live.read(thread.tokens, thread.places)
-        live_answer = np.array([own[_ANSWER] for own in signs])
+        signs = self._live.read(thread.tokens, thread.places)
+        tally = _tally(thread, signs)
+        found = _with_live(self._logits(thread, vectors), thread, signs, tally)
         chances = Chances(
             question=_shares(found.question),
-            answer=_shares(found.answer + _HEED_LIVE * (live_answer - found.answer)),
+            answer=_shares(found.answer),
             key=sigmoid(found.key).tolist(),
             outcome=sigmoid(found.outcome).tolist(),
             subject=_shares(found.subject),
         )
-        return _findings(thread, found, chances, _tally(thread, signs)), chances
+        return _findings(thread, found, chances, tally.first_answer), chances
 
     def _logits(self, thread: WholeThread, vectors: Vectors) -> Logits:
         meanings, cues = self._vocabulary.sums(thread.tokens)
@@ -106,7 +109,27 @@ def _tally(thread: WholeThread, signs: Sequence[Sequence[float]]) -> Tally:
     return tally
 
 
-def _findings(thread: WholeThread, found: Logits, chances: Chances, tally: Tally) -> Findings:
+def _with_live(
+    found: Logits, thread: WholeThread, signs: Sequence[Sequence[float]], tally: Tally
+) -> Logits:
+    """The logits, moved toward the live network's."""
+
+    def toward(own: Array, live: Array, share: float) -> Array:
+        return own + share * (live - own)
+
+    live_question = np.array([line.id == tally.question for line in thread.lines])
+    return found._replace(
+        asked=toward(found.asked, min(max(tally.asked, -_SUREST), _SUREST), _HEED_LIVE),
+        offered=toward(found.offered, max(tally.offered, -_SUREST), _HEED_LIVE_ON_REPLIES),
+        solved=toward(found.solved, tally.verdict, _HEED_LIVE_ON_REPLIES),
+        question=found.question + _LIVE_QUESTION * live_question,
+        answer=toward(found.answer, np.array([own[_ANSWER] for own in signs]), _HEED_LIVE),
+    )
+
+
+def _findings(
+    thread: WholeThread, found: Logits, chances: Chances, first_offer: int | None
+) -> Findings:
     lines, places = thread.lines, thread.places
 
     def best(rows: Sequence[int], among: Sequence[float]) -> Quote | None:
@@ -122,13 +145,11 @@ def _findings(thread: WholeThread, found: Logits, chances: Chances, tally: Tally
     corrected = {row - 1 for row, place in enumerate(places) if place.corrects_previous}
     standing = [row for row in offers if row not in corrected]
     enough = _RIVAL_ANSWER * max((chances.answer[row] for row in offers), default=0)
-    answers = (
-        r for r in offers if chances.answer[r] >= enough or lines[r].id == tally.first_answer
-    )
+    answers = (r for r in offers if chances.answer[r] >= enough or lines[r].id == first_offer)
     return Findings(
         asked=float(found.asked[0]),
-        offered=(float(found.offered[0]) + max(log(tally.offers), _NO_OFFER)) / 2,
-        solved=(float(found.solved[0]) + tally.verdict) / 2,
+        offered=float(found.offered[0]),
+        solved=float(found.solved[0]),
         matters=float(found.matters[0]),
         major=float(found.major[0]),
         size=len(lines),

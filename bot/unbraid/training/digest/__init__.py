@@ -33,6 +33,8 @@ from unbraid.training.digest.vocabulary import RARE, Lexicon, lexicon_of
 
 _RUNS = 3
 _BATCHES = 2000
+_RECALL = {Status.OPEN: 1.5, Status.SOLVED: 0.25}
+"""With no hindsight, it is better to leave a question open than to close it wrongly."""
 _HIDDEN = 64
 _LEARNING_RATE = 5e-3
 _VARIED = 0.8
@@ -52,7 +54,7 @@ def train(logs: Sequence[LabelledLog], seed: int, runs: int = _RUNS) -> Arrays:
     for run, weights in enumerate(results):
         network = Network(network_of(lexicon, [weights]))
         trials += [(x, findings_of(network, x.lines, x.tags)) for x in held_out(parts, run)]
-    return network_of(lexicon, results) | calibrate(trials)
+    return network_of(lexicon, results) | calibrate(trials, _RECALL)
 
 
 def fit_runs(parts: Sequence[Part], lexicon: Lexicon, seed: int, runs: int) -> list[Arrays]:

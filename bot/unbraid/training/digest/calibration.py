@@ -1,6 +1,6 @@
 """Calibrates a model on what it found in threads that it had not learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec import structs
@@ -15,6 +15,8 @@ from unbraid.models import Arrays
 from unbraid.training.digest.examples import Example
 
 Trial = tuple[Example, Findings]
+RecallWeights = Mapping[Status, float]
+"""For "open" and "solved": what recall counts for beside precision, as in an F score."""
 
 _FEWEST_TRIALS = 200
 _FEWEST_OF_A_KIND = 30
@@ -22,8 +24,6 @@ _MATTERS, _MAJOR = np.eye(8)[1:3]
 """The weights that take just that logit from `Findings.signs_of_worth`."""
 _SOFTNESS = 0.3
 """Thresholds are blurred by this much while they are fitted, so that no lone thread sways them."""
-_RECALL = {Status.OPEN: 0.8, Status.SOLVED: 0.45}
-"""What recall counts for beside precision. A false "open" or "solved" misleads; a miss does not."""
 _CLAIMS = 0.5
 """The weight of the F scores of "open" and "solved", each, beside the share of right statuses."""
 _REQUESTS = 0.35
@@ -33,12 +33,12 @@ _WORTH_QUOTING = 0.15
 """Answers that are right less often than this are left out."""
 
 
-def calibrate(trials: Sequence[Trial]) -> Arrays:
+def calibrate(trials: Sequence[Trial], recall: RecallWeights) -> Arrays:
     """What a `Calibration` is made from."""
     rated = [(x.worth, found.signs_of_worth()) for x, found in trials if x.worth is not None]
     matters = _weights([(worth > 0, signs) for worth, signs in rated], _MATTERS)
     major = _weights([(worth > 1, signs) for worth, signs in rated], _MAJOR)
-    return {"thresholds": _thresholds(trials), "worth": np.array([matters, major])}
+    return {"thresholds": _thresholds(trials, recall), "worth": np.array([matters, major])}
 
 
 def _weights(cases: Sequence[tuple[bool, tuple[float, ...]]], plain: Array) -> Array:
@@ -50,14 +50,14 @@ def _weights(cases: Sequence[tuple[bool, tuple[float, ...]]], plain: Array) -> A
     return regression.fit([signs for _, signs in cases], labels).coef_[0]
 
 
-def _thresholds(trials: Sequence[Trial]) -> Array:
+def _thresholds(trials: Sequence[Trial], recall: RecallWeights) -> Array:
     """The fields of `Thresholds`. With too few threads to go by, they are the neutral ones."""
     if len(trials) < _FEWEST_TRIALS:
         return np.array(structs.astuple(Thresholds()))
-    return np.array([*_for_status(trials), _answer(trials), _key(trials), _outcome(trials)])
+    return np.array([*_for_status(trials, recall), _answer(trials), _key(trials), _outcome(trials)])
 
 
-def _for_status(trials: Sequence[Trial]) -> list[float]:
+def _for_status(trials: Sequence[Trial], recall: RecallWeights) -> list[float]:
     true = {status: np.array([x.status is status for x, _ in trials]) for status in Status}
     logits = np.array([(f.asked, f.asked, f.offered, f.solved) for _, f in trials])
     can_ask = np.array([found.question is not None for _, found in trials])
@@ -75,7 +75,7 @@ def _for_status(trials: Sequence[Trial]) -> list[float]:
         right = sum(claimed[status] @ true[status] for status in Status) / len(trials)
         claims = sum(
             _f_score(claimed[s] @ true[s], claimed[s].sum(), true[s].sum(), weight)
-            for s, weight in _RECALL.items()
+            for s, weight in recall.items()
         )
         seen = 1 - claimed[Status.CHAT] @ requests / max(1, requests.sum())
         return -float(right + _CLAIMS * claims + _REQUESTS * seen)

@@ -13,6 +13,7 @@ from unbraid.digest.whole.features import Hindsight, Neighbours, describe
 from unbraid.digest.whole.network import COSINES, ROUNDS, THREAD_LOGITS, Logits, logits
 from unbraid.encoder import WIDTH, Vectors, load_encoder
 from unbraid.evaluation.corpus import LabelledLog
+from unbraid.model import Status
 from unbraid.models import Arrays
 from unbraid.training.digest import fit_runs, network_of
 from unbraid.training.digest.batches import Batch, shortened, thread_batch
@@ -28,6 +29,8 @@ Encode = Callable[[Sequence[str]], Vectors]
 
 _RUNS = 3
 _BATCHES = 2000
+_RECALL = {Status.OPEN: 0.8, Status.SOLVED: 0.45}
+"""A false "open" or "solved" misleads more than a missed one."""
 _LINE_WIDTH = 64
 _TOLD_WIDTH = 24
 """How much a line tells each of its neighbours."""
@@ -66,7 +69,7 @@ def train(
     meanings = np.mean([weights["meanings"] for weights in results], axis=0)
     return (
         _side_by_side(lexicon, results, live)
-        | calibrate(trials)
+        | calibrate(trials, _RECALL)
         | titles.fit(lexicon.words, meanings, seed)
     )
 
