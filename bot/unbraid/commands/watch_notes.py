@@ -14,7 +14,7 @@ from unbraid.text.nicks import same_nick
 
 BURST, INTERVAL = 5, 600.0
 """One person gets this many notes at once, then one in this many seconds."""
-_REMEMBERED = 2000
+_REMEMBERED, _COMPARED = 2000, 40
 _LEAST_QUOTED = 60
 
 
@@ -49,7 +49,7 @@ class WatchNotes:
             told = [
                 t for net, who, t in self._told if net == network and who in (person, asker.key)
             ]
-            if any(each and each.id == thread.id for each in map(reader.thread, told)):
+            if any(each and each.id == thread.id for each in map(reader.thread, told[-_COMPARED:])):
                 return None
             if not self._allowance.spend((network, person), ctx.now):
                 return None

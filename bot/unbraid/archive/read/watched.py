@@ -61,7 +61,8 @@ def _terms_by_line(
     if ids:
         expressions = msgspec.json.encode([term.expression for term in terms]).decode()
         asked = func.json_each(expressions).table_valued("key", "value")
-        rows = line_index.c.rowid.between(*(row_of(view.channel, n) for n in (min(ids), max(ids))))
+        first, last = row_of(view.channel, min(ids)), row_of(view.channel, max(ids))
+        rows = line_index.c.rowid.between(first, last)
         chosen = select(asked.c.key, line_index.c.rowid).select_from(asked)
         for row in view.run(chosen.join(line_index, line_index.c.text.match(asked.c.value) & rows)):
             found[row.rowid & ID_MASK].add(terms[row.key])
