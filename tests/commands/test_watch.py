@@ -233,6 +233,13 @@ def test_watches_are_few_and_so_are_notes(bot):
     assert len(ask_anew(bot, "is alpha out yet?")) == 1
 
 
+def test_a_channel_that_nobody_watches_is_never_looked_at(bot):
+    bot.say("pim", "!watch wayland", "#other")
+    assert [bot.host.watchlist.is_watched(NETWORK, name) for name in bot.channels] == [False, True]
+    bot.say("pim", "!unwatch", "#other")
+    assert not bot.host.watchlist.is_watched(NETWORK, "#other")
+
+
 def test_where_searching_is_off_so_is_watching(sandbox):
     assert "turned off" in sandbox(disabled=["search"]).ask("pim", "!watch wayland")
 

@@ -19,7 +19,7 @@ from unbraid.text.spans import ALL_TIME, Span
 
 WEEKLY = [
     ("ines", "#startmeeting Weekly sync"),
-    ("MeetBot", "Useful Commands: #action #agreed #help #info #idea #link #topic."),
+    ("clerk", "Meeting started Tue Mar 5 09:00:00 2024 UTC. The chair is ines."),
     ("ines", "#chair marla"),
     ("ines", "#topic Release date"),
     ("quill", "#info the installer is done"),

@@ -31,7 +31,7 @@ PAGES = [
     f"{HOME}/faq",
     "/sign-in",
 ]
-PAGES += [f"{HOME}/threads"]
+PAGES += [f"{HOME}/threads", f"{HOME}/meetings"]
 HOSTILE_PAGES = [HOSTILE_DAY, "/c/net/hostile", "/t100", "/c/net/hostile/search?q=title+<script>"]
 
 FAINTEST = """() => {

@@ -75,13 +75,12 @@ def _meeting(view: Visibility, run: Sequence[Note], attendees: dict[str, int]) -
 def _attendees(view: Visibility, run: Sequence[Note]) -> dict[str, int]:
     during = view.between(lines, run[0].position, run[-1].position + 1)
     spoken = lines.c.kind.in_([Kind.MESSAGE, Kind.ACTION])
-    tally = select(lines.c.nick, func.count().label("said")).where(
-        during, view.shown(lines), spoken
-    )
-    rows = view.run(
-        tally.group_by(lines.c.nick_key).order_by(func.count().desc(), lines.c.nick_key)
-    )
-    return {row.nick: row.said for row in rows if not is_bot(row.nick)}
+    said = func.count().label("said")
+    # MeetBots go by many names, such as openstack and meetingology, but all begin alike.
+    is_meetbot = func.max(lines.c.text.like("Meeting started %chair is %")).label("is_meetbot")
+    tally = select(lines.c.nick, said, is_meetbot).where(during, view.shown(lines), spoken)
+    rows = view.run(tally.group_by(lines.c.nick_key).order_by(said.desc(), lines.c.nick_key))
+    return {row.nick: row.said for row in rows if not (row.is_meetbot or is_bot(row.nick))}
 
 
 def _is_heeded(line: Line) -> bool:
