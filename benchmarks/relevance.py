@@ -131,7 +131,7 @@ def count_unwanted(reader: ChannelReader) -> None:
 @click.command(help=__doc__)
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--archive", "kept", type=Path, help="Keep the archive here, for the next run.")
-@click.option("--refine/--no-refine", default=True, help="Without refining, words alone count.")
+@click.option("--refine/--no-refine", default=True, help="Or take the archive as it is.")
 def main(corpus: Path, kept: Path | None, refine: bool) -> None:
     logs = logs_of(corpus)
     with (

@@ -85,13 +85,17 @@ def unit_vectors(vectors: Vectors) -> NDArray[np.float32]:
     return floats
 
 
+_shared_encoder = cache(Encoder)
+"""One for each pair of files, however they were found, as each takes some 50 MB."""
+
+
 @cache
 def load_encoder(folder: str | Path | None = None, *, download: bool = True) -> Encoder:
     """The encoder from the operator's folder, or else from the model hub or its cache."""
     try:
         if folder:
-            return Encoder(*(Path(folder).expanduser() / name for name in FILES))
-        return Encoder(*(_from_hub(name, download) for name in FILES))
+            return _shared_encoder(*(Path(folder).expanduser() / name for name in FILES))
+        return _shared_encoder(*(_from_hub(name, download) for name in FILES))
     # The hub, ONNX Runtime and the tokenizer share no narrower kind of error.
     except Exception as error:
         reason = str(error).partition("\n")[0]

@@ -41,7 +41,8 @@ def search(ctx: Context, args: str) -> Reply:
     query = Query.parse(args, ctx.now)
     found = ctx.reader.results(query, limit=_ON_A_PAGE, skip=(page - 1) * _ON_A_PAGE)
     if not found.hits:
-        return "No thread matches that." if page == 1 else "No more threads match that."
+        quoted = " What is in quotation marks must be there." * any(t.required for t in query.terms)
+        return f"No thread matches that.{quoted}" if page == 1 else "No more threads match that."
     heading, half = _heading(found), (ctx.width - size(SEPARATOR)) // 2
     widths = [half - (size(heading) + 1) // 2] * 2 + [half] * len(found.hits)
     items = [_found(ctx, hit, query, width) for hit, width in zip(found.hits, widths, strict=False)]

@@ -13,6 +13,7 @@ from unbraid.config import Settings
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.refine import refine_all
+from unbraid.model import Status
 from unbraid.web import create_app
 
 DAY = 86_400
@@ -147,3 +148,20 @@ def test_the_page_shows_chat_as_text(asked):
     assert "<script>" not in page
     assert client.get("/c/net/c/faq?q=nginx&format=json").json["total"] == 1
     assert client.get("/c/net/c/faq?q=since:soon").status_code == 400
+
+
+def test_questions_in_another_language_are_alike_only_if_their_words_are(archive, encoder):
+    asked = [
+        "как проверить, требуется ли перезагрузка системы?",
+        "как проверить, сколько места занимает папка?",
+        "какая программа умеет резать видео?",
+        "народ, как проверить, требуется ли перезагрузка системы?",
+    ]
+    ask(archive, [(f"u{n}", text, "see the wiki") for n, text in enumerate(asked)])
+    refine_all(archive, Settings(), [HERE], encoder)
+    for line in (1, 3, 5, 7):
+        editor(archive).settle(line, Status.ANSWERED)
+    with archive.reader("net", "#c") as reader:
+        assert [set(entry.threads) for entry in reader.faq().entries] == [{1, 7}]
+        assert [hit.thread.id for hit in reader.similar(reader.thread(7))] == [1]
+        assert reader.similar(reader.thread(5)) == []

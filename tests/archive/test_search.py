@@ -167,6 +167,11 @@ def test_two_words_find_their_compound_unless_they_are_quoted(archive):
     assert found(archive, '"live cd"') == found(archive, "live") == []
 
 
+def test_a_pasted_message_has_no_filter_before_a_path_or_a_link():
+    for text in ("cannot read from: /dev/sda", "fetch from: https://x.org", "From::from failed"):
+        assert Query.parse(text, NOON) == Query.like(text)
+
+
 def test_a_notice_is_found(archive):
     store(archive, said("ci orbit 2.4 was tagged", kind=Kind.NOTICE))
     assert found(archive, "orbit 2.4") == ["orbit 2.4 was tagged"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import func, select
 
-from unbraid.archive.read.postings import Ids, Postings, columns, is_among
+from unbraid.archive.read.postings import Ids, Postings, columns, common, is_among
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import lines, threads
@@ -66,7 +66,7 @@ class Words:
         self._required = [number for number, term in enumerate(self.terms) if term.required]
         if query.nick:
             theirs = postings.said_by(query.nick)
-            self._lines = [ids[is_among(ids, theirs)] for ids in self._lines]
+            self._lines = [common(ids, theirs) for ids in self._lines]
 
     @property
     def has_several_phrases(self) -> bool:
@@ -74,6 +74,8 @@ class Words:
 
     def ranked_lines(self) -> Ids:
         """Lines that lead to every matching thread: the best first, and then the newest."""
+        if len(self.terms) == 1:
+            return self._lines[0][::-1]
         if self._required:
             ids = min((self._lines[number] for number in self._required), key=len)
             shares = self.share_in(ids)

@@ -5,15 +5,19 @@ from numpy.typing import NDArray
 from sqlalchemy import Text, func, select
 
 from unbraid.archive.read.postings import Ids
+from unbraid.archive.read.query import words_of
 from unbraid.archive.read.visibility import Condition, Visibility
 from unbraid.archive.schema import threads, vectors
 from unbraid.archive.sql import among
 from unbraid.config import Settings
 from unbraid.encoder import WIDTH, EncoderUnavailableError, load_encoder, unit_vectors
+from unbraid.text.fillers import FILLERS
 
 UnitVectors = NDArray[np.float32]
 Sketches = NDArray[np.uint64]
 """For each vector a row of bits, which say where it is above zero."""
+_SHORT = 7
+"""Fewer words than this show no language, and are taken for English."""
 
 
 class Meaning:
@@ -48,6 +52,14 @@ class Meaning:
         except EncoderUnavailableError:
             pass  # `doctor` and the refiner's log say why.
         return np.zeros(WIDTH, np.float32)
+
+
+def is_english(text: str) -> bool:
+    """Whether the encoder can read it. To the encoder, any two lines of Russian are much alike."""
+    words = [word for word in words_of(text) if len(word) > 1 or not word.isascii()]
+    if sum(not word.isascii() for word in words) > len(words) / 3:
+        return False
+    return len(words) < _SHORT or sum(word in FILLERS for word in words) >= len(words) / 8
 
 
 def rough_cosines(sketches: Sketches, vector: UnitVectors) -> NDArray[np.float32]:

@@ -80,5 +80,11 @@ def is_among(ids: Ids, ordered: Ids) -> NDArray[np.bool_]:
     return found
 
 
+def common(one: Ids, other: Ids) -> Ids:
+    """The ids that both sorted lists hold."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter[is_among(shorter, longer)]
+
+
 def _without(ids: Ids, unwanted: Ids) -> Ids:
     return ids[~np.isin(ids, unwanted)] if len(unwanted) else ids

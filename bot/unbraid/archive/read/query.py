@@ -15,7 +15,9 @@ from unbraid.text.spans import Span, parse_period
 MOST_TERMS = 24
 _QUOTED = r'["“„](?P<{}>[^"“”]*)["”“]'
 _PIECE = re.compile(
-    rf"(?P<key>from|since|until):(?!:)\s*(?:{_QUOTED.format('quoted')}|(?P<value>\S*))"
+    # Before a path or a link it is no filter, but part of a pasted message.
+    r"(?P<key>from|since|until):(?!:|\s+(?:/|\w+://))\s*"
+    rf"(?:{_QUOTED.format('quoted')}|(?P<value>\S*))"
     rf"|{_QUOTED.format('phrase')}|(?P<word>\S+)",
     re.IGNORECASE,
 )

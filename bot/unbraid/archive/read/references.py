@@ -1,18 +1,18 @@
 """Finding the lines that name a person, a ticket or a link."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, islice
 
-import numpy as np
 from sqlalchemy import func, select
 
 from unbraid.archive.encoding import DAY, seconds_of
-from unbraid.archive.read.postings import Postings, columns
+from unbraid.archive.read.postings import Postings
 from unbraid.archive.read.query import Term, words_of
 from unbraid.archive.read.subject import Subject
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import days, lines
-from unbraid.archive.sql import among
+from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry, SharedLink
 from unbraid.model import Line
 from unbraid.text import nicks
@@ -21,23 +21,22 @@ from unbraid.text.formatting import strip_formatting
 from unbraid.text.links import link_spans
 from unbraid.text.spans import ALL_TIME, Span
 
-_READ_AT_ONCE = 500
+_READ_AT_ONCE = 300
 _FIRST_DAYS = 16
 
 
 def mentions(view: Visibility, nick: str, span: Span, limit: int) -> list[Entry]:
     """The newest lines in `span` that name `nick`."""
-    words = tuple(words_of(nick))
-    batches = _newest_first(view, Term(words).expression, span) if words else ()
-    named = (e for batch in batches for e in batch if nicks.mentions(e.line.text, nick))
-    return list(islice(named, limit))
+    if not (words := tuple(words_of(nick))):
+        return []
+    named = _newest_first(view, Term(words).expression, span, partial(nicks.mentions, nick=nick))
+    return list(islice(chain.from_iterable(named), limit))
 
 
 def about(view: Visibility, subject: Subject, limit: int) -> list[Entry]:
     """The newest lines that name the subject, oldest first."""
-    batches = _newest_first(view, subject.expression, ALL_TIME)
-    named = (e for batch in batches for e in batch if subject.place_in(e.line.text) is not None)
-    return list(islice(named, limit))[::-1]
+    named = _newest_first(view, subject.expression, ALL_TIME, subject.is_named_in)
+    return list(islice(chain.from_iterable(named), limit))[::-1]
 
 
 def links(view: Visibility, span: Span, limit: int) -> list[SharedLink]:
@@ -63,15 +62,16 @@ def _links_in(line: Line) -> list[str]:
     return [text[start:end] for start, end in link_spans(text)]
 
 
-def _newest_first(view: Visibility, expression: str, span: Span) -> Iterator[list[Entry]]:
-    """All the lines that match, in batches. Only as many days are read as the caller needs."""
+def _newest_first(
+    view: Visibility, expression: str, span: Span, is_wanted: Callable[[str], object] = bool
+) -> Iterator[list[Entry]]:
+    """Batches of the lines that match and are wanted, as far back as the caller reads."""
     for part in _ever_longer_parts(view, span):
         ids = Postings(view, part).holding(expression).tolist()
-        timed = select(lines.c.id, lines.c.at).where(among(lines.c.id, ids))
-        found, positions = columns(view, timed)
-        found = found[np.argsort(-positions)]
-        for start in range(0, len(found), _READ_AT_ONCE):
-            batch = found[start : start + _READ_AT_ONCE].tolist()
+        chosen = select(lines.c.id, lines.c.text).where(among(lines.c.id, ids))
+        rows = view.run(chosen.order_by(unindexed(lines.c.at).desc())).all()
+        wanted = (line for line, text in rows if is_wanted(text))
+        while batch := list(islice(wanted, _READ_AT_ONCE)):
             yield view.entries(among(lines.c.id, batch), newest_first=True)
 
 
@@ -82,5 +82,5 @@ def _ever_longer_parts(view: Visibility, span: Span) -> Iterator[Span]:
     end, length = span.end, _FIRST_DAYS
     while day is not None and (day := day - length) > first:
         yield Span(seconds_of(day * DAY), end)
-        end, length = seconds_of(day * DAY), 8 * length
+        end, length = seconds_of(day * DAY), 4 * length
     yield Span(span.start, end)

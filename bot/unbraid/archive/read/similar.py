@@ -8,7 +8,7 @@ from sqlalchemy import literal_column
 from unbraid.archive.encoding import STATUSES
 from unbraid.archive.read import ranking
 from unbraid.archive.read.evidence import Evidence, Scores, Words, usual_rarity
-from unbraid.archive.read.meaning import Meaning, UnitVectors, rough_cosines
+from unbraid.archive.read.meaning import Meaning, UnitVectors, is_english, rough_cosines
 from unbraid.archive.read.postings import Ids
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
@@ -21,7 +21,7 @@ from unbraid.text.spans import Span
 
 LEAST_LIKENESS = 0.56
 _SHORT_QUESTION = 4
-_WORDS_USED = 8
+_WORDS_USED = 6
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
 _IS_ANSWERED = threads.c.status >= literal_column("2")  # As its partial index spells it.
@@ -45,7 +45,9 @@ def similar(
     words = Words(view, Query(terms, span=before))
     codes = [STATUSES.index(status) for status in statuses]
     [vector] = meaning.of_lines(np.array([question.id]))
-    vector = vector if vector.any() else meaning.of_text(question.text)
+    vector = (vector if vector.any() else meaning.of_text(question.text)) * is_english(
+        question.text
+    )
     nominated = (
         _with_same_words(words, codes),
         _with_like_sketch(view, meaning, vector, before, statuses),
@@ -105,7 +107,7 @@ def _likeness(
 ) -> Scores:
     """Mostly the questions' cosine. Without vectors, their words give about the same scale."""
     shared = found.in_question
-    by_words: Scores = np.sqrt(shared) * np.minimum(1, shared * words.rarity / _BEYOND_CHANCE)
+    by_words: Scores = shared**0.7 * np.minimum(1, shared * words.rarity / _BEYOND_CHANCE)
     theirs = meaning.of_lines(found.question)
     if vector.any():
         unrefined = np.flatnonzero(~theirs.any(axis=1))

@@ -59,6 +59,9 @@ class Subject(Struct, frozen=True):
     def expression(self) -> str:
         return " OR ".join(term.expression for term in self.terms)
 
+    def is_named_in(self, text: str) -> bool:
+        return self.place_in(text) is not None
+
     def place_in(self, text: str) -> int | None:
         """Where the text first names it, once its formatting is stripped."""
         found = re.search(self.pattern, strip_formatting(text), re.IGNORECASE)

@@ -110,6 +110,7 @@ def _best(meaning: Meaning, asking: Sequence[Thread], typicality: Sequence[float
         question, answer = asking[number].question, asking[number].answer
         assert question
         asked_well = 2 * typicality[number] - 0.1 * max(0, len(question.text) / _PLAIN_QUESTION - 1)
+        asked_well += 0.1 * ("?" in question.text)
         if answer is None:
             return asked_well - 2
         telling = sum(word not in FILLERS for word in words_of(answer.text))

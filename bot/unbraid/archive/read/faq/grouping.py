@@ -17,18 +17,29 @@ from unbraid.archive.read.meaning import UnitVectors
 from unbraid.archive.read.postings import Ids
 from unbraid.encoder import WIDTH
 
-_NEIGHBOURS, _IN_A_CLUSTER, _TO_THE_CENTRE = 0.74, 0.68, 0.79
+_NEIGHBOURS, _IN_A_CLUSTER, _TO_THE_CENTRE = 0.71, 0.65, 0.77
 """The least cosines: of two neighbours, between a cluster's parts on average, and of a member."""
 _COMPARED_AT_ONCE = 400
 _MOST_CLUSTERED = 2000
+_FEW_QUESTIONS = 100
+"""What so few questions share may well be one question, so less of it is taken away."""
+
+
+def centred(vectors: UnitVectors) -> UnitVectors:
+    """Less what all of them share: in a channel about one program, its name says little."""
+    known = vectors.any(axis=1)
+    vectors[known] -= vectors.sum(axis=0) / (known.sum() + _FEW_QUESTIONS)
+    result: UnitVectors = normalize(vectors, copy=False)
+    return result
 
 
 def vectors_of_words(words: Sequence[Sequence[str]]) -> UnitVectors:
-    """For questions that have not been refined: TF-IDF, cut down to the encoder's width."""
+    """TF-IDF, at the encoder's width."""
     counted = TfidfVectorizer(analyzer=list, dtype=np.float32).fit_transform(words)
     if counted.shape[1] > WIDTH:
         projection = SparseRandomProjection(WIDTH, density=1 / 16, random_state=0)
         counted = projection.fit_transform(counted)
+    counted.resize(len(words), WIDTH)
     vectors: UnitVectors = normalize(counted).toarray()
     return vectors
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy import select
 
 from unbraid.archive.encoding import DAY
-from unbraid.archive.read.meaning import Meaning
+from unbraid.archive.read.meaning import Meaning, UnitVectors, is_english
 from unbraid.archive.read.postings import Ids, columns
 from unbraid.archive.read.query import words_of
 from unbraid.archive.read.visibility import Visibility
@@ -25,6 +25,7 @@ MOST_QUESTIONS = 20_000
 _LEAST_WORDS = 2
 _MOST_ENCODED = 300
 _REMEMBERED = 8
+_VAGUE = FILLERS | {"above", "below", "code", "error", "fix", "following", "resolve", "solve"}
 _ADDRESS = re.compile(r"https?://\S+|^\S+[:,] ")
 
 
@@ -99,15 +100,10 @@ def _group(
     if len(rows) < 2:
         return []
     # scikit-learn takes a second to import.
-    from unbraid.archive.read.faq.grouping import groups_of, vectors_of_words
+    from unbraid.archive.read.faq.grouping import groups_of
 
-    vectors = meaning.of_lines(np.array([row.id for row in rows]))
-    if len(unrefined := np.flatnonzero(~vectors.any(axis=1))) <= _MOST_ENCODED:
-        for number in unrefined:
-            vectors[number] = meaning.of_text(rows[number].text)
     telling = [words[row.id] for row in rows]
-    if vectors.any(axis=1).mean() < 0.5:
-        vectors = vectors_of_words(telling)
+    vectors = _vectors(meaning, {row.id: row.text for row in rows}, telling)
     groups, left_out = [], set(uncounted.tolist())
     for numbers, cosines in groups_of(vectors, telling):
         members = {rows[n].id: (rows[n], c) for n, c in zip(numbers, cosines.tolist(), strict=True)}
@@ -122,6 +118,26 @@ def _group(
     return sorted(groups, key=lambda group: (-group.times, -group.last_position))
 
 
+def _vectors(
+    meaning: Meaning, texts: Mapping[int, str], words: Sequence[Sequence[str]]
+) -> UnitVectors:
+    """Of the questions' meaning; of their words if most are unrefined, and for other languages."""
+    from unbraid.archive.read.faq.grouping import centred, vectors_of_words
+
+    vectors, said = meaning.of_lines(np.array(list(texts))), list(texts.values())
+    if len(unrefined := np.flatnonzero(~vectors.any(axis=1))) <= _MOST_ENCODED:
+        for row in unrefined:
+            vectors[row] = meaning.of_text(said[row])
+    if vectors.any(axis=1).mean() < 0.5:
+        return vectors_of_words(words)
+    foreign = [row for row, text in enumerate(said) if not is_english(text)]
+    vectors[foreign] = 0
+    vectors = centred(vectors)
+    if foreign:
+        vectors[foreign] = vectors_of_words([words[row] for row in foreign])
+    return vectors
+
+
 def _telling_words(text: str) -> list[str]:
     words = words_of(_ADDRESS.sub(" ", text))
-    return [w for w in words if w not in FILLERS and (len(w) > 1 or not w.isascii())]
+    return [w for w in words if w not in _VAGUE and (len(w) > 1 or not w.isascii())]
