@@ -91,7 +91,8 @@ class Words:
 
     def share_in(self, ids: Ids) -> Scores:
         """How much of the query each of these lines holds."""
-        return self._held(ids) @ self._shares
+        shares: Scores = self._held(ids) @ self._shares
+        return shares
 
     def in_lines(self, ids: Ids) -> Evidence:
         """For these lines' threads, going by these lines alone."""

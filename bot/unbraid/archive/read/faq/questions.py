@@ -76,7 +76,7 @@ class Questions:
         """Those groups that several people asked in, the most asked first."""
         uncounted = np.setdiff1d(np.array(anchors, np.int64), self.ids)
         inputs = (self.ids, self.is_refined, np.array(sorted(anchors)), np.array(meaning.is_on))
-        key = tuple(hashlib.sha256(each).digest() for each in inputs)
+        key = tuple(hashlib.sha256(each.tobytes()).digest() for each in inputs)
         with _grouping:
             known = _remembered.setdefault(view.archive, {})
             groups = known.pop(key, None)
