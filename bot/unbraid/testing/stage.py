@@ -10,8 +10,9 @@ from unbraid.testing.client import Client
 from unbraid.testing.conversation import CHANNEL, remarks
 from unbraid.testing.server import HOST, Server, wait_until
 
-ASKER = "newcomer"
-QUESTIONS = ("!threads", "!summary quill", "!unanswered", "!search nginx upload", "!topics")
+ASKER = "noor"
+"""She leaves as the conversation begins, and comes back to ask."""
+QUESTIONS = ("!catchup", "!summary quill", "!unanswered", "!search nginx upload")
 _REST_OF_REPLY = 0.3
 
 
@@ -36,7 +37,7 @@ class Stage:
             tls=False,
             nick=self.bot_nick,
             send_interval=0,
-            channels=(Channel(name=CHANNEL, public=True, refine=False),),
+            channels=(Channel(name=CHANNEL, public=True, refine=False, relays=("bridge",)),),
         )
         return Settings(
             archive=archive,
@@ -53,6 +54,8 @@ class Stage:
             self._set_clock(self._start + offset)
             self._server.play([(nick, f"PRIVMSG {CHANNEL} :{text}")])
             yield self._start + offset, _said(nick, text)
+            if nick == ASKER:
+                self._server.play([(nick, "QUIT")])
         self._server.ircd.clock = time.time
         with Client(self._server.port, ASKER) as asker:
             asker.do(f"JOIN {CHANNEL}")
