@@ -40,7 +40,9 @@ def catchup(ctx: Context, args: str) -> Reply:
     first = _for_you(ctx, addressed[:shown], nicks, (ctx.width - size(SEPARATOR)) // to_a_line)
     others = _for_you(ctx, addressed[shown:_MENTIONS], nicks, ctx.width)
     opening = [Row([heading, *feed_items(news.feeds)]), first]
-    page, rest = first_page(ctx, news.threads, ctx.lines_left(opening))
+    told = {entry.line.id for entry in addressed[:shown]}
+    threads = [each for each in news.threads if {quote.line.id for quote in each.quotes} - told]
+    page, rest = first_page(ctx, threads, ctx.lines_left(opening))
     return [*opening, *page, others, *rest]
 
 

@@ -19,8 +19,6 @@ from unbraid_plugins.threads import ACTIVE, conversations, substantial
 
 _LINES_READ = 400
 _HEIGHT = 2
-_SHORT = 6
-"""In a thread of fewer lines, the question and its answer are all there is to tell."""
 _INSTANT = 1e-6
 
 
@@ -56,8 +54,6 @@ def _of_thread(ctx: Context, thread: Thread) -> list[str]:
         said = " ".join(quote.text for quote in bullet.best(2))
         shared = [link for link in bullet.links if size(link) < ctx.width // 4]
         facts = [*[link for link in shared if link not in said][:1], *facts]
-    elif thread.answer and thread.size < _SHORT:
-        bullet = bullet.only(2)
     tail = "".join(SEPARATOR + fact for fact in facts if fact)
     return quoted(lead, bullet, tail, ctx.width, _HEIGHT)
 

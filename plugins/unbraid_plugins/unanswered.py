@@ -15,7 +15,7 @@ def unanswered(ctx: Context, args: str) -> Reply:
     """Requests that nobody has answered: newcomers' first, then those of people still here."""
     span = ctx.since(args) if args else _day_to_latest(ctx)
     waiting = []
-    for each in waiting_questions(ctx.reader, span)[:_WEIGHED]:
+    for each in waiting_questions(ctx.reader, span, _WEIGHED):
         question = each.line
         nick = question.nick if question.relay else ctx.reader.current_nick(question)
         where = "relayed" if question.relay else "here" if ctx.is_here(nick) else "gone"

@@ -80,7 +80,8 @@ def test_the_first_page_is_full_and_lines_for_me_leave_room_for_the_news(bot, ch
 
 def test_a_short_absence_tells_more_of_each_thread(bot, chat):
     with chat:
-        discuss(chat, "the parser", 2, *(f"u{n} step {n} {'of the plan ' * 8}" for n in range(6)))
+        rows = [f"u{n} step {n} {'of the plan ' * 8}" for n in range(6)]
+        discuss(chat, "the parser", 2, *rows, *["pim hm"] * 20, key=(1, 2, 3, 4, 5, 6))
     assert re.findall(r"step (\d)", ask(bot, "!catchup 8h")) == list("012345")
 
 

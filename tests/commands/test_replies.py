@@ -169,9 +169,8 @@ def test_catchup_covers_the_absence_with_lines_for_me_first(bot, leaves):
     for_me = [text for line in lines for text in re.findall(r'For you [^"]*"(.*?)"', line)]
     assert for_me == ["that fixed it, thanks!"] * (not leaves) + [rumour]
     listed = [line.split()[0] for line in lines if not line.startswith("For you")]
-    assert listed[0] in (missed, before)
     assert missed in listed
-    assert (before in listed) is not leaves
+    assert before not in listed  # Its one line in that time has just been quoted.
 
 
 def test_catchup_and_status_admit_a_gap(bot):

@@ -31,6 +31,7 @@ def described(bullet: Bullet, width: int, height: int = 1, link: str = "") -> li
 
 def quoted(lead: str, bullet: Bullet, tail: str, width: int, height: int) -> list[str]:
     """The bullet's best quotes, between `lead` and `tail`."""
+    bullet = bullet.only(_enough(bullet))
     groups, rooms = _most_that_fit(bullet, size(lead) + 1, size(tail), width, height)
     lines = [SEPARATOR.join(_shared(*pair)) for pair in zip(groups, rooms, strict=True)]
     lines[0] = f"{lead} {lines[0]}".strip()
@@ -46,6 +47,13 @@ def spoken(each: Quote, limit: int = _WHOLE) -> str:
     else:
         lead = f"{unlit(line.nick)}{each.caption} " if each.caption else ""
     return lead + quote(line, limit - size(lead))
+
+
+def _enough(bullet: Bullet) -> int:
+    """How many quotes still make a summary. The way to an answer matters less than the answer."""
+    lines = bullet.counts.get("line", 0)
+    answered = any(each.role is Role.ANSWER for each in bullet.quotes)
+    return max(2, lines // 5) if answered else max(3, lines // 2)
 
 
 def _most_that_fit(

@@ -61,7 +61,11 @@ class Recap(Struct, frozen=True):
 
 
 def recap(
-    digests: Iterable[Digest], read_lines: ReadLines, budget: int, span: Span = ALL_TIME
+    digests: Iterable[Digest],
+    read_lines: ReadLines,
+    budget: int,
+    span: Span = ALL_TIME,
+    quotes_each: int = _QUOTES,
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
@@ -74,15 +78,16 @@ def recap(
     worthy = [d for d in ranked if d.worth >= _LEAST_WEIGHT and d.thread not in unheeded]
 
     weighed: list[tuple[float, Digest]] = []
-    for start in range(0, len(worthy), _READ_AT_ONCE):
-        batch = worthy[start : start + _READ_AT_ONCE]
+    at_once = min(budget + 1, _READ_AT_ONCE)
+    for start in range(0, len(worthy), at_once):
+        batch = worthy[start : start + at_once]
         # No thread weighs more than its worth, and each item takes at least one line.
         if sum(weight >= batch[0].worth for weight, _ in weighed) >= budget:
             break
         lines |= _read([digest for digest in batch if not digest.feed], read_lines, span)
         weighed += [(_weight(d, lines[d.thread]), d) for d in batch if d.thread in lines]
 
-    items = list(_items(sorted(weighed, key=lambda pair: -pair[0]), lines, budget))
+    items = list(_items(sorted(weighed, key=lambda pair: -pair[0]), lines, budget, quotes_each))
     found = [c for item in items for c in commitments(item.digest, lines[item.digest.thread])]
     return Recap(
         items,
@@ -116,14 +121,17 @@ def _weight(digest: Digest, lines: Sequence[Line]) -> float:
 
 
 def _items(
-    weighed: Iterable[tuple[float, Digest]], lines: Mapping[int, Sequence[Line]], budget: int
+    weighed: Iterable[tuple[float, Digest]],
+    lines: Mapping[int, Sequence[Line]],
+    budget: int,
+    quotes_each: int,
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:
             return
         own = lines[digest.thread]
         ranked = _ranked(digest, own)
-        chosen = {line.id for line in ranked[: min(budget, _QUOTES)]}
+        chosen = {line.id for line in ranked[: min(budget, quotes_each)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
         yield Item(

@@ -44,7 +44,7 @@ def as_text(said: str) -> str:
 def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
     title, facts = as_text(bullet.title) or "untitled", as_text(bullet.facts())
     if bullet.thread and base_url:
-        title = f"[{title}](<{thread_url(bullet.thread, base_url)}>)"
+        title = _link(title, thread_url(bullet.thread, base_url))
     elif bullet.thread:
         facts = "; ".join(filter(None, (facts, thread_name(bullet.thread))))
     yield f"- **{title}**" + f" ({facts})" * bool(facts)
@@ -56,7 +56,7 @@ def _minutes(meeting: Meeting, base_url: str | None) -> Iterator[str]:
     start, end = (datetime.fromtimestamp(at, UTC) for at in (meeting.at, meeting.last_at))
     when = f"{start:%a} {start.day} {start:%b}, {start:%H:%M} to {end:%H:%M}"
     if base_url:
-        when = f"[{when}](<{meeting_url(meeting.id, base_url)}>)"
+        when = _link(when, meeting_url(meeting.id, base_url))
     people = (as_text(nick) + " (chair)" * meeting.is_chair(nick) for nick in meeting.attendees)
     yield from ("", f"## Minutes: {as_text(meeting.title) or 'meeting'}", "")
     yield f"{when}{'' if meeting.ended else ', not ended'}. Attendees: {', '.join(people)}."
@@ -73,6 +73,10 @@ def _minutes(meeting: Meeting, base_url: str | None) -> Iterator[str]:
 
 def _noted(note: Note) -> str:
     return f"- {note.verb.capitalize()}: {as_text(note.text)} (*{as_text(note.line.nick) or '?'}*)"
+
+
+def _link(text: str, url: str) -> str:
+    return f"[{text}]({url.replace('(', '%28').replace(')', '%29')})"
 
 
 def _word(word: str) -> str:

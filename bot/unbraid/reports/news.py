@@ -15,10 +15,9 @@ from unbraid.reports.bullets import Bullet, feed_bullets, thread_bullet
 from unbraid.text.bots import is_automatic
 from unbraid.text.spans import Span
 
-_QUOTES_EACH = 2
 _MOST_SLIGHT = 3
-_WEIGHED_FOR_EACH = 6
-"""A thread that is only partly in the span can fall behind less worthy ones."""
+_SPARE = 40
+"""More threads are weighed than told, as one that is only partly in the span falls behind."""
 
 
 class News(Struct, frozen=True):
@@ -37,8 +36,9 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         said.update(reader.lines_by_thread(ids, span))
         return said
 
-    digests = reader.digests(span, most * _WEIGHED_FOR_EACH)
-    found = recap(digests, read_lines, most * _QUOTES_EACH, span)
+    digests = reader.digests(span, most + _SPARE)
+    # Each layout takes as many of an item's ranked lines as it has room for.
+    found = recap(digests, read_lines, most, span, quotes_each=1)
     threads = [thread_bullet(i, found.commitments, said[i.digest.thread]) for i in found.items]
     if not threads:
         slight = [d for d in digests if not d.feed and d.title != SMALL_TALK][:_MOST_SLIGHT]
@@ -54,15 +54,15 @@ def summary_of(thread: Thread, lines: Sequence[Line]) -> Bullet:
     return replace(bullet, counts={"line": thread.size})
 
 
-def waiting_questions(reader: ChannelReader, span: Span) -> list[OpenQuestion]:
+def waiting_questions(reader: ChannelReader, span: Span, most: int) -> list[OpenQuestion]:
     """People's requests that nobody has answered: newcomers' first, and then the newest."""
-    asked = (replace(each, line=as_said(each.line)) for each in reader.open_questions(span))
-    requests = (each for each in asked if not is_automatic(each.line))
-    return sorted(requests, key=lambda question: not question.by_newcomer)
+    found = reader.open_questions(span, 2 * most)
+    asked = (replace(each, line=as_said(each.line)) for each in found)
+    return [each for each in asked if not is_automatic(each.line)][:most]
 
 
 def _told(digest: Digest, lines: Sequence[Line]) -> Bullet:
     """What a recap would say of these lines if they were weighty enough for one."""
     weighty = replace(digest, worth=2.0, size=len(lines), feed=False)
-    found = recap([weighty], lambda _: {digest.thread: lines}, _QUOTES_EACH)
+    found = recap([weighty], lambda _: {digest.thread: lines}, budget=1)
     return replace(thread_bullet(found.items[0], found.commitments, lines), weight=0.0)

@@ -20,7 +20,7 @@ from unbraid.text.spans import Span
 from unbraid.text.wording import counted
 
 _DAY = 86_400
-_THREADS_READ = 30
+_THREADS_READ = 22
 _MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
@@ -72,16 +72,20 @@ class Report(Struct, frozen=True):
         return f"{counted(lines, 'line')}.{questions}"
 
 
-def report_of(reader: ChannelReader, span: Span) -> Report:
-    """It holds whatever the reader sees, so give it one that sees no closed period."""
+def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
+    """It holds whatever the reader sees, so give it one that sees no closed period.
+
+    A `brief` one, for a day in a feed, chooses among half as many threads and names no helpers.
+    """
     assert span.start is not None and span.end is not None
-    news, figures = news_of(reader, span, _THREADS_READ), reader.statistics(span)
-    questions = [question_bullet(each) for each in waiting_questions(reader, span)[:_MOST_OTHERS]]
+    news = news_of(reader, span, _THREADS_READ // 2 if brief else _THREADS_READ)
+    questions = [question_bullet(each) for each in waiting_questions(reader, span, _MOST_OTHERS)]
     threads = [bullet for bullet in news.threads if bullet.weight >= _WORTH_POSTING]
     solved = [bullet for bullet in threads if _is_solution(bullet)][:_MOST_OTHERS]
     listed = {bullet.thread for bullet in (*solved, *questions)}
     discussions = [bullet for bullet in threads if bullet.thread not in listed][:_MOST_DISCUSSIONS]
-    helpers = [Bullet(title=nick, counts={"answer": n}) for nick, n in figures.top_helpers.items()]
+    answers = {} if brief else reader.helpers(span, _MOST_OTHERS)
+    helpers = [Bullet(title=nick, counts={"answer": n}) for nick, n in answers.items()]
     notes = list(reader.notes_outside_meetings(span))[::-1]
     settled = [_noted(note) for note in notes if note.verb in (Verb.AGREED, Verb.ACTION)]
     facts = [_noted(note) for note in notes if note.verb in (Verb.INFO, Verb.LINK)]
@@ -97,9 +101,9 @@ def report_of(reader: ChannelReader, span: Span) -> Report:
         section("open", "Questions still open", questions),
         section("links", "Links", _links(threads)),
         section("feeds", "Feeds", news.feeds),
-        section("helpers", "Who helped", helpers[:_MOST_OTHERS]),
+        section("helpers", "Who helped", helpers),
     ]
-    totals = {name: getattr(figures, name) for name in ("lines", "asked", "answered", "solved")}
+    totals = {name: count for name, count in reader.totals(span).items() if name != "days"}
     meetings = list(reader.meetings(span))[::-1]
     return Report(reader.network, reader.channel, span.start, span.end, totals, sections, meetings)
 

@@ -36,6 +36,8 @@ DIGESTS = [
     "ALTER TABLE threads ADD COLUMN outcome INTEGER",
     "ALTER TABLE threads ADD COLUMN feed INTEGER NOT NULL DEFAULT 0",
     "UPDATE threads SET answer = NULL WHERE settled AND status < 2",
+    # A rough worth, so that catch-ups tell of old threads until refining digests them again.
+    "UPDATE threads SET worth = min(size / 25.0, 1) + 0.5 * (status > 0)",
 ]
 
 # Each stored notice starts a thread of its own, until refining takes a second look.

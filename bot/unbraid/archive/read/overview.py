@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import and_, exists, func, select, text, union_all
 
-from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.encoding import DAY, LATEST, seconds_of
 from unbraid.archive.read.visibility import Condition, Visibility
 from unbraid.archive.schema import lines, threads
 from unbraid.archive.sql import among, by_name, unindexed
@@ -20,20 +20,16 @@ _USUAL_LIFE = 7 * DAY
 _LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
 
 
-def active_since(view: Visibility, span: Span, statuses: Collection[Status]) -> list[Condition]:
-    """Conditions that between them find each thread that was going on during `span`, and others.
+def active_since(view: Visibility, span: Span) -> tuple[Condition, Condition]:
+    """The threads whose last line is no earlier than the span: the usual ones, and the lasting.
 
-    The index is in time order for each status, so each is read alone. The few threads that go on
-    for long after the span have an index of their own.
+    The first needs a condition on the status, by which its index is ordered. The second has an
+    index of its own, for the few threads that go on for long after the span.
     """
     start, end = view.bounds(span)
     ours, cutoff = threads.c.channel == view.channel, min(end + _USUAL_LIFE, LATEST)
     usual = ours & threads.c.last_at.between(start, cutoff)
-    lasting = and_(ours, threads.c.last_at > cutoff, _LASTS_LONG)
-    return [
-        *(usual & (threads.c.status == status) for status in statuses),
-        lasting & unindexed(threads.c.status).in_(statuses),
-    ]
+    return usual, and_(ours, threads.c.last_at > cutoff, _LASTS_LONG)
 
 
 def digests(view: Visibility, span: Span, limit: int) -> list[Digest]:
@@ -53,15 +49,18 @@ def tally(view: Visibility, span: Span) -> Counter[Status]:
 
 
 def lines_by_thread(view: Visibility, ids: Iterable[int], span: Span) -> dict[int, list[Line]]:
+    """Only what a recap reads of each line, as whole entries would take most of its time."""
+    said = (lines.c.id, lines.c.at, lines.c.nick, lines.c.text, lines.c.kind, lines.c.relay)
+    those = (among(lines.c.thread, ids), view.within(lines, span), view.shown(lines))
+    rows = view.run(select(lines.c.thread, *said).where(*those).order_by(lines.c.at)).all()
     found = defaultdict(list)
-    for entry in view.entries(among(lines.c.thread, ids), view.within(lines, span)):
-        if entry.tag:
-            found[entry.tag.thread].append(entry.line)
+    for thread, line, at, nick, words, kind, relay in rows:
+        found[thread].append(Line(line, seconds_of(at), nick, words, kind, relay=relay))
     return dict(found)
 
 
-def open_questions(view: Visibility, span: Span) -> list[OpenQuestion]:
-    """The latest that were asked during `span`, newest first."""
+def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestion]:
+    """Of the latest that were asked during `span`, newcomers' first, and then the newest."""
     asked, earlier = lines.alias(), lines.alias()
     is_regular = (
         select(earlier.c.id)
@@ -83,7 +82,7 @@ def open_questions(view: Visibility, span: Span) -> list[OpenQuestion]:
         .subquery()
     )
     chosen = select(latest, is_regular.label("regular")).join(asked, asked.c.id == latest.c.line)
-    rows = view.run(chosen.order_by(asked.c.at.desc())).all()
+    rows = view.run(chosen.order_by("regular", asked.c.at.desc()).limit(limit)).all()
     said = view.lines(row.line for row in rows)
     return [OpenQuestion(row.id, row.title, said[row.line], not row.regular) for row in rows]
 
@@ -96,8 +95,11 @@ def _spoken_in(
     inside = lines.alias()
     has_line = exists().where(inside.c.thread == threads.c.id, view.within(inside, span))
     those = (threads.c.at < end, (threads.c.at >= start) | (threads.c.last_at < end) | has_line)
-    parts = (
-        select(threads.c.id).where(part, view.shown(threads), *those).correlate(None)
-        for part in active_since(view, span, statuses)
+    chosen = select(threads.c.id).where(view.shown(threads), *those).correlate(None)
+    usual, lasting = active_since(view, span)
+    return threads.c.id.in_(
+        union_all(
+            chosen.where(usual, threads.c.status.in_(statuses)),
+            chosen.where(lasting, unindexed(threads.c.status).in_(statuses)),
+        )
     )
-    return threads.c.id.in_(union_all(*parts))

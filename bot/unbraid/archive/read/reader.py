@@ -196,7 +196,10 @@ class ChannelReader:
             joined = threads.c.id.in_(recent.limit(RECENT_LINES_OF_NICK))
             parts = [joined & unindexed(threads.c.status).in_(statuses)]
         else:
-            parts = overview.active_since(view, span, statuses)
+            # The index is in time order for each status, so each is read alone and then merged.
+            usual, lasting = overview.active_since(view, span)
+            parts = [usual & (threads.c.status == status) for status in statuses]
+            parts.append(lasting & unindexed(threads.c.status).in_(statuses))
         newest = (
             select(threads.c.last_at, threads.c.id)
             .where(view.shown(threads), threads.c.at < end, threads.c.size >= min_size)
@@ -289,9 +292,9 @@ class ChannelReader:
         """How many threads with a line in `span` have each status. A lone remark is none."""
         return overview.tally(self._view, span)
 
-    def open_questions(self, span: Span) -> list[OpenQuestion]:
-        """The last `QUESTIONS_WEIGHED` that were asked during `span`, newest first."""
-        return overview.open_questions(self._view, span)
+    def open_questions(self, span: Span, limit: int) -> list[OpenQuestion]:
+        """Of the latest that were asked during `span`, newcomers' first, then the newest."""
+        return overview.open_questions(self._view, span, limit)
 
     def sightings(self, queries: Collection[Query], span: Span) -> list[watched.Sighting]:
         """The lines of `span` with which a thread came to hold all the words of some query."""
@@ -382,6 +385,18 @@ class ChannelReader:
         from unbraid.archive.read.statistics import statistics
 
         return statistics(self._view, span)
+
+    def totals(self, span: Span) -> dict[str, int]:
+        """The counts among the `statistics`, which cost far less than the rest."""
+        from unbraid.archive.read.statistics import totals
+
+        return totals(self._view, span)
+
+    def helpers(self, span: Span, limit: int) -> dict[str, int]:
+        """The people who gave the most best answers, and how many."""
+        from unbraid.archive.read.statistics import helpers
+
+        return helpers(self._view, span, limit)
 
     def first_day(self, span: Span = ALL_TIME) -> date | None:
         return self._one_day(func.min(days.c.day), span)

@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Select, func, select
+from sqlalchemy import Row, Select, func, select
 
 from unbraid.archive.encoding import DAY, SECOND, seconds_of
 from unbraid.archive.read.programs import is_program
@@ -41,33 +41,43 @@ class Statistics(Struct, frozen=True):
 
 
 def statistics(view: Visibility, span: Span) -> Statistics:
-    def latest(chosen: Select[*tuple[Any, ...]], status: Status) -> Any:
-        those = (threads.c.channel == view.channel, threads.c.status == status, view.shown(threads))
-        chosen = chosen.where(*those, threads.c.last_at.between(*view.bounds(span)))
-        return view.run(chosen.order_by(threads.c.last_at.desc()).limit(SAMPLE))
+    waits = [row.wait / SECOND for row in _answers(view, span) if row.wait >= 0]
+    titles = [row.title for row in _latest(view, span, select(threads.c.title), Status.OPEN)]
+    return Statistics(
+        **totals(view, span),
+        median_seconds_to_answer=round(median(waits), 1) if waits else None,
+        top_helpers=helpers(view, span, _LISTED),
+        unanswered_subjects=_subjects(titles),
+    )
 
+
+def helpers(view: Visibility, span: Span, limit: int) -> dict[str, int]:
+    ranked = Counter(row.nick for row in _answers(view, span)).most_common()
+    people = ((nick, count) for nick, count in ranked if not is_program(view, nick))
+    return dict(islice(people, limit))
+
+
+def _answers(view: Visibility, span: Span) -> list[Row[Any]]:
+    """Who gave each best answer to someone else, and how long the first answer took."""
     asked, best, first = lines.alias(), lines.alias(), lines.alias()
-    outcomes = (
+    chosen = (
         select(best.c.nick, (first.c.at - asked.c.at).label("wait"))
         .select_from(threads)
         .join(asked, asked.c.id == threads.c.question)
         .join(best, (best.c.id == threads.c.answer) & (best.c.nick_key != asked.c.nick_key))
         .join(first, first.c.id == threads.c.first_answer)
     )
-    helped = [*latest(outcomes, Status.ANSWERED), *latest(outcomes, Status.SOLVED)]
-    waits = [row.wait / SECOND for row in helped if row.wait >= 0]
-    titles = latest(select(threads.c.title), Status.OPEN).scalars().all()
-    helpers = Counter(row.nick for row in helped).most_common()
-    people = ((nick, count) for nick, count in helpers if not is_program(view, nick))
-    return Statistics(
-        **_totals(view, span),
-        median_seconds_to_answer=round(median(waits), 1) if waits else None,
-        top_helpers=dict(islice(people, _LISTED)),
-        unanswered_subjects=_subjects(titles),
-    )
+    answered = (Status.ANSWERED, Status.SOLVED)
+    return [row for status in answered for row in _latest(view, span, chosen, status)]
 
 
-def _totals(view: Visibility, span: Span) -> dict[str, int]:
+def _latest(view: Visibility, span: Span, chosen: Select[*tuple[Any, ...]], status: Status) -> Any:
+    those = (threads.c.channel == view.channel, threads.c.status == status, view.shown(threads))
+    chosen = chosen.where(*those, threads.c.last_at.between(*view.bounds(span)))
+    return view.run(chosen.order_by(threads.c.last_at.desc()).limit(SAMPLE))
+
+
+def totals(view: Visibility, span: Span) -> dict[str, int]:
     """Whole days come from their totals, and the parts of days at either end are counted."""
     start, end = view.bounds(span)
     first, last = -(-start // DAY), end // DAY

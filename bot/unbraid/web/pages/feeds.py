@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from unbraid.archive import ChannelReader
 from unbraid.archive.as_json import iso
+from unbraid.archive.read.overview import QUESTIONS_WEIGHED
 from unbraid.permalinks import thread_url
 from unbraid.reports.news import waiting_questions
 from unbraid.reports.report import question_bullet, report_of
@@ -23,7 +24,9 @@ from unbraid.web.templating import long_day
 blueprint = Blueprint("feeds", __name__)
 
 _DAY = 86_400
-_DAYS = 7
+_DAYS = 10
+_LINES = 20_000
+"""Once its days hold so many lines, a feed goes no further back, which keeps it quick."""
 _QUESTIONS = 30
 _WAITED = 15 * 60
 """Most answers come sooner, and a feed reader keeps whatever it has once seen."""
@@ -47,7 +50,9 @@ def days(network: str, channel: str) -> Response:
 @blueprint.get(f"{CHANNEL}/questions.atom")
 def questions(network: str, channel: str) -> Response:
     with gate().channel(network, channel, to_share=True) as reader:
-        waiting = waiting_questions(reader, _last_days(reader, time.time() - _WAITED))
+        waiting = waiting_questions(
+            reader, _last_days(reader, time.time() - _WAITED), QUESTIONS_WEIGHED
+        )
         entries = [
             _Entry(
                 _id(reader, f"line/{question.line.id}"),
@@ -64,9 +69,10 @@ def questions(network: str, channel: str) -> Response:
 def _finished_days(reader: ChannelReader) -> Iterator[_Entry]:
     """The newest first."""
     earlier = Span(end=time.time() // _DAY * _DAY)
-    while day := reader.last_day(earlier):
+    lines = 0
+    while lines < _LINES and (day := reader.last_day(earlier)):
         span = parameters.span_of(day, day)
-        report = report_of(reader, span)
+        report = report_of(reader, span, brief=True)
         yield _Entry(
             _id(reader, f"day/{day}"),
             f"{reader.channel}, {long_day(day)}",
@@ -74,7 +80,7 @@ def _finished_days(reader: ChannelReader) -> Iterator[_Entry]:
             report.end,
             render_template("entry.html", report=report, root=root_url()),
         )
-        earlier = Span(end=span.start)
+        earlier, lines = Span(end=span.start), lines + report.totals["lines"]
 
 
 def _last_days(reader: ChannelReader, end: float) -> Span:
