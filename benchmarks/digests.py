@@ -44,7 +44,7 @@ def folds_of(logs: Sequence[corpus.LabelledLog]) -> list[set[str]]:
     folds = [set() for _ in range(FOLDS)]
     for community, _ in sizes.most_common():
         min(folds, key=lambda fold: sum(sizes[name] for name in fold)).add(community)
-    return folds
+    return [fold for fold in folds if fold]
 
 
 def digested(log: corpus.LabelledLog, kind: str, threads: str, model: str | None, encode: Callable):

@@ -108,6 +108,16 @@ def test_a_persons_name_is_not_part_of_the_title(digest):
     assert found.title == "nightly backups fill the second disk"
 
 
+def test_a_discussion_is_not_named_after_the_code_that_it_runs(digest):
+    found = digest(
+        "<ana> m: my $rows = Table.new; say $rows.sorted",
+        "<camelia> rakudo-moar 0a1b2c3d4: OUTPUT: «No such method sorted»",
+        "<ana> tables should have a sorted method, like lists do",
+        "<bo> agreed, sorting tables comes up often",
+    )
+    assert found.title.startswith("tables should have a sorted method")
+
+
 def test_a_push_is_named_after_its_commit(digest):
     found = digest(
         "<hub> [orbit] odo pushed 1 new commit to main: https://example.org/c/1",

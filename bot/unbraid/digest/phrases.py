@@ -51,8 +51,8 @@ def phrases(words: Sequence[Word], longest: int) -> Iterator[Phrase]:
                 if ending == _AT_A_CLAUSE and words[end].text not in _AND:
                     ease *= _OVER_A_CLAUSE
         else:
-            if not endings[limit] and (end := _last_resort(words, start, limit)):
-                yield start, end, ease * _ANYWHERE, True
+            if not endings[limit] and (cut := _last_resort(words, start, limit)):
+                yield start, cut, ease * _ANYWHERE, True
 
 
 def _last_resort(words: Sequence[Word], start: int, limit: int) -> int | None:

@@ -173,8 +173,10 @@ def _ranked(digest: Digest, lines: Sequence[Line]) -> tuple[Line, ...]:
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
     said = [as_said(line) for line in lines]
-    # Only the first line of an announcement may look like one.
-    bots = {line.nick for line in said if is_automatic(line)} if feed else set()
-    nicks = [line.nick for line in said if line.nick not in bots and not is_automatic(line)]
+    lines_by = Counter(line.nick for line in said)
+    automatic = Counter(line.nick for line in said if is_automatic(line))
+    # Only the first line of an announcement may look like one, and a person may paste one.
+    bots = {nick for nick, count in automatic.items() if feed or 2 * count >= lines_by[nick]}
+    nicks = [line.nick for line in said if line.nick not in bots]
     shown = {fold(nick): nick for nick in nicks}
     return tuple(shown[name] for name, _ in Counter(map(fold, nicks)).most_common())

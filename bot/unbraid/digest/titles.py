@@ -18,6 +18,7 @@ Candidate = tuple[float, str]
 # What a phrase's score is scaled by, if it is of one of these kinds.
 _UNBALANCED = 0.2
 _HEADING_OF_A_FEED = 0.3
+_LINE_OF_CODE = 0.5
 _BY_WORD_COUNT = {1: 0.55, 2: 0.8, 3: 0.95}
 
 _USUAL_WORDS = 5
@@ -28,9 +29,10 @@ _IN_A_QUESTION = 1.15
 _BRACKETS = ("()", "[]", "{}", "“”", "«»")
 _HAS_BRACKET = re.compile(r"""[][(){}“”«»"`]""")
 _HEADING = re.compile(
-    r"pushed \d+ (?:new )?commits?|(?:opened|closed|[Mm]erged?) pull request #|^Change view$"
+    r"pushed \d+ (?:new )?commits?|(?:opened|closed|[Mm]erged?) pull request #|^Change view$|OUTPUT"
 )
-"""What a feed says before, or instead of, what was changed."""
+"""What a bot says before, or instead of, what it is about."""
+_CODE = re.compile(r" (?:[{}]|:?=) ")
 _EDGES = " ,.:;!?，、"
 
 
@@ -80,6 +82,7 @@ def best_phrase(
             phrase = " ".join([word.text for word in words[start:end]]).strip(_EDGES)
             score *= 1 if _is_balanced(phrase) else _UNBALANCED
             score *= _HEADING_OF_A_FEED if _HEADING.search(phrase) else 1
+            score *= _LINE_OF_CODE if _CODE.search(phrase) else 1
             if score > most:
                 best, most = f"{phrase}…" if breaks_off else phrase, score
     return (most, _cut(best)) if best else None

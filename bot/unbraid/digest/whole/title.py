@@ -17,6 +17,8 @@ from unbraid.models import Arrays
 from unbraid.text.weights import idf
 
 _LINES_TRIED = 4
+_BY_A_BOT = 0.6
+"""People name their own thread best, unless they only share a link whose title a bot gives."""
 _HEED_LINE = 0.12
 """The power of a line's chance of naming the subject, by which its phrases' scores are scaled."""
 
@@ -63,6 +65,7 @@ class Source(Struct, frozen=True):
 
     sentence: Sentence
     chance: float
+    by_bot: bool
     features: list[WordFeatures]
 
 
@@ -97,7 +100,8 @@ def title_of_whole(thread: WholeThread, chances: Chances, weigher: WordWeigher) 
             own.append(0.0 if word.token in used else weight)
             used.add(word.token)
         if best := best_phrase(source.sentence, own, people):
-            candidates.append((best[0] * source.chance**_HEED_LINE, best[1]))
+            merit = _BY_A_BOT if source.by_bot and not thread.feed else 1
+            candidates.append((best[0] * merit * source.chance**_HEED_LINE, best[1]))
     return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
 
 
@@ -110,7 +114,12 @@ def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
     best = Counter(dict(enumerate(chances.subject))).most_common(_LINES_TRIED)
     people = set(thread.speakers)
     return [
-        Source(sentence, chance, _features(sentence, chance, thread, chances, rows_with))
+        Source(
+            sentence,
+            chance,
+            thread.places[row].by_bot,
+            _features(sentence, chance, thread, chances, rows_with),
+        )
         for row, chance in best
         for sentence in sentences(thread.lines[row].text, people)
     ]
