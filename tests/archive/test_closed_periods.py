@@ -1,5 +1,7 @@
 """When in doubt, a line is closed, by whichever way it came in."""
 
+from datetime import UTC, datetime
+
 import pytest
 from msgspec.structs import replace
 
@@ -15,6 +17,7 @@ from unbraid.ingest.imports.exporter import records
 from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.live.channel import Heard, LiveChannel, Presence
 from unbraid.ingest.recorder import Outcome
+from unbraid.logs import export
 from unbraid.model import Kind, Line
 from unbraid.text.spans import ALL_TIME
 
@@ -179,8 +182,8 @@ def test_an_export_keeps_what_is_open_and_what_is_known_of_the_modes(new_archive
     Privacy(archive, Settings(), "net").opt_out("boss", None)
     store(archive, log("+i secret -i b +k"))
     with archive.reading() as stored:
-        export = list(records(stored, [HERE], ALL_TIME, shareable))
-    Restorer(importer.Importer(restored, Settings()), Outcome(), lambda: None).restore(export)
+        made = list(records(stored, [HERE], ALL_TIME, shareable))
+    Restorer(importer.Importer(restored, Settings()), Outcome(), lambda: None).restore(made)
     assert seen(restored) == "a b"
     store(restored, log("later", NOON + HOUR))
     assert ("later" in seen(restored)) == shareable
@@ -190,3 +193,20 @@ def test_a_server_that_is_slow_to_tell_the_modes_closes_no_history(archive):
     store(archive, log("a", NOON - HOUR))
     visit(archive, (log("doubtful"), True), (log("b", NOON + 60), False))
     assert seen(archive) == "a b"
+
+
+def test_an_export_of_the_first_release_is_judged_again_where_the_bot_was_away(archive):
+    lines = log("secret -i a +k live1 live2 secret -k b")
+    moments = [datetime.fromtimestamp(line.at, UTC) for line in lines]
+    old = [
+        export.Header(1, len(lines)),
+        *(
+            export.LineRecord("net", "#c", n, at, line.kind, line.nick, line.text)
+            for n, (at, line) in enumerate(zip(moments, lines, strict=True), 1)
+        ),
+        export.StayRecord("net", "#c", "unbraid", moments[4], moments[5]),
+    ]
+    for _ in range(2):
+        Restorer(importer.Importer(archive, Settings()), Outcome(), lambda: None).restore(old)
+        retag(archive, HERE, Settings(), everything=False)
+        assert seen(archive) == "a live1 live2 b"

@@ -69,6 +69,7 @@ def test_off_the_record_is_never_stored(archive, text):
         ("message", "the dns id is 7, ping 192.0.2.1", None),
         ("message", "nickserv is down again", None),
         ("mode", "+b *!*@host.example.org", "+b *"),
+        ("mode", "+R *!*@host.example.org", "+R *"),
         ("mode", "+ok ana sesame", "+ok * *"),
         ("mode", "+o-v ana bo", None),
         ("quit", "K-lined: 192.0.2.7", "K-lined: [hidden]"),

@@ -1,5 +1,7 @@
 """A network is known by what its server shows, and not by a host name."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from tests.archive.invented import said, store
@@ -7,9 +9,15 @@ from tests.chat.bots import network
 from unbraid import config
 from unbraid.archive import Archive, ChannelName
 from unbraid.archive.values import Server
+from unbraid.chat.identify import Expectation
 from unbraid.errors import UnbraidError
+from unbraid.ingest.imports.exporter import records
+from unbraid.ingest.imports.importer import Importer
+from unbraid.ingest.imports.restorer import Restorer
+from unbraid.ingest.recorder import Outcome
 from unbraid.service.naming import named
 from unbraid.testing import server as testing
+from unbraid.text.spans import ALL_TIME
 
 ONE = Server("one.test", 6697, "a.one.test", "Corp.Net")
 
@@ -62,3 +70,45 @@ def test_a_server_that_cannot_be_asked_is_not_guessed_at(archive):
         pass
     with pytest.raises(UnbraidError, match="--network"):
         name_for(archive, stopped.port)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "now", "is_same"),
+    [
+        (("a.one.test", "Corp.Net"), ("b.one.test", "corp.net"), True),
+        (("a.one.test", "Corp.Net"), ("a.one.test", "Else"), False),
+        (("a.one.test", "Corp.Net"), ("a.one.test", ""), True),
+        (("a.one.test", ""), ("a.two.test", ""), False),
+        (("a.one.test", "Corp.Net"), ("irc.znc.in", ""), True),
+        (("", ""), ("a.two.test", "Else"), True),
+    ],
+)
+def test_an_address_is_held_to_what_it_showed(earlier, now, is_same):
+    with nullcontext() if is_same else pytest.raises(UnbraidError, match="--network"):
+        Expectation(Server("one.test", 1, *earlier)).check(Server("one.test", 1, *now))
+
+
+def test_a_known_address_that_serves_another_network_is_refused(archive, server, bot):
+    with archive.writing() as stored:
+        stored.catalog.note_server("corp", Server("127.0.0.1", server.port, "a.one.test", "Corp"))
+    options = ["--server", "127.0.0.1", "--port", server.port, "--no-tls", "--channel", "#c"]
+    options += ["--archive", archive.path]
+    assert bot.spawn(*options).wait(60) == 1
+    assert "was Corp and is now unbraid" in bot.log
+    assert "#c" not in server.ircd.channels
+    bot.spawn(*options, "--network", "other")
+    bot.await_joins()
+    assert name_for(archive, server.port) == "other"
+
+
+def test_a_restored_network_is_still_known_by_its_servers(archive, tmp_path):
+    store(archive, said("ana hello"), name := ChannelName("default", "#c"))
+    with archive.writing() as stored:
+        stored.catalog.note_server("default", ONE)
+        export = list(records(stored, [name], ALL_TIME, shareable=False))
+        assert "one.test" not in repr(list(records(stored, [name], ALL_TIME, shareable=True)))
+    with Archive.open(tmp_path / "restored.db", create=True) as restored:
+        Restorer(Importer(restored, config.Settings()), Outcome(), lambda: None).restore(export)
+        with restored.reading() as stored:
+            assert stored.catalog.network_of(Server("alias.test", 1, "b", "Corp.Net")) == "default"
+            assert stored.catalog.network_of(Server("two.test", 1, "c", "Else")) == "two.test"

@@ -134,3 +134,21 @@ def test_links_are_given_unless_the_channel_is_closed(sandbox, public, closed, l
     thread = play(bot, LOCKED)
     for call in (f"summary {thread}", "search locked", f"show {thread}", "catchup 1h"):
         assert (f"https://logs.example/{thread}" in bot.ask("ana", f"!{call}")) is linked
+
+
+def test_a_title_said_in_a_closed_channel_is_not_put_on_an_open_thread(bot):
+    bot.say("ana", "why does my printer jam?")
+    bot.join("boss", operator=True)
+    bot.closed.add("#test")
+    assert "in private" in bot.ask("boss", "!retitle t1 the xylophone deal")
+    assert "xylophone" not in bot.ask("ana", "!summary t1")
+    assert "Retitled" in bot.whisper("boss", "retitle t1 paper jams")
+
+
+def test_a_title_goes_with_the_line_that_gave_it(bot):
+    bot.say("ana", "why does my printer jam?")
+    bot.join("boss", operator=True)
+    assert "Retitled" in bot.ask("boss", "!retitle t1 the  \x02xylophone\x02 deal")
+    bot.ask("boss", "!forgetme")
+    bot.ask("boss", "!forgetme confirm")
+    assert "xylophone" not in bot.ask("ana", "!summary t1")

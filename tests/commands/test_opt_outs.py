@@ -1,13 +1,16 @@
 """An opt-out holds from the moment that it is said, and so does what keeps a relayed line out."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from tests.archive.invented import said, sql
 from tests.commands.talk import texts
-from unbraid.archive import ChannelName
+from unbraid.archive import Archive, ChannelName
 from unbraid.ingest.edits.privacy import Privacy
+from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Kind, Line
 from unbraid.testing.sandbox import BOT, NETWORK
 
@@ -36,6 +39,28 @@ def test_it_holds_in_every_channel_while_the_archive_is_locked(sandbox):
     while not bot.writer.drain(1):
         pass
     assert texts(bot, "#a") + texts(bot, "#b") == ["kept"]
+
+
+def test_it_holds_though_the_bot_is_killed_while_the_archive_is_locked(bot, tmp_path):
+    bot.join("ana")
+    bot.settle()
+    copy = tmp_path / "killed" / bot.archive.path.name
+    with closing(sqlite3.connect(bot.archive.path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        bot.host.note_command(bot.request("ana", "optout", None))
+        bot.rename("ana", "ann")
+        shutil.copytree(
+            bot.archive.path.parent, copy.parent, ignore=lambda *_: [f"{copy.name}-shm"]
+        )
+    with Archive.open(copy) as archive:
+        writer = WriterThread(archive, bot.settings)
+        writer.claim(NETWORK, "#test")
+        for line in said("ana secret", "ann secret", "bo kept", start=bot.now + 60):
+            writer.hear(NETWORK, "#test", line)
+        writer.start()
+        writer.close()
+    assert sql(copy, "SELECT text FROM channel_lines WHERE kind = 'message'") == [("kept",)]
+    assert not list(copy.parent.glob("*-locks/opt-out*"))
 
 
 def test_an_opt_in_that_is_answered_late_lifts_no_later_opt_out(bot):

@@ -7,9 +7,11 @@ import time
 from unbraid.chat.backend import Backend
 from unbraid.chat.connector import Connector
 from unbraid.chat.handler import SessionHandler
+from unbraid.chat.identify import Expectation, server_of
 from unbraid.chat.joiner import Joiner
 from unbraid.chat.wire import Event
 from unbraid.config import Network
+from unbraid.errors import UnbraidError
 
 HEARTBEAT = 60.0
 """Seconds between our PINGs. A link that is silent from one to the next is dead."""
@@ -26,7 +28,12 @@ class BotClient(Connector):
     """The bot's connection: it logs in, joins, checks that the link lives, and quits."""
 
     def __init__(
-        self, network: Network, backend: Backend, joiner: Joiner, previous: SessionHandler | None
+        self,
+        network: Network,
+        backend: Backend,
+        joiner: Joiner,
+        previous: SessionHandler | None,
+        expectation: Expectation | None = None,
     ) -> None:
         super().__init__(network, backend.notes)
         self.handler = SessionHandler(
@@ -36,6 +43,8 @@ class BotClient(Connector):
         self._send_now = self.handler.outbox.send_now
         self._writer = backend.writer
         self._joiner = joiner
+        self._expectation = expectation
+        self._wrong_network: UnbraidError | None = None
         self._greeted = asyncio.Event()
         self._backed_up = asyncio.Event()
         self._heard_something = False
@@ -52,6 +61,8 @@ class BotClient(Connector):
             reason = await asyncio.shield(self.connection.closed)
             for task in tasks:
                 task.cancel()
+        if self._wrong_network:
+            raise self._wrong_network
         return self.farewell or reason
 
     async def close(self) -> None:
@@ -63,6 +74,8 @@ class BotClient(Connector):
             self.hang_up()
 
     def receive(self, event: Event) -> None:
+        if self._wrong_network:
+            return
         self.handler.feed(event)
         if event.command != "PRIVMSG":
             super().receive(event)
@@ -77,7 +90,7 @@ class BotClient(Connector):
     def _notice(self, event: Event) -> None:
         match event.command, event.params:
             case "376" | "422", _:
-                self._greeted.set()
+                self._check_network()
             case "PING", [token, *_]:
                 self._server_token = token
             case "PONG", [*_, token] if self._ping and token == self._ping[0]:
@@ -92,6 +105,16 @@ class BotClient(Connector):
                 self._joiner.on_refusal()
             case "INVITE", [nick, name, *_] if self._session.is_me(nick):
                 self._joiner.on_invitation(self._session.configured(name))
+
+    def _check_network(self) -> None:
+        try:
+            if self._expectation:
+                self._expectation.check(server_of(self.network, self._session.features))
+        except UnbraidError as error:
+            self._wrong_network = error
+            self.connection.quit("This is not the network that I record")
+        else:
+            self._greeted.set()
 
     def _is_our_nick(self, nick: str) -> bool:
         fold = self._session.features.fold

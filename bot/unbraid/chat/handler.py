@@ -9,7 +9,7 @@ from unbraid.archive import ChannelName
 from unbraid.chat.backend import Backend
 from unbraid.chat.clock import ServerClock
 from unbraid.chat.gap_filler import GapFiller
-from unbraid.chat.identify import server_of
+from unbraid.chat.identify import ZNC, server_of
 from unbraid.chat.joined_channel import JoinedChannel
 from unbraid.chat.outbox import Outbox
 from unbraid.chat.pace import Pace
@@ -26,7 +26,7 @@ MODES_DUE = 2.0
 """Seconds after which we ask whether the server is slow to tell the modes, or never will."""
 MODES_TIMEOUT = 30.0
 """Seconds that a channel's first lines wait for its modes. Then they count as closed."""
-_ZNC, _ZNC_PATIENCE = "irc.znc.in", 300.0
+_ZNC_PATIENCE = 300.0
 """ZNC answers a PING itself, and may take this long to notice that its own link is dead."""
 _TOO_MANY_TARGETS = frozenset({"439", "707"})
 _REFUSALS = _TOO_MANY_TARGETS | {"401", "477", "486", "531", "716"}
@@ -97,7 +97,7 @@ class SessionHandler:
 
     def confirm(self, at: float, witness: str = "") -> None:
         """The server named `witness` has shown that we have all that was said up to `at`."""
-        at -= _ZNC_PATIENCE * (witness == _ZNC)
+        at -= _ZNC_PATIENCE * (witness == ZNC)
         self._proven_until = at = max(at, self._proven_until)
         for channel in self.session.membership.channels:
             if channel.held is None and channel.joined_at <= at:

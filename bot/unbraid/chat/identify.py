@@ -8,15 +8,40 @@ from unbraid.chat.connector import FAILURES, Connector
 from unbraid.chat.server_features import ServerFeatures
 from unbraid.chat.server_notes import ServerNotes
 from unbraid.chat.wire import Event
-from unbraid.config import Network
+from unbraid.config import Network, same_name
 from unbraid.errors import UnbraidError
 
+ZNC = "irc.znc.in"
+"""The server name under which ZNC speaks for itself."""
 _PATIENCE = 3.0
 
 
 def server_of(network: Network, features: ServerFeatures) -> Server:
     announced = features.tokens.get("NETWORK", "").replace(r"\x20", " ")
     return Server(network.server, port_of(network), features.server_name, announced)
+
+
+class Expectation:
+    """What an address showed before. It holds the server to that, as no operator vouches for it."""
+
+    def __init__(self, earlier: Server | None) -> None:
+        self._earlier = earlier
+
+    def check(self, server: Server) -> None:
+        """Raises UnbraidError if the address now serves another network."""
+        earlier = self._earlier
+        if server.own_name == ZNC:  # It has lost its network, and greets us again when it is back.
+            return
+        if earlier and earlier.own_name not in ("", ZNC):
+            was, now = earlier.network_name, server.network_name
+            if not (was and now):
+                was, now = earlier.own_name, server.own_name
+            if not same_name(was, now):
+                raise UnbraidError(
+                    f"{server.host}:{server.port} was {was} and is now {now}; give --network with "
+                    "the old name if that is the same network, or with a new name if it is not"
+                )
+        self._earlier = server
 
 
 class _Listener(Connector):

@@ -9,6 +9,7 @@ from unbraid.chat.backend import Backend
 from unbraid.chat.client import BotClient
 from unbraid.chat.connector import FAILURES
 from unbraid.chat.handler import SessionHandler
+from unbraid.chat.identify import Expectation
 from unbraid.chat.joiner import Joiner, backoff
 from unbraid.config import Network
 from unbraid.errors import UnbraidError
@@ -24,8 +25,11 @@ log = logging.getLogger(__name__)
 class Reconnector:
     """Connects to one network, and again whenever the connection ends."""
 
-    def __init__(self, network: Network, backend: Backend) -> None:
+    def __init__(
+        self, network: Network, backend: Backend, expectation: Expectation | None = None
+    ) -> None:
         self.network = network
+        self._expectation = expectation
         self._backend = backend
         self._joiner = Joiner(network)
         self._handler: SessionHandler | None = None
@@ -45,13 +49,15 @@ class Reconnector:
 
     async def _connect_once(self) -> tuple[str, float]:
         """Connect once. Gives why it ended, and for how many seconds we were logged in."""
-        client = BotClient(self.network, self._backend, self._joiner, self._handler)
+        client = BotClient(
+            self.network, self._backend, self._joiner, self._handler, self._expectation
+        )
         self._handler = client.handler
         try:
             await client.open(self._backend.host.disclosure(self.network.name))
-            self._has_logged_in = True
             started = time.monotonic()
             reason = await client.stay()
+            self._has_logged_in = True
             if "flood" in reason.lower():
                 client.handler.pace.slow_down()
             return f"disconnected: {reason}", time.monotonic() - started

@@ -30,7 +30,7 @@ def run(serve: bool, **options: Any) -> None:
     from unbraid.archive import Archive
     from unbraid.chat.connector import check_settings
     from unbraid.service.bot import running, stop_signals, wait_for
-    from unbraid.service.naming import named
+    from unbraid.service.naming import expectation, named
 
     gc.freeze()
     gc.enable()
@@ -42,12 +42,15 @@ def run(serve: bool, **options: Any) -> None:
         _create_apart(settings.archive)
     with ExitStack() as stack:
         archive = stack.enter_context(Archive.open(settings.archive, create=True))
-        networks = [named(each, archive, settings) for each in networks]
+        expected = None
+        if not networks[0].name:  # Then it is the only one.
+            networks = [named(networks[0], archive, settings)]
+            expected = expectation(networks[0], archive)
         # These go first and so prevail; the channels that we do not join keep their settings.
         settings = replace(settings, networks=(*networks, *settings.networks))
         stop = stack.enter_context(stop_signals())
         log.info("archiving to %s", archive.path)
-        stack.enter_context(running(archive, settings, networks, stop))
+        stack.enter_context(running(archive, settings, networks, stop, expected))
         if serve or settings.web.enabled:
             from unbraid.web import serving
 

@@ -39,6 +39,13 @@ class Corrections:
 
     def retitle(self, line: int, title: str) -> Thread:
         editor = self._as_operator(line)
+        is_said_closed = self._request.channel and self._access.shared_channel.closed
+        [first] = self._access.reader.lines_of(self._thread(line).id, limit=1)
+        if is_said_closed and not first.line.closed:
+            raise Refusal(
+                "That thread is from when the channel was open, so outsiders may see its title. "
+                "To give it one anyway, ask me in private."
+            )
         return self._make(lambda: editor.retitle(line, title))
 
     def answer_faq(self, line: int, answer: int) -> Thread:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.archive import Archive, ChannelName, Store
-from unbraid.archive.store.opt_outs import OptOuts, identity
+from unbraid.archive.store.opt_outs import OptOuts, identity, opt_outs_of
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.config import Settings
@@ -63,7 +63,8 @@ class PrivacyRequests:
         """Queue the opt-out ahead of every later line. It returns at once, and cannot fail."""
         with self._lock:
             self._asked_at[request.asker.key] = request.at
-        self._writer.change(request.network, None, partial(self._store, request))
+        wishes = opt_outs_of(request.asker.nick, request.asker.account)
+        self._writer.opt_out(request.network, wishes, partial(self._store, request))
 
     def opt_out(self, request: Request) -> None:
         privacy = self._privacy(request)
@@ -86,7 +87,7 @@ class PrivacyRequests:
                 self._store(replace(request, asker=replace(asker, nick=nick)), store)
 
         if self.is_followed(asker.key):
-            self._writer.change(request.network, None, extend)
+            self._writer.opt_out(request.network, opt_outs_of(nick, asker.account), extend)
         elif asker.found_here:  # They may have opted out before the bot reconnected.
             self._writer.change(request.network, request.channel, extend)
 

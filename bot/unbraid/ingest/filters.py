@@ -74,6 +74,6 @@ def _without_password(text: str) -> str:
 def _modes_alone(text: str) -> str:
     """Keep the arguments only where all are nicks or numbers, and so none is a key or a mask."""
     letters, *arguments = text.split() or [""]
-    if set(letters) - {"+", "-"} <= _MODES_OF_MEMBERS:
+    if set(letters) - {"+", "-"} <= _MODES_OF_MEMBERS and "@" not in text:
         return text
     return " ".join([letters, *("*" for _ in arguments)])

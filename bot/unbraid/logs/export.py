@@ -97,7 +97,14 @@ class StayRecord(_Placed, tag="stay"):
 
 class ModeRecord(_Placed, tag="modes"):
     at: Moment
-    sign: Annotated[str, Meta(pattern=r"\A(([+-][ik])+|[a-z ]+)\Z")]
+    sign: Annotated[str, Meta(pattern=r"\A(foreseen )?(([+-][ik])+|[a-z ]+)\Z")]
+
+
+class ServerRecord(_Placed, tag="server"):
+    host: str
+    port: Annotated[int, Meta(ge=0, lt=2**16)]
+    own_name: str = ""
+    network_name: str = ""
 
 
 class WatchRecord(_Placed, tag="watch"):
@@ -125,6 +132,7 @@ Note = (
     | StayRecord
     | WatchRecord
     | ModeRecord
+    | ServerRecord
     | OptOutRecord
     | ErasureRecord
 )

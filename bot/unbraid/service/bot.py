@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from unbraid.archive import Archive
+from unbraid.chat.identify import Expectation
 from unbraid.chat.reconnect import Reconnector
 from unbraid.config import Network, Settings
 from unbraid.errors import UnbraidError
@@ -19,14 +20,20 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def running(
-    archive: Archive, settings: Settings, networks: Sequence[Network], done: threading.Event
+    archive: Archive,
+    settings: Settings,
+    networks: Sequence[Network],
+    done: threading.Event,
+    expectation: Expectation | None = None,
 ) -> Iterator[None]:
     """Run the bot in the background while the block runs.
 
     If every network gives up, `done` is set, and leaving the block raises UnbraidError.
+    `expectation` is for a single network that the operator did not name.
     """
     with open_backend(archive, settings, networks) as backend, LoopThread() as thread:
-        outcome = thread.start(_attend([Reconnector(network, backend) for network in networks]))
+        links = [Reconnector(network, backend, expectation) for network in networks]
+        outcome = thread.start(_attend(links))
         outcome.add_done_callback(lambda _: done.set())
         yield
         if outcome.done():

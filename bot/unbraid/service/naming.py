@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from unbraid.archive import Archive
 from unbraid.chat.connection import port_of
-from unbraid.chat.identify import identify
+from unbraid.chat.identify import Expectation, identify
 from unbraid.chat.server_notes import ServerNotes
 from unbraid.config import Channel, Network, Settings
 
@@ -23,6 +23,13 @@ def named(network: Network, archive: Archive, settings: Settings) -> Network:
     return replace(network, name=name, channels=channels)
 
 
+def expectation(network: Network, archive: Archive) -> Expectation:
+    """What the server must go on showing, for a network that `named` has named."""
+    with archive.reading() as store:
+        recorded = store.catalog.recorded_at(network.server, port_of(network))
+    return Expectation(recorded.get(network.name))
+
+
 def _channel(settings: Settings, network: str, name: str) -> Channel:
     """Without its key, which is not sent to a server on its own word that it is that network."""
     rules = asdict(settings.channel(network, name))
@@ -33,9 +40,9 @@ def _channel(settings: Settings, network: str, name: str) -> Channel:
 def _name_of(network: Network, archive: Archive) -> str:
     with archive.reading() as store:
         known = store.catalog.networks()
-        name = store.catalog.network_at(network.server, port_of(network))
-    if name or not known:
-        return name or network.server
+        recorded = store.catalog.recorded_at(network.server, port_of(network))
+    if len(recorded) == 1 or not known:
+        return next(iter(recorded), network.server)
     server = asyncio.run(identify(network, ServerNotes.beside(archive.path)))
     with archive.reading() as store:
         name = store.catalog.network_of(server)

@@ -1,6 +1,7 @@
 """The networks and channels that the archive knows."""
 
 import re
+from itertools import chain, count
 
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, union
@@ -56,9 +57,19 @@ class Catalog:
         self._run(delete(servers).where(known, servers.c.host == server.host, servers.c.port == 0))
         self._run(insert(servers).prefix_with("OR REPLACE"), asdict(server) | {"network": found})
 
-    def network_at(self, host: str, port: int) -> str | None:
-        """The network that was recorded through this address before."""
-        return self._through(servers.c.host == host, servers.c.port.in_([port, 0]))
+    def servers_of(self, network: str) -> list[Server]:
+        """Those through which the network was recorded."""
+        chosen = select(servers).where(servers.c.network == self.find_network(network))
+        return [by_name(Server, row) for row in self._run(chosen)]
+
+    def recorded_at(self, host: str, port: int) -> dict[str, Server]:
+        """The networks that were recorded through this address, and what the server then showed."""
+        chosen = select(networks.c.name, servers).join(servers, servers.c.network == networks.c.id)
+        for known_port in (port, 0):  # Format 0001 kept none.
+            those = (servers.c.host == host, servers.c.port == known_port)
+            if rows := self._run(chosen.where(*those)).all():
+                return {row.name: by_name(Server, row) for row in rows}
+        return {}
 
     def network_of(self, server: Server) -> str:
         """The network that a server shows itself to be part of, or else a name for a new one.
@@ -80,7 +91,9 @@ class Catalog:
             chosen = select(networks.c.name).where(imported, networks.c.name == name)
             if found := self._run(chosen).scalar():
                 return str(found)
-        return f"{server.host}-{server.port}" if self.find_network(server.host) else server.host
+        numbered = (f"{server.host}-{server.port}-{n}" for n in count(2))
+        new = chain([server.host, f"{server.host}-{server.port}"], numbered)
+        return next(name for name in new if not self.find_network(name))
 
     def _through(self, *those: ColumnElement[bool]) -> str | None:
         chosen = select(networks.c.name).join(servers, servers.c.network == networks.c.id)

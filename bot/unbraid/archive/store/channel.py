@@ -5,6 +5,7 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from unbraid.archive.encoding import LATEST
 from unbraid.archive.schema import channels, lines, sequences
 from unbraid.archive.sql import by_name
+from unbraid.archive.store.catalog import Catalog
 from unbraid.archive.store.corrections import Corrections
 from unbraid.archive.store.greetings import Greetings
 from unbraid.archive.store.lines import Lines
@@ -42,6 +43,10 @@ class ChannelStore(Part):
         self.greetings = Greetings(connection, channel)
         self.watches = Watches(connection, channel)
         self.refining = Refining(connection, channel)
+
+    @property
+    def catalog(self) -> Catalog:
+        return Catalog(self._connection)
 
     @property
     def opt_outs(self) -> OptOuts:

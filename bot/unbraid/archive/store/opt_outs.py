@@ -45,6 +45,13 @@ class OptOut(Struct, frozen=True):
     """The identity of the account that asked for it, which alone may take it back."""
 
 
+def opt_outs_of(nick: str | None, account: str | None) -> list[OptOut]:
+    """Those of the nick and the account. Only the account can take them back."""
+    owner = identity("account", account) if account else None
+    people = (owner, identity("nick", nick) if nick else None)
+    return [OptOut(who, owner) for who in people if who]
+
+
 class Erasure(Struct, frozen=True):
     """A time for which one person's lines were erased."""
 
@@ -72,10 +79,7 @@ class OptOuts:
         return self._run(select(opt_outs).where(*those)).first() is not None
 
     def add_person(self, nick: str | None, account: str | None) -> None:
-        """Opt the nick and the account out. Only the account can take that back."""
-        owner = identity("account", account) if account else None
-        for who in filter(None, (owner, identity("nick", nick) if nick else None)):
-            self.add(OptOut(who, owner))
+        self.add(*opt_outs_of(nick, account))
 
     def lift_person(self, nick: str | None, account: str | None) -> bool:
         people = [*identities("nick", nick or ""), *identities("account", account or "")]
@@ -85,11 +89,12 @@ class OptOuts:
         rows = self._run(select(erasures).where(erasures.c.network == self._network))
         return [by_name(Erasure, row) for row in rows]
 
-    def add(self, opt_out: OptOut) -> None:
+    def add(self, *wishes: OptOut) -> None:
         """If two people opt one nick out, it is neither's to take back."""
-        added = insert(opt_outs).values(network=self._network, **asdict(opt_out))
-        owner = case((opt_outs.c.owner == opt_out.owner, opt_outs.c.owner))
-        self._run(added.on_conflict_do_update(set_={"owner": owner}))
+        for wish in wishes:
+            added = insert(opt_outs).values(network=self._network, **asdict(wish))
+            owner = case((opt_outs.c.owner == wish.owner, opt_outs.c.owner))
+            self._run(added.on_conflict_do_update(set_={"owner": owner}))
         self._revise()
 
     def _lift(self, who: bytes) -> int:

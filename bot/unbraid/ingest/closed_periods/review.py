@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.values import ModeMark
 from unbraid.config import Algorithms
-from unbraid.ingest.closed_periods.timeline import Timeline
+from unbraid.ingest.closed_periods.timeline import Timeline, is_foreseen
 from unbraid.ingest.edits.erase import drop_titles
 from unbraid.ingest.edits.rethread import by_thread, rethread
 from unbraid.ingest.edits.topics import retitle_topics
@@ -20,10 +20,22 @@ PAGE = 2000
 def add_marks(channel: ChannelStore, marks: Collection[ModeMark]) -> None:
     """Store the marks, and put the times that they change under review."""
     if marks:
-        known = channel.modes.marks()
+        known = [mark for mark in channel.modes.marks() if not is_foreseen(mark)]
         channel.modes.add(marks)
-        if changed := Timeline(known).differences(Timeline([*known, *marks])):
-            request_review(channel, *changed)
+        _review_differences(channel, known, [*known, *marks])
+
+
+def drop_marks(channel: ChannelStore, marks: Collection[ModeMark]) -> None:
+    """Remove the marks, and put the times that they decided under review."""
+    known = channel.modes.marks()
+    for mark in marks:
+        channel.modes.drop(mark)
+    _review_differences(channel, known, channel.modes.marks())
+
+
+def _review_differences(channel: ChannelStore, old: list[ModeMark], new: list[ModeMark]) -> None:
+    if changed := Timeline(old).differences(Timeline(new)):
+        request_review(channel, *changed)
 
 
 def request_review(channel: ChannelStore, start: int, end: int) -> None:
@@ -68,7 +80,7 @@ def reclassify(
     first, last = entries[0].position, entries[-1].position
     # Opening lines can cut a closed period in two, and so a thread that holds none of them.
     threads = {*by_thread(entries), *channel.threads.closed_across(first, last)}
-    retitled = _drop_open_titles(channel, channel.lines.in_threads(by_thread(entries)))
+    retitled = _drop_open_titles(channel, channel.lines.by_id(e.line.id for e in entries))
     rethread(channel, algorithms, {}, threads={*threads, *by_thread(retitled)})
     around = [
         *channel.lines.before(first, 1),
@@ -80,12 +92,13 @@ def reclassify(
     retitle_topics(channel, around)
 
 
-def _drop_open_titles(channel: ChannelStore, members: Sequence[Entry]) -> list[Entry]:
+def _drop_open_titles(channel: ChannelStore, changed: Sequence[Entry]) -> list[Entry]:
     """A title that someone gave may quote a line that is now closed, so it cannot stay open."""
-    closed = [entry for entry in members if entry.line.closed]
-    hidden, threads = {entry.line.id for entry in closed}, by_thread(closed)
+    members = channel.lines.in_threads(by_thread(changed))
+    closed = [entry for entry in (*changed, *members) if entry.line.closed]
+    threads = by_thread(closed)
     beside = {entry.line.id for entry in members if entry.tag and entry.tag.thread in threads}
-    return drop_titles(channel, hidden, beside, unless_closed=True)
+    return drop_titles(channel, closed, beside, unless_closed=True)
 
 
 def _position(entry: Entry) -> int:

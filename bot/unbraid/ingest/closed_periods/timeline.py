@@ -1,7 +1,7 @@
 """The times at which a channel was closed, worked out from its mode marks."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import accumulate
 
@@ -12,6 +12,8 @@ _Modes = frozenset[str]
 """The closing modes that are set."""
 _SOME = frozenset("?")
 """One is set, but nothing shows which."""
+FORESEEN = "foreseen "
+"""Goes before the sign of a mark that an import has yet to reach. Such a mark opens nothing."""
 
 
 class Sighting(StrEnum):
@@ -30,13 +32,11 @@ class Timeline:
     """A time is closed if the marks before it say so, or if those after it do."""
 
     def __init__(self, marks: Iterable[ModeMark]) -> None:
-        # At one position `-` comes before `+`, which closes both sides, and sightings come last.
-        ordered = sorted(set(marks), key=lambda m: (m.position, m.sign[:1] != "-", m.sign))
-        signs, none = [mark.sign for mark in ordered], _Modes()
-        since = accumulate(signs, _after, initial=none)
-        ahead = reversed(list(accumulate(reversed(signs), _before, initial=none)))
+        ordered = sorted(set(marks), key=_order)
+        reached = _closed_between(["" if is_foreseen(mark) else mark.sign for mark in ordered])
+        foreseen = _closed_between([mark.sign.removeprefix(FORESEEN) for mark in ordered])
         self._starts = [-LATEST, *(mark.position for mark in ordered)]
-        self._closed = [bool(one | other) for one, other in zip(since, ahead, strict=True)]
+        self._closed = [one or other for one, other in zip(reached, foreseen, strict=True)]
 
     def is_closed(self, position: int) -> bool:
         return self._closed[bisect_right(self._starts, position) - 1]
@@ -53,6 +53,23 @@ class Timeline:
         edges = sorted({*self._starts, *other._starts, LATEST})
         found = [n for n, at in enumerate(edges[:-1]) if self.is_closed(at) != other.is_closed(at)]
         return (edges[found[0]], edges[found[-1] + 1]) if found else None
+
+
+def is_foreseen(mark: ModeMark) -> bool:
+    return mark.sign.startswith(FORESEEN)
+
+
+def _order(mark: ModeMark) -> tuple[int, bool, str]:
+    """At one position `-` comes before `+`, which closes both sides, and sightings come last."""
+    sign = mark.sign.removeprefix(FORESEEN)
+    return mark.position, not sign.startswith("-"), sign
+
+
+def _closed_between(signs: Sequence[str]) -> list[bool]:
+    """Whether the channel was closed before the first mark, and after each."""
+    since = accumulate(signs, _after, initial=_Modes())
+    ahead = reversed(list(accumulate(reversed(signs), _before, initial=_Modes())))
+    return [bool(one | other) for one, other in zip(since, ahead, strict=True)]
 
 
 def _after(modes: _Modes, sign: str) -> _Modes:

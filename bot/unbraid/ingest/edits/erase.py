@@ -8,7 +8,9 @@ from collections.abc import Collection, Sequence
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, position_of
+from unbraid.archive.values import Correction
 from unbraid.config import Algorithms, Settings
+from unbraid.ingest.consent import plain
 from unbraid.ingest.edits.rethread import RETITLE, by_thread, rethread
 from unbraid.ingest.edits.topics import retitle_topics
 
@@ -28,7 +30,7 @@ def remove(
         ids = [entry.line.id for entry in members]
         heir = next((line for line in ids if line not in gone), None)
         heirs |= dict.fromkeys(gone.intersection(ids), heir)
-    retitled = drop_titles(channel, gone, {entry.line.id for entry in neighbours})
+    retitled = drop_titles(channel, entries, {entry.line.id for entry in neighbours})
     channel.corrections.reassign(heirs)
     channel.lines.remove(entries)
     channel.lines.add_tombstones({line: heir for line, heir in heirs.items() if heir or mark_all})
@@ -50,18 +52,26 @@ def expire(archive: Archive, name: ChannelName, settings: Settings, patience: fl
 
 
 def drop_titles(
-    channel: ChannelStore, gone: set[int], neighbours: Collection[int], unless_closed: bool = False
+    channel: ChannelStore,
+    entries: Sequence[Entry],
+    neighbours: Collection[int],
+    unless_closed: bool = False,
 ) -> list[Entry]:
-    """A title that someone gave to a thread with these lines in it may quote them.
+    """Drop the titles that these lines gave, and any given to their threads, which may quote them.
 
     Returns the lines at which the dropped titles were given.
     """
-    titles = [
-        title
-        for title in channel.corrections.all()
-        if title.action == RETITLE
-        and (title.line in neighbours or any(former.line in gone for former in title.before))
-    ]
+    gone = {entry.line.id for entry in entries}
+    commands = [plain(entry.line.text) for entry in entries if entry.command]
+
+    def may_quote(title: Correction) -> bool:
+        return (
+            title.line in neighbours
+            or any(former.line in gone for former in title.before)
+            or any(text.endswith(f" {title.value}") for text in commands)
+        )
+
+    titles = [c for c in channel.corrections.all() if c.action == RETITLE and may_quote(c)]
     given_at = channel.lines.by_id(title.line for title in titles)
     spared = {entry.line.id for entry in given_at if unless_closed and entry.line.closed}
     channel.corrections.drop([title.id for title in titles if title.line not in spared])

@@ -20,6 +20,10 @@ def records(
     channels = {name: store.channel(name) for name in names}
     last_ids = (channel.state().last_id for channel in channels.values())
     yield export.Header(export.FORMAT, next(last_ids, 0) if whole else None, has_end=True)
+    networks = {name.network: name for name in names}.values() if whole else ()
+    for name in networks:
+        for server in store.catalog.servers_of(name.network):
+            yield export.ServerRecord(**asdict(name), **asdict(server))
     for name, channel in channels.items():
         reader = store.reader(name, "none" if shareable else "all")
         # The modes come first, so that no line is open for even part of a restore.
@@ -30,7 +34,7 @@ def records(
         if whole:
             yield from _notes(name, channel)
     # Opt-outs and erasures come last, as they bar only what arrives after them.
-    for name in {name.network: name for name in names}.values() if whole else ():
+    for name in networks:
         opt_outs, place = channels[name].opt_outs, asdict(name)
         yield from (export.OptOutRecord(**place, **asdict(each)) for each in opt_outs.all())
         yield from (export.ErasureRecord(**place, **asdict(each)) for each in opt_outs.erasures())

@@ -13,7 +13,7 @@ from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.read.faq.values import FIX_FAQ
 from unbraid.archive.store.opt_outs import Erasure, OptOut
 from unbraid.archive.store.watches import Watch
-from unbraid.archive.values import Correction, ModeMark, Placement, Stay
+from unbraid.archive.values import Correction, ModeMark, Placement, Server, Stay
 from unbraid.config import Algorithms
 from unbraid.ingest.closed_periods.review import add_marks, review
 from unbraid.ingest.consent import Consent
@@ -21,6 +21,7 @@ from unbraid.ingest.edits.rethread import RETITLE, SETTLE, apply_decision, by_th
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.importer import BATCH, Importer, Progress
+from unbraid.ingest.imports.old_export import in_current_form
 from unbraid.ingest.recorder import Arrival, Outcome
 from unbraid.logs import export
 from unbraid.model import Line
@@ -52,7 +53,7 @@ class Restorer:
     def _after_headers(
         self, records: Iterable[export.Record]
     ) -> Iterator[export.LineRecord | export.Note]:
-        for record in records:
+        for record in in_current_form(records):
             if isinstance(record, export.Header):
                 self._last_id, self._shift, self._whole = record.last_id, None, set()
             elif not isinstance(record, export.End):
@@ -128,6 +129,8 @@ class Restorer:
             match note:
                 case export.ModeRecord():
                     marks.append(ModeMark(position_of(note.at.timestamp()), note.sign))
+                case export.ServerRecord():
+                    _restore_server(channel, note)
                 case export.WatchRecord():
                     _restore_watch(channel, note)
                 case export.StayRecord() if _instant(note.start.timestamp()) in stays:
@@ -177,6 +180,14 @@ class Restorer:
             return True
         placed = channel.lines.by_id(line + shift for line, _, _ in note.before)
         return not placed or any(entry.pinned for entry in placed)
+
+
+def _restore_server(channel: ChannelStore, record: export.ServerRecord) -> None:
+    """What the archive itself knows of that address is newer."""
+    known = channel.catalog.servers_of(record.network)
+    if not any(each.host == record.host and record.port in (each.port, 0) for each in known):
+        server = Server(record.host, record.port, record.own_name, record.network_name)
+        channel.catalog.note_server(record.network, server)
 
 
 def _restore_watch(channel: ChannelStore, record: export.WatchRecord) -> None:

@@ -51,6 +51,7 @@ class Change(Struct, frozen=True):
     """A change to the archive that must come before later lines. It may be made more than once."""
 
     make: Callable[[Store], None]
+    when_committed: Callable[[], None] | None = None
 
 
 Item = Heard | Presence | UnrecordedJoin | Filled | Redaction | Change

@@ -13,6 +13,10 @@ from unbraid.errors import UnbraidError
 log = logging.getLogger(__name__)
 
 
+def locks_folder(archive: Path) -> Path:
+    return archive.with_name(f"{archive.name}-locks")
+
+
 class Claim:
     """A lock on one channel, and the time of a join that the archive does not know of yet.
 
@@ -20,7 +24,7 @@ class Claim:
     """
 
     def __init__(self, archive: Path, name: ChannelName) -> None:
-        folder = archive.with_name(f"{archive.name}-locks")
+        folder = locks_folder(archive)
         folder.mkdir(mode=0o700, exist_ok=True)
         stem = hashlib.sha256(f"{name.network} {name.channel}".encode().lower()).hexdigest()[:24]
         self._lock = FileLock(folder / stem, thread_local=False)

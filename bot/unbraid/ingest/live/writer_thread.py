@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from unbraid.archive import Archive, ChannelName, Store
 from unbraid.archive.connections import ArchiveError
+from unbraid.archive.store.opt_outs import OptOut
 from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import require_online
@@ -27,6 +28,7 @@ from unbraid.ingest.live.channel import (
 from unbraid.ingest.live.claim import Claim
 from unbraid.ingest.live.gaps import Gap, gaps_to_fill
 from unbraid.ingest.live.maintenance import Maintenance
+from unbraid.ingest.live.pending_opt_outs import PendingOptOuts
 from unbraid.ingest.live.queue import Backlog, Marks
 from unbraid.model import Line
 
@@ -80,6 +82,10 @@ class WriterThread:
         claim = self._claims[name] = Claim(self._archive.path, name)
         if at := claim.unrecorded_join():
             self._put(network, channel, UnrecordedJoin(at))
+        pending = PendingOptOuts(self._archive.path, network)
+        if left := pending.all():
+            change = Change(lambda s: s.opt_outs(network).add(*left), lambda: pending.forget(left))
+            self._put(network, channel, change)
 
     def start(self) -> None:
         self._thread.start()
@@ -107,9 +113,15 @@ class WriterThread:
 
         Like a line, it waits for as long as the archive refuses it.
         """
-        everywhere = (name.channel for name in self._claims if name.network == network)
-        for each in [channel] if channel else everywhere:
+        for each in [channel] if channel else self._claimed_on(network):
             self._put(network, each, Change(make))
+
+    def opt_out(self, network: str, opt_outs: list[OptOut], make: Callable[[Store], None]) -> None:
+        """As `change`, for one that stores these opt-outs. They hold even if the bot is killed."""
+        pending = PendingOptOuts(self._archive.path, network)
+        pending.note(opt_outs)
+        for channel in self._claimed_on(network):
+            self._put(network, channel, Change(make, lambda: pending.forget(opt_outs)))
 
     def redact(self, network: str, channel: str, msgid: str) -> None:
         self._put(network, channel, Redaction(msgid))
@@ -208,6 +220,9 @@ class WriterThread:
                 self._progress.wait_for(lambda: passed() or self.trouble, seconds)
         return passed()
 
+    def _claimed_on(self, network: str) -> list[str]:
+        return [name.channel for name in self._claims if name.network == network]
+
     def _put(self, network: str, channel: str, item: Item) -> None:
         self._backlog.put(ChannelName(network, channel), item)
         if not self._wake.is_set():
@@ -258,8 +273,11 @@ class WriterThread:
                 self._maintenance.ask_for_tags(live.name)
             if live.has_stay and live.name in self._claims:
                 self._claims[live.name].forget_join()
-            if any(isinstance(item, Redaction) for item in batch[live.name]):
-                self._maintenance.ask_for_scrub()
+            for item in batch[live.name]:
+                if isinstance(item, Redaction):
+                    self._maintenance.ask_for_scrub()
+                elif isinstance(item, Change) and item.when_committed:
+                    item.when_committed()
         self._backlog.remove({live.name: batch[live.name] for live in writing})
         self._report(None)
         return True
