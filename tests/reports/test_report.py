@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from tests.reports.week import DAY, HOSTILE, discuss, hostile
 from tests.web.site import NINE, Script
 from unbraid.cli import main
+from unbraid.model import Status
 from unbraid.reports.markdown import as_text
 from unbraid.text.formatting import harmless
 
@@ -122,3 +123,15 @@ def test_any_text_is_shown_as_it_was_said(text):
     assert {token.type for token in found} <= {"text", "code_inline"}
     assert "".join(token.content for token in found).split() == f"said {harmless(text)}".split()
     assert not [t for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]
+
+
+@pytest.mark.parametrize("answer", ["yes", "is it some trouble with the cache?"])
+def test_a_thread_whose_answer_solves_nothing_is_a_discussion(archive, answer):
+    with Script(archive) as chat:
+        rows = "ana why do the file sizes vary?", "cy will fix", f"bo {answer}"
+        chat.settle(
+            discuss(chat, "sizes", 2, *rows, "cy the hash order is random"), Status.SOLVED, 3
+        )
+    found = report(archive, *WEEK)
+    assert found["solved"] == []
+    assert [quote["id"] for quote in found["discussions"][0]["quotes"]] == [1, 3, 4]

@@ -18,6 +18,7 @@ PAGES = [
     "/s1",
     f"{DAY}?page=x",
 ]
+PAGES += [f"{HOME}/{page}" for page in ("week", "week/2024-W10", "feed.atom", "questions.atom")]
 PAGES += [f"{HOME}/meetings", "/m1"]
 PAGES += [f"{HOME}/threads", "/l1/next", "/t4?q=journal", f"{DAY}?chosen=100"]
 

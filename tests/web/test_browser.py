@@ -31,8 +31,9 @@ PAGES = [
     f"{HOME}/faq",
     "/sign-in",
 ]
-PAGES += [f"{HOME}/threads", f"{HOME}/meetings"]
+PAGES += [f"{HOME}/threads", f"{HOME}/meetings", f"{HOME}/week/2024-W10"]
 HOSTILE_PAGES = [HOSTILE_DAY, "/c/net/hostile", "/t100", "/c/net/hostile/search?q=title+<script>"]
+HOSTILE_PAGES += ["/c/net/hostile/week/2024-W10"]
 
 FAINTEST = """() => {
   const pixel = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});

@@ -62,8 +62,9 @@ class Thread(Struct, frozen=True):
         """The same, with the ids of its lines."""
         names = set(Digest.__struct_fields__) - {"thread"}
         fields = {name: getattr(self, name) for name in names}
-        ids = {name: value.id for name, value in fields.items() if isinstance(value, Line)}
-        return Digest(self.id, **fields | ids | {"key": tuple(line.id for line in self.key)})
+        fields |= {name: value.id for name, value in fields.items() if isinstance(value, Line)}
+        fields["key"] = tuple(line.id for line in self.key)
+        return Digest(self.id, **fields)
 
 
 class Stretch(Struct, frozen=True):

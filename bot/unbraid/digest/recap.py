@@ -69,7 +69,8 @@ def recap(
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
-    Only the feeds and the worthiest threads are read, so a long span costs little more.
+    An item takes up to `quotes_each` of them. Only the feeds and the worthiest threads are read,
+    so a long span costs little more.
     """
     ranked = sorted(digests, key=lambda digest: -digest.worth)
     feeds = [digest for digest in ranked if digest.feed]

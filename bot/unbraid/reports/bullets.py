@@ -19,7 +19,7 @@ _ECHO = 0.7
 """A line adds nothing to a title that is this much of it."""
 _ANNOUNCED = {
     Feed.COMMIT: "commit",
-    Feed.BUILD: "build",
+    Feed.BUILD: "build report",
     Feed.FAILURE: "failed build",
     Feed.RELEASE: "release",
     Feed.ISSUE: "issue update",
@@ -27,6 +27,8 @@ _ANNOUNCED = {
     Feed.NOTICE: "notice",
 }
 _MOST_RELEASES = 3
+_TERSE = 20
+"""A remark of fewer characters, such as "will fix", tells little away from its thread."""
 
 
 class Role(StrEnum):
@@ -129,6 +131,7 @@ def thread_bullet(
     lead, others = item.ranked[:2], item.ranked[2:]
     quotes = [quoted(line) for line in (*lead, *(each.line for each in pledges), *others)]
     ending = [quote for quote in quotes if quote.is_ending][:1]
+    quotes.sort(key=lambda quote: quote.role is Role.SAID and len(quote.text) < _TERSE)
     return Bullet(
         title=digest.title,
         thread=digest.thread,

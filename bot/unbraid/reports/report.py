@@ -133,7 +133,8 @@ def _discussion(bullet: Bullet) -> Bullet:
 
 def _is_solution(bullet: Bullet) -> bool:
     answers = (quote.text for quote in bullet.quotes if quote.role is Role.ANSWER)
-    return bullet.status is Status.SOLVED and any(len(text) >= _FEWEST_LETTERS for text in answers)
+    solves = any(len(text) >= _FEWEST_LETTERS and not text.endswith("?") for text in answers)
+    return bullet.status is Status.SOLVED and solves
 
 
 def _solution(bullet: Bullet) -> Bullet:
