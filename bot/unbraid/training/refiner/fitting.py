@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from unbraid.models import Arrays
 from unbraid.refining.features import PADDING, UNKNOWN
-from unbraid.refining.network import IMPOSSIBLE, Array, Network
+from unbraid.refining.network import IMPOSSIBLE, Array, Network, Round
 from unbraid.training.refiner.examples import SIZE, Example
 
 _EPOCHS = 10
@@ -65,7 +65,7 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
     starting = _Starting(words, rng)
     _same_thread_logits(starting, starting.rounds(_as_floats(examples[0].arrays)))
     weights, state = starting.made, _OPTIMISER.init(starting.made)
-    factors = (rng.random(4 * _DRAWS) > _DROPPED) / np.float32(1 - _DROPPED)
+    factors: Array = (rng.random(4 * _DRAWS) > _DROPPED) / np.float32(1 - _DROPPED)
     epochs = max(_EPOCHS, _FEWEST_WINDOWS // len(examples))
     order = [example for _ in range(epochs) for example in _epoch(examples, rng)]
     steps = len(order) // _WINDOWS_A_STEP
@@ -73,7 +73,8 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
     for step, rate in enumerate(rates.tolist()):
         gradients = []
         for example in order[step * _WINDOWS_A_STEP : (step + 1) * _WINDOWS_A_STEP]:
-            numbers, offset = example.arrays["words"], rng.integers(3 * _DRAWS)
+            numbers: Array = example.arrays["words"]
+            offset = int(rng.integers(3 * _DRAWS))
             hidden = (rng.random(numbers.shape) < _WORDS_DROPPED) & (numbers != PADDING)
             arrays = example.arrays | {"words": np.where(hidden, UNKNOWN, numbers)}
             gradients.append(_gradients(weights, arrays, factors[offset : offset + _DRAWS]))
@@ -93,7 +94,7 @@ def _as_floats(arrays: Arrays) -> Arrays:
     return {n: a.astype(np.float32) if a.dtype == np.float16 else a for n, a in arrays.items()}
 
 
-def _same_thread_logits(network: Network, rounds: Sequence[Any]) -> list[Array]:
+def _same_thread_logits(network: Network, rounds: Sequence[Round]) -> list[Array]:
     """An output for training only, by which every pair teaches, and not just the best."""
     return [network.layer(f"same thread {n}", 1, r.pairs)[..., 0] for n, r in enumerate(rounds)]
 
