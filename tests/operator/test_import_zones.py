@@ -1,14 +1,17 @@
 """Importing one log under several time zones. The chat is invented."""
 
+import random
 from datetime import UTC, datetime
 from itertools import permutations
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.archive.invented import chatter, sql
+from tests.archive.invented import NOON, chatter, sql, store
 from tests.logs.samples import write
+from unbraid.archive import Archive
 from unbraid.ingest.imports import importer
+from unbraid.model import Kind, Line
 
 COUNT = "SELECT count(*) FROM channel_lines"
 
@@ -58,7 +61,9 @@ def test_a_zone_that_explains_only_the_winter_doubles_no_summer_line(terminal, t
         ["02:30", "02:35", "02:10", "02:40"],
     ],
 )
-def test_a_stamp_that_goes_back_opens_no_closed_line(terminal, tmp_path, times):
+@pytest.mark.parametrize("batch", [1, 2, 2000])
+def test_a_stamp_that_goes_back_opens_no_closed_line(terminal, tmp_path, monkeypatch, times, batch):
+    monkeypatch.setattr(importer, "BATCH", batch)
     said = ["*** op sets mode: +i", "<op> secret one", "<op> secret two", "*** op sets mode: -i"]
     rows = [f"[{time}] {row}" for time, row in zip(times, said, strict=True)]
     log = write(tmp_path / "#c.log", "[01:30] <op> before", *rows, "[13:10] <op> after")
@@ -67,3 +72,30 @@ def test_a_stamp_that_goes_back_opens_no_closed_line(terminal, tmp_path, times):
         public = "SELECT text FROM channel_lines WHERE kind = 'message' AND NOT closed"
         assert sql(terminal.archive, public) == [("before",), ("after",)]
         assert sql(terminal.archive, COUNT) == [(6,)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_order_of_stamps_and_no_batching_opens_a_closed_line(tmp_path, monkeypatch, seed):
+    chance, modes, lines = random.Random(seed), set(), []
+    monkeypatch.setattr(importer, "BATCH", chance.choice([1, 3, 2000]))
+    for number in range(24):
+        at = NOON + 200 * number - chance.choice([0, 0, 0, 1500, 3600])
+        if chance.random() < 0.3:
+            letter = chance.choice("ik")
+            lines.append(Line(0, at, f"op{number}", "+-"[letter in modes] + letter, Kind.MODE))
+            modes ^= {letter}
+        else:
+            lines.append(Line(0, at, "ana", f"{'secret' if modes else 'public'} {number}"))
+    with Archive.open(tmp_path / "archive.db", create=True) as archive:
+        outcome = store(archive, lines)
+        assert (outcome.new, outcome.withheld) == (len(lines), 0)
+        assert sql(archive.path, f"{COUNT} WHERE text LIKE 'secret%' AND NOT closed") == [(0,)]
+
+
+def test_a_file_that_holds_a_closed_period_twice_doubles_no_mode(terminal, tmp_path):
+    said = ["<a> before", "*** a sets mode: +i", "<a> secret", "*** a sets mode: -i", "<a> after"]
+    rows = [f"2024-05-01 1{hour}:00:00 {row}" for hour, row in enumerate(said)]
+    [report] = terminal.rows("import", write(tmp_path / "#c.log", *rows, *rows))
+    assert (report["new"], report["duplicate"], report["withheld"]) == (5, 5, 0)
+    public = "SELECT text FROM channel_lines WHERE kind = 'message' AND NOT closed"
+    assert sql(terminal.archive, public) == [("before",), ("after",)]

@@ -13,7 +13,7 @@ from unbraid.ingest.closed_periods.review import review
 from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.log_filter import LogFilter
-from unbraid.ingest.imports.mode_order import enclosing_their_lines
+from unbraid.ingest.imports.mode_order import REMINDER, in_mode_order
 from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
@@ -56,10 +56,10 @@ class Importer:
         zone_shift, closed_before = ZoneShift(zone, last_id), outcome.closed
         bot_since = {fold(stay.nick): stay.start - TOLERANCE for stay in reversed(stays)}
         log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
-        duplicates, latest, lines = Duplicates(closed), -math.inf, iter(lines)
+        duplicates, latest, lines = Duplicates(closed), -math.inf, in_mode_order(lines)
         while batch := list(islice(lines, BATCH)):
-            heard = list(log_filter.heard(enclosing_their_lines(batch)))
-            outcome.withheld += len(batch) - len(heard)
+            heard = list(log_filter.heard(batch))
+            outcome.withheld += sum(line.nick != REMINDER for line in batch) - len(heard)
             with self._archive.reading() as store:
                 heard = zone_shift.corrected(store.channel(name), heard)
             for run in _runs_in_order(heard):
