@@ -19,12 +19,13 @@ from tests.archive.invented import (
     store,
     transcript,
 )
-from unbraid.archive.connections import insist
+from unbraid.archive import upkeep
+from unbraid.archive.connections import ArchiveError, insist
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
-from unbraid.ingest.edits.retag import retag
-from unbraid.ingest.live import writer_thread
+from unbraid.ingest.edits.retag import Retagger, retag
+from unbraid.ingest.live import maintenance, writer_thread
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Line, Tag
 from unbraid.pipeline import Pipeline
@@ -246,6 +247,25 @@ def test_retention_runs_by_itself(archive):
         until(lambda: len(transcript(archive)) == 1)
         assert writer.scrub(60)
     assert transcript(archive) == [("message", "ana", "just now")]
+
+
+@pytest.mark.parametrize("failing", [(upkeep, "needs_scrub"), (Retagger, "step")])
+def test_upkeep_that_keeps_failing_does_not_stop_retention(archive, monkeypatch, failing):
+    def fail(*_):
+        raise ArchiveError("the disk is full")
+
+    store(archive, said("ana long ago"))
+    monkeypatch.setattr(*failing, fail)
+    monkeypatch.setattr(maintenance, "_RETRY", 0)
+    monkeypatch.setattr(maintenance, "_REST_AFTER_SCRUB", 0)
+    chores = maintenance.Maintenance(archive, Settings(defaults=ChannelDefaults(retention_days=30)))
+    chores.ask_for_tags(HERE)
+    chores.ask_for_scrub()
+    for _ in range(10):
+        chores.do_next()
+    monkeypatch.undo()
+    upkeep.scrub(archive)
+    assert transcript(archive) == []
 
 
 def test_a_second_bot_is_refused_the_same_channel_but_not_another(archive):

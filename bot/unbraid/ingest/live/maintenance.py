@@ -1,8 +1,10 @@
 """What the writing thread does between batches: late tagging, retention and scrubbing."""
 
 import logging
+import math
 import threading
 import time
+from collections.abc import Callable, Iterator
 
 from unbraid.archive import Archive, ChannelName, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
@@ -18,6 +20,9 @@ _RETRY = 30.0
 _REST_AFTER_SCRUB = 10
 """A scrub rewrites the file, so after one the next waits this many times as long."""
 
+_Step = tuple[Callable[..., None], *tuple[ChannelName, ...]]
+"""A method, and its arguments."""
+
 
 class Maintenance:
     """Does that work one short step a call, so that lines never wait long, except for a scrub."""
@@ -29,6 +34,7 @@ class Maintenance:
         self._untagged: dict[ChannelName, Retagger | None] = {}
         self._expiring: list[ChannelName] = []
         self._scrub_waiters: list[threading.Event] = []
+        self._failed_at: dict[_Step, float] = {}
         self._not_before = self._next_round = self._next_scrub = 0.0
 
     def ask_for_tags(self, name: ChannelName) -> None:
@@ -40,27 +46,38 @@ class Maintenance:
         return done
 
     def seconds_to_next(self) -> float:
-        due = 0.0 if self._untagged or self._expiring else self._next_round
-        due = min(due, self._next_scrub) if self._scrub_waiters else due
+        due = min(due for due, _ in self._steps())
         return max(0, max(due, self._not_before) - time.monotonic())
 
     def do_next(self) -> None:
+        """A step that has failed goes last, so that it holds up no other."""
         if self.seconds_to_next() > 0:
             return
+        ready = (step for due, step in self._steps() if due <= time.monotonic())
+        step = min(ready, key=lambda each: self._failed_at.get(each, -math.inf))
+        method, *arguments = step
         try:
-            if self._scrub_waiters and not self._expiring and time.monotonic() >= self._next_scrub:
-                self._scrub()
-            elif self._expiring:
-                if not expire(self._archive, self._expiring[-1], self._settings, _PATIENCE):
-                    self._expiring.pop()
-            elif self._untagged:
-                self._tag(next(iter(self._untagged)))
-            else:
-                self._start_round()
+            method(*arguments)
+            self._failed_at.pop(step, None)
         except Exception as error:
             unexpected = None if isinstance(error, ArchiveError) else error
             log.warning("upkeep is put off: %s", error, exc_info=unexpected)
+            self._failed_at[step] = time.monotonic()
             self._not_before = time.monotonic() + _RETRY
+
+    def _steps(self) -> Iterator[tuple[float, _Step]]:
+        """Each with the time from which it is due, the most urgent first."""
+        yield self._next_round, (self._start_round,)
+        for name in self._expiring:
+            yield 0, (self._expire, name)
+        if self._scrub_waiters:
+            yield self._next_scrub, (self._scrub,)
+        for name in self._untagged:
+            yield 0, (self._tag, name)
+
+    def _expire(self, name: ChannelName) -> None:
+        if not expire(self._archive, name, self._settings, _PATIENCE):
+            self._expiring.remove(name)
 
     def _start_round(self) -> None:
         upgrade.expire_backups(self._archive.path)
