@@ -201,6 +201,17 @@ def test_live_lines_join_refined_threads_with_no_replay(archive, one_thread, mon
     ]
 
 
+def test_a_topic_takes_a_persons_title_for_its_main_thread_and_loses_it_on_undo(archive):
+    store(archive, said("zelda how do I unlock my quetzalcoatl?"))
+    refine_all(archive)
+    titles, editor = "SELECT title FROM channel_topics", Editor(archive, HERE, DEFAULTS, "op")
+    before = sql(archive.path, titles)
+    editor.retitle(1, "Locked out")
+    assert sql(archive.path, titles) == [("Locked out",)]
+    editor.undo()
+    assert sql(archive.path, titles) == before
+
+
 def test_a_topic_follows_its_main_thread_and_forgets_an_erased_title(archive, one_thread):
     store(archive, said("bo hm", "zelda how do I unlock my quetzalcoatl?", "bo ok"))
     store(archive, [Line(0, NOON + 40, "op", "Release day", Kind.TOPIC)])

@@ -23,6 +23,7 @@ from unbraid.ingest.edits.rethread import (
     rethread,
     tag_of,
 )
+from unbraid.ingest.edits.topics import follow_threads
 from unbraid.ingest.filters import censored
 from unbraid.model import Line, Source, Status, thread_name
 
@@ -143,6 +144,7 @@ class Editor:
                 rethread(channel, self._algorithms, {}, threads=[thread])
             else:
                 apply_decision(channel, thread, correction)
+                follow_threads(channel, [thread], [])
                 channel.revise(rewrite=False)
             return thread
 
