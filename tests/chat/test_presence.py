@@ -55,6 +55,7 @@ def test_what_a_bouncer_or_server_retells_is_not_chat(tags, source):
     [
         ":*buffextras!b@znc.in PRIVMSG #c :boss!u@secret.example set mode: {} ",
         ":HistServ!h@localhost PRIVMSG #c :boss set channel modes: {}",
+        ":*buffextras!b@znc.in PRIVMSG #c :\x02boss\x02!u@secret.example set mode: {}",
         ":boss!u@secret.example MODE #c {}",
     ],
 )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from unbraid.chat import history
 from unbraid.chat.clock import ServerClock, stamp_of
 from unbraid.chat.joined_channel import HISTORY_MODE, OP_MODERATED, HeldLine, JoinedChannel
-from unbraid.chat.lines import LEAST_PARAMS, event_line, retold_mode, speech_of, spoken_line
+from unbraid.chat.lines import LEAST_PARAMS, event_line, speech_of, spoken_line
 from unbraid.chat.membership import Membership
 from unbraid.chat.observer import Observer
 from unbraid.chat.users import User
@@ -16,7 +16,7 @@ from unbraid.chat.wire import Event
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.modes import closing_change
 from unbraid.text.nicks import fold
-from unbraid.text.pseudo_users import PLAYBACK_NICK, PLAYBACK_START, is_pseudo_user
+from unbraid.text.pseudo_users import PLAYBACK_NICK, PLAYBACK_START, is_pseudo_user, retold_mode
 from unbraid.text.relays import credit_speaker
 
 MAX_HELD = 10_000
@@ -85,8 +85,10 @@ class LineFilter:
         stamp = stamp_of(event)
         if stamp is None or not self._is_about(channel, event):
             return
-        if event.command in ("PRIVMSG", "NOTICE") and is_pseudo_user(event.nick):
-            event = retold_mode(event) or event
+        is_retelling = event.command in ("PRIVMSG", "NOTICE") and is_pseudo_user(event.nick)
+        if is_retelling and (found := retold_mode(event.params[1])):
+            setter, modes = found
+            event = Event("MODE", [event.params[0], *modes.split()], setter, event.tags)
         at, account = min(stamp, self._clock.now()), event.tags.get("account") or None
         closed = channel.closed or channel.name in self._last_closed
         if event.command == "REDACT":

@@ -1,7 +1,5 @@
 """The line that an event stands for in the archive, whether it is live or replayed."""
 
-import re
-
 from unbraid.chat.wire import Event
 from unbraid.model import Kind, Line
 
@@ -12,7 +10,6 @@ LEAST_PARAMS = {
 }
 """The commands that make or take back lines, and the fewest parameters that each needs."""
 _ACTION = "\x01ACTION "
-_RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:mode|channel modes): (.+)")
 
 
 def speech_of(event: Event) -> tuple[Kind, str] | None:
@@ -62,11 +59,3 @@ def event_line(event: Event, at: float, account: str | None, closed: bool) -> Li
     return Line(
         0, at, event.nick, " ".join(words), kind, target, account, msgid=msgid, closed=closed
     )
-
-
-def retold_mode(event: Event) -> Event | None:
-    """The MODE that ZNC's `*buffextras` or Ergo's `HistServ` retells in this message, if any."""
-    found = _RETOLD_MODE.fullmatch(event.params[1].strip())
-    if found is None:
-        return None
-    return Event("MODE", [event.params[0], *found[2].split()], found[1], event.tags)

@@ -12,10 +12,15 @@ from unbraid.logs.stamps import DAY, time_of_day
 from unbraid.logs.tally import Tally
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.formatting import strip_formatting
-from unbraid.text.pseudo_users import PLAYBACK_END, PLAYBACK_NICK, PLAYBACK_START, is_pseudo_user
+from unbraid.text.pseudo_users import (
+    PLAYBACK_END,
+    PLAYBACK_NICK,
+    PLAYBACK_START,
+    is_pseudo_user,
+    retold_mode,
+)
 
 _STAMPED = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?\] (.*)", re.DOTALL)
-_RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:channel )?modes?: ([+-].*)")
 _LONGEST_PLAYBACK = 120
 """Seconds. A buffer comes in one burst, so after this its closing line has been lost."""
 _CLOCKS_APART = 120
@@ -53,8 +58,8 @@ def without_playback(lines: Iterable[Line], zone: tzinfo, tally: Tally) -> Itera
 
 def _retold_modes(line: Line) -> list[Line]:
     """Of a pseudo-user's news only modes are kept, as they tell when the channel was closed."""
-    found = _RETOLD_MODE.fullmatch(strip_formatting(line.text))
-    return [replace(line, kind=Kind.MODE, nick=found[1], text=found[2].strip())] if found else []
+    found = retold_mode(line.text)
+    return [replace(line, kind=Kind.MODE, nick=found[0], text=found[1])] if found else []
 
 
 def _missed(buffer: Sequence[Line], recent: Sequence[Line], zone: tzinfo) -> list[Line]:

@@ -1,11 +1,16 @@
 """The names under which a bouncer or a server speaks in a channel. Their lines are not chat."""
 
+import re
+
+from unbraid.text.formatting import strip_formatting
+
 PLAYBACK_NICK = "***"
 """ZNC's name on the two lines that it puts around a buffer that it plays back."""
 PLAYBACK_START = "Buffer Playback..."
 PLAYBACK_END = "Playback Complete."
 
 _SERVICES = frozenset({"histserv", "bouncerserv"})
+_RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:channel )?modes?: ([+-].*)")
 
 
 def is_pseudo_user(nick: str) -> bool:
@@ -14,3 +19,9 @@ def is_pseudo_user(nick: str) -> bool:
     These retell joins and modes as messages, with hosts and channel keys in them.
     """
     return nick.startswith("*") or nick.lower() in _SERVICES
+
+
+def retold_mode(text: str) -> tuple[str, str] | None:
+    """Who set which modes, if that is what a pseudo-user's line tells."""
+    found = _RETOLD_MODE.fullmatch(strip_formatting(text).strip())
+    return (found[1], found[2]) if found else None
