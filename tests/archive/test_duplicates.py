@@ -5,9 +5,13 @@ from itertools import pairwise, permutations
 
 import pytest
 from msgspec.structs import replace
+from sqlalchemy import event
 
-from tests.archive.invented import NOON, braid, chatter, said, sql, store, transcript
+from tests.archive.invented import HERE, NOON, braid, chatter, said, sql, store, transcript
+from unbraid.archive.store import lines as stored_lines
+from unbraid.config import Settings
 from unbraid.ingest.imports import importer
+from unbraid.ingest.recorder import Outcome
 from unbraid.model import Kind, Line
 
 
@@ -183,3 +187,29 @@ def test_a_report_repeated_half_a_day_later_moves_nothing(archive, speakers, wit
     assert store(archive, second).new == len(second)
     with archive.reader("net", "#c") as reader:
         assert [e.line.at for e in reader.entries(limit=200)] == [x.at for x in first + second]
+
+
+@pytest.mark.parametrize("closed", [None, True])
+def test_a_log_of_rare_visits_reads_only_the_lines_around_them(archive, monkeypatch, closed):
+    lines, outcome, read = chatter(600, pace=1200), Outcome(), []
+    store(archive, lines, closed=closed)
+    entry_of = stored_lines.entry_of
+    monkeypatch.setattr(stored_lines, "entry_of", lambda row: read.append(row) or entry_of(row))
+    new = Line(0, lines[300].at + 1, "zed", "anybody here?")
+    visits = [*lines[:3], lines[300], new, *lines[-3:]]
+    importer.Importer(archive, Settings()).add_log(HERE, visits, outcome)
+    assert (outcome.new, outcome.duplicate, outcome.closed) == (1, 7, int(bool(closed)))
+    assert len(read) < len(lines) / 10
+    store(archive, [])
+
+
+def test_spans_are_looked_up_in_the_index(archive):
+    store(archive, chatter(5))
+    asked = []
+    with archive.reading() as stored:
+        lines = stored.channel(HERE).lines
+        event.listen(lines._connection, "before_cursor_execute", lambda *x: asked.append(x[2:4]))
+        assert len(lines.within([(0, 1), (2, 2**62)])) == 5
+        assert len(lines.positions([(0, 1), (2, 2**62)])) == 5
+    for query, values in asked:
+        assert "at>? AND at<?" in str(sql(archive.path, f"EXPLAIN QUERY PLAN {query}", *values))

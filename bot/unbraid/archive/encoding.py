@@ -4,6 +4,8 @@ Times are nanoseconds since the epoch. Lines with one timestamp are set a micros
 `lines.at` alone orders a channel and an import still finds room between any two.
 """
 
+from collections.abc import Iterable, Sequence
+
 from unbraid.model import Kind, Status
 
 APPLICATION_ID = 0x556E4272  # "UnBr"
@@ -28,6 +30,9 @@ SECOND = 1_000_000_000
 DAY = 86_400 * SECOND
 LATEST = 2**63 - 1
 
+Spans = Sequence[tuple[int, int]]
+"""The first and last position of each."""
+
 
 def storable(number: int) -> int:
     """The nearest that SQLite can hold, for looking up an id that someone typed."""
@@ -40,3 +45,12 @@ def position_of(seconds: float) -> int:
 
 def seconds_of(position: int) -> float:
     return position // MICROSECOND / 1e6
+
+
+def spans_around(positions: Iterable[int], reach: int) -> Spans:
+    """All that is within `reach` of one of the positions, as few spans as can be."""
+    spans: list[tuple[int, int]] = []
+    for position in sorted(positions):
+        first = spans.pop()[0] if spans and spans[-1][1] >= position - reach else position - reach
+        spans.append((first, position + reach))
+    return spans

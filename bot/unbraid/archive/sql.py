@@ -77,8 +77,12 @@ def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
 
 def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
     """`IN`, with one parameter however many the values are."""
-    listed = bindparam(None, msgspec.json.encode(list(values)).decode(), Text())
-    return column.in_(_EACH_VALUE.select_from(Function("json_each", listed)))
+    return column.in_(_EACH_VALUE.select_from(each_of(values)))
+
+
+def each_of(values: Iterable[object]) -> Function[Any]:
+    """The values as a table, in its column `value`."""
+    return Function("json_each", bindparam(None, msgspec.json.encode([*values]).decode(), Text()))
 
 
 def by_name(kind: type[_Value], row: Row[*tuple[Any, ...]], **others: object) -> _Value:

@@ -196,7 +196,7 @@ class Recorder:
         if positions and after - positions[0] >= _JITTER:
             goes_on = self._last_live - positions[0] < _JITTER
             after = self._last_live if goes_on else _last_before(channel, state, positions[0])
-            taken = channel.lines.positions(min(positions), max(positions) + _JITTER)
+            taken = channel.lines.positions([(min(positions), max(positions) + _JITTER)])
         previous = after
         for index, position in enumerate(positions):
             previous = previous + MICROSECOND if 0 <= previous - position < _JITTER else position

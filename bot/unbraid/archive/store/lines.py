@@ -6,6 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 from sqlalchemy import (
     ColumnElement,
+    Select,
     TextClause,
     bindparam,
     delete,
@@ -19,10 +20,10 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive import fulltext
-from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.encoding import DAY, LATEST, Spans
 from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, tombstones
-from unbraid.archive.sql import among, unindexed
+from unbraid.archive.sql import among, each_of, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.values import Entry
@@ -58,6 +59,9 @@ class Lines(Part):
     def before(self, position: int, limit: int) -> list[Entry]:
         """Newest first."""
         return self._ours(lines.c.at < position, limit=limit, newest_first=True)
+
+    def within(self, spans: Spans) -> list[Entry]:
+        return self._entries(lines.c.id.in_(self._in_spans(lines.c.id, spans)))
 
     def by_id(self, ids: Iterable[int | None]) -> list[Entry]:
         return self._entries(among(lines.c.id, ids), unindexed(lines.c.channel) == self._channel)
@@ -114,9 +118,13 @@ class Lines(Part):
         rows = self._run(chosen.order_by(lines.c.at.desc()).limit(limit)).all()
         return {row.id: row.thread for row in reversed(rows)}
 
-    def positions(self, first: int, last: int) -> set[int]:
-        those = (lines.c.channel == self._channel, lines.c.at.between(first, last))
-        return set(self._run(select(lines.c.at).where(*those)).scalars().all())
+    def positions(self, spans: Spans) -> set[int]:
+        found = self._run(self._in_spans(lines.c.at, spans)).scalars().all()
+        return {position for position in found if position is not None}
+
+    def any_closed(self) -> bool:
+        chosen = select(exists().where(days.c.channel == self._channel, days.c.closed))
+        return bool(self._run(chosen).scalar())
 
     def any_open(self, first: int, last: int) -> bool:
         those = (lines.c.channel == self._channel, lines.c.at.between(first, last), ~lines.c.closed)
@@ -215,6 +223,14 @@ class Lines(Part):
             "last_id": max(ids),
             "last_at": run[-1].position,
         }
+
+    def _in_spans(self, column: ColumnElement[int], spans: Spans) -> Select[int]:
+        """The column of the lines in the spans, and NULL for a span that has none."""
+        each = each_of(spans).table_valued("value")
+        first, last = (func.json_extract(each.c.value, f"$[{n}]") for n in (0, 1))
+        inside = (lines.c.channel == self._channel) & lines.c.at.between(first, last)
+        # An outer join makes SQLite look each span up, and not try every line against them all.
+        return select(column).outerjoin_from(each, lines, inside).correlate(None)
 
     def _ours(
         self, *those: Condition, limit: int | None = None, newest_first: bool = False

@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelStore, Entry
-from unbraid.archive.encoding import LATEST, MICROSECOND
+from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, spans_around
 from unbraid.archive.values import ModeMark, Period, State
 from unbraid.ingest.closed_periods.review import add_marks, request_review
 from unbraid.ingest.closed_periods.timeline import Sighting, Timeline
 from unbraid.ingest.edits.topics import retitle_topics
 from unbraid.model import Kind, Line, Topic
 from unbraid.text.modes import closing_change
+
+_NEAR = 3600 * SECOND
 
 Placed = tuple[Line, int]
 """A line and its position."""
@@ -145,14 +147,12 @@ def _with_neighbours(
 
     So what adjoins a log that the operator called closed is closed too, up to a change of mode.
     """
-    if not new:
+    if not (new and channel.lines.any_closed()):
         return []
-    first, last = new[0].position, new[-1].position
-    around = [
-        *channel.lines.before(first, 1),
-        *channel.lines.after(first, None, last),
-        *channel.lines.after(last, 1),
-    ]
+    spans = spans_around((entry.position for entry in new), _NEAR)
+    around = channel.lines.within(spans)
+    for first, last in spans:
+        around += channel.lines.before(first, 1) + channel.lines.after(last, 1)
     known = [entry for entry in around if not (entry.line.closed and entry.inferred)]
     if not any(entry.line.closed for entry in known):
         return []

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from unbraid.archive import ChannelStore, Entry
-from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of
+from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, position_of, spans_around
 from unbraid.ingest.closed_periods.sources import PastModes
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, align
 from unbraid.model import Line
+
+_CLOCKS_APART = round(TOLERANCE + SLACK) * SECOND
 
 
 class Duplicates:
@@ -33,9 +35,10 @@ class Duplicates:
         return self._positions(channel, lines, twins)
 
     def _pair(self, channel: ChannelStore, lines: Sequence[Line]) -> dict[int, Entry]:
-        first = position_of(lines[0].at - TOLERANCE - SLACK)
-        last = position_of(lines[-1].at + TOLERANCE + SLACK)
-        loaded = channel.lines.after(max(first, self._loaded_until), None, last)
+        # A log of rare visits spans years of the archive, so only what is near its lines is read.
+        near = spans_around((position_of(line.at) for line in lines), _CLOCKS_APART)
+        first = near[0][0]
+        loaded = channel.lines.within([(max(a, self._loaded_until + 1), b) for a, b in near])
         self._loaded_until = max(self._loaded_until, loaded[-1].position if loaded else first)
         older = [entry for entry in loaded if self._is_older(entry)]
         self._twins = [entry for entry in self._twins if entry.position >= first] + older
@@ -67,8 +70,9 @@ class Duplicates:
         for index in reversed(range(len(lines))):
             ceiling, crowd = (twins[index].position, 0) if index in twins else (ceiling, crowd + 1)
             ceilings.append((ceiling, crowd))
-        reach = round(2 * SLACK) * SECOND
-        taken = channel.lines.positions(max(self._previous, wanted[0] - reach), wanted[-1] + reach)
+        anchors = [*wanted, *(twin.position for twin in twins.values())]
+        anchors.append(max(self._previous, wanted[0]))
+        taken = channel.lines.positions(spans_around(anchors, round(2 * SLACK) * SECOND))
         positions: list[int | Entry] = []
         for index, (ceiling, crowd) in enumerate(reversed(ceilings)):
             if index in twins:

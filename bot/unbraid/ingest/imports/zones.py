@@ -1,5 +1,6 @@
 """Finding that the archive holds a log already, under another time zone."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime, tzinfo
@@ -10,12 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelStore, Entry
-from unbraid.archive.encoding import position_of
+from unbraid.archive.encoding import SECOND, position_of, spans_around
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, key_of
 from unbraid.logs.stamps import HOUR
 from unbraid.model import SPOKEN, Line
 
 ZONES_APART = 14 * HOUR
+_REACH = round(ZONES_APART + TOLERANCE) * SECOND
 _ZONE_STEP = 900
 _PROBES = 16
 _AGREEMENT = 0.8
@@ -47,10 +49,11 @@ class _StoredTimes:
         self._spoken = [entry.line.at for entry in entries if entry.line.kind in SPOKEN]
 
     def has(self, line: Line, shift: float) -> bool:
-        return any(abs(at - line.at - shift) <= SLACK for at in self.times.get(key_of(line), ()))
+        times, at = self.times.get(key_of(line), ()), line.at + shift
+        return bisect_left(times, at - SLACK) < bisect_right(times, at + SLACK)
 
     def spoken_between(self, first: float, last: float) -> int:
-        return sum(first <= at <= last for at in self._spoken)
+        return bisect_right(self._spoken, last) - bisect_left(self._spoken, first)
 
 
 class ZoneShift:
@@ -71,8 +74,8 @@ class ZoneShift:
         """The log's next lines, at the times that the archive gives them."""
         shifts = [self._shift or 0] * len(lines)
         if self._shift or self._may_be_apart(channel, lines):
-            first, last = _reach(lines)
-            stored = _StoredTimes(self._older(channel.lines.after(first, None, last)))
+            near = spans_around((position_of(line.at) for line in lines), _REACH)
+            stored = _StoredTimes(self._older(channel.lines.within(near)))
             found = (self._by_stretch(lines, stored), self._without_zone(lines, stored))
             if options := list(filter(None, found)):
                 shifts = max(options, key=lambda option: sum(map(stored.has, lines, option)))
@@ -128,8 +131,7 @@ class ZoneShift:
 def _reach(lines: Sequence[Line]) -> tuple[int, int]:
     """The positions between which the lines may be stored, in any zone."""
     times = [line.at for line in lines]
-    reach = ZONES_APART + TOLERANCE
-    return position_of(min(times) - reach), position_of(max(times) + reach)
+    return position_of(min(times)) - _REACH, position_of(max(times)) + _REACH
 
 
 def _stretches(lines: Sequence[Line], stored: _StoredTimes) -> list[_Stretch]:
