@@ -47,10 +47,13 @@ def about(ctx: Context, args: str) -> Iterator[str]:
     if not entries:
         yield "Nobody has mentioned that here."
     untold = {t.id: t for t in ctx.reader.threads_by_id(e.tag.thread for e in entries if e.tag)}
+    announced = set()  # A feed repeats a commit for each branch, and a title for each link.
     for entry in entries:
         line, when = entry.line, day(entry.line.at)
         if is_automatic(line):
-            yield f"{when} {_quote(line, subject, ctx.width - size(when) - 1)}"
+            if (when, line.text) not in announced:
+                yield f"{when} {_quote(line, subject, ctx.width - size(when) - 1)}"
+            announced.add((when, line.text))
         elif entry.tag and (thread := untold.pop(entry.tag.thread, None)):
             yield _discussion(ctx, thread, entry, subject)
 

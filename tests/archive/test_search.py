@@ -304,3 +304,13 @@ def test_meaning_ranks_but_never_stands_in_for_the_words(archive, encoder):
     assert found(archive, "wifi driver") == texts[::-1]
     refine_all(archive, Settings(), [HERE], encoder)
     assert found(archive, "wifi driver") == texts
+
+
+def test_a_thread_that_began_before_the_horizon_is_in_no_result(archive):
+    rows = ("ana why is zork locked?", "bo ana: zork has #7, see https://x.org/locks")
+    store(archive, conversation("a", *rows))
+    for horizon, count in ((None, 1), (NOON + 5, 0)):
+        with archive.reader("net", "#c", horizon=horizon) as reader:
+            assert len(reader.links()) == count
+            for text in ("zork", "from:bo", "since:1y"):
+                assert reader.results(Query.parse(text, NOON)).total == count

@@ -73,7 +73,7 @@ def test_about_tells_the_feed_and_the_talk_in_order(bot):
     history(bot, ["op #4103 leaks the vault key"], days_ago=9, closed=True)
     history(
         bot,
-        ["hub [orbit] ana opened issue #4103: Importer locks up"],
+        ["hub [orbit] ana opened issue #4103: Importer locks up"] * 2,
         ["bo is anybody looking at #4103?", "cy bo: I can reproduce #4103 on NFS"],
         ["cy port 4103 is open"],
         ["hub [orbit] cy closed issue #4103: Importer locks up"],

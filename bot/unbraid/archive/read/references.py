@@ -21,7 +21,7 @@ from unbraid.text.formatting import strip_formatting
 from unbraid.text.links import link_spans
 from unbraid.text.spans import ALL_TIME, Span
 
-_READ_AT_ONCE = 300
+_READ_AT_ONCE = 150
 _FIRST_DAYS = 16
 
 
@@ -41,20 +41,24 @@ def about(view: Visibility, subject: Subject, limit: int) -> list[Entry]:
 
 def links(view: Visibility, span: Span, limit: int) -> list[SharedLink]:
     """The links that people shared last in `span`, newest first. Those of bots are left out."""
-    shares: dict[str, Entry] = {}
+    shares: dict[str, SharedLink] = {}
     for batch in _newest_first(view, "http OR https", span):
         bots = bots_among(entry.line for entry in batch)
-        for entry in batch:
-            if not (is_automatic(entry.line) or nicks.fold(entry.line.nick) in bots):
-                for url in _links_in(entry.line):
-                    shares.setdefault(url, entry)
+        by_people = [
+            (entry.line, entry.tag.thread)
+            for entry in batch
+            if entry.tag
+            and not is_automatic(entry.line)
+            and nicks.fold(entry.line.nick) not in bots
+        ]
+        # A thread that began before the reader's horizon is not among these.
+        threads = {thread.id: thread for thread in view.threads({t for _, t in by_people})}
+        for line, thread in by_people:
+            for url in _links_in(line) if thread in threads else ():
+                shares.setdefault(url, SharedLink(url, line, threads[thread]))
         if len(shares) >= limit:
             break
-    listed = {url: entry.tag for url, entry in islice(shares.items(), limit)}
-    threads = {t.id: t for t in view.threads(tag.thread for tag in listed.values() if tag)}
-    return [
-        SharedLink(url, shares[url].line, threads[tag.thread]) for url, tag in listed.items() if tag
-    ]
+    return list(shares.values())[:limit]
 
 
 def _links_in(line: Line) -> list[str]:

@@ -61,6 +61,7 @@ def similar(
     return [
         Hit(each, quotes[found.question[row]], float(score[row]), float(likeness[row]))
         for each, row in zip(view.threads(rows), rows.values(), strict=True)
+        if found.question[row] in quotes
     ]
 
 
@@ -114,6 +115,7 @@ def _likeness(
         likeliest = unrefined[np.argsort(-shared[unrefined], kind="stable")[:_ENCODED]]
         quotes = view.lines(found.question[likeliest].tolist())
         for row in likeliest:
-            theirs[row] = meaning.of_text(quotes[found.question[row]].text)
+            if question := quotes.get(found.question[row]):
+                theirs[row] = meaning.of_text(question.text)
     by_both = _MEANING_SHARE * (theirs @ vector) + (1 - _MEANING_SHARE) * shared
     return np.where(theirs.any(axis=1) & vector.any(), by_both, by_words)

@@ -92,7 +92,9 @@ def _group(
     view: Visibility, meaning: Meaning, counted: Ids, uncounted: Ids, anchors: frozenset[int]
 ) -> list[Group]:
     chosen = select(lines.c.id, lines.c.at, lines.c.nick_key, lines.c.text)
-    rows = view.run(chosen.where(among(lines.c.id, [*counted.tolist(), *uncounted.tolist()]))).all()
+    visible = among(lines.c.id, counted.tolist()) & view.shown(lines)
+    parts = (visible, among(lines.c.id, uncounted.tolist()))
+    rows = [row for part in parts for row in view.run(chosen.where(part)).all()]
     words = {row.id: _telling_words(row.text) for row in rows}
     rows = sorted(
         (r for r in rows if len(set(words[r.id])) >= _LEAST_WORDS), key=lambda row: row.at
