@@ -87,12 +87,13 @@ def test_other_words_for_one_question_are_grouped_once_refined(archive, encoder)
         assert {1, 3, 5} in [set(entry.threads) for entry in reader.faq().entries]
 
 
-def test_it_says_when_it_left_older_questions_out(asked, monkeypatch):
-    monkeypatch.setattr(questions, "MOST_QUESTIONS", 5)
-    with asked.reader("net", "#c") as reader:
+def test_it_says_when_it_left_older_questions_out(archive, monkeypatch):
+    ask(archive, [(nick, LOCKED, CURE) for nick in ("ana", "bo", "cy")])
+    monkeypatch.setattr(questions, "MOST_QUESTIONS", 2)
+    with archive.reader("net", "#c") as reader:
         faq = reader.faq()
     assert [entry.times for entry in faq.entries] == [2]
-    assert NOON + DAY < faq.since < NOON + 3 * DAY
+    assert NOON + DAY <= faq.since < NOON + 2 * DAY
 
 
 def test_hidden_and_erased_questions_are_not_counted(asked):

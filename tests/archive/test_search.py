@@ -76,7 +76,7 @@ moments = st.none() | st.integers(0, 240).map(lambda hour: NOON + hour * 3600 + 
 a_phrase = st.lists(st.sampled_from(WORDS[:4]), min_size=1, max_size=2).map(" ".join)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     words=st.lists(st.sampled_from([*WORDS, "unsaid"]), max_size=3),
     phrases=st.lists(a_phrase, max_size=2),

@@ -126,7 +126,7 @@ class Words:
             size,
             question,
             best_line=line[order[starts]],
-            coverage=(counts > 0) @ self._shares,
+            coverage=((counts > 0) @ self._shares).round(9),
             density=(counts / (counts + length[:, None])) @ self._shares,
             in_question=self.share_in(question),
             in_best_line=share[order[starts]],

@@ -83,7 +83,7 @@ def by_speaker(view: Visibility, query: Query, wanted: Wanted) -> Results:
         placed = (
             select(lines.c.id, lines.c.at, lines.c.thread)
             .join(threads, threads.c.id == unindexed(lines.c.thread))
-            .where(among(lines.c.id, batch.tolist()), view.shown(lines))
+            .where(among(lines.c.id, batch.tolist()), view.shown(lines), view.shown(threads))
             .where(unindexed(threads.c.status).in_(wanted.statuses))
         )
         line, position, thread = columns(view, placed)
