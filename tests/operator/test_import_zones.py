@@ -99,3 +99,11 @@ def test_a_file_that_holds_a_closed_period_twice_doubles_no_mode(terminal, tmp_p
     assert (report["new"], report["duplicate"], report["withheld"]) == (5, 5, 0)
     public = "SELECT text FROM channel_lines WHERE kind = 'message' AND NOT closed"
     assert sql(terminal.archive, public) == [("before",), ("after",)]
+
+
+def test_an_hourly_report_is_not_taken_for_the_day_before_in_another_zone(terminal, tmp_path):
+    for day, hours in (("01", range(24)), ("02", range(3))):
+        rows = [f"2024-05-{day} {hour:02}:00:00 <monitor> all is well" for hour in hours]
+        log = write(tmp_path / f"#c.2024-05-{day}.log", *rows)
+        [report] = terminal.rows("import", log, "--tz", "America/New_York")
+        assert (report["new"], report["duplicate"]) == (len(rows), 0)

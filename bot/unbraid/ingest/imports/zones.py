@@ -1,7 +1,7 @@
 """Finding that the archive holds a log already, under another time zone."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime, tzinfo
 from itertools import accumulate
@@ -105,8 +105,11 @@ class ZoneShift:
         offsets = (datetime.fromtimestamp(line.at, self._zone).utcoffset() for line in lines)
         shifts = [round(offset.total_seconds()) if offset else 0 for offset in offsets]
         said = [pair for pair in zip(lines, shifts, strict=True) if pair[0].kind in SPOKEN]
-        shifted = sum(stored.has(line, shift) for line, shift in said)
-        unshifted = sum(stored.has(line, 0) for line, _ in said)
+        found = Counter(key_of(line) for line, shift in said if stored.has(line, shift))
+        # What the archive has more often than that may be a report that comes every hour.
+        if not any(count >= len(stored.times[key]) for key, count in found.items()):
+            return None
+        shifted, unshifted = found.total(), sum(stored.has(line, 0) for line, _ in said)
         return shifts if shifted > unshifted and shifted >= _AGREEMENT * len(said) else None
 
     def _by_stretch(self, lines: Sequence[Line], stored: _StoredTimes) -> list[int] | None:
