@@ -32,6 +32,7 @@ STEPS = {
     "change_mode": 6,
     "stop_or_start": 3,
     "import_log": 3,
+    "import_end_of_period": 1,
     "replay": 1,
     "state_closed": 1,
     "correct": 3,
@@ -118,6 +119,19 @@ class World:
 
     def import_log(self):
         store(self.archive, self.slice())
+
+    def import_end_of_period(self):
+        """The bot is away, and the only log starts after the channel was closed."""
+        if self.bot:
+            self.stop_or_start()
+        if not self.modes:
+            self.change_mode()
+        start = len(self.log)
+        self.talk()
+        while self.modes:
+            self.change_mode()
+        store(self.archive, self.log[start:])
+        self.secret |= words_in(self.log[start:])
 
     def replay(self):
         self.write([Heard(line, replayed=True) for line in self.slice()])

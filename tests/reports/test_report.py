@@ -74,6 +74,12 @@ def test_without_a_web_archive_threads_are_named_and_nothing_is_a_link(archive, 
     assert "link_open" not in {token.type for token in tokens(markdown)}
 
 
+def test_lines_past_retention_reach_no_report_before_they_are_erased(archive, threads):
+    settings = "[defaults]\nretention_days = 30"
+    assert run(archive, "report", *WEEK).stdout
+    assert not run(archive, "report", *WEEK, settings=settings).stdout
+
+
 def test_closed_and_erased_lines_reach_no_report(archive, threads):
     before = run(archive, "report", *WEEK).stdout
     for channel, first in ("#larkspur", 100), ("#secret", 200):

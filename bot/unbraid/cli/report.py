@@ -13,7 +13,8 @@ from unbraid.errors import UnbraidError
 if TYPE_CHECKING:
     from unbraid.text.spans import Span
 
-_WEEK = 7 * 86_400
+_DAY = 86_400
+_WEEK = 7 * _DAY
 
 
 @click.command()
@@ -36,7 +37,11 @@ def report(scope: Scope, span: "Span", as_json: bool) -> None:
         raise UnbraidError("--since must come before --until, and cannot be in the future")
     base_url, separator = scope.settings.web.base_url, ""
     for name in scope.channels():
-        with scope.archive.reader(name.network, name.channel, seconds=None) as reader:
+        days = scope.settings.channel(name.network, name.channel).retention_days
+        horizon = time.time() - days * _DAY if days else None
+        with scope.archive.reader(
+            name.network, name.channel, horizon=horizon, seconds=None
+        ) as reader:
             made, last_day = report_of(reader, Span(start, end)), reader.last_day()
         if not made.totals["lines"]:
             last = f"its last is from {last_day}" if last_day else "it has none"

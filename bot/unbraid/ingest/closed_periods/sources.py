@@ -85,7 +85,7 @@ class PastModes:
     ) -> list[Entry]:
         """Note the source's next lines, and return those that are `new` as open or closed."""
         earlier = Timeline(channel.modes.marks())
-        add_marks(channel, self._marks(placed))
+        add_marks(channel, self.marks_in(placed))
         if self.stated is not None:
             return [_as(entry, self.stated, inferred=False) for entry in new]
         marks = channel.modes.marks()
@@ -102,7 +102,8 @@ class PastModes:
                 judged.append(_as(entry, closed, inferred=not closed))
         return judged
 
-    def _marks(self, placed: Sequence[Placed]) -> list[ModeMark]:
+    def marks_in(self, placed: Sequence[Placed]) -> list[ModeMark]:
+        """What the source's next lines show."""
         marks = changes_in(placed)
         self._has_shown_change |= bool(marks)
         previous = [None, *(line for line, _ in placed)]

@@ -15,6 +15,7 @@ from unbraid.archive.store.catalog import DEFAULT_NETWORK
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.alignment import SLACK
+from unbraid.ingest.imports.foresight import Foresight
 from unbraid.ingest.imports.importer import Importer, Progress
 from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.recorder import Outcome
@@ -83,6 +84,7 @@ class FileImport:
         check("--network", hints.network, Name)
         self._archive, self._settings, self._hints = archive, settings, hints
         self._importer = Importer(archive, settings, dry_run)
+        self._foresights: dict[Path, Foresight] = {}
         self._named = set(paths)
         self._files = list(find_logs(paths))
         self._networks_in_paths = {name.lower() for name in map(network_in, self._files) if name}
@@ -99,6 +101,9 @@ class FileImport:
 
     def run(self, advance: Callable[[int], None]) -> Iterator[Report]:
         """A file that cannot be read stops only itself. `advance` is told the bytes done."""
+        if self._hints.closed is None and not self._importer.dry_run:
+            for path in filter(Path.is_file, self._files):
+                self._foresee(path)
         done = 0
         for path in self._files:
             report = Report(file=str(path))
@@ -114,6 +119,22 @@ class FileImport:
                 else:
                     report.error = f"{path}: {error}" if report.format else str(error)
             yield report
+
+    def _foresee(self, path: Path) -> None:
+        try:
+            with open_source(path, self._hints.encoding) as source:
+                if source.size and not is_export(source.head):
+                    log = Log(source, zone=self._hints.zone, day=self._hints.day)
+                    name = ChannelName(self._network(log), self._channel(log, source))
+                    self._foresights[path] = Foresight(self._importer, name)
+                    self._foresights[path].note(self._lines(log))
+        except ArchiveError:
+            raise
+        except UnbraidError:
+            pass  # It is reported when the file has its turn.
+
+    def _lines(self, log: Log) -> Iterator[Line]:
+        return without_playback(_believable(log), log.zone or self._hints.zone or UTC, log.tally)
 
     def _read(self, source: Source, report: Report, progress: Progress) -> None:
         if is_export(source.head):
@@ -136,8 +157,10 @@ class FileImport:
         name = ChannelName(self._network(log), self._channel(log, source))
         report.format, report.network, report.channel = log.format, name.network, name.channel
         report.zone = str(log.zone) if log.zone else None
-        lines = without_playback(_believable(log), log.zone or hints.zone or UTC, log.tally)
+        lines = self._lines(log)
         offset = self._importer.add_log(name, lines, report, hints.closed, progress, log.zone)
+        if foresight := self._foresights.pop(source.path, None):
+            foresight.withdraw()
         report.count(log.tally)
         if report.first_unread and not report.new + report.duplicate + report.withheld:
             cause = log.tally.warnings.get("encoding", f"the first is {report.first_unread[1]}")
