@@ -19,7 +19,7 @@ LOCK_SECONDS = 60.0
 _POLL_SECONDS = 0.004
 _WAL_BYTES = 32 * 2**20
 
-DatabaseFailure = DBAPIError
+DatabaseFailure = (DBAPIError, sqlite3.Error)
 """What a refusal is inside a transaction. It must not be caught there."""
 
 

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable
 from unicodedata import ucd_3_2_0
 
-from sqlalchemy import Connection, Insert, column, insert, table
+from sqlalchemy import Connection, column, insert, table
 
+from unbraid.archive.prepared import Prepared
 from unbraid.model import Line
 
 _ID_BITS = 40
@@ -30,6 +31,7 @@ _LETTER_SHARP = re.compile(r"(?<![^\W_])([A-Za-z])#(?![A-Za-z])")
 # FTS5 takes its commands through a column that has the table's own name.
 line_index = table("line_index", column("line_index"), column("rowid"), column("text"))
 _INSERT = insert(line_index)
+_ADD, _REMOVE = Prepared(_INSERT), Prepared(_INSERT.values(line_index="delete"))
 
 
 def indexed(text: str) -> str:
@@ -55,11 +57,11 @@ def row_of(channel: int, line: int) -> int:
 
 
 def add(connection: Connection, channel: int, lines: Iterable[Line]) -> None:
-    _write(connection, _INSERT, channel, lines)
+    _ADD.run(connection, _rows(channel, lines))
 
 
 def remove(connection: Connection, channel: int, lines: Iterable[Line]) -> None:
-    _write(connection, _INSERT.values(line_index="delete"), channel, lines)
+    _REMOVE.run(connection, _rows(channel, lines))
 
 
 def rewrite(connection: Connection) -> None:
@@ -71,8 +73,7 @@ def verify(connection: Connection) -> None:
     connection.execute(_INSERT, {"line_index": "integrity-check"})
 
 
-def _write(connection: Connection, statement: Insert, channel: int, lines: Iterable[Line]) -> None:
+def _rows(channel: int, lines: Iterable[Line]) -> list[dict[str, object]]:
     # FTS5 flushes its buffer whenever a row comes out of order.
     ordered = sorted(lines, key=lambda line: line.id)
-    if rows := [{"rowid": row_of(channel, x.id), "text": indexed(x.text)} for x in ordered]:
-        connection.execute(statement, rows)
+    return [{"rowid": row_of(channel, x.id), "text": indexed(x.text)} for x in ordered]

@@ -3,8 +3,8 @@
 from sqlalchemy import Connection, bindparam, func, select, update
 
 from unbraid.archive.encoding import LATEST
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import channels, lines, sequences
-from unbraid.archive.sql import by_name
 from unbraid.archive.store.catalog import Catalog
 from unbraid.archive.store.corrections import Corrections
 from unbraid.archive.store.greetings import Greetings
@@ -20,12 +20,14 @@ from unbraid.archive.store.watches import Watches
 from unbraid.archive.values import State
 
 _LAST_POSITION = select(func.max(lines.c.at)).where(lines.c.channel == channels.c.id)
-_STATE = select(
-    channels.c.revision,
-    channels.c.rewrites,
-    func.coalesce(_LAST_POSITION.scalar_subquery(), -LATEST).label("last_position"),
-    select(sequences.c.seq).scalar_subquery().label("last_id"),
-).where(channels.c.id == bindparam("channel"))
+_STATE = Prepared(
+    select(
+        channels.c.revision,
+        channels.c.rewrites,
+        func.coalesce(_LAST_POSITION.scalar_subquery(), -LATEST).label("last_position"),
+        select(sequences.c.seq).scalar_subquery().label("last_id"),
+    ).where(channels.c.id == bindparam("channel"))
+)
 
 
 class ChannelStore(Part):
@@ -55,7 +57,7 @@ class ChannelStore(Part):
         return OptOuts(self._connection, self._run(network).scalar_one())
 
     def state(self) -> State:
-        return by_name(State, self._run(_STATE, {"channel": self._channel}).one())
+        return State(**_STATE.one(self._connection, {"channel": self._channel}))
 
     def revise(self, *, rewrite: bool) -> None:
         """Tell others that the channel has changed; with `rewrite`, that pipelines must replay."""

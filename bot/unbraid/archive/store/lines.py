@@ -21,6 +21,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive import fulltext
 from unbraid.archive.encoding import DAY, LATEST, Spans
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, tombstones
 from unbraid.archive.sql import among, each_of, unindexed
@@ -35,16 +36,18 @@ Condition = ColumnElement[bool] | TextClause
 # Spelled as the partial indexes spell them, or SQLite would not use those.
 UNTAGGED = text("thread IS NULL AND kind < 3 AND command = 0")
 
-_ADD = insert(lines)
+_ADD = Prepared(insert(lines))
 _SET_TAG = update(lines).where(lines.c.id == bindparam("line"))
 _day = insert(days)
-_COUNT_DAY = _day.on_conflict_do_update(
-    set_={
-        "lines": days.c.lines + _day.excluded.lines,
-        "first_id": func.min(days.c.first_id, _day.excluded.first_id),
-        "last_id": func.max(days.c.last_id, _day.excluded.last_id),
-        "last_at": func.max(days.c.last_at, _day.excluded.last_at),
-    }
+_COUNT_DAY = Prepared(
+    _day.on_conflict_do_update(
+        set_={
+            "lines": days.c.lines + _day.excluded.lines,
+            "first_id": func.min(days.c.first_id, _day.excluded.first_id),
+            "last_id": func.max(days.c.last_id, _day.excluded.last_id),
+            "last_at": func.max(days.c.last_at, _day.excluded.last_at),
+        }
+    )
 )
 
 
@@ -153,10 +156,10 @@ class Lines(Part):
 
     def add(self, entries: Sequence[Entry]) -> None:
         """Store, index and count lines, given in order."""
-        self._run_for_each(_ADD, [line_columns(self._channel, entry) for entry in entries])
+        _ADD.run(self._connection, [line_columns(self._channel, entry) for entry in entries])
         fulltext.add(self._connection, self._channel, (e.line for e in entries if e.threadable))
         runs = groupby(entries, lambda entry: (entry.position // DAY, entry.line.closed))
-        self._run_for_each(_COUNT_DAY, [self._totals(list(run)) for _, run in runs])
+        _COUNT_DAY.run(self._connection, [self._totals(list(run)) for _, run in runs])
 
     def set_tags(self, tags: Iterable[Tag]) -> None:
         """For `rethread` alone, which keeps the threads in step."""

@@ -1,8 +1,4 @@
-"""What the parts of a `ChannelStore` have in common.
-
-Statements that run for every live line are built once, at the top of their modules, as building
-one costs more than running it.
-"""
+"""What the parts of a `ChannelStore` have in common."""
 
 from collections.abc import Mapping, Sequence
 

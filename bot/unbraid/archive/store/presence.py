@@ -3,12 +3,13 @@
 from msgspec.structs import asdict
 from sqlalchemy import bindparam, func, insert, select, update
 
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import stays
 from unbraid.archive.sql import Seconds, by_name
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Stay
 
-_PROLONG = (
+_PROLONG = Prepared(
     update(stays)
     .where(stays.c.id == bindparam("stay"))
     .values(until=func.max(stays.c.until, bindparam("at", type_=Seconds)))
@@ -26,7 +27,7 @@ class Presence(Part):
         return self._run(insert(stays).values(channel=self._channel, **asdict(stay))).lastrowid
 
     def prolong(self, stay: int, until: float) -> None:
-        self._run(_PROLONG, {"stay": stay, "at": until})
+        _PROLONG.run(self._connection, [{"stay": stay, "at": until}])
 
     def prolong_those_ending(self, at: float, until: float) -> None:
         ours = update(stays).where(stays.c.channel == self._channel)

@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import lines, threads, vectors
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import Part
@@ -34,8 +35,10 @@ def _updated(name: str) -> ColumnElement[object]:
     return case((_KEPT[name], threads.c[name]), else_=new) if name in _KEPT else new
 
 
-_SAVE = _new.on_conflict_do_update(
-    set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
+_SAVE = Prepared(
+    _new.on_conflict_do_update(
+        set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
+    )
 )
 
 
@@ -45,7 +48,8 @@ class Threads(Part):
     def save(self, digests: Sequence[Digest], entries: Iterable[Entry]) -> None:
         """`entries`, in order, include the latest line of each digest's thread."""
         last_at = {entry.tag.thread: entry.position for entry in entries if entry.tag}
-        self._run_for_each(_SAVE, [asdict(d) | {"last_at": last_at[d.thread]} for d in digests])
+        rows = [asdict(digest) | {"last_at": last_at[digest.thread]} for digest in digests]
+        _SAVE.run(self._connection, rows)
 
     def mark_refined(self, ids: Collection[int]) -> None:
         """All their lines must have vectors."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import lines, topics
 from unbraid.archive.sql import among
 from unbraid.archive.store.part import Part
@@ -15,8 +16,8 @@ _new = insert(topics).from_select(
     [*_PLACE, "title"],
     select(*lines.c[_PLACE], bindparam("heading")).where(lines.c.id == bindparam("first_line")),
 )
-_SAVE = _new.on_conflict_do_update(
-    set_={"title": _new.excluded.title}, where=topics.c.thread.is_(None)
+_SAVE = Prepared(
+    _new.on_conflict_do_update(set_={"title": _new.excluded.title}, where=topics.c.thread.is_(None))
 )
 
 
@@ -43,7 +44,8 @@ class Topics(Part):
 
     def save(self, found: Iterable[Topic]) -> None:
         """A topic that is titled after a thread keeps that title."""
-        self._run_for_each(_SAVE, [{"first_line": t.first_line, "heading": t.title} for t in found])
+        rows = [{"first_line": topic.first_line, "heading": topic.title} for topic in found]
+        _SAVE.run(self._connection, rows)
 
     def drop(self, first: int, last: int) -> None:
         """Those that start at these positions or between them."""

@@ -1,0 +1,68 @@
+"""Running the few statements that every live line needs, without SQLAlchemy's work on each call.
+
+That work was a fifth of the CPU time of a line that comes alone. All other SQL goes through
+`Connection.execute`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Insert, Select, Update
+from sqlalchemy.sql.compiler import SQLCompiler
+
+from unbraid.archive.connections import driver_of
+
+Parameters = Mapping[str, object]
+
+
+class _Compiled(NamedTuple):
+    sql: str
+    names: list[str]
+    """The parameters, in the order in which the SQL takes them."""
+    constants: dict[str, object]
+    """Values that the statement itself gives to some of them."""
+    converters: list[tuple[int, Callable[[Any], object]]]
+    """By a parameter's place, how its column's type stores a value."""
+
+    def values(self, row: Parameters) -> list[object]:
+        given = {**self.constants, **row} if self.constants else row
+        values = list(map(given.__getitem__, self.names))
+        for place, convert in self.converters:
+            values[place] = convert(values[place])
+        return values
+
+
+class Prepared:
+    """A statement that is compiled at its first use. Every use must name the same parameters."""
+
+    def __init__(self, statement: Insert | Update | Select[*tuple[Any, ...]]) -> None:
+        self._statement = statement
+        self._compiled: _Compiled | None = None
+
+    def run(self, connection: Connection, rows: Sequence[Parameters]) -> None:
+        """Run it once for each row."""
+        if rows:
+            compiled = self._compiled or self._compile(connection, rows[0])
+            driver_of(connection).executemany(compiled.sql, map(compiled.values, rows))
+
+    def one(self, connection: Connection, parameters: Parameters) -> dict[str, Any]:
+        """A query's only row, with its values as they are stored."""
+        compiled = self._compiled or self._compile(connection, parameters)
+        cursor = driver_of(connection).execute(compiled.sql, compiled.values(parameters))
+        [row] = cursor
+        return {column[0]: value for column, value in zip(cursor.description, row, strict=True)}
+
+    def _compile(self, connection: Connection, example: Parameters) -> _Compiled:
+        dialect = connection.dialect
+        compiled = self._statement.compile(dialect=dialect, column_keys=list(example))
+        assert isinstance(compiled, SQLCompiler)
+        names = compiled.positiontup or []
+        binds = [compiled.binds[name] for name in names]
+        converters = (bind.type.dialect_impl(dialect).bind_processor(dialect) for bind in binds)
+        self._compiled = _Compiled(
+            compiled.string,
+            names,
+            {name: b.value for name, b in zip(names, binds, strict=True) if not b.required},
+            [(place, convert) for place, convert in enumerate(converters) if convert],
+        )
+        return self._compiled
