@@ -1,39 +1,67 @@
 """python -m benchmarks.speed FOLDER..."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.speed import archives, files, live
+from benchmarks.speed import archives, files, live, queries, refining
+from benchmarks.speed.live import Row
 from benchmarks.speed.material import Material
 
-PARTS = ("burst", "single", "memory", "files", "archive")
+PARTS = (
+    "burst",
+    "single",
+    "idle",
+    "memory",
+    "import",
+    "refine",
+    "day",
+    "queries",
+    "upkeep",
+    "files",
+)
+_PATH = click.Path(exists=True, path_type=Path)
 
 
 @click.command()
-@click.argument("logs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("logs", nargs=-1, required=True, type=_PATH)
 @click.option("--only", multiple=True, type=click.Choice(PARTS), help="Repeatable.")
 @click.option("--scale", default=1.0, help="Multiply every size by this, for a quick look.")
-@click.option("--keep", type=click.Path(path_type=Path), help="Keep and reuse the archives here.")
-def main(logs: tuple[Path, ...], only: tuple[str, ...], scale: float, keep: Path | None) -> None:
-    """Print a table of timings, on the chat in the folders LOGS."""
-    material = Material(list(logs))
+@click.option("--keep", type=_PATH, help="Keep and reuse the queried archives in this folder.")
+@click.option("--day", type=_PATH, help="A channel's log, whose median day is replayed.")
+def main(
+    logs: tuple[Path, ...], only: tuple[str, ...], scale: float, keep: Path | None, day: Path | None
+) -> None:
+    """Print a table of timings, on the chat in each of the folders LOGS."""
+    materials, mixed = [Material([each]) for each in logs], Material(logs)
+
+    def on_each(work: Callable[[Material, Path, int], Iterator[Row]], size: int) -> Iterator[Row]:
+        for material in materials:
+            for name, result in work(material, folder, int(size * scale)):
+                yield f"{name} ({material.name})", result
+
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        sizes = [int(size * scale) for size in (500_000, 1_000_000, 5_000_000)]
-        parts: dict[str, Callable[[], Iterator[live.Row]]] = {
-            "burst": lambda: live.bursts(material, folder, int(50_000 * scale)),
-            "single": lambda: live.singles(material, folder),
-            "memory": lambda: live.memory(material, folder, sizes[1]),
-            "files": lambda: files.commands(material, folder, logs[0], int(50_000 * scale)),
-            "archive": lambda: archives.everything(material, keep or folder, sizes),
+        parts = {
+            "burst": on_each(live.bursts, 20_000),
+            "single": on_each(live.singles, 60),
+            "idle": live.idle(mixed, folder),
+            "import": on_each(archives.importing, 100_000),
+            "refine": on_each(refining.beside_bare_encoder, 5_000),
+            "day": refining.ordinary_day(day, folder) if day else iter(()),
+            "memory": live.memory(mixed, folder, int(200_000 * scale)),
+            "queries": queries.everything(mixed, keep or folder, int(500_000 * scale)),
+            "upkeep": archives.upkeep(mixed, folder, int(50_000 * scale)),
+            "files": files.commands(mixed, folder, int(10_000 * scale)),
         }
         print("| Work | Result |\n|---|---|")
         for part in only or PARTS:
-            for work, result in parts[part]():
+            for work, result in parts[part]:
                 print(f"| {work} | {result} |", flush=True)
+            print(f"| Load average after `{part}` | {os.getloadavg()[0]:.1f} |", flush=True)
 
 
 main()

@@ -12,15 +12,17 @@ from uuid import uuid4
 
 from benchmarks.speed import processes
 from benchmarks.speed.material import Material, on_the_wire
-from benchmarks.speed.processes import NICK, Bot, await_stored, last_id
+from benchmarks.speed.processes import NICK, Bot, await_stored, last_id, revisions
+from unbraid.ingest.live.refining_thread import PERIOD
 from unbraid.model import Line
 from unbraid.testing.client import Client
 
 Row = tuple[str, str]
 CHANNEL = "#c"
 ROUNDS = 3
-_RATES, _SECONDS_AT_EACH = (3, 10, 30, 100), 20
-_TURNS, _TURN_SECONDS = 2000, 0.002
+_STRETCHES = 10
+_RATES = (3, 30)
+_TURNS, _TURN_SECONDS = 500, 0.002
 
 
 def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
@@ -49,7 +51,7 @@ def limnorias_rate(material: Material, folder: Path, count: int) -> float:
         return count / _timed(bot, data, _until_answered(bot))[1]
 
 
-def singles(material: Material, folder: Path) -> Iterator[Row]:
+def singles(material: Material, folder: Path, count: int) -> Iterator[Row]:
     """After enough to fill the bots' memory. At the lowest rate, each line has its own commit."""
     archive = Path(mkdtemp(dir=folder), "live.db")
     with (
@@ -64,19 +66,16 @@ def singles(material: Material, folder: Path) -> Iterator[Row]:
         yield _in_turn(us, them, archive, list(islice(lines, _TURNS)))
         for rate in _RATES:
             before = us.cpu(), them.cpu()
-            for line in islice(lines, rate * _SECONDS_AT_EACH):
+            for line in islice(lines, count):
                 for bot in (us, them):
                     bot.send(on_the_wire(line, CHANNEL))
                     time.sleep(0.5 / rate)
             time.sleep(0.5)
             after = us.cpu(), them.cpu()
             ours, theirs = (
-                (end - start) / (rate * _SECONDS_AT_EACH) * 1e6
-                for start, end in zip(before, after, strict=True)
+                (end - start) / count * 1e6 for start, end in zip(before, after, strict=True)
             )
             yield f"One line at a time, {rate} a second: CPU a line", _beside(ours, theirs, " µs")
-        time.sleep(10)
-        yield "Idle: CPU in 10 s", f"{(us.cpu() - after[0]) * 1000:.1f} ms"
 
 
 def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
@@ -96,23 +95,40 @@ def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
 
 
 def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
-    """Each of 100 channels hears its own chat, with message ids, as fast as the bot reads."""
-    archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(100)]
-    readings = []
-    with processes.unbraid(archive, channels) as bot:
-        streams = {name: material.lines(count, n * 2000) for n, name in enumerate(channels)}
-        stored, cpu = last_id(archive), bot.cpu()
-        turns = count // 4 // len(channels)
-        for _ in range(4):
-            heard = ((next(lines), name) for _ in range(turns) for name, lines in streams.items())
+    """Each channel hears its own chat, with message ids, and then the refiner works on it."""
+    for number in (3, 100):
+        archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(number)]
+        each = count // 100
+        with processes.unbraid(archive, channels, refine=True) as bot:
+            streams = {name: material.lines(each, n * each) for n, name in enumerate(channels)}
+            stored = last_id(archive) + each * number
+            heard = ((next(lines), name) for _ in range(each) for name, lines in streams.items())
             bot.send(b"".join(_with_msgid(on_the_wire(line, name)) for line, name in heard))
-            await_stored(archive, stored := stored + turns * len(channels))
-            readings.append(f"{bot.megabytes():.0f}")
-        yield (
-            f"Memory, 100 channels, at each quarter of {count:,} lines",
-            f"{', '.join(readings)} MB",
-        )
-        yield "CPU a line in that run", f"{(bot.cpu() - cpu) / count * 1e6:.0f} µs"
+            await_stored(archive, stored)
+            for _ in range(_STRETCHES):
+                _await_stretch(archive)
+            yield f"Most memory: {number} channels of {each:,} lines", f"{bot.megabytes():.0f} MB"
+
+
+def _await_stretch(archive: Path) -> None:
+    before, deadline = revisions(archive), time.monotonic() + 3 * PERIOD
+    while revisions(archive) == before:
+        if time.monotonic() > deadline:
+            raise TimeoutError("the refiner is not at work")
+        time.sleep(0.1)
+
+
+def idle(material: Material, folder: Path) -> Iterator[Row]:
+    """With the refiner and the pages on, for long enough to hold one of the refiner's looks."""
+    archive = Path(mkdtemp(dir=folder), "live.db")
+    with processes.unbraid(archive, [CHANNEL], refine=True, web=True) as bot:
+        bot.send(b"".join(on_the_wire(line, CHANNEL) for line in material.lines(100)))
+        _await_stretch(archive)
+        time.sleep(1)
+        before = bot.cpu()
+        time.sleep(PERIOD)
+        yield f"Idle: CPU in {PERIOD:.0f} s", f"{(bot.cpu() - before) * 1000:.1f} ms"
+        yield "From start to JOIN", f"{bot.seconds_to_join:.2f} s"
 
 
 def _with_msgid(line: bytes) -> bytes:

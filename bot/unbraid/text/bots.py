@@ -90,8 +90,7 @@ _SHAPE = re.compile("|".join(f"(?P<{feed}>{'|'.join(each)})" for feed, each in _
 _PUSH = re.compile("|".join(_PUSHES))
 _DETAIL = re.compile("|".join([*_PUSHED_COMMITS, _BUILD_LINKS]))
 _NEWS = frozenset({Feed.BUILD, Feed.FAILURE, Feed.RELEASE, Feed.ISSUE})
-_MAY_HAVE_SHAPE = re.compile(r"[\d\[¦↳«]|://|itle: |build |New ")
-"""Nearly every line of these shapes has one of these, and most chat has none."""
+_DIGIT_OR_SIGN = re.compile(r"[\d\[¦↳«]")
 _LONGEST_READ = 400
 _FEWEST_FEED_LINES = 3
 
@@ -105,9 +104,15 @@ def is_bot(nick: str) -> bool:
 def feed_of(text: str, kind: Kind = Kind.MESSAGE) -> Feed | None:
     """What the line reports, if it has the shape of a program's output."""
     text = strip_formatting(text[:_LONGEST_READ])
-    if _MAY_HAVE_SHAPE.search(text) and (match := _SHAPE.match(text)):
+    if _may_have_shape(text) and (match := _SHAPE.match(text)):
         return Feed(str(match.lastgroup))
     return Feed.NOTICE if kind is Kind.NOTICE else None
+
+
+def _may_have_shape(text: str) -> bool:
+    """Nearly every line of those shapes has one of these, and most chat has none."""
+    has_cue = "://" in text or "itle: " in text or "build " in text or "New " in text
+    return has_cue or bool(_DIGIT_OR_SIGN.search(text))
 
 
 def is_headline(text: str) -> bool:
