@@ -1,6 +1,8 @@
 """An archive and an export that release 0.1.0 made, of invented chat, open whole."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from unbraid.archive import Archive, Query, upkeep
 from unbraid.config import Settings
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
+from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.imports.files import FileImport, Hints
 from unbraid.model import Source, Status
 
@@ -78,3 +81,15 @@ def test_every_line_awaits_refining(old):
         waiting = snapshot.channel(HERE).refining.waiting()
     [(spoken,)] = sql(old.path, "SELECT count(thread) FROM channel_lines")
     assert waiting == [range(spoken)]
+
+
+def test_lines_that_were_wrongly_open_are_hidden_from_the_upgrade_on(tmp_path):
+    path = thawed(tmp_path / "a.db")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE lines SET kind = 9, text = '-k *' WHERE id = 8")
+    with Archive.open(path) as archive:
+        for _ in range(2):
+            with archive.reader("net", "#c") as reader:
+                assert reader.entries()[0].line.id == 8
+            retag(archive, HERE, Settings(), everything=False)
+        assert upkeep.check(archive) == []

@@ -46,7 +46,7 @@ def test_no_command_tells_an_outsider_anything(sandbox, home):
         if home:
             replies += bot.ask("eve", f"!{name} {args}", home)
             replies += bot.ask("eve", f"!{name} #secret {args}", home)
-        if name in ("watch", "unwatch"):  # They repeat the asker's own words.
+        if name in ("actions", "watch", "unwatch"):  # They repeat the asker's own words.
             replies = visible(replies).replace("#secret", "")
         assert not [word for word in SECRETS if word in visible(replies)], (name, replies)
     assert texts(bot) == before

@@ -89,9 +89,9 @@ def _inconsistencies(connection: Connection) -> Iterator[str]:
         "closed and open lines share a thread": select(lines.c.id)
         .join(threads, threads.c.id == lines.c.thread)
         .where(lines.c.closed != threads.c.closed),
-        "channels are partly hidden while lines are being closed": select(channels).where(
-            channels.c.hidden_to.is_not(None)
-        ),
+        "channels are partly hidden until the bot or `retag` has closed lines": select(
+            channels
+        ).where(channels.c.hidden_to.is_not(None)),
         "topics start at a line that is missing": select(topics).where(
             topics.c.id.not_in(select(lines.c.id))
         ),

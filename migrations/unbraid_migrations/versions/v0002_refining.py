@@ -149,6 +149,14 @@ CLOSED_PERIODS = [
                 AND at BETWEEN start AND until ORDER BY at LIMIT 1) FROM stays)""",
     # Imports used to miss some closed periods. The bot, or `retag`, now looks again.
     f"UPDATE channels SET review_from = {-LATEST}, review_to = {LATEST}",
+    # Until then, nothing shows up to the last open line that the marks on either side close.
+    f"""UPDATE channels SET hidden_to = (
+        SELECT max((SELECT max(at) FROM lines WHERE channel = channels.id AND inferred
+            AND at > iif(sign GLOB '*-*' OR sign = 'closed', previous, position)
+            AND at < iif(sign GLOB '*+*' OR sign = 'closed', next, position)))
+        FROM (SELECT position, sign, lag(position, 1, {-LATEST}) OVER in_order AS previous,
+                lead(position, 1, {LATEST}) OVER in_order AS next
+            FROM mode_marks WHERE channel = channels.id WINDOW in_order AS (ORDER BY position)))""",
     # An undo could leave closed lines in an open thread. Such threads are made anew.
     f"""UPDATE lines SET thread = NULL, parent = NULL, confidence = NULL, source = 0
         WHERE thread IN ({_MIXED})""",

@@ -6,6 +6,7 @@ until then, and for good if the import were stopped.
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import inf
 
 from unbraid.archive import ChannelName
 from unbraid.archive.encoding import LATEST, MICROSECOND, position_of
@@ -45,7 +46,7 @@ class Foresight:
 
 def _placed(lines: Iterable[Line]) -> Iterator[Placed]:
     """As in an empty archive: lines with the same stamp follow one another."""
-    position, at = -LATEST, None
+    position, at = -LATEST, -inf
     for line in lines:
         position = position + MICROSECOND if line.at == at else position_of(line.at)
         at = line.at
