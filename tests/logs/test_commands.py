@@ -133,10 +133,12 @@ def test_options_override_the_channels_settings(log, tmp_path):
 
 
 def test_relays_and_ignored_nicks_are_treated_as_the_bot_treats_them(tmp_path):
-    config = write(tmp_path / "unbraid.toml", '[defaults]\nrelays = ["bridge"]\nignore = ["spam*"]')
+    settings = ['relays = ["bridge"]', 'ignore = ["spam*"]', "retention_days = 1"]
+    config = write(tmp_path / "unbraid.toml", "[defaults]", *settings)
     talk = ["<Bridge> <ana> hi", "<bridge> <ana> [nolog] psst", "<spammer> buy"]
+    talk += ["<unlisted> <cy> [off] psst", "<*buffextras> cy!~cy@host quit: bye"]
     path = write(tmp_path / "log", *(f"[10:00] {row}" for row in talk))
-    found = rows("tag", path, "--config", config)
+    found = rows("tag", path, "--config", config, "--date", "2019-03-08")
     assert [(row["nick"], row["text"]) for row in found] == [("ana", "hi")]
 
 

@@ -4,8 +4,10 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from unbraid.config import Algorithms, ChannelDefaults
-from unbraid.ingest.filters import censored, off_the_record
+from unbraid.ingest.admission import Admission
 from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.model import HISTORY, Line, Tag, Topic
 from unbraid.pipeline import Pipeline
@@ -28,8 +30,10 @@ class WholeTopic:
 
 
 def as_the_bot_hears(lines: Iterable[Line], settings: ChannelDefaults) -> Iterator[Line]:
+    """The lines that the bot would store, however old they are."""
+    admission = Admission(replace(settings, retention_days=None))
     heard = LogFilter(settings).heard(lines)
-    return (censored(line) for line in heard if not off_the_record(line.text))
+    return (kept for line in heard if (kept := admission.admitted(line, live=False)))
 
 
 def whole_topics(lines: Iterable[Line], algorithms: Algorithms) -> Iterator[WholeTopic]:
