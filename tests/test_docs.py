@@ -46,7 +46,7 @@ def test_the_readme_lists_every_page():
 
 @pytest.mark.parametrize("path", sorted(PAGES), ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", PAGES[path]):
+    for target, anchor in re.findall(r"\]\((?!<?http)([^)#\s]*)#?([^)\s]*)\)", PAGES[path]):
         linked = (path.parent / target).resolve() if target else path
         assert linked.exists(), target
         if anchor:

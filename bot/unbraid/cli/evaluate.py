@@ -95,7 +95,7 @@ def evaluate(
 
     A folder holds NAME.log with NAME.links, NAME.topics or NAME.digests. With no algorithm named,
     it scores all those that the labels suit. Detectors can be compared with each other on logs
-    that have no labels.
+    that have no labels. Each tagger is scored alone, with no refining.
     """
     from unbraid import config, registry
     from unbraid.evaluation import comparison, corpus

@@ -68,7 +68,7 @@ def search(
     limit: int,
     as_json: bool,
 ) -> None:
-    """Find threads, solved ones ahead. Takes "quoted phrases", from:NICK and since:WHEN."""
+    """Find threads, solved ones ahead. Takes "phrases", from:NICK, since:WHEN and until:WHEN."""
     from unbraid.archive.as_json import hit_json
     from unbraid.model import Status
 
