@@ -105,10 +105,12 @@ def load_encoder(folder: str | Path | None = None, *, download: bool = True) -> 
 
 
 def _from_hub(name: str, download: bool) -> Path:
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
-        return Path(cached)
+    # The cache's documented layout. The hub's own lookup imports 12 MB of HTTP client to find it.
+    folder = f"models--{REPOSITORY.replace('/', '--')}"
+    if (cached := Path(HF_HUB_CACHE, folder, "snapshots", REVISION, name)).is_file():
+        return cached
     if not download:
         raise FileNotFoundError("it has not been downloaded yet")
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
