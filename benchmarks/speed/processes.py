@@ -18,7 +18,7 @@ from unbraid.testing.server import HOST, Server
 UNBRAID = [sys.executable, "-m", "unbraid"]
 NICK = "bench"
 NETWORK = "default"
-_REFUSALS = ("failed", "too busy", "Usage", "takes too long")
+_REFUSALS = ("failed", "Not done", "Too many", "Usage", "too long")
 _askers = (f"asker{number}" for number in count())
 
 _LIMNORIA = """

@@ -24,7 +24,8 @@ SEARCHES = ("the", "grub error boot partition", '"sudo apt-get"', '"the the the"
 _COMMANDS = (
     *("threads", "topics", "summary", "summary 1y", "catchup 1d", "catchup 1w", "unanswered"),
     *("summary THREAD", "summary NICK", "show THREAD", "similar THREAD", "experts grub"),
-    *("faq", "faq wireless", "about #1234", "links", "links 1y", "decisions", "actions", "status"),
+    *("faq", "faq wireless", "about #1234", "about #1", "links"),
+    *("decisions", "actions", "status"),
     *(f"search {words}" for words in (*SEARCHES, "from:NICK the")),
 )
 _PAGES = (

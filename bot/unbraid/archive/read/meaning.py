@@ -57,7 +57,7 @@ class Meaning:
 def is_english(text: str) -> bool:
     """Whether the encoder can read it. To the encoder, any two lines of Russian are much alike."""
     words = [word for word in words_of(text) if len(word) > 1 or not word.isascii()]
-    if sum(not word.isascii() for word in words) > len(words) / 3:
+    if len(words) - sum(map(str.isascii, words)) > len(words) / 3:
         return False
     return len(words) < _SHORT or sum(word in FILLERS for word in words) >= len(words) / 8
 

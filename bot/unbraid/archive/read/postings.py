@@ -4,6 +4,7 @@ The index gives an id twenty times as fast as the table gives a line. So lists a
 filtered and combined here, and only then are any lines looked up.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,10 +31,13 @@ class Postings:
         self._first, self._last = first or 0, last or 0
         self.size: int = size or 0
         """About how many lines there are."""
-        self._unwanted = self._find_unwanted()
 
     def holding(self, expression: str) -> Ids:
         """The lines that match an FTS5 expression."""
+        return _without(self.candidates(expression), self._unwanted)
+
+    def candidates(self, expression: str) -> Ids:
+        """The same, and some that are hidden or from another time, for a caller that tests each."""
         row, channel = line_index.c.rowid, self._view.channel
         [found] = columns(
             self._view,
@@ -42,14 +46,15 @@ class Postings:
                 row.between(row_of(channel, self._first), row_of(channel, self._last)),
             ),
         )
-        return _without(np.sort(found, kind="stable"), self._unwanted)
+        return np.sort(found, kind="stable")
 
     def said_by(self, nick: str) -> Ids:
         return _without(
             self._ids(self._view.during(lines, self._span) & said_by(nick)), self._unwanted
         )
 
-    def _find_unwanted(self) -> Ids:
+    @cached_property
+    def _unwanted(self) -> Ids:
         """The lines between the first and last id that are hidden, or from another time."""
         view = self._view
         overlap = (days.c.first_id <= self._last, days.c.last_id >= self._first)

@@ -71,8 +71,9 @@ def _newest_first(
 ) -> Iterator[list[Entry]]:
     """Batches of the lines that match and are wanted, as far back as the caller reads."""
     for part in _ever_longer_parts(view, span):
-        ids = Postings(view, part).holding(expression).tolist()
-        chosen = select(lines.c.id, lines.c.text).where(among(lines.c.id, ids))
+        ids = Postings(view, part).candidates(expression).tolist()
+        those = (among(lines.c.id, ids), view.within(lines, part), view.shown(lines))
+        chosen = select(lines.c.id, lines.c.text).where(*those)
         rows = view.run(chosen.order_by(unindexed(lines.c.at).desc())).all()
         wanted = (line for line, text in rows if is_wanted(text))
         while batch := list(islice(wanted, _READ_AT_ONCE)):

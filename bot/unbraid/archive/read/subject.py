@@ -1,6 +1,7 @@
 """A ticket or a link, and the ways in which people and feeds write it."""
 
 import re
+from functools import cached_property
 from typing import Self
 
 from msgspec import Struct
@@ -20,7 +21,7 @@ _TRACKER_LINK = re.compile(rf"(?P<page>.*{_BEFORE_NUMBER}(?P<number>[0-9]+))(?:[
 _KEY_LINK = re.compile(rf".*/browse/({_KEY.pattern})(?:\?.*)?")
 
 
-class Subject(Struct, frozen=True):
+class Subject(Struct, frozen=True, dict=True):
     """What `!about` asks after. The index finds candidates, and the pattern decides."""
 
     terms: tuple[Term, ...]
@@ -64,8 +65,12 @@ class Subject(Struct, frozen=True):
 
     def place_in(self, text: str) -> int | None:
         """Where the text first names it, once its formatting is stripped."""
-        found = re.search(self.pattern, strip_formatting(text), re.IGNORECASE)
+        found = self._compiled.search(strip_formatting(text))
         return found.start() if found else None
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.IGNORECASE)
 
 
 def _term(text: str) -> Term:
