@@ -44,9 +44,10 @@ def test_the_readme_lists_every_page():
     ] == []
 
 
-@pytest.mark.parametrize("path", sorted(PAGES), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*sorted(PAGES), ROOT / "CHANGELOG.md"], ids=lambda p: p.name)
 def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!<?http)([^)#\s]*)#?([^)\s]*)\)", PAGES[path]):
+    markdown = path.read_text("utf-8")
+    for target, anchor in re.findall(r"\]\((?!<?http)([^)#\s]*)#?([^)\s]*)\)", markdown):
         linked = (path.parent / target).resolve() if target else path
         assert linked.exists(), target
         if anchor:
