@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unbraid.commands import Context, Span
 from unbraid.commands.bullet_layout import described, spoken
-from unbraid.commands.wording import SEPARATOR, counted, size, unlit
+from unbraid.commands.wording import SEPARATOR, clip, counted, size, thread_label, unlit
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Role
 
@@ -15,6 +15,10 @@ _ANNOUNCEMENT = 120
 _TALLEST = 3
 _WORTH_A_LINE = 0.55
 """What a thread's next line is worth, beside the line before it."""
+_USUAL_SIZE, _MOST_FOR_SIZE = 20, 1.5
+"""The next lines of a longer thread are worth up to that much more, as it has more to tell."""
+_SHORTEST_WITH_INDEX = 6
+_LONGEST_TITLE = 64
 
 
 def tally(ctx: Context, span: Span) -> str:
@@ -40,7 +44,8 @@ def brief_items(ctx: Context, threads: Sequence[Bullet]) -> list[str]:
 def first_page(ctx: Context, threads: Sequence[Bullet], lines: int) -> tuple[list[str], list[str]]:
     """So many lines that tell the most, and then a line for each thread that is left.
 
-    A weighty thread gets a second or a third line before a slight one gets its first.
+    A weighty thread gets a second or a third line before a slight one gets its first. If any
+    are left, the last line of a tall page names as many of them as it can.
     """
 
     def told(thread: Bullet, height: int) -> list[str]:
@@ -49,10 +54,29 @@ def first_page(ctx: Context, threads: Sequence[Bullet], lines: int) -> tuple[lis
     forms = [[told(thread, 1)] for thread in threads]
     offers = [(thread.weight, number) for number, thread in enumerate(threads)]
     for number, thread in enumerate(threads[:lines]):
+        for_size = min(max(thread.counts["line"] / _USUAL_SIZE, 1), _MOST_FOR_SIZE)
         for height in range(2, _TALLEST + 1):
             if len(taller := told(thread, height)) == height:
                 forms[number].append(taller)
-                offers.append((thread.weight * _WORTH_A_LINE ** (height - 1), number))
+                offers.append((for_size * thread.weight * _WORTH_A_LINE ** (height - 1), number))
     taken = [number for _, number in sorted(offers, key=lambda offer: -offer[0])[:lines]]
+    indexed = lines >= _SHORTEST_WITH_INDEX and len(set(taken)) < len(threads)
+    if indexed:
+        taken.pop()
     page = [line for n in sorted(set(taken)) for line in forms[n][taken.count(n) - 1]]
-    return page, [form[0][0] for number, form in enumerate(forms) if number not in taken]
+    left = [number for number in range(len(threads)) if number not in taken]
+    if indexed:
+        page.append(_index([threads[number] for number in left], ctx.width))
+    return page, [forms[number][0][0] for number in left]
+
+
+def _index(threads: Sequence[Bullet], width: int) -> str:
+    """`Also: t41 [open] slow search · t52 the wiki has moved`."""
+    names = [
+        f"{thread_label(each.thread, each.status)} {clip(each.title, _LONGEST_TITLE)}"
+        for each in threads
+        if each.thread
+    ]
+    while size(line := f"Also: {SEPARATOR.join(names)}") > width and len(names) > 1:
+        names.pop()
+    return line

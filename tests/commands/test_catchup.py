@@ -15,7 +15,7 @@ HOUR = 3600
 PLAN = (
     "odalys we should settle the date of the 2.5 release today",
     "marla odalys: the translations are only half done",
-    "odalys then it is the 20th",
+    "odalys that is settled, the 20th",
 )
 
 
@@ -42,7 +42,7 @@ def test_only_the_time_asked_about_is_ranked_and_quoted(bot, chat):
         reply = ask(bot, call)
         assert re.findall(r"\bt(\d+)", reply) == [str(new), str(old)]
         assert f"t{new} release date (odalys, marla" in reply
-        assert 'odalys concluded: "then it is the 20th"' in reply
+        assert 'odalys concluded: "that is settled, the 20th"' in reply
         assert f"t{old} the parser (yu" in reply
         assert not re.search("old parser|ren|coffee", reply)
 
@@ -72,10 +72,55 @@ def test_the_first_page_is_full_and_lines_for_me_leave_room_for_the_news(bot, ch
     assert "13 lines for you" in lines[0]
     assert 1 <= sum(line.startswith("For you") for line in lines) <= 3
     assert re.findall(r"subject (\d+)", "\n".join(lines))[:6] == list("012345")
-    assert all(len(line.encode()) > 300 for line in lines[4:])
+    assert all(len(line.encode()) > 300 for line in lines[4:-1])
+    assert lines[-1].startswith("Also: t")
     rest = ask(bot, "!more") + ask(bot, "!more")
     assert ("\n".join(lines) + rest).count("For you") == 13
     assert "subject 11" in rest
+
+
+def test_a_long_thread_gets_a_second_line_and_the_last_line_names_the_rest(bot, chat):
+    with chat:
+        rows = [f"u{n} step {n} {'of the plan ' * 12}" for n in range(6)]
+        discuss(chat, "the parser", 1.4, *rows, *["pim hm"] * 30, key=(1, 2, 3, 4, 5, 6))
+        for n in range(10):
+            discuss(chat, f"news {n}", 1.1 - n / 100, f"ren we have heard of a thing, number {n}")
+    lines = ask(bot, "!catchup 8h").splitlines()
+    assert "step" in lines[1] and "step" in lines[2]
+    assert re.findall(r"news (\d)", lines[-1]) == list("6789")
+    assert "number 6" in ask(bot, "!more")
+
+
+def test_a_ticket_that_a_bot_looks_up_names_the_subject(bot, chat):
+    found = 'ubottu bug 41 in larkspur "Import hangs on shares" [High,New] https://bugs.example/41'
+    with chat:
+        discuss(chat, "cannot reproduce", 1, "ren I cannot reproduce bug 41", found, key=(1,))
+        cited = discuss(chat, "slow", 1, "pim why is it slow?", "ren perhaps bug 41", found)
+        chat.settle(cited, Status.ANSWERED, cited + 1)
+    reply = ask(bot, "!catchup 8h")
+    assert "t1 cannot reproduce (ren; 2 lines; on “Import hangs on shares”)" in reply
+    assert reply.count("on “") == 1
+
+
+@pytest.mark.parametrize(("between", "marked"), [(2, True), (12, False)])
+def test_a_line_long_after_the_question_is_not_called_its_answer(bot, chat, between, marked):
+    with chat:
+        rows = (
+            "quill why is it locked?",
+            *["pim hm"] * between,
+            "marla you could restart the importer",
+        )
+        thread = discuss(chat, "locked", 2, *rows, key=(1, between + 2))
+        chat.settle(thread, Status.ANSWERED, between + 2)
+    reply = ask(bot, "!catchup 8h")
+    assert "restart the importer" in reply
+    assert ("A (marla)" in reply) is marked
+
+
+def test_news_with_no_title_is_not_called_small_talk(bot, chat):
+    with chat:
+        discuss(chat, "small talk", 1, "ren we should have the keyboard on Friday")
+    assert "t1 we should have the keyboard on Friday (ren" in ask(bot, "!catchup 8h")
 
 
 def test_a_short_absence_tells_more_of_each_thread(bot, chat):
@@ -107,7 +152,9 @@ def test_a_discussions_summary_has_its_key_lines_and_its_outcome(bot, chat):
         discuss(chat, "release date", 0.2, *rows, key=(1, 502), outcome=True)
     reply = ask(bot, "!summary t1")
     assert reply.startswith("t1 release date (pim, odalys, marla) ")
-    assert re.search('settle the date.*"the translations.*concluded: "then it is the 20th"', reply)
+    assert re.search(
+        'settle the date.*"the translations.*concluded: "that is settled, the 20th"', reply
+    )
     assert "perhaps" not in reply
     assert "503 lines" in reply
 

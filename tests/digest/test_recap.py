@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unbraid.digest.commitments import Pledge, commitments
+from unbraid.digest.commitments import Pledge, commitments, tells_of_an_ending
 from unbraid.digest.recap import recap
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import Feed
@@ -56,11 +56,47 @@ def test_the_worthiest_come_first_and_small_talk_not_at_all():
 
 def test_an_item_has_its_point_its_outcome_and_its_people():
     channel = Channel()
-    channel.add(*talk(9), "<logbot> noted", key=(1, 2, 3, 7), outcome=7)
+    channel.add(
+        *talk(7),
+        "<ana> I merged the parser into main",
+        "<bo> ok",
+        "<logbot> noted",
+        key=(1, 2, 3, 7),
+        outcome=7,
+    )
     [item] = channel.recap().items
     assert (quoted(item), item.outcome.id, item.people) == ([2, 8], 8, ("ana", "bo"))
-    assert [line.id for line in item.ranked] == [2, 8, 4, 3]
+    assert [line.id for line in item.ranked] == [2, 8, 3, 4]
     assert (item.size, item.began_earlier) == (10, False)
+
+
+def test_a_late_remark_is_quoted_but_not_called_the_outcome():
+    channel = Channel()
+    channel.add(*talk(4), key=(0, 3), outcome=3)
+    [item] = channel.recap().items
+    assert (quoted(item), item.outcome) == ([1, 4], None)
+
+
+def test_a_weak_second_line_leaves_its_place_to_another_thread():
+    channel = Channel()
+    channel.add("<ana> the wiki moves to the new server", "<bo> oh", key=(0, 1), worth=1.5)
+    channel.add("<cy> the nightly build needs testers")
+    assert [quoted(item) for item in channel.recap(budget=2).items] == [[1], [3]]
+
+
+@pytest.mark.parametrize(
+    "poor", ["<bo> https://paste.example/a/long/way/down", "<logbot> I noted that"]
+)
+def test_a_bare_link_or_a_bots_line_is_not_the_point(poor):
+    channel = Channel()
+    channel.add(poor, "<ana> the linker runs out of memory", key=(0, 1))
+    assert quoted(channel.recap(budget=1).items[0]) == [2]
+
+
+def test_a_long_thread_that_left_its_question_behind_leads_with_its_key_line():
+    channel = Channel()
+    channel.add("<cy> anyone awake?", *talk(20), status=Status.ANSWERED, question=0, key=(5,))
+    assert quoted(channel.recap().items[0]) == [6]
 
 
 def test_a_solved_question_is_quoted_with_its_answer_and_not_the_thanks():
@@ -71,7 +107,11 @@ def test_a_solved_question_is_quoted_with_its_answer_and_not_the_thanks():
 
 def test_an_open_question_is_quoted_with_nothing_that_could_pass_for_an_answer():
     channel = Channel()
-    said = "<ana> how do I sync?", "<bo> use rsync", "<ana> over a slow link"
+    said = (
+        "<ana> how do I sync?",
+        "<bo> use rsync",
+        "<ana> it has to go over a slow link, and to resume after the link has dropped",
+    )
     channel.add(*said, status=Status.OPEN, key=(1, 0, 2), question=0, outcome=1)
     [item] = channel.recap().items
     assert (quoted(item), item.ranked, item.outcome) == ([1, 3], item.quotes, None)
@@ -119,7 +159,7 @@ def test_quotes_keep_to_the_span_and_the_budget(threads, budget, start, length):
 def test_few_of_many_threads_are_read():
     channel = Channel()
     for number in range(2000):
-        channel.add(*talk(2), worth=0.5 + number / 2000, key=(0, 1))
+        channel.add(*talk(2), worth=0.5 + number / 2000, key=(0, 1), outcome=1)
     assert len(channel.recap().items) == 6
     assert len(channel.read) < 50
 
@@ -176,6 +216,23 @@ def test_a_release_is_kept_though_somebody_cheers():
 def test_decisions_and_promises(text, kind):
     found = commitments(Digest(1, Status.CHAT, "", 1), [Line(1, 0, "ana", text)])
     assert [commitment.kind for commitment in found] == [kind] * bool(kind)
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("bo: I've just uploaded the new parser", True),
+        ("ok, merged", True),
+        ("the mac build is still broken", True),
+        ("ah, that fixed it", True),
+        ("is it fixed?", False),
+        ("if the tests pass we can go home", False),
+        ('just write "it worked" in the ticket', False),
+        ("ok, time for a reboot", False),
+    ],
+)
+def test_endings(text, ends):
+    assert tells_of_an_ending(text) is ends
 
 
 def test_a_recap_lists_the_commitments_inside_its_span():

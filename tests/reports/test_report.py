@@ -38,6 +38,16 @@ def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 
 
+def test_a_long_solved_thread_is_a_discussion_with_no_one_answer(archive):
+    with Script(archive) as chat:
+        rows = "quill why is it locked?", "marla set journal_mode=delete", *["pim and so on"] * 30
+        chat.settle(discuss(chat, "locked", 2, *rows), Status.SOLVED, 2)
+    found = report(archive, *WEEK)
+    [discussion] = found["discussions"]
+    assert not found["solved"]
+    assert [quote["role"] for quote in discussion["quotes"]] == ["question", *["said"] * 3]
+
+
 def test_the_manuals_example_is_what_the_report_says(archive, threads):
     manual = (Path(__file__).parents[2] / "docs/reports.md").read_text("utf-8")
     assert f"```markdown\n{run(archive, 'report', *WEEK).stdout}```" in manual

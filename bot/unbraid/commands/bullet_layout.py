@@ -14,13 +14,16 @@ _READABLE = 110
 """A quote is not cut to fewer bytes than this to make room for another."""
 _WHOLE = 1000
 _LONGEST_TITLE = 64
+_LONGEST_NOTE = 90
 _ROOMY = 250
 _INITIALS = {Role.QUESTION: "Q", Role.ANSWER: "A"}
 
 
 def described(bullet: Bullet, width: int, height: int = 1, link: str = "") -> list[str]:
     """`t41 [solved] title (quill, marla; 8 lines) A (marla): "…"`, in at most `height` lines."""
-    names = replace(bullet, people=tuple(map(unlit, bullet.people)))
+    names = replace(
+        bullet, people=tuple(map(unlit, bullet.people)), note=clip(bullet.note, _LONGEST_NOTE)
+    )
     facts = names.facts() if width >= _ROOMY else replace(names, counts={}, note="").facts(2)
     label = thread_label(bullet.thread, bullet.status) if bullet.thread else ""
     lead = f"{label} {clip(bullet.title, _LONGEST_TITLE)}" + f" ({facts})" * bool(facts)

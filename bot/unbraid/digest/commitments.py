@@ -1,4 +1,4 @@
-"""The lines in which something is decided or promised, found by their English wording."""
+"""The lines in which something is decided, promised or ended, found by their English wording."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -39,24 +39,55 @@ _WORDING = re.compile(
 )
 _MAY_HAVE_WORDING = re.compile(r"'ll |will |let'?s |going to|gonna|agreed|deci|consensus|settled")
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
+_QUOTATION = re.compile(r'"[^"]*"')
 _DOUBT = re.compile(r"\b(?:if|unless|maybe|perhaps|probably|whether|hope\w*|doubt|not|don't)\b")
 _FEWEST_TELLING_WORDS = 2
 """With fewer, as in "I'll fix it", a line means nothing away from its thread."""
+_DONE = r"""(?:fixed|merged|released|uploaded|pushed|committed|landed|reverted|filed|solved|resolved
+    |done|tagged|published|submitted|approved|sorted|reviewed|settled|agreed|decided)\b"""
+_ENDING = re.compile(
+    rf"""(?: ^ | [.,!;:-][ ] | \b(?:i|we)(?:'ve|[ ]have)?[ ]
+           | \b(?:is|are|was|been|it's|that's|got)[ ] )
+      (?:(?:just|now|already|finally|also|all)[ ])* {_DONE}
+    | \b(?: (?:works|working|builds|passes)[ ](?:now|again) | tests?[ ]pass
+          | (?:it|that|this)[ ](?:worked|fixe[ds]|solved|did[ ](?:it|the[ ]trick))
+          | got[ ]it[ ](?:to[ ]work|working|running) | figured[ ]it[ ]out | turn(?:s|ed)[ ]out
+          | found[ ]the[ ](?:issue|problem|bug|cause) | (?:releasing|merging|uploading)\b
+          | still[ ](?:broken|fail) )""",
+    re.VERBOSE,
+)
 
 
 def commitments(digest: Digest, lines: Sequence[Line]) -> Iterator[Commitment]:
     """The decisions and promises among these lines of a thread."""
     for line in lines:
-        text = line.text.lower().replace("’", "'")
+        text = _plain(line.text)
         if _MAY_HAVE_WORDING.search(text) and not is_automatic(as_said(line)):
             kinds = filter(None, map(_pledge_in, _SENTENCE_END.split(text)))
             if kind := next(kinds, None):
                 yield Commitment(kind, digest.thread, line)
 
 
-def _pledge_in(sentence: str) -> Pledge | None:
-    match = _WORDING.search(sentence)
+def tells_of_an_ending(text: str) -> bool:
+    """Whether a line says that something is fixed, merged, working again or still broken."""
+    sentences = _SENTENCE_END.split(_QUOTATION.sub("", _plain(text)))
+    return any(_stated(_ENDING, sentence) for sentence in sentences)
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _stated(wording: re.Pattern[str], sentence: str) -> re.Match[str] | None:
+    """Where the sentence has that wording, unless it asks or doubts."""
+    match = wording.search(sentence)
     if not match or "?" in sentence[-2:] or _DOUBT.search(sentence, 0, match.start()):
+        return None
+    return match
+
+
+def _pledge_in(sentence: str) -> Pledge | None:
+    if not (match := _stated(_WORDING, sentence)):
         return None
     telling = set(tokenise(split(sentence[match.start() :]))) - DULL
     return Pledge(str(match.lastgroup)) if len(telling) >= _FEWEST_TELLING_WORDS else None

@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from unbraid.model import Line
 from unbraid.text.bots import Feed, feed_of, is_automatic
+from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
 
 _PASSED = re.compile(r"passed|succe|fixed", re.IGNORECASE)
 _BEFORE_VERDICT = re.compile(r"(.*?)(?:\bbuild\b|\bpipeline\b|#\d|$)", re.IGNORECASE)
+_TICKET = re.compile(r'(?:\w+ )?[Bb]ug \d+ in [^"]+ "(.+)" \[|Bug #\d+: (.+?) <')
 
 
 class Failure(Struct, frozen=True):
@@ -44,6 +46,12 @@ def fold_feeds(threads: Iterable[Sequence[Line]]) -> list[FeedNews]:
             if not number or kind in (Feed.RELEASE, Feed.FAILURE) or _passed(kind, line):
                 reports[fold(line.nick)].append((kind, line))
     return [_news(own) for own in sorted(reports.values(), key=len, reverse=True)]
+
+
+def ticket_in(line: Line) -> str | None:
+    """The title of the ticket that a bot has looked up, if the line is such an answer."""
+    match = _TICKET.match(strip_formatting(line.text))
+    return match[1] or match[2] if match else None
 
 
 def _passed(kind: Feed, line: Line) -> bool:

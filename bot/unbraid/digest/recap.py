@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from unbraid.digest.commitments import Commitment, commitments
+from unbraid.digest.commitments import Commitment, commitments, tells_of_an_ending
 from unbraid.digest.feeds import FeedNews, fold_feeds
-from unbraid.digest.highlights import highlights
-from unbraid.digest.speakers import as_said, name_of
+from unbraid.digest.quotes import ranked_lines
+from unbraid.digest.speakers import as_said
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic
 from unbraid.text.nicks import fold
@@ -22,10 +22,6 @@ _LEAST_WEIGHT = 0.4
 _HEED_SHARE = 0.3
 """The power of the share of a thread that falls in the span, by which its worth is scaled."""
 _SHARE_OF_OUTCOME = 0.5
-_AS_AN_ENDING = 2
-"""What the answer and the outcome count for, beside other key lines."""
-_HEED_RANK = 1.5
-"""Added to a key line's rank. The higher it is, the more that coming late counts instead."""
 _QUOTES = 2
 _READ_AT_ONCE = 24
 
@@ -44,7 +40,8 @@ class Item(Struct, frozen=True):
     ranked: tuple[Line, ...]
     """All its telling lines, the best first, for a page with room for more. `quotes` lead them."""
     outcome: Line | None
-    """The one of the quotes that says how it ended, if one does."""
+    """The line that says how it ended, if the digest and the line's own wording agree on that."""
+    commitments: tuple[Commitment, ...]
     size: int
     """How many lines it has in the span."""
     began_earlier: bool
@@ -89,7 +86,7 @@ def recap(
         weighed += [(_weight(d, lines[d.thread]), d) for d in batch if d.thread in lines]
 
     items = list(_items(sorted(weighed, key=lambda pair: -pair[0]), lines, budget, quotes_each))
-    found = [c for item in items for c in commitments(item.digest, lines[item.digest.thread])]
+    found = [commitment for item in items for commitment in item.commitments]
     return Recap(
         items,
         fold_feeds(lines[digest.thread] for digest in feeds if digest.thread in lines),
@@ -131,8 +128,9 @@ def _items(
         if budget <= 0 or weight < _LEAST_WEIGHT:
             return
         own = lines[digest.thread]
-        ranked = _ranked(digest, own)
-        chosen = {line.id for line in ranked[: min(budget, quotes_each)]}
+        pledges = tuple(commitments(digest, own))
+        ranked, strong = ranked_lines(digest, own, {pledge.line.id for pledge in pledges})
+        chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
         yield Item(
@@ -141,35 +139,19 @@ def _items(
             _people(own, digest.feed),
             quotes,
             ranked,
-            outcome=next((line for line in quotes if line.id == digest.outcome), None),
+            outcome=_outcome(digest, own),
+            commitments=pledges,
             size=len(own),
             began_earlier=own[0].id != digest.thread,
             last_at=own[-1].at,
         )
 
 
-def _ranked(digest: Digest, lines: Sequence[Line]) -> tuple[Line, ...]:
-    """The point, and then the lines that best say what came of it."""
-    if digest.status is Status.OPEN:
-        # Whatever others said is no answer, and must not pass for one.
-        askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
-        lines = [line for line in lines if name_of(as_said(line).nick) in askers] or lines
-    rows: dict[int | None, int] = {line.id: row for row, line in enumerate(lines)}
-    # "Thanks, that worked" says less than the answer that worked.
-    solved = digest.status is Status.SOLVED and digest.answer in rows
-    endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
-    ranked = list(dict.fromkeys(rows[line] for line in (*digest.key, *endings) if line in rows))
-    if not ranked and digest.question not in rows:
-        return tuple(highlights(lines, _QUOTES))
-
-    def tells_result(row: int) -> float:
-        lateness = (sorted(ranked).index(row) + 0.5) / len(ranked)
-        merit = _AS_AN_ENDING if lines[row].id in endings else 1
-        return merit * lateness / (ranked.index(row) + _HEED_RANK)
-
-    point = rows[digest.question] if digest.question in rows else ranked[0]
-    rest = sorted((row for row in ranked if row != point), key=tells_result, reverse=True)
-    return tuple(lines[row] for row in (point, *rest))
+def _outcome(digest: Digest, lines: Sequence[Line]) -> Line | None:
+    """By itself, the model's choice is too often just a late remark."""
+    found = next((line for line in lines if line.id == digest.outcome), None)
+    ended = found and digest.status is not Status.OPEN and tells_of_an_ending(as_said(found).text)
+    return found if ended else None
 
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:

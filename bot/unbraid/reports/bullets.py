@@ -1,17 +1,20 @@
 """The wording of a recap, before it is laid out for IRC, a terminal, Markdown or a page."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
+from itertools import pairwise
+from textwrap import shorten
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unbraid.digest.commitments import Commitment
-from unbraid.digest.feeds import FeedNews
+from unbraid.digest.feeds import FeedNews, ticket_in
 from unbraid.digest.highlights import links
+from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
 from unbraid.digest.speakers import as_said
-from unbraid.model import Digest, Kind, Line, Status
+from unbraid.digest.titles import LONGEST
+from unbraid.model import Kind, Line, Status
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
@@ -29,6 +32,10 @@ _ANNOUNCED = {
 _MOST_RELEASES = 3
 _TERSE = 20
 """A remark of fewer characters, such as "will fix", tells little away from its thread."""
+_NEAR = 8
+"""An answer that comes more lines than this after the question is mostly to something else."""
+_OPENING = 8
+"""A ticket that is looked up within this many lines is what the thread is about."""
 
 
 class Role(StrEnum):
@@ -117,21 +124,22 @@ class Bullet(Struct, frozen=True, kw_only=True):
         return sorted(self.quotes[:count], key=lambda quote: (quote.line.at, quote.line.id))
 
 
-def thread_bullet(
-    item: Item, commitments: Iterable[Commitment], lines: Sequence[Line] = ()
-) -> Bullet:
+def thread_bullet(item: Item, lines: Sequence[Line] = ()) -> Bullet:
     """How it ended comes first among its quotes, as the title already says what it was about."""
-    digest = item.digest
-    pledges = [each for each in commitments if each.thread == digest.thread][::-1]
-    roles = _roles(digest, pledges)
+    digest, roles = item.digest, _roles(item, lines)
 
     def quoted(line: Line) -> Quote:
         return Quote.of(line, roles.get(line.id, Role.SAID), item.people)
 
     lead, others = item.ranked[:2], item.ranked[2:]
-    quotes = [quoted(line) for line in (*lead, *(each.line for each in pledges), *others)]
+    settled = filter(None, (item.outcome, *(each.line for each in item.commitments[::-1])))
+    quotes = [quoted(line) for line in (*lead, *settled, *others)]
     ending = [quote for quote in quotes if quote.is_ending][:1]
-    quotes.sort(key=lambda quote: quote.role is Role.SAID and len(quote.text) < _TERSE)
+    quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
+    # One that a helper cites is only a guess at the matter.
+    opening = (line for before, line in pairwise(lines[:_OPENING]) if before.id != digest.answer)
+    ticket = next(filter(None, map(ticket_in, opening)), None)
+    notes = "continued" * item.began_earlier, ticket and f"on “{as_title(ticket)}”"
     return Bullet(
         title=digest.title,
         thread=digest.thread,
@@ -140,7 +148,7 @@ def thread_bullet(
         at=item.last_at,
         people=item.people,
         counts={"line": item.size},
-        note="continued" * item.began_earlier,
+        note=", ".join(filter(None, notes)),
         links=tuple(links([x for x in lines if "://" in x.text and not is_automatic(as_said(x))])),
         quotes=tuple(dict.fromkeys((*ending, *quotes))),
     )
@@ -163,11 +171,21 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
     return [bullet for bullet in bullets if bullet.counts]
 
 
-def _roles(digest: Digest, pledges: Sequence[Commitment]) -> dict[int | None, Role]:
+def _roles(item: Item, lines: Sequence[Line]) -> dict[int | None, Role]:
+    digest = item.digest
     roles: dict[int | None, Role] = {}
-    if digest.status is not Status.OPEN:
-        roles[digest.outcome] = Role.OUTCOME
-    roles |= {each.line.id: Role(each.kind) for each in pledges}
+    if item.outcome and len(item.outcome.text) >= _TERSE:
+        roles[item.outcome.id] = Role.OUTCOME
+    roles |= {each.line.id: Role(each.kind) for each in item.commitments}
     if digest.status is not Status.CHAT:
-        roles |= {digest.answer: Role.ANSWER, digest.question: Role.QUESTION}
+        rows = [row for row, x in enumerate(lines) if x.id in (digest.question, digest.answer)]
+        # A solved thread's answer may be one that a person has named.
+        if digest.status is Status.SOLVED or not rows or rows[-1] - rows[0] <= _NEAR:
+            roles[digest.answer] = Role.ANSWER
+        roles[digest.question] = Role.QUESTION
     return roles
+
+
+def as_title(text: str) -> str:
+    """As many of its words as a title has room for."""
+    return shorten(text, LONGEST, placeholder="…")

@@ -11,7 +11,7 @@ from unbraid.digest.recap import recap
 from unbraid.digest.speakers import as_said
 from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Digest, Line
-from unbraid.reports.bullets import Bullet, feed_bullets, thread_bullet
+from unbraid.reports.bullets import Bullet, as_title, feed_bullets, thread_bullet
 from unbraid.text.bots import is_automatic
 from unbraid.text.spans import Span
 
@@ -39,7 +39,7 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
     digests = reader.digests(span, most + _SPARE)
     # Each layout takes as many of an item's ranked lines as it has room for.
     found = recap(digests, read_lines, most, span, quotes_each=1)
-    threads = [thread_bullet(i, found.commitments, said[i.digest.thread]) for i in found.items]
+    threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in found.items]
     if not threads:
         slight = [d for d in digests if not d.feed and d.title != SMALL_TALK][:_MOST_SLIGHT]
         read_lines([digest.thread for digest in slight])
@@ -61,8 +61,15 @@ def waiting_questions(reader: ChannelReader, span: Span, most: int) -> list[Open
     return [each for each in asked if not is_automatic(each.line)][:most]
 
 
+def _titled(bullet: Bullet) -> Bullet:
+    """What is weighty enough to tell is no small talk, though no title could be cut from it."""
+    if bullet.title != SMALL_TALK:
+        return bullet
+    return replace(bullet, title=as_title(bullet.quotes[0].text))
+
+
 def _told(digest: Digest, lines: Sequence[Line]) -> Bullet:
     """What a recap would say of these lines if they were weighty enough for one."""
     weighty = replace(digest, worth=2.0, size=len(lines), feed=False)
     found = recap([weighty], lambda _: {digest.thread: lines}, budget=1)
-    return replace(thread_bullet(found.items[0], found.commitments, lines), weight=0.0)
+    return replace(thread_bullet(found.items[0], lines), weight=0.0)

@@ -29,6 +29,8 @@ _WORTH_POSTING = 0.6
 """The least weight of a thread in a report, which more people read than a catch-up."""
 _FEWEST_LETTERS = 12
 """A shorter answer, such as "yes", solves nothing for a later reader."""
+_LONGEST_SOLUTION = 24
+"""A thread of more lines is a discussion, which one question and one answer do not sum up."""
 _PASTE = re.compile(r"paste|//(?:gist|pasti\w*|sprunge|termbin|bpa|ix|0x0|(?:i\.)?imgur)\.")
 
 
@@ -125,16 +127,23 @@ def question_bullet(question: OpenQuestion) -> Bullet:
     )
 
 
+def _is_long(bullet: Bullet) -> bool:
+    return bullet.counts["line"] > _LONGEST_SOLUTION
+
+
 def _discussion(bullet: Bullet) -> Bullet:
-    """Its promises have a section of their own."""
+    """Its promises have a section of their own. A long one has a quote more, and no one answer."""
     quotes = [quote for quote in bullet.quotes if quote.role is not Role.PROMISE] or bullet.quotes
-    return replace(bullet, quotes=tuple(quotes[:_QUOTES]))
+    if not _is_long(bullet):
+        return replace(bullet, quotes=tuple(quotes[:_QUOTES]))
+    plain = (replace(q, role=Role.SAID) if q.role is Role.ANSWER else q for q in quotes)
+    return replace(bullet, quotes=tuple(islice(plain, _QUOTES + 1)))
 
 
 def _is_solution(bullet: Bullet) -> bool:
     answers = (quote.text for quote in bullet.quotes if quote.role is Role.ANSWER)
     solves = any(len(text) >= _FEWEST_LETTERS and not text.endswith("?") for text in answers)
-    return bullet.status is Status.SOLVED and solves
+    return bullet.status is Status.SOLVED and solves and not _is_long(bullet)
 
 
 def _solution(bullet: Bullet) -> Bullet:

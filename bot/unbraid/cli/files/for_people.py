@@ -62,7 +62,7 @@ class Printer:
 
     def recap(self, found: Recap) -> None:
         for item in found.items:
-            bullet = thread_bullet(item, found.commitments)
+            bullet = thread_bullet(item)
             self._print(_bullet(bullet, bullet.best(len(item.quotes))))
         for bullet in feed_bullets(found.feeds):
             self._print(_bullet(bullet, bullet.quotes))

@@ -1,0 +1,89 @@
+"""Which of a thread's lines a recap quotes, and in what order of merit."""
+
+from collections.abc import Collection, Sequence
+from math import inf, log1p
+
+from unbraid.digest.commitments import tells_of_an_ending
+from unbraid.digest.findings import MOST_KEY_LINES
+from unbraid.digest.highlights import highlights
+from unbraid.digest.speakers import as_said, name_of
+from unbraid.model import Digest, Line, Status
+from unbraid.text.bots import is_automatic
+from unbraid.text.links import link_spans
+
+# A line's merit is a sum of these. They were fitted to labelled lines, and rounded.
+_LOG_RANK = -0.8
+_LOG_LENGTH = 0.4
+_ANSWER_OR_OUTCOME = 0.4
+_WORDED_AS_AN_ENDING = 0.3
+_PLEDGE = 0.7
+_BY_A_BOT = -1.2
+# These count only toward telling what came of it.
+_LATENESS = 1.5
+_ASKS = -0.4
+
+_LONGEST_HEEDED = 200
+_LEAST_MERIT = 1.9
+"""After the point, a line with less is not worth a place that another thread could have."""
+_HIGHLIGHTS = 2
+_SHORT = 12
+"""A thread of no more lines is about its question, and its answer is what came of it."""
+
+
+def ranked_lines(
+    digest: Digest, lines: Sequence[Line], pledges: Collection[int]
+) -> tuple[tuple[Line, ...], int]:
+    """The point, then the lines that best say what came of it; and how many are worth a place.
+
+    `pledges` has the ids of the lines in which something is decided or promised.
+    """
+    if digest.status is Status.OPEN:
+        # Whatever others said is no answer, and must not pass for one.
+        askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
+        lines = [line for line in lines if name_of(as_said(line).nick) in askers] or lines
+    # "Thanks, that worked" says less than the answer that worked.
+    solved = digest.status is Status.SOLVED and any(line.id == digest.answer for line in lines)
+    endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
+    telling = {digest.question, *digest.key, *endings}
+    merits = {
+        row: _merit(digest, line, line.id in endings, line.id in pledges)
+        for row, line in enumerate(lines)
+        if line.id in telling
+    }
+    if not merits:
+        found = tuple(highlights(lines, _HIGHLIGHTS))
+        return found, len(found)
+
+    is_short = len(lines) <= _SHORT
+
+    def tells_result(row: int) -> float:
+        if solved and is_short and lines[row].id == digest.answer:
+            return inf
+        lateness, asks = (row + 0.5) / len(lines), "?" in lines[row].text[-3:]
+        return merits[row] + _LATENESS * lateness + _ASKS * asks
+
+    # A long thread may have left its question behind.
+    stays = digest.status is Status.OPEN or is_short or digest.question in digest.key
+    question = digest.question if stays else None
+    point = max(merits, key=lambda row: (lines[row].id == question, merits[row]))
+    rest = sorted(merits.keys() - {point}, key=tells_result, reverse=True)
+    strong = sum(tells_result(row) >= _LEAST_MERIT for row in rest)
+    return tuple(lines[row] for row in (point, *rest)), 1 + strong
+
+
+def prose_length(text: str) -> int:
+    """How many characters a line has besides its links, which say nothing until they are opened."""
+    return len(text) - sum(end - start for start, end in link_spans(text))
+
+
+def _merit(digest: Digest, line: Line, is_ending: bool, is_pledge: bool) -> float:
+    said = as_said(line)
+    rank = digest.key.index(line.id) if line.id in digest.key else MOST_KEY_LINES
+    return (
+        _LOG_RANK * log1p(rank)
+        + _LOG_LENGTH * log1p(min(prose_length(said.text), _LONGEST_HEEDED))
+        + _ANSWER_OR_OUTCOME * is_ending
+        + _WORDED_AS_AN_ENDING * tells_of_an_ending(said.text)
+        + _PLEDGE * is_pledge
+        + _BY_A_BOT * is_automatic(said)
+    )
