@@ -5,7 +5,7 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile
+from itertools import chain, count, islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,10 @@ from unbraid.digest import digest_of, digest_whole, highlights
 from unbraid.encoder import Encoder, Vectors
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
 from unbraid.pipeline import Pipeline, Update
-from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
+from unbraid.refining import Refiner
+from unbraid.refining.stretch import Stretch, encoder_batches
 
 _BATCH = 1000
-_ENCODED_AT_ONCE = 16
 _HIGHLIGHTS = 3
 
 Tagged = list[tuple[Line, Tag]]
@@ -102,32 +102,31 @@ def _batches(
 def _refined(
     lines: Iterable[Line], refiner: Refiner, encoder: Encoder
 ) -> Iterator[tuple[Tagged, Vectors]]:
-    """A stretch at a time. An archive is cut at the same places, and so gets the same threads."""
+    """A stretch at a time, keeping only its window."""
     coming = _turns(lines)
     window: list[_Turn] = []
     vectors: Vectors = encoder.encode_lines([])
     thread_of: OrderedDict[int | None, int] = OrderedDict()
-    done = 0
-    while True:
-        new = list(islice(coming, done + STRETCH + HINDSIGHT - len(window)))
+    first = 0
+    for stretch in map(Stretch, count()):
+        passed, first = stretch.window.start - first, stretch.window.start
+        window, vectors = window[passed:], vectors[passed:]
+        new = list(islice(coming, len(stretch.window) - len(window)))
         window += new
-        if done == len(window):
+        own = slice(stretch.own.start - first, stretch.own.stop - first)
+        if not window[own]:
             return
         vectors = np.concatenate([vectors, *_encoded([turn.line for turn in new], encoder)])
         heard = [window[0].line, *chain(*((*turn.events, turn.line) for turn in window[1:]))]
         settled = {turn.line.id: turn.reply for turn in window if turn.reply}
-        stretch = slice(done, done + STRETCH)
         batch = []
-        found = refiner.links(heard, vectors, settled)[stretch]
-        for turn, tag in zip(window[stretch], found, strict=True):
+        found = refiner.links(heard, vectors, settled)[own]
+        for turn, tag in zip(window[own], found, strict=True):
             thread_of[tag.line] = thread_of.get(tag.parent, tag.line)
             batch.append((turn.line, replace(tag, thread=thread_of[tag.line])))
             if len(thread_of) > HISTORY:
                 thread_of.popitem(last=False)
-        yield batch, vectors[stretch]
-        done += len(batch)
-        passed = max(0, done - CONTEXT)
-        window, vectors, done = window[passed:], vectors[passed:], done - passed
+        yield batch, vectors[own]
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +155,5 @@ def _turns(lines: Iterable[Line]) -> Iterator[_Turn]:
 
 def _encoded(lines: Sequence[Line], encoder: Encoder) -> list[Vectors]:
     """On all cores: the encoder runs outside the interpreter's lock."""
-    parts = [lines[n : n + _ENCODED_AT_ONCE] for n in range(0, len(lines), _ENCODED_AT_ONCE)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(encoder.encode_lines, parts))
+        return list(pool.map(encoder.encode_lines, encoder_batches(lines)))

@@ -49,7 +49,7 @@ class WordCounter:
 
 @pytest.fixture(autouse=True)
 def _short_stretches(monkeypatch):
-    for module in ("unbraid.ingest.edits.refine", "unbraid.whole_log"):
+    for module in ("unbraid.ingest.edits.refine", "unbraid.refining.stretch"):
         for name, lines in {"STRETCH": 30, "CONTEXT": 12, "HINDSIGHT": 6}.items():
             monkeypatch.setattr(f"{module}.{name}", lines)
 

@@ -28,8 +28,8 @@ from unbraid.ingest.edits.rethread import (
 )
 from unbraid.model import SPOKEN, Digest, Source, Tag
 from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
+from unbraid.refining.stretch import Stretch, encoder_batches
 
-_ENCODED_AT_ONCE = 16
 _STRETCHES_A_JOB = 6
 _MOST_ROUNDS = 3
 
@@ -101,7 +101,7 @@ class ChannelRefiner:
         """Writes nothing. None if the channel no longer has so many lines."""
         with self._archive.reading() as store:
             channel = store.channel(self._name)
-            if (window := _read_stretch(channel, stretch)) is None:
+            if (window := _read_stretch(channel, Stretch(stretch))) is None:
                 return None
             stored = channel.refining.vectors(entry.line.id for entry in window.entries)
         new = self._encode([e for e in window.entries if e.tag and e.line.id not in stored])
@@ -134,9 +134,8 @@ class ChannelRefiner:
 
     def _encode(self, entries: Sequence[Entry]) -> dict[int, bytes]:
         vectors: dict[int, bytes] = {}
-        for start in range(0, len(entries), _ENCODED_AT_ONCE):
+        for lines in encoder_batches([entry.line for entry in entries]):
             self._pause()
-            lines = [entry.line for entry in entries[start : start + _ENCODED_AT_ONCE]]
             rows = self._encoder.encode_lines(lines)
             vectors |= {line.id: row.tobytes() for line, row in zip(lines, rows, strict=True)}
         return vectors
@@ -156,16 +155,16 @@ class ChannelRefiner:
         return links
 
 
-def _read_stretch(channel: ChannelStore, stretch: int) -> _Window | None:
-    position_of, number = channel.refining.position_of, stretch * STRETCH
-    start, first = position_of(number), position_of(max(0, number - CONTEXT))
+def _read_stretch(channel: ChannelStore, stretch: Stretch) -> _Window | None:
+    position_of = channel.refining.position_of
+    start, first = position_of(stretch.own.start), position_of(stretch.window.start)
     if start is None or first is None:
         return None
-    last = position_of(number + STRETCH + HINDSIGHT - 1) or channel.state().last_position
-    until = position_of(number + STRETCH) or last + 1
+    last = position_of(stretch.window[-1]) or channel.state().last_position
+    until = position_of(stretch.own.stop) or last + 1
     entries = channel.lines.after(first - 1, None, last + 1)
     settled = _settled(channel, entries)
-    return _Window(start if stretch else -LATEST, until, first, last + 1, entries, settled)
+    return _Window(start if stretch.number else -LATEST, until, first, last + 1, entries, settled)
 
 
 def _settled(channel: ChannelStore, entries: Sequence[Entry]) -> dict[int, Tag]:
