@@ -1,12 +1,14 @@
 """Staying connected, and staying out when told to."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
-from tests.chat import servers
+from tests.chat import harness, servers
 from tests.chat.bots import NICK, ask, network
 from unbraid.chat import client as bot_client
 from unbraid.chat import handler, joiner, reconnect
@@ -182,3 +184,14 @@ def test_it_asks_for_accounts_where_lines_do_not_carry_them(server, bot, monkeyp
     offer = b"CAP * ACK :account-notify\r\n005 u WHOX :are supported\r\n"
     server.inject(NICK, offer + f":{NICK}!u@h PART #c\r\n:{NICK}!u@h JOIN #c\r\n".encode())
     assert wait_until(lambda: asked) == [("#c", "%tna,642")]
+
+
+def test_kicks_are_forgotten_after_a_day_without_one(monkeypatch, caplog):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(joiner, "time", clock)
+    monkeypatch.setattr(joiner, "AFTER_KICK", 900)
+    joining = joiner.Joiner(harness.network("#c"))
+    for hours in (0, 1, 2, 30):
+        now = hours * 3600
+        joining.kicked("#c")
+    assert re.findall(r"for (\d+) minutes", caplog.text) == ["15", "30", "60", "15"]

@@ -16,6 +16,8 @@ AFTER_KICK = 900.0
 """Seconds to stay away after a first kick. Each further kick doubles it."""
 AFTER_FORWARD = 3600.0
 """Likewise after a JOIN has put us in somebody else's channel."""
+KICKS_FORGOTTEN = 86_400.0
+"""Seconds from the end of a wait after which a kick counts as a first one again."""
 FIRST_RETRY = 5.0
 LAST_RETRY = 300.0
 _ANSWER_TIMEOUT = 10.0
@@ -67,6 +69,8 @@ class Joiner:
         self._wake.set()
 
     def kicked(self, channel: str) -> None:
+        if time.monotonic() > self._kicked_until.get(channel, 0) + KICKS_FORGOTTEN:
+            del self._kicks[channel]
         wait = AFTER_KICK * 2 ** self._kicks[channel]
         self._kicks[channel] += 1
         self._kicked_until[channel] = time.monotonic() + wait
