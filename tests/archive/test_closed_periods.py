@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from msgspec import json
 from msgspec.structs import replace
 
 from tests.archive.invented import HERE, NOON, chatter, conversation, sql, store
@@ -17,7 +18,8 @@ from unbraid.ingest.imports.exporter import records
 from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.live.channel import Heard, LiveChannel, Presence
 from unbraid.ingest.recorder import Outcome
-from unbraid.logs import export
+from unbraid.logs import Tally, export
+from unbraid.logs.playback import without_playback
 from unbraid.model import Kind, Line
 from unbraid.text.spans import ALL_TIME
 
@@ -210,3 +212,41 @@ def test_an_export_of_the_first_release_is_judged_again_where_the_bot_was_away(a
         Restorer(importer.Importer(archive, Settings()), Outcome(), lambda: None).restore(old)
         retag(archive, HERE, Settings(), everything=False)
         assert seen(archive) == "a live1 live2 b"
+
+
+def retold(lines):
+    """A script's words that begin with `~` as modes that HistServ tells of."""
+    told = [
+        replace(x, nick="HistServ", text=f"boss set channel modes: {x.text[1:]}")
+        if x.text[0] == "~"
+        else x
+        for x in lines
+    ]
+    return list(without_playback(told, UTC, Tally()))
+
+
+@pytest.mark.parametrize(
+    ("script", "public"),
+    [
+        ("a +i b ~-i c -i d", "a d"),
+        ("a +k b ~-k c", "a"),
+        ("a ~+i b -i c", "c"),
+        ("a ~+i b ~-i c", "a c"),
+    ],
+)
+def test_a_mode_that_histserv_retells_closes_lines_and_opens_none(archive, script, public):
+    store(archive, retold(log(script)))
+    assert seen(archive) == public
+    modes = sql(archive.path, "SELECT text FROM channel_lines WHERE kind = 'mode'")
+    assert [text for (text,) in modes] == [word for word in script.split() if word[0] in "+-"]
+
+
+def test_an_export_keeps_what_histserv_retold(new_archive):
+    archive, restored = new_archive(), new_archive()
+    store(archive, retold(log("a ~+k b")))
+    with archive.reading() as stored:
+        text = json.encode(list(records(stored, [HERE], ALL_TIME, False)))
+    made = json.decode(text, type=list[export.Record])
+    Restorer(importer.Importer(restored, Settings()), Outcome(), lambda: None).restore(made)
+    store(restored, log("later", NOON + HOUR))
+    assert seen(restored) == "a"

@@ -54,7 +54,6 @@ def test_what_a_bouncer_or_server_retells_is_not_chat(tags, source):
     "mode",
     [
         ":*buffextras!b@znc.in PRIVMSG #c :boss!u@secret.example set mode: {} ",
-        ":HistServ!h@localhost PRIVMSG #c :boss set channel modes: {}",
         ":*buffextras!b@znc.in PRIVMSG #c :\x02boss\x02!u@secret.example set mode: {}",
         ":boss!u@secret.example MODE #c {}",
     ],
@@ -120,3 +119,11 @@ class TestClock:
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         [(_, _, replayed)] = scene.feed(f"@time={now} :ana!u@h PRIVMSG #c :hi").records
         assert not replayed
+
+
+@pytest.mark.parametrize("ignore", [[], ["HistServ"], ["boss"]])
+def test_a_mode_that_histserv_retells_stays_its_word(ignore):
+    scene = Scene({"name": "#c", "ignore": ignore}).enter()
+    for nick in ("HistServ", "BouncerServ"):
+        scene.feed(f"{EARLIER} :{nick}!u@h PRIVMSG #c :boss set channel modes: -i")
+    assert scene.said == [("#c", "mode", "HistServ", "-i")]

@@ -47,4 +47,5 @@ def test_of_a_pseudo_users_news_only_modes_are_kept(said):
         "09:00 <*buffextras> cy!~cy@host quit: bye",
         "09:01 <*buffextras> boss!~b@host set mode: +i ",
         "09:02 <HistServ> boss set channel modes: -i",
-    ) == ["02 09:01 boss +i", "02 09:02 boss -i"]
+        "09:03 <BouncerServ> boss set channel modes: -k",
+    ) == ["02 09:01 boss +i", "02 09:02 HistServ -i"]

@@ -86,7 +86,7 @@ class LineFilter:
         if stamp is None or not self._is_about(channel, event):
             return
         is_retelling = event.command in ("PRIVMSG", "NOTICE") and is_pseudo_user(event.nick)
-        if is_retelling and (found := retold_mode(event.params[1])):
+        if is_retelling and (found := retold_mode(event.nick, event.params[1])):
             setter, modes = found
             event = Event("MODE", [event.params[0], *modes.split()], setter, event.tags)
         at, account = min(stamp, self._clock.now()), event.tags.get("account") or None
@@ -96,7 +96,7 @@ class LineFilter:
         elif event.command == "MODE":
             # Whoever set it, this tells which of the lines around it were closed.
             line = event_line(event, at, account, closed)
-            if channel.ignores(event.source):
+            if channel.ignores(event.source) and not is_pseudo_user(event.nick):
                 line = replace(line, nick="", account=None)
             self._pass_on(channel, HeldLine(line, None, replayed=True, stamped=True))
         elif self._was_my_nick(event.nick) or channel.ignores(event.source):

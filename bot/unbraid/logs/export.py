@@ -97,7 +97,7 @@ class StayRecord(_Placed, tag="stay"):
 
 class ModeRecord(_Placed, tag="modes"):
     at: Moment
-    sign: Annotated[str, Meta(pattern=r"\A(foreseen )?(([+-][ik])+|[a-z ]+)\Z")]
+    sign: Annotated[str, Meta(pattern=r"\A(foreseen )?(hearsay )?(([+-][ik])+|[a-z ]+)\Z")]
 
 
 class ServerRecord(_Placed, tag="server"):

@@ -58,7 +58,7 @@ def without_playback(lines: Iterable[Line], zone: tzinfo, tally: Tally) -> Itera
 
 def _retold_modes(line: Line) -> list[Line]:
     """Of a pseudo-user's news only modes are kept, as they tell when the channel was closed."""
-    found = retold_mode(line.text)
+    found = retold_mode(line.nick, line.text)
     return [replace(line, kind=Kind.MODE, nick=found[0], text=found[1])] if found else []
 
 

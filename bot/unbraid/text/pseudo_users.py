@@ -9,7 +9,8 @@ PLAYBACK_NICK = "***"
 PLAYBACK_START = "Buffer Playback..."
 PLAYBACK_END = "Playback Complete."
 
-_SERVICES = frozenset({"histserv", "bouncerserv"})
+_HISTSERV = "histserv"
+_SERVICES = frozenset({_HISTSERV, "bouncerserv"})
 _RETOLD_MODE = re.compile(r"([^\s!]+)\S* set (?:channel )?modes?: ([+-].*)")
 
 
@@ -21,7 +22,17 @@ def is_pseudo_user(nick: str) -> bool:
     return nick.startswith("*") or nick.lower() in _SERVICES
 
 
-def retold_mode(text: str) -> tuple[str, str] | None:
-    """Who set which modes, if that is what a pseudo-user's line tells."""
+def may_be_impostor(nick: str) -> bool:
+    """Whether it is HistServ, a nick that anybody can take on a server other than Ergo."""
+    return nick.lower() == _HISTSERV
+
+
+def retold_mode(nick: str, text: str) -> tuple[str, str] | None:
+    """Who set which modes, if that is what this pseudo-user's line tells.
+
+    What an impostor may have said stays under the teller's nick, so that nobody takes it for fact.
+    """
     found = _RETOLD_MODE.fullmatch(strip_formatting(text).strip())
-    return (found[1], found[2]) if found else None
+    if found and nick.startswith("*"):  # No server allows such a nick.
+        return found[1], found[2]
+    return (nick, found[2]) if found and may_be_impostor(nick) else None

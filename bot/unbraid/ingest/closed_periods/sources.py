@@ -11,10 +11,11 @@ from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST, MICROSECOND, SECOND, spans_around
 from unbraid.archive.values import ModeMark, Period, State
 from unbraid.ingest.closed_periods.review import add_marks, request_review
-from unbraid.ingest.closed_periods.timeline import Sighting, Timeline
+from unbraid.ingest.closed_periods.timeline import HEARSAY, Sighting, Timeline
 from unbraid.ingest.edits.topics import retitle_topics
 from unbraid.model import Kind, Line, Topic
 from unbraid.text.modes import closing_change
+from unbraid.text.pseudo_users import may_be_impostor
 
 _NEAR = 3600 * SECOND
 
@@ -27,7 +28,11 @@ def change_in(line: Line) -> str:
 
 
 def changes_in(placed: Sequence[Placed]) -> list[ModeMark]:
-    return [ModeMark(at, change) for line, at in placed if (change := change_in(line))]
+    return [
+        ModeMark(at, HEARSAY + change if may_be_impostor(line.nick) else change)
+        for line, at in placed
+        if (change := change_in(line))
+    ]
 
 
 class LiveModes:
@@ -105,7 +110,7 @@ class PastModes:
     def marks_in(self, placed: Sequence[Placed]) -> list[ModeMark]:
         """What the source's next lines show."""
         marks = changes_in(placed)
-        self._has_shown_change |= bool(marks)
+        self._has_shown_change |= any(not mark.sign.startswith(HEARSAY) for mark in marks)
         previous = [None, *(line for line, _ in placed)]
         listed = (at for n, (line, at) in enumerate(placed) if _lists_modes(line, previous[n]))
         marks += [ModeMark(at - MICROSECOND // 2, Sighting.FOUND_CLOSED) for at in listed]

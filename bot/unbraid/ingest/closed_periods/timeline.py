@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import accumulate
+from itertools import accumulate, product
 
 from unbraid.archive.encoding import LATEST
 from unbraid.archive.values import ModeMark
@@ -14,6 +14,8 @@ _SOME = frozenset("?")
 """One is set, but nothing shows which."""
 FORESEEN = "foreseen "
 """Goes before the sign of a mark that an import has yet to reach. Such a mark opens nothing."""
+HEARSAY = "hearsay "
+"""Goes before the sign of a change that anybody could have made up. Nor does that open anything."""
 
 
 class Sighting(StrEnum):
@@ -33,10 +35,13 @@ class Timeline:
 
     def __init__(self, marks: Iterable[ModeMark]) -> None:
         ordered = sorted(set(marks), key=_order)
-        reached = _closed_between(["" if is_foreseen(mark) else mark.sign for mark in ordered])
-        foreseen = _closed_between([mark.sign.removeprefix(FORESEEN) for mark in ordered])
+        doubts = [each for each in (FORESEEN, HEARSAY) if any(each in m.sign for m in ordered)]
+        readings = [
+            _closed_between([_believed(mark.sign, prefixes) for mark in ordered])
+            for prefixes in product(*(("", doubt) for doubt in doubts))
+        ]
         self._starts = [-LATEST, *(mark.position for mark in ordered)]
-        self._closed = [one or other for one, other in zip(reached, foreseen, strict=True)]
+        self._closed = [any(verdicts) for verdicts in zip(*readings, strict=True)]
 
     def is_closed(self, position: int) -> bool:
         return self._closed[bisect_right(self._starts, position) - 1]
@@ -59,9 +64,16 @@ def is_foreseen(mark: ModeMark) -> bool:
     return mark.sign.startswith(FORESEEN)
 
 
+def _believed(sign: str, prefixes: Iterable[str]) -> str:
+    """The sign without these prefixes. With any other left on it, it has no effect."""
+    for prefix in prefixes:
+        sign = sign.removeprefix(prefix)
+    return sign
+
+
 def _order(mark: ModeMark) -> tuple[int, bool, str]:
     """At one position `-` comes before `+`, which closes both sides, and sightings come last."""
-    sign = mark.sign.removeprefix(FORESEEN)
+    sign = _believed(mark.sign, (FORESEEN, HEARSAY))
     return mark.position, not sign.startswith("-"), sign
 
 

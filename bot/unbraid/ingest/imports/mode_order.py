@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from unbraid.ingest.closed_periods.sources import change_in
 from unbraid.ingest.imports.zones import ZONES_APART
 from unbraid.model import Kind, Line
+from unbraid.text.pseudo_users import may_be_impostor
 
 REMINDER = "*reminder"
 """The nick on a mode that the log lacks. As a pseudo-user's, it is noted and not stored."""
@@ -24,7 +25,7 @@ def in_mode_order(lines: Iterable[Line]) -> Iterator[Line]:
     dates: dict[tuple[float, str, str], float] = {}  # A file may hold the same log twice.
     latest = last_change = closed_at = -math.inf
     for line in lines:
-        if change := change_in(line):
+        if (change := change_in(line)) and not may_be_impostor(line.nick):
             follows = latest if "-" in change else last_change
             at = follows + 1 if _is_shortly_before(line.at, follows) else line.at
             last_change = dates.setdefault((line.at, line.nick, line.text), at)
