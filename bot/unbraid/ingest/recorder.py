@@ -14,7 +14,13 @@ from unbraid.archive.values import State
 from unbraid.config import ChannelDefaults
 from unbraid.ingest.admission import Admission
 from unbraid.ingest.channel_pipeline import ChannelPipeline
-from unbraid.ingest.closed_periods.review import add_marks, reclassify, request_review, review
+from unbraid.ingest.closed_periods.review import (
+    add_marks,
+    put_off_review,
+    reclassify,
+    request_review,
+    review,
+)
 from unbraid.ingest.closed_periods.sources import LiveModes, change_in, changes_in
 from unbraid.ingest.closed_periods.timeline import Timeline
 from unbraid.ingest.edits.rethread import by_thread, rethread
@@ -60,6 +66,7 @@ class Recorder:
     def __init__(self, settings: ChannelDefaults) -> None:
         self.settings = settings
         self.tagging = True
+        """If not, the threading of new lines and any review are left to a `Retagger`."""
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread, or left for it to review."""
         self._pipeline = ChannelPipeline(settings)
@@ -167,7 +174,11 @@ class Recorder:
         return state
 
     def _review(self, channel: ChannelStore) -> None:
-        self.has_untagged |= review(channel, self.settings)
+        if self.tagging:
+            self.has_untagged |= review(channel, self.settings)
+        else:
+            put_off_review(channel)
+            self.has_untagged = True
 
     def _mend(
         self, channel: ChannelStore, twins: Sequence[tuple[Entry, Line]], stated: bool | None

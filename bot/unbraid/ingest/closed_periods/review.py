@@ -59,14 +59,20 @@ def review(channel: ChannelStore, algorithms: Algorithms) -> bool:
         wrong = [e for e in whole if e.inferred and start <= e.position < end]
         reclassify(channel, wrong, closed, algorithms)
         if not (room := room - len(page)):
-            rest = page[-1].position, waiting[1]
-            ends = [end for _, end, closed in timeline.parts(*rest) if closed]
-            channel.modes.set_review(*rest)
-            channel.modes.hide_up_to(min(ends[-1], channel.state().last_position) if ends else None)
+            channel.modes.set_review(page[-1].position, waiting[1])
+            put_off_review(channel)
             return True
     channel.modes.set_review(None, None)
     channel.modes.hide_up_to(None)
     return False
+
+
+def put_off_review(channel: ChannelStore) -> None:
+    """Hide the lines that the review has yet to close, until it is taken up again."""
+    if waiting := channel.modes.under_review():
+        parts = Timeline(channel.modes.marks()).parts(*waiting)
+        ends = [end for _, end, closed in parts if closed]
+        channel.modes.hide_up_to(min(ends[-1], channel.state().last_position) if ends else None)
 
 
 def reclassify(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store, upgrade
 from unbraid.archive.encoding import position_of
@@ -102,6 +103,14 @@ def erase_lines(channel: ChannelStore, entries: Sequence[Entry], algorithms: Alg
     if entries:
         remove(channel, sorted(entries, key=lambda entry: entry.position), algorithms)
         channel.opt_outs.add_erasures(_erasure_of(entry.line) for entry in entries)
+
+
+def blank_lines(channel: ChannelStore, entries: Sequence[Entry]) -> None:
+    """The part of `erase_lines` that needs no algorithm: the words go, and the threads stay."""
+    for entry in entries:
+        channel.lines.rewrite([entry], [replace(entry.line, text="")])
+        channel.opt_outs.add_erasures([_erasure_of(entry.line)])
+        channel.revise(rewrite=True)
 
 
 def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:

@@ -10,14 +10,12 @@ from unbraid.archive import Archive, ChannelName, ChannelStore
 from unbraid.config import Settings, same_name
 from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.closed_periods.review import review
-from unbraid.ingest.imports.alignment import TOLERANCE
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.imports.log_filter import LogFilter
 from unbraid.ingest.imports.mode_order import REMINDER, in_mode_order
 from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
-from unbraid.text.nicks import fold
 
 BATCH = 2000
 
@@ -51,11 +49,10 @@ class Importer:
         `zone` is the one in which its stamps were read.
         """
         with self.writing(name) as (channel, recorder):
-            stays = [stay for stay in channel.presence.stays() if stay.nick]
+            stays = channel.presence.stays()
             last_id = channel.state().last_id
         zone_shift, closed_before = ZoneShift(zone, last_id), outcome.closed
-        bot_since = {fold(stay.nick): stay.start - TOLERANCE for stay in reversed(stays)}
-        log_filter = LogFilter(recorder.settings, bot_since, self._configured_nick(name))
+        log_filter = LogFilter(recorder.settings, stays, self._configured_nick(name))
         duplicates, latest, lines = Duplicates(closed), -math.inf, in_mode_order(lines)
         while batch := list(islice(lines, BATCH)):
             heard = list(log_filter.heard(batch))

@@ -8,9 +8,10 @@ from msgspec import Struct
 from unbraid.archive import ChannelName, ChannelStore, Store
 from unbraid.archive.values import Stay
 from unbraid.config import ChannelDefaults
-from unbraid.ingest.edits.privacy import erase_lines
+from unbraid.ingest.edits.privacy import blank_lines, erase_lines
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.ingest.live.gaps import mark_filled
+from unbraid.ingest.own_replies import OwnReplies
 from unbraid.ingest.recorder import Arrival, Recorder
 
 
@@ -67,6 +68,8 @@ class LiveChannel:
 
     def __init__(self, name: ChannelName, settings: ChannelDefaults) -> None:
         self.name = name
+        self.redacted: list[str] = []
+        """The msgids of the stored lines that the last `write` erased or blanked."""
         self._settings = settings
         self._recorder: Recorder | None = None
         self._channel: ChannelStore
@@ -81,7 +84,7 @@ class LiveChannel:
             self._channel = store.channel(self.name, create=True)
             self._recorder = Recorder(self._settings)
         channel = store.channel_again(self._channel)
-        self._recorder.tagging = self._tagging
+        self._recorder.tagging, self.redacted = self._tagging, []
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
             run = list(group)
             heard = [item for item in run if isinstance(item, Heard)]
@@ -106,7 +109,7 @@ class LiveChannel:
         return untagged
 
     def rolled_back(self, suspect_tags: bool) -> None:
-        """With `suspect_tags` the next try stores the lines untagged, so they cannot be blocked."""
+        """With `suspect_tags` the next try threads nothing, so no algorithm can block the lines."""
         self._tagging = not suspect_tags
         self._recorder, self._stay, self._replay = None, self._committed_stay, Duplicates()
 
@@ -114,6 +117,8 @@ class LiveChannel:
         self, channel: ChannelStore, recorder: Recorder, heard: Sequence[Heard]
     ) -> None:
         """A replay that goes back in time is another replay, which may repeat the first."""
+        own_replies = OwnReplies(channel.presence.stays())
+        heard = [item for item in heard if item.line not in own_replies]
         start = 0
         for index, item in enumerate(heard):
             if item.line.at < self._replayed_until - 1:
@@ -134,7 +139,15 @@ class LiveChannel:
                 case UnrecordedJoin(at) if not channel.presence.stays():
                     channel.presence.add(Stay("", at, at))  # A gap needs a stay before it.
         if msgids := [item.msgid for item in items if isinstance(item, Redaction)]:
-            erase_lines(channel, channel.lines.by_msgid(msgids), self._settings)
+            self._redact(channel, msgids)
+
+    def _redact(self, channel: ChannelStore, msgids: Sequence[str]) -> None:
+        entries = channel.lines.by_msgid(msgids)
+        self.redacted += filter(None, (entry.line.msgid for entry in entries))
+        if self._tagging:
+            erase_lines(channel, entries, self._settings)
+        else:
+            blank_lines(channel, entries)
 
     def _note(self, channel: ChannelStore, presence: Presence) -> None:
         if self._stay:

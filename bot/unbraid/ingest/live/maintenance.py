@@ -1,15 +1,16 @@
-"""What the writing thread does between batches: late tagging, retention and scrubbing."""
+"""What the writing thread does between batches: late tagging, erasing and scrubbing."""
 
 import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from unbraid.archive import Archive, ChannelName, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.ingest.edits.erase import expire
+from unbraid.ingest.edits.privacy import erase_lines
 from unbraid.ingest.edits.retag import Retagger
 
 log = logging.getLogger(__name__)
@@ -33,12 +34,21 @@ class Maintenance:
         self._archive, self._settings = archive, settings
         self._untagged: dict[ChannelName, Retagger | None] = {}
         self._expiring: list[ChannelName] = []
+        self._redacted: dict[ChannelName, set[str]] = {}
         self._scrub_waiters: list[threading.Event] = []
         self._failed_at: dict[_Step, float] = {}
         self._not_before = self._next_round = self._next_scrub = 0.0
 
     def ask_for_tags(self, name: ChannelName) -> None:
         self._untagged[name] = None
+
+    def follow_redactions(self, name: ChannelName, msgids: Iterable[str]) -> None:
+        """Delete a migration's backup now, and later erase whatever is left of these lines."""
+        self._redacted.setdefault(name, set()).update(msgids)
+        try:
+            upgrade.expire_backups(self._archive.path, days=0)
+        except OSError as error:
+            log.error("a backup may still hold a redacted line: %s", error)
 
     def ask_for_scrub(self) -> threading.Event:
         done = threading.Event()
@@ -68,12 +78,22 @@ class Maintenance:
     def _steps(self) -> Iterator[tuple[float, _Step]]:
         """Each with the time from which it is due, the most urgent first."""
         yield self._next_round, (self._start_round,)
+        for name in self._redacted:
+            yield 0, (self._finish_redactions, name)
         for name in self._expiring:
             yield 0, (self._expire, name)
         if self._scrub_waiters:
             yield self._next_scrub, (self._scrub,)
         for name in self._untagged:
             yield 0, (self._tag, name)
+
+    def _finish_redactions(self, name: ChannelName) -> None:
+        settings = self._settings.channel(name.network, name.channel)
+        with self._archive.writing(_PATIENCE) as store:
+            channel = store.channel(name)
+            erase_lines(channel, channel.lines.by_msgid(list(self._redacted[name])), settings)
+        del self._redacted[name]
+        self.ask_for_scrub()
 
     def _expire(self, name: ChannelName) -> None:
         if not expire(self._archive, name, self._settings, _PATIENCE):

@@ -21,6 +21,7 @@ class Backlog:
     def __init__(self) -> None:
         self._queues: OrderedDict[ChannelName, deque[Item]] = OrderedDict()
         self._removed: Counter[ChannelName] = Counter()
+        self._failing: set[ChannelName] = set()
         self._size = 0
         self._lock = threading.Lock()
 
@@ -33,14 +34,28 @@ class Backlog:
             self._size += 1
 
     def next_batch(self, most: int) -> dict[ChannelName, list[Item]]:
-        """Many items of few channels, as those cost least a line. They stay until `remove`."""
+        """Many items of few channels, as those cost least a line. They stay until `remove`.
+
+        A channel that has failed comes alone, and only when no other is waiting.
+        """
         batch: dict[ChannelName, list[Item]] = {}
         with self._lock:
-            for name, queue in self._queues.items():
-                batch[name] = list(islice(queue, most))
+            sound = [name for name in self._queues if name not in self._failing]
+            for name in sound or islice(self._queues, 1):
+                batch[name] = list(islice(self._queues[name], most))
                 if not (most := most - len(batch[name])):
                     break
         return batch
+
+    def set_back(self, name: ChannelName) -> None:
+        """The channel's items could not be stored, and must not hold up the others'."""
+        with self._lock:
+            self._failing.add(name)
+            self._queues.move_to_end(name)
+
+    @property
+    def has_failing(self) -> bool:
+        return bool(self._failing)
 
     def remove(self, batch: Mapping[ChannelName, Sized]) -> None:
         with self._lock:
@@ -50,6 +65,7 @@ class Backlog:
                     queue.popleft()
                 if queue:
                     self._queues[name] = queue
+                self._failing.discard(name)
                 self._removed[name] += len(items)
                 self._size -= len(items)
 

@@ -265,22 +265,29 @@ class WriterThread:
                         break
         except Exception as error:
             for live in writing:
-                live.rolled_back(suspect_tags=not isinstance(error, ArchiveError))
+                is_to_blame = live is writing[-1]
+                live.rolled_back(suspect_tags=is_to_blame and not isinstance(error, ArchiveError))
+                if is_to_blame:
+                    self._backlog.set_back(live.name)
             self._report(error)
             return False
         for live in writing:
-            if live.committed():
-                self._maintenance.ask_for_tags(live.name)
-            if live.has_stay and live.name in self._claims:
-                self._claims[live.name].forget_join()
-            for item in batch[live.name]:
-                if isinstance(item, Redaction):
-                    self._maintenance.ask_for_scrub()
-                elif isinstance(item, Change) and item.when_committed:
-                    item.when_committed()
+            self._follow_commit(live, batch[live.name])
         self._backlog.remove({live.name: batch[live.name] for live in writing})
-        self._report(None)
+        if not self._backlog.has_failing:
+            self._report(None)
         return True
+
+    def _follow_commit(self, live: LiveChannel, items: list[Item]) -> None:
+        if live.committed():
+            self._maintenance.ask_for_tags(live.name)
+        if live.has_stay and live.name in self._claims:
+            self._claims[live.name].forget_join()
+        if live.redacted:
+            self._maintenance.follow_redactions(live.name, live.redacted)
+        for item in items:
+            if isinstance(item, Change) and item.when_committed:
+                item.when_committed()
 
     def _channel(self, name: ChannelName) -> LiveChannel:
         if name not in self._channels:
