@@ -283,6 +283,19 @@ def test_the_bot_gives_way_to_a_command(archive, bot, monkeypatch):
     until(lambda: not waiting(archive))
 
 
+def test_the_bot_gives_way_to_a_page_but_not_for_ever(archive, bot, monkeypatch):
+    encoder, loaded = WordCounter(), []
+    monkeypatch.setattr(refining_thread, "load_encoder", lambda _: loaded.append(1) or encoder)
+    monkeypatch.setattr(refining_thread, "_FOR_PAGES", 2)
+    three_questions(archive)
+    with archive.reader("net", "#c"):
+        bot[1].start()
+        until(lambda: loaded)
+        time.sleep(0.3)
+        assert not encoder.lines
+        until(lambda: encoder.lines)
+
+
 def test_without_the_encoder_the_log_and_doctor_say_what_waits(archive, bot, caplog, tmp_path):
     three_questions(archive)
     with caplog.at_level(logging.WARNING):

@@ -37,6 +37,7 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.connections = Connections(path)
+        self._readers: set[ChannelReader] = set()
 
     @classmethod
     def open(cls, path: Path, *, create: bool = False) -> Self:
@@ -95,7 +96,17 @@ class Archive:
         search may use the sentence encoder, and where that is.
         """
         with self.reading(seconds) as store:
-            yield store.reader(ChannelName(network, channel), closed, horizon, last_open, settings)
+            name = ChannelName(network, channel)
+            self._readers.add(reader := store.reader(name, closed, horizon, last_open, settings))
+            try:
+                yield reader
+            finally:
+                self._readers.remove(reader)
+
+    @property
+    def has_readers(self) -> bool:
+        """Whether a `reader` is open in this process, as one is while a page is being made."""
+        return bool(self._readers)
 
     @contextmanager
     def reading(self, seconds: float | None = None) -> Iterator[Store]:

@@ -30,6 +30,8 @@ RETRY = 900.0
 _NEWEST = 2
 """So many of each channel's stretches are done at every look, however long that takes."""
 _GIVE_WAY = 0.05
+_FOR_PAGES = 0.5
+"""The seconds for which a step waits for pages, or a crawler could stop all refining."""
 _PATIENCE = 2.0
 _WORTH_TELLING = 5000
 
@@ -113,9 +115,11 @@ class RefiningThread:
         return [stretch for stretch in stretches if (name, stretch) not in self._failed_at]
 
     def _give_way(self) -> None:
-        """Wait while lines are being written or commands answered."""
-        while self._writer.is_busy and not self._closing.wait(_GIVE_WAY):
-            pass
+        """Wait while lines are being written, commands answered or pages made."""
+        until = time.monotonic() + _FOR_PAGES
+        while self._writer.is_busy or (self._archive.has_readers and time.monotonic() < until):
+            if self._closing.wait(_GIVE_WAY):
+                break
         if self._closing.is_set():
             raise Stopped
 

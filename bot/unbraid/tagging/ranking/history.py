@@ -137,7 +137,7 @@ class History:
     def candidates(self, related: Related) -> list[int]:
         """The new line's number, then its likeliest parents'. Its own fills any room left."""
         new = self.count
-        latest = range(new, max(-1, new - CANDIDATES), -1)
+        latest = [*range(new, max(-1, new - CANDIDATES), -1)]
         by_priority = (
             *latest[:4],
             *related.own[-3:],
