@@ -270,6 +270,18 @@ def test_the_bot_refines_its_backlog_and_new_lines_and_then_rests(archive, bot, 
     until(lambda: thread._idle_at == version)
 
 
+def test_live_lines_before_refined_ones_from_the_future_are_refined(archive, bot, monkeypatch):
+    writer, thread = bot
+    monkeypatch.setattr(refining_thread, "load_encoder", lambda _: WordCounter())
+    three_questions(archive)
+    thread.start()
+    until(lambda: not waiting(archive))
+    hear(writer, chatter(5))
+    until(lambda: not writer.waiting and not waiting(archive))
+    sources = sql(archive.path, "SELECT source FROM lines WHERE thread IS NOT NULL")
+    assert sources == [(1,)] * 5
+
+
 def test_the_bot_gives_way_to_a_command(archive, bot, monkeypatch):
     writer, thread = bot
     encoder, loaded = WordCounter(), []

@@ -249,6 +249,8 @@ class Recorder:
             unseen = []  # Threads with later lines, which the pipeline's digests leave out.
             if state.last_position > after:
                 unseen = channel.threads.going_on_after([d.thread for d in update.digests], after)
+                # Only lines at the very end await refining of themselves.
+                channel.refining.request(entries[0].position, entries[-1].position + 1)
             channel.lines.add(tagged)
             channel.threads.save(update.digests, tagged)
             channel.topics.save(update.topics)
