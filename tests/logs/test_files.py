@@ -169,10 +169,10 @@ def test_every_row_of_a_damaged_log_is_accounted_for(tmp_path_factory, rows):
 @pytest.mark.parametrize(
     ("encoding", "text"), [("cp1251", "да"), ("iso2022_jp", "こんにちは"), ("gbk", "你好")]
 )
-def test_another_script_is_read_with_its_encoding_and_reported_without(tmp_path, encoding, text):
+def test_another_script_needs_its_encoding_and_is_never_garbled(tmp_path, encoding, text):
     path = saved(tmp_path, f"[10:00] <ana> hi\n[10:00] <ana> {text}\n".encode(encoding))
     log, lines = read(path, encoding=encoding)
     assert ([line.text for line in lines], log.tally.warnings) == (["hi", text], {})
     log, lines = read(path)
-    assert (len(lines), log.tally.unread) == (2, 0)
+    assert (len(lines), log.tally.unread) == (1, 1)
     assert "not UTF-8, as line 2 shows" in log.tally.warnings["encoding"]

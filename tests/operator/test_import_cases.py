@@ -67,7 +67,7 @@ def test_each_line_keeps_its_time(terminal, name, times):
     ],
 )
 def test_another_encoding_is_reported_and_then_read(terminal, name, encoding, text):
-    assert "not UTF-8" in terminal.run("import", CASES / name, *OPTIONS, "--dry-run")
+    assert "not UTF-8" in terminal.run("import", CASES / name, *OPTIONS, fails=True)
     terminal.run("import", CASES / name, *OPTIONS, "--encoding", encoding)
     assert column(terminal, "text") == [text]
 

@@ -23,8 +23,13 @@ _ANY_DAY = date(2000, 1, 1)
 _ORDER_ROWS = 100
 """How many rows show whether the oldest or the newest comes first."""
 
-_NOT_UTF_8 = re.compile("[\udc80-\udcff]|\x1b\\$[B@(]")
-"""A byte that the decoder refused, or the escape with which ISO-2022 leaves ASCII."""
+_ISO_2022 = "\x1b$"
+_UNDECODED = re.compile("[\udc80-\udcff]|\x1b\\$[B@(]")
+_ANOTHER_SCRIPT = re.compile(
+    "\x1b\\$[B@(]|[\udc80-\udcff]{4}"
+    "|(?<![\\w\udc80-\udcff])(?![\udce0-\udcf4][\udc80-\udcbf]+$)[\udc80-\udcff]{2,3}(?!\\w)"
+)
+"""A whole word of undecoded bytes, which Windows-1252 would garble. A cut character is none."""
 
 
 class Log:
@@ -87,9 +92,9 @@ class Log:
         parse, clock, tally = self._grammar.parse, self._clock, self.tally
         in_heading, previous = True, 0.0
         for number, row in self._reordered or enumerate(self._source.rows(), 1):
-            if (not row.isascii() or "\x1b" in row) and _NOT_UTF_8.search(row):
+            if (not row.isascii() or _ISO_2022 in row) and _UNDECODED.search(row):
                 self._warn_of_encoding(number)
-                if self._source.encoding:
+                if self._source.encoding or _ANOTHER_SCRIPT.search(row):
                     tally.count_unread(number, row)
                     continue
                 row = mended(row)
