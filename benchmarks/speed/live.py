@@ -94,11 +94,10 @@ def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
     return "One line at a time, each once the last is committed: CPU a line", _beside(*costs, " µs")
 
 
-def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
+def memory(material: Material, folder: Path, each: int) -> Iterator[Row]:
     """Each channel hears its own chat, with message ids, and then the refiner works on it."""
     for number in (3, 100):
         archive, channels = Path(mkdtemp(dir=folder), "live.db"), [f"#c{n}" for n in range(number)]
-        each = count // 100
         with processes.unbraid(archive, channels, refine=True) as bot:
             streams = {name: material.lines(each, n * each) for n, name in enumerate(channels)}
             stored = last_id(archive) + each * number
@@ -107,7 +106,10 @@ def memory(material: Material, folder: Path, count: int) -> Iterator[Row]:
             await_stored(archive, stored)
             for _ in range(_STRETCHES):
                 _await_stretch(archive)
-            yield f"Most memory: {number} channels of {each:,} lines", f"{bot.megabytes():.0f} MB"
+            refining = bot.megabytes()
+            bot.ask("faq", channels[0])
+            sizes = f"{refining:.0f} MB; {bot.megabytes():.0f} MB after `!faq`"
+            yield f"Most memory: {number} channels of {each:,} lines", sizes
 
 
 def _await_stretch(archive: Path) -> None:
@@ -128,7 +130,6 @@ def idle(material: Material, folder: Path) -> Iterator[Row]:
         before = bot.cpu()
         time.sleep(PERIOD)
         yield f"Idle: CPU in {PERIOD:.0f} s", f"{(bot.cpu() - before) * 1000:.1f} ms"
-        yield "From start to JOIN", f"{bot.seconds_to_join:.2f} s"
 
 
 def _with_msgid(line: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Asking a small and a large archive things: in chat, on the web and from the terminal."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -63,6 +64,8 @@ def _timings(archive: Path, refining: bool) -> Timings:
         }
         if (revisions(archive) != refined) != refining:
             raise RuntimeError(f"the refiner should {'' if refining else 'not '}have been at work")
+        cost = f"joined in {bot.seconds_to_join:.2f} s, and reached {bot.megabytes():.0f} MB"
+        print(f"On {archive.name}, the bot {cost}.", file=sys.stderr)
     return timings
 
 
