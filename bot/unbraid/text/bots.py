@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
@@ -86,9 +86,9 @@ _SHAPES = {
         r"(?:\S+ ){1,3}OUTPUT(?:: )?«",
     ],
 }
-_SHAPE = re.compile("|".join(f"(?P<{feed}>{'|'.join(each)})" for feed, each in _SHAPES.items()))
-_PUSH = re.compile("|".join(_PUSHES))
-_DETAIL = re.compile("|".join([*_PUSHED_COMMITS, _BUILD_LINKS]))
+_SHAPE = "|".join(f"(?P<{feed}>{'|'.join(each)})" for feed, each in _SHAPES.items())
+_PUSH = "|".join(_PUSHES)
+_DETAIL = "|".join([*_PUSHED_COMMITS, _BUILD_LINKS])
 _NEWS = frozenset({Feed.BUILD, Feed.FAILURE, Feed.RELEASE, Feed.ISSUE})
 _DIGIT_OR_SIGN = re.compile(r"[\d\[¦↳«]")
 _LONGEST_READ = 400
@@ -104,9 +104,15 @@ def is_bot(nick: str) -> bool:
 def feed_of(text: str, kind: Kind = Kind.MESSAGE) -> Feed | None:
     """What the line reports, if it has the shape of a program's output."""
     text = strip_formatting(text[:_LONGEST_READ])
-    if _may_have_shape(text) and (match := _SHAPE.match(text)):
+    if _may_have_shape(text) and (match := _compiled(_SHAPE).match(text)):
         return Feed(str(match.lastgroup))
     return Feed.NOTICE if kind is Kind.NOTICE else None
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """Not on import, as these are slow to compile and most queries never need them."""
+    return re.compile(pattern)
 
 
 def _may_have_shape(text: str) -> bool:
@@ -117,12 +123,12 @@ def _may_have_shape(text: str) -> bool:
 
 def is_headline(text: str) -> bool:
     """Whether a bot's line opens an announcement of a push, a build, a release or an issue."""
-    return (feed_of(text) in _NEWS or bool(_PUSH.match(text))) and not is_detail(text)
+    return (feed_of(text) in _NEWS or bool(_compiled(_PUSH).match(text))) and not is_detail(text)
 
 
 def is_detail(text: str) -> bool:
     """Whether a bot's line is of the kind that follows a headline, as a push's commits do."""
-    return bool(_DETAIL.match(text))
+    return bool(_compiled(_DETAIL).match(text))
 
 
 def is_automatic(line: Line) -> bool:
