@@ -46,7 +46,7 @@ def main(
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         parts = {
-            "burst": on_each(live.bursts, 20_000),
+            "burst": on_each(live.bursts, 50_000),
             "single": on_each(live.singles, 60),
             "idle": live.idle(mixed, folder),
             "import": on_each(archives.importing, 100_000),
