@@ -78,7 +78,9 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
             hidden = (rng.random(numbers.shape) < _WORDS_DROPPED) & (numbers != PADDING)
             arrays = example.arrays | {"words": np.where(hidden, UNKNOWN, numbers)}
             gradients.append(_gradients(weights, arrays, factors[offset : offset + _DRAWS]))
-        weights, state = jax.block_until_ready(_step(weights, state, gradients, rate))
+        weights, state = _step(weights, state, gradients, rate)
+        # JAX would otherwise queue up many steps, each holding its windows.
+        jax.block_until_ready(weights)  # type: ignore[no-untyped-call]
     return {name: np.array(array) for name, array in weights.items() if "same thread" not in name}
 
 
