@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.commands.talk import LOCKED, play, visible
-from tests.reports.week import discuss
+from tests.reports.week import DAY, discuss
 from tests.web.site import Script
 from unbraid.archive import ChannelName
 from unbraid.model import Status
@@ -172,6 +172,10 @@ def test_a_topics_summary_quotes_its_own_lines(bot, chat):
 
 
 def test_unanswered_lists_newcomers_first_and_no_bots(bot, chat):
+    past = Script(bot.archive, first=100, at=chat.at - 20 * DAY, step=DAY)
+    past.name = chat.name
+    with past:
+        discuss(past, "weather", 0.1, *["ines rain again"] * 14)
     with chat:
         discuss(chat, "coffee", 0.1, *["pim more coffee"] * 10)
         asked = [chat.say(nick, "is search slow today?") for nick in ("wren", "pim", "hookbot")]

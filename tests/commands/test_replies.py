@@ -78,7 +78,7 @@ def test_unanswered_says_who_is_still_here(bot):
     left = play(bot, UPLOADS[:1])
     bot.part("tobiah")
     bot.rename("wren", "wren_afk")
-    found = re.findall(r"(t\d+) \((\w+), new, (\w+), (\w+)\)", ask(bot, "!unanswered"))
+    found = re.findall(r"(t\d+) \((\w+), (\w+), (\w+)\)", ask(bot, "!unanswered"))
     assert found == [(stayed, "wren_afk", "here", "30m"), (left, "tobiah", "gone", "15s")]
 
 

@@ -211,6 +211,18 @@ def test_a_release_is_kept_though_somebody_cheers():
         ("so we'll drop python 3.8?", None),
         ("thanks, I'll try the nightly build", None),
         ("I'll fix it", None),
+        ("the consensus is to keep the old parser", Pledge.DECISION),
+        ("I'll add the linker flags to the wiki", Pledge.PROMISE),
+        ("I'll update my parser branch tonight", Pledge.PROMISE),
+        ("the decision is made at link time by the loader", None),
+        ("that's decided by the kernel scheduler", None),
+        ("ok let's move on to the agenda's third item", None),
+        ("we'll stick around for the nightly build", None),
+        ("I'm gonna drop out, my train leaves at six", None),
+        ("ok I will add those lines to the shell profile", None),
+        ("I'll fix my laptop's fan tonight", None),
+        ("i will try to upload with the --force flag", None),
+        ("I think I'll merge the parser branch", None),
     ],
 )
 def test_decisions_and_promises(text, kind):

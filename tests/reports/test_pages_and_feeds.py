@@ -72,7 +72,7 @@ def test_each_finished_day_is_an_entry_whose_id_lasts(archive, threads):
 def test_a_question_is_in_its_feed_from_a_quarter_of_an_hour_until_it_is_answered(archive, threads):
     before = feed(archive, QUESTIONS).entries
     assert [entry.title for entry in before] == ["slow search", "sideways thumbnails"]
-    assert "from a newcomer" in content(before[1]).text
+    assert "why are HEIC thumbnails sideways?" in content(before[1]).text
     with Script(archive, first=100, at=time.time() - 60) as chat:
         chat.settle(chat.say("ana", "is anyone awake?"), Status.OPEN)
     run(archive, "settle", f"t{threads['regular']}", "answered")

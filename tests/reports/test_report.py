@@ -141,7 +141,9 @@ def test_any_text_is_shown_as_it_was_said(text):
     assert not [t for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]
 
 
-@pytest.mark.parametrize("answer", ["yes", "is it some trouble with the cache?"])
+@pytest.mark.parametrize(
+    "answer", ["yes", "is it some trouble with the cache?", "that seems rather odd"]
+)
 def test_a_thread_whose_answer_solves_nothing_is_a_discussion(archive, answer):
     with Script(archive) as chat:
         rows = "ana why do the file sizes vary?", "cy will fix", f"bo {answer}"

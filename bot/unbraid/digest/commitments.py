@@ -24,23 +24,36 @@ class Commitment(Struct, frozen=True):
     line: Line
 
 
-_WORK = r"""(?:fix|write|merge|release|review|upload|push|file|send|e?mail|update|add|commit|tag
-    |submit|create|open|post|publish|prepare|draft|document|implement|land|backport|revert|remove
-    |drop|move|rename|port|ship|deploy|handle|sponsor|rebase|bump|switch|postpone|freeze|close
-    |work[ ]on|take[ ](?:care|on|over)|set[ ]up|follow[ ]up|look[ ]into|put[ ](?:together|up))\b"""
-_SOON = r"(?:(?:just|also|then|now|definitely|try[ ](?:to|and)|go[ ]ahead[ ]and)[ ])*"
+_PROJECT_WORK = r"""(?:fix|merge|release|review|upload|push|file|commit|tag|submit|publish|draft
+    |document|implement|land|backport|revert|ship|deploy|sponsor|rebase|bump|postpone|freeze
+    |work[ ]on|take[ ](?:care|over)|follow[ ]up|look[ ]into)\b"""
+_ANY_WORK = r"""(?:write|send|e?mail|update|add|create|open|post|prepare|remove|rename|port|handle
+    |switch|close|set[ ]up|put[ ](?:together|up)
+    |(?:drop|move)(?![ ](?:on|out|off|by|in|along|you)\b))\b"""
+"""Verbs that fit somebody's own affairs as well as the project's."""
+_PROJECT_THING = re.compile(
+    r"""\b(?:bug|issue|ticket|patch|pr|mr|request|branch|release|note|doc|documentation|wiki|test
+    |changelog|package|list|agenda|proposal|spec|support|feature|api|report|announcement|blog
+    |e?mail|summary|fix|milestone|readme|website|repo|repository|upstream|trunk|master)(?:e?s)?\b""",
+    re.VERBOSE,
+)
+_SOON = r"(?:(?:just|also|then|now|definitely|go[ ]ahead[ ]and)[ ])*"
 _WORDING = re.compile(
     rf"""\b(?: (?P<decision>
           we(?:'ve|[ ]have)?[ ](?:all[ ])?(?:agreed|decided)[ ](?:to|that|on)\b
-        | (?:the[ ])?(?:decision|consensus)[ ]is\b | (?:it's|that's)[ ](?:decided|settled)
-        | (?:let'?s|we'll|we[ ]will|we're[ ]going[ ]to)[ ]{_SOON}(?:{_WORK}|go[ ]with|stick|keep) )
-      | (?P<promise> (?:i'll|i[ ]will|i'?m[ ](?:going[ ]to|gonna))[ ]{_SOON}{_WORK} ) )""",
+        | (?:decision|consensus)[ ]is[ ](?:to|that)\b
+        | (?:it's|that's)[ ](?:decided|settled)(?![ ](?:by|at|in|on|when)\b)
+        | (?:let'?s|we'll|we[ ]will|we're[ ]going[ ]to)[ ]{_SOON}
+          (?:{_PROJECT_WORK}|{_ANY_WORK}|go[ ]with|stick[ ](?:to|with)|keep[ ](?!\w+ing\b|in\b)) )
+      | (?P<promise> (?:i'll|i[ ]will|i'?m[ ](?:going[ ]to|gonna))[ ]{_SOON}
+          (?:{_PROJECT_WORK}(?![ ]my\b)|(?P<any_work>{_PROJECT_WORK}|{_ANY_WORK})) ) )""",
     re.VERBOSE,
 )
 _MAY_HAVE_WORDING = re.compile(r"'ll |will |let'?s |going to|gonna|agreed|deci|consensus|settled")
 _SENTENCE_END = re.compile(r"(?<=[.!?;]) ")
 _QUOTATION = re.compile(r'"[^"]*"')
 _DOUBT = re.compile(r"\b(?:if|unless|maybe|perhaps|probably|whether|hope\w*|doubt|not|don't)\b")
+_MUSING = re.compile(r"\b(?:think|guess|suppose|might)\b")
 _FEWEST_TELLING_WORDS = 2
 """With fewer, as in "I'll fix it", a line means nothing away from its thread."""
 _DONE = r"""(?:fixed|merged|released|uploaded|pushed|committed|landed|reverted|filed|solved|resolved
@@ -88,6 +101,9 @@ def _stated(wording: re.Pattern[str], sentence: str) -> re.Match[str] | None:
 
 def _pledge_in(sentence: str) -> Pledge | None:
     if not (match := _stated(_WORDING, sentence)):
+        return None
+    is_private = match["any_work"] and not _PROJECT_THING.search(sentence, match.end())
+    if is_private or _MUSING.search(sentence, 0, match.start()):
         return None
     telling = set(tokenise(split(sentence[match.start() :]))) - DULL
     return Pledge(str(match.lastgroup)) if len(telling) >= _FEWEST_TELLING_WORDS else None

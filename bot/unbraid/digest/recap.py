@@ -1,7 +1,8 @@
 """Chooses what to tell someone who was away. It reads stored digests, and runs no model."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache
 
 from msgspec import Struct
 
@@ -10,12 +11,15 @@ from unbraid.digest.feeds import FeedNews, fold_feeds
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said
 from unbraid.model import Digest, Line, Status
-from unbraid.text.bots import is_automatic
+from unbraid.text.bots import is_automatic, is_bot
+from unbraid.text.called_bots import may_be_a_reply
 from unbraid.text.nicks import fold
 from unbraid.text.spans import ALL_TIME, Span
 
 ReadLines = Callable[[Sequence[int]], Mapping[int, Sequence[Line]]]
 """Gives the lines of these threads in order, by thread. It may leave out those outside the span."""
+IsProgram = Callable[[str], bool]
+"""Whether a nick is a bot's. It is asked only about those whose lines leave room for doubt."""
 
 _LEAST_WEIGHT = 0.4
 """Anything lighter is likely to be small talk."""
@@ -63,6 +67,7 @@ def recap(
     budget: int,
     span: Span = ALL_TIME,
     quotes_each: int = _QUOTES,
+    is_program: IsProgram = is_bot,
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
@@ -85,7 +90,8 @@ def recap(
         lines |= _read([digest for digest in batch if not digest.feed], read_lines, span)
         weighed += [(_weight(d, lines[d.thread]), d) for d in batch if d.thread in lines]
 
-    items = list(_items(sorted(weighed, key=lambda pair: -pair[0]), lines, budget, quotes_each))
+    weighed.sort(key=lambda pair: -pair[0])
+    items = list(_items(weighed, lines, budget, quotes_each, cache(is_program)))
     found = [commitment for item in items for commitment in item.commitments]
     return Recap(
         items,
@@ -123,28 +129,54 @@ def _items(
     lines: Mapping[int, Sequence[Line]],
     budget: int,
     quotes_each: int,
+    is_program: IsProgram,
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:
             return
         own = lines[digest.thread]
-        pledges = tuple(commitments(digest, own))
-        ranked, strong = ranked_lines(digest, own, {pledge.line.id for pledge in pledges})
+        programs = _programs(own, is_program)
+        spoken = [line for line in own if fold(as_said(line).nick) not in programs]
+        quotable = own if digest.feed else _quotable(digest, own, programs) or own
+        pledges = tuple(commitments(digest, spoken))
+        ranked, strong = ranked_lines(digest, quotable, {pledge.line.id for pledge in pledges})
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
         yield Item(
             digest,
             weight,
-            _people(own, digest.feed),
+            _people(spoken, digest.feed),
             quotes,
             ranked,
-            outcome=_outcome(digest, own),
+            outcome=_outcome(digest, quotable),
             commitments=pledges,
             size=len(own),
             began_earlier=own[0].id != digest.thread,
             last_at=own[-1].at,
         )
+
+
+def _programs(lines: Sequence[Line], is_program: IsProgram) -> set[str]:
+    """The folded nicks of the thread's bots."""
+    said = [as_said(line) for line in lines]
+    lines_by = Counter(line.nick for line in said)
+    replies = Counter(line.nick for line in said if may_be_a_reply(line))
+    suspects = (nick for nick, count in replies.items() if 2 * count >= lines_by[nick])
+    return {fold(nick) for nick in suspects if is_program(nick)}
+
+
+def _quotable(digest: Digest, lines: Sequence[Line], programs: Set[str]) -> list[Line]:
+    """Without the bots' lines and the calls to them, but with an answer that a helper called up."""
+
+    def is_talk(line: Line) -> bool:
+        return programs.isdisjoint((fold(line.nick), fold(line.text.partition(": ")[0])))
+
+    return [
+        line
+        for line in lines
+        if is_talk(as_said(line)) or (line.id == digest.answer and is_bot(line.nick))
+    ]
 
 
 def _outcome(digest: Digest, lines: Sequence[Line]) -> Line | None:

@@ -1,11 +1,11 @@
 """A thread's title: the phrase of a real line that best names its subject."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import accumulate
 
-from unbraid.digest.phrases import phrases
-from unbraid.digest.sentences import CONTENT, Sentence, plain, sentences
+from unbraid.digest.phrases import Phrase, phrases
+from unbraid.digest.sentences import CONTENT, Sentence, Word, plain, sentences
 from unbraid.text.links import link_spans
 
 LONGEST = 60
@@ -57,7 +57,10 @@ def best_title(candidates: Sequence[Candidate], text: str) -> str:
 
 
 def best_phrase(
-    sentence: Sentence, chances: Sequence[float], people: Container[str]
+    sentence: Sentence,
+    chances: Sequence[float],
+    people: Container[str],
+    cut_up: Callable[[Sequence[Word], int], Iterable[Phrase]] = phrases,
 ) -> Candidate | None:
     """The run of words that reads well and has most of those that a good title would have.
 
@@ -74,7 +77,7 @@ def best_phrase(
     likely = [0.0, *accumulate(chances)]
     counted = [0, *accumulate([word.part == CONTENT for word in words])]
     best, most = None, 0.0
-    for start, end, ease, breaks_off in phrases(words, LONGEST):
+    for start, end, ease, breaks_off in cut_up(words, LONGEST):
         # The expected F1 of the phrase's words against the title's.
         f1 = 2 * (likely[end] - likely[start]) / (counted[end] - counted[start] + _USUAL_WORDS)
         score = f1 * ease * _BY_WORD_COUNT.get(end - start, 1)

@@ -139,7 +139,11 @@ def thread_bullet(item: Item, lines: Sequence[Line] = ()) -> Bullet:
     # One that a helper cites is only a guess at the matter.
     opening = (line for before, line in pairwise(lines[:_OPENING]) if before.id != digest.answer)
     ticket = next(filter(None, map(ticket_in, opening)), None)
-    notes = "continued" * item.began_earlier, ticket and f"on “{as_title(ticket)}”"
+    is_news = ticket and digest.title.rstrip("…") not in ticket
+    notes = (
+        "continued" * item.began_earlier,
+        f"on “{as_title(ticket)}”" if ticket and is_news else "",
+    )
     return Bullet(
         title=digest.title,
         thread=digest.thread,

@@ -38,8 +38,9 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
 
     digests = reader.digests(span, most + _SPARE)
     # Each layout takes as many of an item's ranked lines as it has room for.
-    found = recap(digests, read_lines, most, span, quotes_each=1)
-    threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in found.items]
+    found = recap(digests, read_lines, most, span, quotes_each=1, is_program=reader.is_program)
+    talk = (item for item in found.items if item.people)
+    threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in talk]
     if not threads:
         slight = [d for d in digests if not d.feed and d.title != SMALL_TALK][:_MOST_SLIGHT]
         read_lines([digest.thread for digest in slight])

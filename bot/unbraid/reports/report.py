@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 from math import inf
 
@@ -20,6 +20,7 @@ from unbraid.text.spans import Span
 from unbraid.text.wording import counted
 
 _DAY = 86_400
+_LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 22
 _MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6
@@ -29,6 +30,10 @@ _WORTH_POSTING = 0.6
 """The least weight of a thread in a report, which more people read than a catch-up."""
 _FEWEST_LETTERS = 12
 """A shorter answer, such as "yes", solves nothing for a later reader."""
+_NO_SOLUTION = re.compile(
+    r"\?$|^(?:can|could) you\b|^(?:it|that) (?:\w+n't )?(?:seems?|sounds?)\b", re.IGNORECASE
+)
+"""A question, a request or an opinion."""
 _LONGEST_SOLUTION = 24
 """A thread of more lines is a discussion, which one question and one answer do not sum up."""
 _PASTE = re.compile(r"paste|//(?:gist|pasti\w*|sprunge|termbin|bpa|ix|0x0|(?:i\.)?imgur)\.")
@@ -48,6 +53,8 @@ class Report(Struct, frozen=True):
     channel: str
     start: float
     end: float
+    days: tuple[date, date]
+    """The first and the last that its heading names."""
     totals: dict[str, int]
     """How many `lines` were said, and of the questions, how many `asked`, `answered`, `solved`."""
     sections: list[Section]
@@ -58,9 +65,9 @@ class Report(Struct, frozen=True):
     @property
     def period(self) -> str:
         """`5 March 2024`, `4 to 10 March 2024` or `26 February to 3 March 2024`."""
-        first, last = _utc(self.start), _utc(max(self.start, self.end - 1))
+        first, last = self.days
         until = f"{last.day} {last:%B %Y}"
-        if first.date() == last.date():
+        if first == last:
             return until
         month = f" {first:%B}" * ((first.year, first.month) != (last.year, last.month))
         return f"{first.day}{month}{f' {first.year}' * (first.year != last.year)} to {until}"
@@ -107,7 +114,10 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     ]
     totals = {name: count for name, count in reader.totals(span).items() if name != "days"}
     meetings = list(reader.meetings(span))[::-1]
-    return Report(reader.network, reader.channel, span.start, span.end, totals, sections, meetings)
+    days = _days(reader, span.start, span.end)
+    return Report(
+        reader.network, reader.channel, span.start, span.end, days, totals, sections, meetings
+    )
 
 
 def main_items(reader: ChannelReader, span: Span) -> list[Bullet]:
@@ -127,6 +137,19 @@ def question_bullet(question: OpenQuestion) -> Bullet:
     )
 
 
+def _days(reader: ChannelReader, start: float, end: float) -> tuple[date, date]:
+    """The first and last day asked about, less a long silence at either end."""
+    first, last = _utc(start).date(), _utc(max(start, end - 1)).date()
+    if last - first <= _LONG_SILENCE:
+        return first, last
+    began = reader.first_day(Span(start, end)) or first
+    ended = reader.last_day(Span(start, end)) or last
+    return (
+        began if began - first > _LONG_SILENCE else first,
+        ended if last - ended > _LONG_SILENCE else last,
+    )
+
+
 def _is_long(bullet: Bullet) -> bool:
     return bullet.counts["line"] > _LONGEST_SOLUTION
 
@@ -142,7 +165,7 @@ def _discussion(bullet: Bullet) -> Bullet:
 
 def _is_solution(bullet: Bullet) -> bool:
     answers = (quote.text for quote in bullet.quotes if quote.role is Role.ANSWER)
-    solves = any(len(text) >= _FEWEST_LETTERS and not text.endswith("?") for text in answers)
+    solves = any(len(text) >= _FEWEST_LETTERS and not _NO_SOLUTION.search(text) for text in answers)
     return bullet.status is Status.SOLVED and solves and not _is_long(bullet)
 
 

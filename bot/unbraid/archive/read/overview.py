@@ -1,20 +1,24 @@
 """The threads of a span of time, as catch-ups and reports read them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import and_, exists, func, select, text, union_all
+from sqlalchemy import and_, case, exists, func, select, text, union_all
 
 from unbraid.archive.encoding import DAY, LATEST, seconds_of
 from unbraid.archive.read.visibility import Condition, Visibility
-from unbraid.archive.schema import lines, threads
+from unbraid.archive.schema import days, lines, threads
 from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.values import OpenQuestion
 from unbraid.model import Digest, Line, Status
-from unbraid.text.spans import Span
+from unbraid.text.spans import ALL_TIME, Span
 
 NEWCOMERS_LINES = 10
-"""Someone is new until they have said this many lines."""
+"""Someone may be new until they have said this many lines."""
+_DAYS_TO_TELL = 14
+"""Until the archive has this many days of talk, a regular may not have spoken yet."""
+_REGULARS_LINES = 50
+"""Whoever has said this many, before or since, is not called new."""
 QUESTIONS_WEIGHED = 200
 _USUAL_LIFE = 7 * DAY
 _LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
@@ -84,7 +88,34 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     chosen = select(latest, is_regular.label("regular")).join(asked, asked.c.id == latest.c.line)
     rows = view.run(chosen.order_by("regular", asked.c.at.desc()).limit(limit)).all()
     said = view.lines(row.line for row in rows)
-    return [OpenQuestion(row.id, row.title, said[row.line], not row.regular) for row in rows]
+    new = _newcomers(view, [row.line for row in rows if not row.regular])
+    found = [OpenQuestion(row.id, row.title, said[row.line], row.line in new) for row in rows]
+    return sorted(found, key=lambda question: not question.by_newcomer)
+
+
+def _newcomers(view: Visibility, ids: Sequence[int]) -> set[int]:
+    """Of these lines by people who had said little, those whose speakers can be called new."""
+    talk = select(days.c.day).distinct().where(view.days(ALL_TIME)).order_by(days.c.day)
+    known_from = view.value(talk.offset(_DAYS_TO_TELL).limit(1)) if ids else None
+    if known_from is None:
+        return set()
+    asked, other, opening = lines.alias(), lines.alias(), lines.alias()
+    theirs = (
+        select(other.c.id)
+        .where(view.during(other, ALL_TIME), other.c.nick_key == asked.c.nick_key)
+        .where(view.shown(other), unindexed(other.c.thread).is_not(None))
+        .correlate(asked)
+    )
+    talks_a_lot = theirs.offset(_REGULARS_LINES - 1).limit(1).scalar_subquery().is_not(None)
+    answers = (
+        theirs.join(threads, threads.c.id == other.c.thread)
+        .join(opening, opening.c.id == threads.c.id)
+        .where(threads.c.answer == other.c.id, opening.c.nick_key != other.c.nick_key)
+        .exists()
+    )
+    is_new = case((talks_a_lot, False), else_=~answers)
+    chosen = select(asked.c.id).where(among(asked.c.id, ids), is_new)
+    return set(view.run(chosen.where(unindexed(asked.c.at) >= known_from * DAY)).scalars())
 
 
 def _spoken_in(

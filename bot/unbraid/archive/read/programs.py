@@ -1,16 +1,38 @@
 """Telling a channel's bots from its people."""
 
+from unbraid.archive.encoding import SECOND
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.rows import said_by
 from unbraid.archive.schema import lines
+from unbraid.archive.values import Entry
 from unbraid.text.bots import bots_among, is_bot
+from unbraid.text.called_bots import PROMPTLY, calls, reads_as_stock
 from unbraid.text.spans import ALL_TIME
 
 _LINES_READ = 30
+_CALLS_SOUGHT = 9
+_SHARE_CALLED = 2 / 3
+"""Not all: a bot may pass on a message, or report on a long job."""
+_LINES_BEFORE = 12
 
 
 def is_program(view: Visibility, nick: str) -> bool:
-    """Whether the nick is named as bots are, or its last lines read like a bot's."""
+    """Whether the nick is named as bots are, or its last lines read or come like a bot's."""
+    if is_bot(nick):
+        return True
     theirs = view.during(lines, ALL_TIME) & said_by(nick)
-    latest = view.entries(theirs, limit=_LINES_READ, newest_first=True)
-    return is_bot(nick) or bool(bots_among(entry.line for entry in latest if entry.threadable))
+    latest = [x for x in view.entries(theirs, limit=_LINES_READ, newest_first=True) if x.threadable]
+    said = [entry.line for entry in latest]
+    if bots_among(said):
+        return True
+    if not reads_as_stock(said):
+        return False
+    called = [_was_called(view, entry) for entry in latest[:_CALLS_SOUGHT]]
+    return sum(called) >= _SHARE_CALLED * len(called)
+
+
+def _was_called(view: Visibility, entry: Entry) -> bool:
+    # A second more, as the positions of lines with equal times differ a little.
+    just_before = view.between(lines, entry.position - (PROMPTLY + 1) * SECOND, entry.position)
+    earlier = view.entries(just_before, limit=_LINES_BEFORE, newest_first=True)
+    return any(calls(each.line, entry.line) for each in earlier)

@@ -1,24 +1,43 @@
 """A whole thread's title: the best phrase of its most telling lines, by learned word weights."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from math import log1p
+from collections.abc import Iterator, Sequence
+from math import log, log1p
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from unbraid.digest.feeds import ticket_in
+from unbraid.digest.quotes import prose_length
 from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
-from unbraid.digest.titles import best_phrase, best_title
+from unbraid.digest.titles import Candidate, best_phrase, best_title, title_of
 from unbraid.digest.whole.features import WholeThread, stem
 from unbraid.digest.whole.network import sigmoid
+from unbraid.digest.whole.standalone import standalone_phrases
 from unbraid.models import Arrays
 from unbraid.text.weights import idf
 
 _LINES_TRIED = 4
+_HEED_RECURRENCE = 0.15
+"""What the word that a thread uses most adds to its chance of being in the title."""
+_OPENING = 10
+_HEED_DRIFT = 0.08
+"""After its opening lines, a thread is the likelier to have left its subject."""
+_HEED_QUESTION = 0.1
+_HEED_ANSWER = 0.2
+_TERSE = 40
+_A_TICKETS_LINK = 0.27
+_A_TICKET = 0.5
+"""The score of a ticket's own title, which is about that of a good phrase."""
 _BY_A_BOT = 0.6
 """People name their own thread best, unless they only share a link whose title a bot gives."""
+_MOST_REPEATS = 2
+_CODE_TO_RUN = 0.2
+_CALL = re.compile(r"[a-z]{1,2}: ")
+_TICKET_LINK = re.compile(r"(?<=/)[\w.-]{1,40}/(?:pull|issues|merge_requests)/\d{1,7}\b")
 _HEED_LINE = 0.12
 """The power of a line's chance of naming the subject, by which its phrases' scores are scaled."""
 
@@ -64,8 +83,7 @@ class Source(Struct, frozen=True):
     """A sentence that a title may be cut from."""
 
     sentence: Sentence
-    chance: float
-    by_bot: bool
+    row: int
     features: list[WordFeatures]
 
 
@@ -91,18 +109,58 @@ class WordWeigher:
 
 
 def title_of_whole(thread: WholeThread, chances: Chances, weigher: WordWeigher) -> str:
-    sources, people, candidates = sources_of(thread, chances), set(thread.speakers), []
-    weights = iter(weigher.chances(sources) if sources else ())
+    sources, people = sources_of(thread, chances), set(thread.speakers)
+    weights, recurrence = iter(weigher.chances(sources) if sources else ()), _recurrence(thread)
+    candidates = list(_tickets(thread, chances))
     for source in sources:
         used: set[str] = set()
         own = []
         for word, weight in zip(source.sentence.words, weights, strict=False):
-            own.append(0.0 if word.token in used else weight)
+            recurs = 0 if word.dull else _HEED_RECURRENCE * recurrence.get(stem(word.token), 0)
+            own.append(0.0 if word.token in used else weight + recurs)
             used.add(word.token)
-        if best := best_phrase(source.sentence, own, people):
-            merit = _BY_A_BOT if source.by_bot and not thread.feed else 1
-            candidates.append((best[0] * merit * source.chance**_HEED_LINE, best[1]))
+        if best := best_phrase(source.sentence, own, people, standalone_phrases):
+            candidates.append((best[0] * _merit(thread, chances, source.row), best[1]))
     return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
+
+
+def _merit(thread: WholeThread, chances: Chances, row: int) -> float:
+    """How fit a line is to name its thread: a question more than a reply, or than a late line."""
+    text = thread.lines[row].text
+    if _CALL.match(text) and any(place.by_bot for place in thread.places[row + 1 : row + 2]):
+        return _CODE_TO_RUN
+    # A bot that is named like a person says the same again.
+    is_stock = sum(line.text == text for line in thread.lines) > _MOST_REPEATS
+    merit = _BY_A_BOT if (thread.places[row].by_bot or is_stock) and not thread.feed else 1
+    role = 1 + _HEED_QUESTION * chances.question[row] - _HEED_ANSWER * chances.answer[row]
+    drift = max(1, row / _OPENING) ** -_HEED_DRIFT
+    return float(merit * role * drift * chances.subject[row] ** _HEED_LINE)
+
+
+def _recurrence(thread: WholeThread) -> dict[str, float]:
+    """For the stems that people keep using, how much so, up to 1. Rare words count for more."""
+    rows = {line.text: row for row, line in enumerate(thread.lines)}.values()
+    prose = [r for r in rows if not thread.places[r].by_bot and "://" not in thread.lines[r].text]
+    lines_with = Counter(word for row in prose for word in thread.stems[row])
+    rarity = {stem(token): idf(token) for row in prose for token in thread.tokens[row]}
+    names = set(map(stem, thread.speakers))
+    uses = {
+        word: log(count) * rarity[word]
+        for word, count in lines_with.items()
+        if count > 1 and word not in names
+    }
+    most = max(uses.values(), default=0)
+    return {word: use / most for word, use in uses.items() if use}
+
+
+def _tickets(thread: WholeThread, chances: Chances) -> Iterator[Candidate]:
+    """The ticket that the opening line cites, as that line may say no more than "see this"."""
+    link = _TICKET_LINK.search(thread.lines[0].text)
+    if link and not thread.feed and prose_length(thread.lines[0].text) < _TERSE:
+        yield _A_TICKETS_LINK * chances.question[0] ** _HEED_LINE, link[0]
+    for line, chance in zip(thread.lines[1:2], chances.subject[1:], strict=False):
+        if ticket := ticket_in(line):
+            yield _A_TICKET * chance**_HEED_LINE, title_of(ticket)
 
 
 def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
@@ -116,8 +174,7 @@ def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
     return [
         Source(
             sentence,
-            chance,
-            thread.places[row].by_bot,
+            row,
             _features(sentence, chance, thread, chances, rows_with),
         )
         for row, chance in best

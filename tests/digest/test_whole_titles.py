@@ -1,0 +1,55 @@
+"""How a refined thread's title is chosen. The chat is invented, and the model's part is given."""
+
+import pytest
+
+from unbraid.digest.whole.features import describe
+from unbraid.digest.whole.title import Chances, title_of_whole
+from unbraid.model import Line, Tag
+
+
+class EvenWeigher:
+    def chances(self, sources):
+        return [0.05 if word.dull else 0.35 for s in sources for word in s.sentence.words]
+
+
+def title(*rows, answer=None):
+    """The first line is the question, and each is as likely to name the subject."""
+    lines = [Line(n, n, *row.split(" ", 1)) for n, row in enumerate(rows, 1)]
+    tags = [Tag(line.id, line.id - 1 or None, 1) for line in lines]
+    even = [1 / len(rows)] * len(rows)
+    asks, answers = ([float(row == own) for row in range(len(rows))] for own in (0, answer))
+    chances = Chances(question=asks, answer=answers, key=even, outcome=even, subject=even)
+    return title_of_whole(describe(lines, tags), chances, EvenWeigher())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("do you have a schedule for rotating the mirrors?", "schedule for rotating the mirrors"),
+        ("last week, I had a crash with the tape importer", "crash with the tape importer"),
+        ("can you publish the nightly tarball?", "publish the nightly tarball"),
+        ("so I can only resize a playlist once?", "I can only resize a playlist once"),
+        ("about the tape importer. anyone here run it on a shared disk?", "tape importer"),
+    ],
+)
+def test_a_title_names_its_subject_and_has_no_lead_in(text, expected):
+    assert title(f"ana {text}") == expected
+
+
+def test_the_words_that_a_thread_keeps_using_win():
+    opening = "ana garden fence paint. thumbnail cache size"
+    assert title(opening) == "garden fence paint"
+    replies = "bo which thumbnail?", "ana every thumbnail", "bo in the cache?"
+    assert title(opening, *replies) == "thumbnail cache size"
+
+
+def test_the_question_is_preferred_to_the_answer():
+    rows = "ana slow playlist export", "bo default socket timeout values"
+    assert title(*rows, answer=1) == "slow playlist export"
+
+
+def test_a_thread_that_opens_with_a_ticket_is_named_after_it():
+    lookup = 'bugbot bug 4711 in orbit "Import hangs on shares" [New] https://example.org/4711'
+    assert title("ana bo: seen bug 4711?", lookup) == "Import hangs on shares"
+    review = "ana can somebody review this? https://example.org/odo/orbit/pull/30"
+    assert title(review, "bo fine by me") == "orbit/pull/30"

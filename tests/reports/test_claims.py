@@ -1,0 +1,66 @@
+"""What a report says of people and of its dates. The chat is invented."""
+
+import pytest
+
+from tests.reports.test_report import WEEK, report, run
+from tests.reports.week import DAY, discuss
+from tests.web.site import NINE, Script
+from unbraid.model import Status
+
+CALLS = [
+    "ana the sorter drops rows since last week",
+    "ana prober: old=1.0 sort rows",
+    "prober ana, Trying each revision now",
+    "ana p: old=2.0 sort rows",
+    "prober ana, Trying each revision now",
+    "prober ana, https://example.org/log/2",
+    "bo it came with the new comparison",
+]
+
+
+def test_a_bot_that_is_named_like_a_person_is_neither_listed_nor_quoted(archive):
+    with Script(archive, step=20) as chat:
+        chat.settle(discuss(chat, "sorter", 2, *CALLS, key=(3, 2, 1, 7)), Status.ANSWERED, 6)
+    [item] = report(archive, *WEEK)["discussions"]
+    assert item["people"] == ["ana", "bo"]
+    assert [quote["id"] for quote in item["quotes"]] == [1, 7]
+
+
+def test_someone_who_takes_their_time_or_their_own_words_is_a_person(archive):
+    with Script(archive, step=600) as chat:
+        discuss(chat, "slow", 2, *CALLS)
+    replies = "which version is that?", "clear the cache first", "then it is a bug"
+    with Script(archive, first=100, at=NINE + DAY, step=20) as chat:
+        rows = [row for text in replies for row in ("ana marla: and now?", f"marla ana: {text}")]
+        discuss(chat, "prompt", 1.5, *rows)
+    slow, prompt = report(archive, *WEEK)["discussions"]
+    assert "prober" in slow["people"]
+    assert "marla" in prompt["people"]
+
+
+@pytest.mark.parametrize(("days", "new"), [(13, set()), (14, {"wren"})])
+def test_a_newcomer_is_named_only_where_the_archive_can_tell(archive, days, new):
+    with Script(archive, at=NINE - 20 * DAY, step=DAY) as chat:
+        discuss(chat, "weather", 0.1, *["pim rain again"] * days)
+    with Script(archive, first=100) as chat:
+        for nick in "wren", "pim", "quill", "marla":
+            chat.settle(discuss(chat, nick, 0.5, f"{nick} is search slow?"), Status.OPEN)
+        discuss(chat, "coffee", 0.1, *["quill more coffee"] * 50)
+        locked = discuss(chat, "locked", 1, "ana why is it locked?", "marla a backup is running")
+        chat.settle(locked, Status.ANSWERED, locked + 1)
+    questions = report(archive, *WEEK)["open"]
+    assert len(questions) == 4
+    assert {each["title"] for each in questions if "newcomer" in each["note"]} == new
+    assert questions[0]["title"] == ("wren" if new else "marla")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "period"),
+    [
+        (["--since=2024-03-04"], "4 to 6 March 2024"),
+        (["--since=2020", "--until=2024-03-10"], "5 to 10 March 2024"),
+        (WEEK, "4 to 10 March 2024"),
+    ],
+)
+def test_the_heading_leaves_out_a_long_silence(archive, threads, arguments, period):
+    assert run(archive, "report", *arguments).stdout.startswith(f"# `#larkspur`, {period}\n")
