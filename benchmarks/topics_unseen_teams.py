@@ -1,4 +1,4 @@
-"""How blend does on the meetings of teams that it has not seen: a figure in docs/topics.md.
+"""How blend does on the meetings of teams that it has not seen.
 
     python benchmarks/topics_unseen_teams.py CORPUS/meetings-train CORPUS/ubuntu-train
 
