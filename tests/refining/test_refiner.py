@@ -85,6 +85,16 @@ def test_a_regulars_questions_are_apart_and_bare_answers_join_them(encoder):
     assert threads_of(lines, encoder.encode_lines(lines)) == [1, 1, 1, 4, 4, 6]
 
 
+def test_each_item_of_a_meeting_is_a_thread(encoder):
+    lines = said(
+        (0, "ana", "#topic the release"),
+        (10, "bruno", "the release branch is green"),
+        (20, "ana", "#topic the release notes"),
+        (30, "bruno", "they are half done"),
+    )
+    assert threads_of(lines, encoder.encode_lines(lines)) == [1, 1, 3, 3]
+
+
 def test_a_notice_is_threaded():
     lines = [Line(1, 0, "ci", "nightly build finished", Kind.NOTICE)]
     assert threads_of(lines, random_vectors(lines)) == [1]

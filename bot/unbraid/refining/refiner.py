@@ -14,6 +14,7 @@ from unbraid.refining.decoding import choose_parents
 from unbraid.refining.features import describe
 from unbraid.refining.network import Network
 from unbraid.refining.window import Array, Window
+from unbraid.text.agenda import Agenda
 from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
 
@@ -23,6 +24,7 @@ CONTEXT = 96
 """...with so many before them in view..."""
 HINDSIGHT = 32
 """...and so many after."""
+_LEAST_CHANCE = 1e-12
 
 
 class Refiner:
@@ -86,7 +88,12 @@ class Model:
         if description.names != self._features:
             raise UnbraidError("the refiner's model was trained on other features: train it again")
         votes = [np.exp(each.rounds(description.arrays)[-1].chances) for each in self._networks]
-        links: Array = link_table(np, description.arrays["candidates"], np.mean(votes, 0))
+        candidates = description.arrays["candidates"]
+        ages = window.index[:, None] - np.column_stack([window.index, candidates])
+        logits = np.log(np.mean(votes, 0).clip(_LEAST_CHANCE))
+        Agenda().weigh(window.utterances, ages, logits)
+        odds = np.exp(logits)
+        links: Array = link_table(np, candidates, odds / odds.sum(1, keepdims=True))
         return links
 
 

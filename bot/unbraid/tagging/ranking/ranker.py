@@ -11,9 +11,9 @@ from unbraid import models
 from unbraid.errors import UnbraidError
 from unbraid.model import Line
 from unbraid.tagging.ranking import network
-from unbraid.tagging.ranking.agenda import Agenda
 from unbraid.tagging.ranking.pair_features import Array
 from unbraid.tagging.ranking.window import SLOTS, Batch, Window, feature_names, word_numbers
+from unbraid.text.agenda import Agenda
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
