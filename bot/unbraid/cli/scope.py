@@ -105,8 +105,12 @@ def with_archive(command: Command) -> Command:
 @contextmanager
 def blaming_damage(archive: "Archive") -> Iterator[None]:
     """A damaged page can give a row of nonsense, which fails far from SQLite and in any way."""
+    from unbraid.archive.connections import explained
+
     try:
-        yield
+        # An error in a loop over `Scope.readers` never passes through the reader's own `with`.
+        with explained(archive.path):
+            yield
     except (UnbraidError, click.ClickException, click.Abort, OSError):
         raise
     except Exception:
