@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.archive.invented import HERE, NOON, bytes_on_disk, said, sql, store, transcript
 from tests.archive.test_closed_periods import log, seen
-from tests.archive.test_writer_thread import hear, running, until
+from tests.archive.test_writer_thread import hear, running, untagged, until
 from unbraid.archive import upgrade, upkeep
 from unbraid.config import Settings
 from unbraid.ingest.closed_periods import review
@@ -59,7 +59,7 @@ def test_a_review_that_fails_hides_its_lines_and_blocks_none(archive, monkeypatc
     assert upkeep.check(archive) == []
 
 
-def test_a_channel_that_keeps_failing_holds_up_no_other_and_loses_nothing(archive):
+def test_a_channel_that_keeps_failing_holds_up_no_other_and_loses_nothing(archive, caplog):
     faults = [fail]
     with running(archive) as writer:
         writer.change("net", "#c", lambda _: [fault() for fault in faults])
@@ -69,6 +69,17 @@ def test_a_channel_that_keeps_failing_holds_up_no_other_and_loses_nothing(archiv
         faults.clear()
         until(lambda: not writer.trouble)
     assert texts(archive) == ["elsewhere", "waiting"]
+    assert "upkeep is put off" not in caplog.text
+
+
+def test_a_stop_threads_the_lines_that_upkeep_has_not_reached(archive, monkeypatch):
+    monkeypatch.setattr(maintenance.Maintenance, "do_next", lambda _: None)
+    with running(archive) as writer:
+        hear(writer, said("bo later", start=NOON + 9000))
+        hear(writer, said("ana earlier"), replayed=True)
+        assert writer.drain(60)
+        assert untagged(archive) == ["earlier"]
+    assert untagged(archive) == []
 
 
 @pytest.mark.parametrize(("msgid", "is_kept"), [("m1", False), ("unknown", True)])

@@ -78,6 +78,7 @@ class LiveChannel:
         self._replay = Duplicates()
         self._replayed_until = 0.0
         self._tagging = True
+        self._is_first_commit = True
 
     def write(self, store: Store, items: Sequence[Item]) -> None:
         if self._recorder is None:
@@ -102,10 +103,11 @@ class LiveChannel:
         return self._committed_stay is not None
 
     def committed(self) -> bool:
-        """Returns whether lines were left untagged."""
+        """Returns whether lines may be untagged. At first, an earlier run may have left some."""
         assert self._recorder is not None
         self._committed_stay, self._tagging = self._stay, True
-        untagged, self._recorder.has_untagged = self._recorder.has_untagged, False
+        untagged = self._recorder.has_untagged or self._is_first_commit
+        self._recorder.has_untagged = self._is_first_commit = False
         return untagged
 
     def rolled_back(self, suspect_tags: bool) -> None:

@@ -64,16 +64,28 @@ class Maintenance:
         if self.seconds_to_next() > 0:
             return
         ready = (step for due, step in self._steps() if due <= time.monotonic())
-        step = min(ready, key=lambda each: self._failed_at.get(each, -math.inf))
+        self._attempt(min(ready, key=lambda each: self._failed_at.get(each, -math.inf)))
+
+    def finish_tags(self, seconds: float) -> None:
+        """Thread the lines that still lack a thread, for at most about so long."""
+        deadline = time.monotonic() + seconds
+        for name in list(self._untagged):
+            while name in self._untagged and time.monotonic() < deadline:
+                if not self._attempt((self._tag, name)):
+                    break
+
+    def _attempt(self, step: _Step) -> bool:
         method, *arguments = step
         try:
             method(*arguments)
-            self._failed_at.pop(step, None)
         except Exception as error:
             unexpected = None if isinstance(error, ArchiveError) else error
             log.warning("upkeep is put off: %s", error, exc_info=unexpected)
             self._failed_at[step] = time.monotonic()
             self._not_before = time.monotonic() + _RETRY
+            return False
+        self._failed_at.pop(step, None)
+        return True
 
     def _steps(self) -> Iterator[tuple[float, _Step]]:
         """Each with the time from which it is due, the most urgent first."""

@@ -51,6 +51,8 @@ _LONG_BATCH = 0.15
 _PATIENCE = 2.0
 _RETRY = 1.0
 _LAST_TRY = 60.0
+_LAST_TAGS = 3.0
+"""The seconds that a stop may spend on lines without a thread. The next start does the rest."""
 
 
 class WriterThread:
@@ -247,6 +249,7 @@ class WriterThread:
                 deadline = time.monotonic() + _LAST_TRY
             else:
                 time.sleep(_RETRY)
+        self._maintenance.finish_tags(_LAST_TAGS)
 
     def _write(self) -> bool:
         if self._answering:
@@ -294,7 +297,6 @@ class WriterThread:
             network, channel = name.network, name.channel
             settings = self._settings.channel(network, channel)
             self._channels[name] = LiveChannel(name, settings)
-            self._maintenance.ask_for_tags(name)
         return self._channels[name]
 
     def _report(self, error: Exception | None) -> None:
