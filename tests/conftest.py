@@ -1,6 +1,7 @@
 """Settings for the whole suite."""
 
 import os
+import signal
 from functools import cache
 from pathlib import Path
 
@@ -31,6 +32,14 @@ def _own_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.getbasetemp() / "home"
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _heed_ctrl_c():
+    """A shell's background job ignores SIGINT, and so would the tests and their subprocesses."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
 
 
 @pytest.fixture(autouse=True, scope="session")
