@@ -40,7 +40,8 @@ def test_a_query_imports_nothing_heavy(tmp_path, words):
         store(archive, said("ana hi", "bo how do I fix my disk? it fails with an error"))
     shown, imported = run_and_list_imports(*words.split(), "--archive", archive.path)
     assert shown
-    assert imported & HEAVY == {"sqlalchemy"}
+    ranks_lines = words.startswith("search")  # It combines the index's lists as arrays.
+    assert imported & HEAVY == ({"sqlalchemy", "numpy"} if ranks_lines else {"sqlalchemy"})
 
 
 def test_shell_completion():

@@ -71,7 +71,8 @@ def test_nicks_become_placeholders_in_words_but_not_in_tokens():
 
 def test_only_spoken_lines_are_utterances_but_a_join_makes_a_nick_known():
     lines = [said("pim", "", kind=kind) for kind in Kind if kind is not Kind.NICK]
-    assert [u.line.kind for u in Listener().hear(lines)] == [Kind.MESSAGE, Kind.ACTION]
+    heard = [u.line.kind for u in Listener().hear(lines)]
+    assert heard == [Kind.MESSAGE, Kind.ACTION, Kind.NOTICE]
     joined = said("zorblat", "", kind=Kind.JOIN)
     assert last(joined, said("devon", "good to see you zorblat, at last")).addressees == (
         "zorblat",
