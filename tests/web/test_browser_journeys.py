@@ -253,7 +253,8 @@ def test_only_the_hours_with_lines_are_offered(page):
 
 def test_a_year_has_its_own_threads_and_all_of_its_open_questions(page):
     page.goto("/c/net/years")
-    expect(page.get_by_role("link", name="7 March 2024: only events")).to_be_visible()
+    # The 6th has only a notice, and the 7th only a join.
+    expect(page.locator(".calendar a")).to_have_text(["5", "6"])
     follow(page, "6 March 2024: 1 message")
     expect(page.get_by_text("the build passed")).to_be_visible()
     page.goto("/c/net/years")

@@ -12,7 +12,7 @@ from unbraid.archive.connections import ArchiveError
 from unbraid.config import Algorithms, Settings
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
-from unbraid.model import Status
+from unbraid.model import Kind, Status
 from unbraid.web.parameters import PAGE_LINES
 
 
@@ -112,6 +112,25 @@ def test_a_channel_has_a_calendar_a_chart_and_its_open_questions(archive):
     waiting = page.text.partition("Open questions")[2]
     assert "is the database locked for you" in waiting
     assert "nginx" not in waiting
+
+
+def test_the_calendar_links_to_the_days_on_which_something_was_said(archive):
+    with Script(archive, first=100, at=NINE + 86_400, step=86_400) as chat:
+        chat.say("builds", "the build passed", kind=Kind.NOTICE)
+        chat.say("wren", "", kind=Kind.JOIN)
+        chat.step = 60
+        spoken = chat.say("zed", "anybody here?")
+        chat.say("wren", "", kind=Kind.PART)
+    client = visit(archive)
+
+    def linked():
+        addresses = Page(client.get(HOME)).values("href")
+        return [day for day in range(5, 10) if f"{HOME}/2024-03-{day:02}" in addresses]
+
+    assert linked() == [5, 6, 8]
+    assert client.get(f"{HOME}/2024-03-07").status_code == 200
+    Privacy(archive, Settings(), "net").redact("#larkspur", [spoken])
+    assert linked() == [5, 6]
 
 
 def test_the_calendar_shows_twelve_months_or_a_year(archive):

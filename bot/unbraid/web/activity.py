@@ -17,8 +17,8 @@ _MOST_DAILY_BARS = 62
 
 class Cell(Struct, frozen=True):
     day: date
-    lines: int | None
-    """0 for a day that has only events, such as joins, and None for one that has nothing."""
+    lines: int
+    """How many lines were spoken. Notices count; events, such as joins, do not."""
     shade: int
     """From 1 for the quietest quarter of the days with messages to 4 for the busiest."""
 
@@ -40,10 +40,10 @@ class Chart(Struct, frozen=True):
 def months(days: Sequence[Day]) -> list[Month]:
     """The months that have lines, in weeks from Monday."""
     lines = {day.day: day.lines for day in days}
-    counts = sorted(filter(None, lines.values()))
+    counts = sorted(lines.values())
 
     def cell(day: date) -> Cell:
-        count = lines.get(day)
+        count = lines.get(day, 0)
         shade = ceil(_SHADES * bisect_right(counts, count) / len(counts)) if count else 0
         return Cell(day, count, shade)
 

@@ -375,7 +375,7 @@ class ChannelReader:
         return int(self._view.value(chosen) or 0)
 
     def days(self, span: Span = ALL_TIME) -> list[Day]:
-        """Totals for each UTC day that `span` touches and that has lines, oldest first."""
+        """Totals for each UTC day that `span` touches and that has talk, oldest first."""
         totals = [func.sum(days.c[n]).label(n) for n in ("lines", "asked", "answered", "solved")]
         chosen = select(days.c.day, *totals).where(self._view.days(span)).group_by(days.c.day)
         return [by_name(Day, row, day=_date(row.day)) for row in self._view.run(chosen)]

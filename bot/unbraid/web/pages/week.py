@@ -33,7 +33,7 @@ def show(network: str, channel: str, week: str) -> ResponseReturnValue:
             "week.html",
             channel=reader,
             report=report,
-            days=[each for each in reader.days(span) if each.lines],
+            days=reader.days(span),
             limit=gate().limit_within(reader, span),
             previous=reader.last_day(Span(end=span.start)),
             following=reader.first_day(Span(start=span.end)),
