@@ -1,6 +1,7 @@
 """An archive and an export that release 0.1.0 made, of invented chat, open whole."""
 
 import gzip
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -8,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from tests.archive.invented import HERE, NOON, said, sql, store
+from unbraid import config
 from unbraid.archive import Archive, Query, upkeep
 from unbraid.config import Settings
 from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.erase import expire
 from unbraid.ingest.edits.privacy import Privacy
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.imports.files import FileImport, Hints
@@ -93,3 +96,37 @@ def test_lines_that_were_wrongly_open_are_hidden_from_the_upgrade_on(tmp_path):
                 assert reader.entries()[0].line.id == 8
             retag(archive, HERE, Settings(), everything=False)
         assert upkeep.check(archive) == []
+
+
+@pytest.mark.parametrize("source", ["archive", "export"])
+@pytest.mark.parametrize("nick", ["*buffextras", "HistServ"])
+def test_a_bouncers_remarks_go_and_the_modes_that_they_told_count(tmp_path, source, nick):
+    path, remark = tmp_path / "a.db", "boss!b@quokka.example set mode: -k sesame"
+    if source == "archive":
+        with closing(sqlite3.connect(thawed(path))) as database, database:
+            database.execute("UPDATE lines SET nick = ?, text = ? WHERE id = 4", [nick, remark])
+            for table in ("threads", "topics"):
+                holder = f"SELECT max(id) FROM {table} WHERE id <= 4"
+                database.execute(f"UPDATE {table} SET title = ? WHERE id = ({holder})", [remark])
+    with Archive.open(path, create=True) as archive:
+        if source == "export":
+            rows = list(map(json.loads, (FROZEN / "export.jsonl").read_text().splitlines()))
+            next(row for row in rows if row.get("id") == 4).update(nick=nick, text=remark)
+            (export := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+            list(FileImport(archive, Settings(), [export], Hints(), False).run(print))
+        upkeep.scrub(archive)
+        assert b"quokka" not in path.read_bytes()
+        retag(archive, HERE, Settings(), everything=False)
+        assert sql(path, "SELECT id, closed FROM channel_lines WHERE id <= 5 ORDER BY id") == [
+            *[(1, True), (2, True), (3, True), (5, False)]
+        ]
+        assert upkeep.check(archive) == []
+
+
+def test_retention_reaches_the_migrations_backup(tmp_path):
+    settings = config.parse({"defaults": {"retention_days": 30}})
+    with Archive.open(thawed(tmp_path / "a.db")) as archive:
+        assert not expire(archive, HERE, Settings(), 1)
+        assert list(tmp_path.glob("*.backup"))
+        assert expire(archive, HERE, settings, 1)
+    assert not list(tmp_path.glob("*.backup"))

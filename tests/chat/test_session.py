@@ -119,7 +119,9 @@ def test_only_a_relay_can_speak_for_others_and_not_for_the_ignored():
 
 
 class TestClosed:
-    @pytest.mark.parametrize(("close", "open_"), [("+i", "-i"), ("+k key", "-k key")])
+    @pytest.mark.parametrize(
+        ("close", "open_"), [("+i", "-i"), ("+k key", "-k key"), ("+v bob +k -i", "-v bob -k *")]
+    )
     def test_it_runs_from_the_closing_line_up_to_the_opening_one(self, close, open_):
         say = ":ana!u@h PRIVMSG #c :hi"
         scene = Scene().enter().feed(say, f":ana!u@h MODE #c {close}", say)

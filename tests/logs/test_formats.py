@@ -143,6 +143,9 @@ LOGS = {
             "*\tana sets modes [#orbit +k sesame]": KEYS,
             "*\tChannel #orbit modes: +int": IS_CLOSED,
             "*\tReceived a CTCP VERSION from ana": None,
+            "*\tana sets mode +i on ana": None,
+            "*\tFound your IP: [192.0.2.7]": None,
+            "---\tana enables invite-only channel status": CLOSES,
             "*ana*\tfor you alone": None,
         },
     ),
@@ -442,6 +445,28 @@ def test_an_unknown_or_cut_event_is_unread_and_not_talk(tmp_path, event):
     rows = ["10:00 <ana> hi", event]
     log, lines = read(write(tmp_path / "log", *rows))
     assert (len(lines), log.tally.first_unread) == (1, (2, rows[1]))
+
+
+@pytest.mark.parametrize(
+    ("client", "row"), [("irssi", "-!- Modus/#orbit [+i] von ana"), ("HexChat", "---\tana ist weg")]
+)
+def test_a_clients_own_mark_does_not_pass_for_a_private_notice(tmp_path, client, row):
+    stamp, rows = LOGS[client]
+    log, _ = read(write(tmp_path / "log", *(stamp + each for each in [*rows, row])))
+    assert log.tally.first_unread == (len(rows) + 1, stamp + row)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "10:00 -irc.example.net:#orbit- User eve!e@a.example is KNOCKing",
+        "[10:00:00] -irc.example- eve!e@a.example asks for an invitation",
+        "2024-05-01 10:00:00\t--\tNotice(irc.example.net) -> #orbit: eve!e@a.example knocks",
+    ],
+)
+def test_a_servers_notice_is_skipped(tmp_path, row):
+    log, lines = read(write(tmp_path / "log", row))
+    assert (lines, log.tally.skipped) == ([], 1)
 
 
 def test_the_truth_file_is_no_log():

@@ -25,12 +25,16 @@ def write(folder, script, by_day):
     return folder
 
 
-@pytest.mark.parametrize("by_day", [False, True])
+@pytest.mark.parametrize("way", ["one file", "by day", "piped"])
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_a_later_batch_or_file_closes_lines_from_the_start(
-    terminal, tmp_path, monkeypatch, script, by_day
+    terminal, tmp_path, monkeypatch, script, way
 ):
-    folder, add, stops = write(tmp_path, script, by_day), Importer.add, [True]
+    folder, add, stops = write(tmp_path, script, way == "by day"), Importer.add, [True]
+    words, piped = [folder], None
+    if way == "piped":
+        words = ["-", "--channel", "#c", "--date", "2024-03-01"]
+        piped = (folder / "2024-03-01.log").read_text()
 
     def watched(*arguments):
         add(*arguments)
@@ -40,9 +44,28 @@ def test_a_later_batch_or_file_closes_lines_from_the_start(
 
     monkeypatch.setattr(importer, "BATCH", 2)
     monkeypatch.setattr(Importer, "add", watched)
-    terminal.run("import", folder, fails=True)
+    terminal.run("import", *words, input=piped, fails=True)
     terminal.run("retag")
     assert ("secret",) not in sql(terminal.archive, OPEN)
-    terminal.run("import", folder)
+    terminal.run("import", *words, input=piped)
     assert " ".join(text for (text,) in sql(terminal.archive, OPEN)) == SCRIPTS[script]
     assert not sql(terminal.archive, "SELECT * FROM mode_marks WHERE sign LIKE 'foreseen%'")
+
+
+@pytest.mark.parametrize(
+    ("modes", "stored", "closes"),
+    [
+        ("+o ana +k sesame", "+o * +k *", True),
+        ("-o ana +i", "-o ana +i", True),
+        ("+b *!*@a.example +i", "+b * +i", True),
+        ("+k -kiwi", "+k *", True),
+        ("+l 20 -v ana", "+l 20 -v ana", False),
+        ("+X +kiwi!*@a.example", "+X *", False),
+    ],
+)
+def test_modes_may_stand_between_their_arguments(terminal, modes, stored, closes):
+    log = f"[10:00] <ana> before\n[10:01] *** boss sets mode: {modes}\n[10:02] <ana> after\n"
+    terminal.run("import", "-", "--channel", "#c", "--date", "2024-03-01", input=log)
+    assert sql(terminal.archive, "SELECT text, closed FROM channel_lines ORDER BY position") == [
+        *[("before", False), (stored, closes), ("after", closes)]
+    ]

@@ -139,3 +139,9 @@ def test_a_correction_of_very_many_lines_is_restored(whole, elsewhere):
     whole.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     elsewhere.run("import", whole)
     assert list(map(json.loads, elsewhere.run("export").splitlines())) == rows
+
+
+def test_a_cut_export_is_refused_from_a_pipe_too(whole, elsewhere):
+    cut = "".join(whole.read_text().splitlines(keepends=True)[:-1])
+    assert "nothing was imported" in elsewhere.run("import", "-", input=cut, fails=True)
+    assert elsewhere.rows("threads") == []

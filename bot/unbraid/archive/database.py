@@ -174,7 +174,7 @@ class Archive:
                 if revision:
                     self.back_up(upgrade.backup_path(self.path, revision), verify=False)
                 upgrade.migrate(connection)
-        upgrade.expire_backups(self.path)
+        upgrade.delete_backups(self.path, upgrade.BACKUP_DAYS)
 
 
 def _scrub_copy(copy: sqlite3.Connection) -> None:

@@ -50,9 +50,9 @@ def backup_path(path: Path, revision: str) -> Path:
     return path.with_name(f"{path.name}.format-{revision}.backup")
 
 
-def expire_backups(path: Path, days: float = BACKUP_DAYS) -> None:
-    """A migration's backup would keep what is erased later, so it is not kept for long."""
+def delete_backups(path: Path, older_than_days: float = 0) -> None:
+    """Delete the copies that migrations made of an archive. They would keep what is erased."""
     for backup in path.parent.glob(f"{glob.escape(path.name)}.format-*.backup"):
-        is_old = backup.stat().st_mtime < time.time() - days * 86_400 or not days
-        if is_old and os.access(path.parent, os.W_OK):
+        is_old = backup.stat().st_mtime < time.time() - older_than_days * 86_400
+        if (is_old or not older_than_days) and os.access(path.parent, os.W_OK):
             backup.unlink(missing_ok=True)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from unbraid.chat.server_features import ModeChange, ServerFeatures
+from unbraid.chat.server_features import ServerFeatures
 from unbraid.chat.users import User
 from unbraid.commands.request import SharedChannel
 from unbraid.config import Channel
 from unbraid.ingest.masks import Masks
 from unbraid.model import Line
-from unbraid.text.modes import CLOSING_MODES
+from unbraid.text.modes import CLOSING_MODES, ModeChange
 
 HISTORY_MODE = "H"
 OP_MODERATED = "z"

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
-from typing import NamedTuple
 
 from unbraid.text.memo import Memo
+from unbraid.text.modes import ModeChange, mode_changes
 
 _NAMES_KEPT = 2000
 _ASSUMED = {"CASEMAPPING": "rfc1459", "PREFIX": "(ov)@+", "CHANMODES": "beI,k,l,imnpst"}
@@ -19,12 +19,6 @@ _FOLDS = {
         ("rfc1459-strict", "[]\\", "{}|"),
     ]
 }
-
-
-class ModeChange(NamedTuple):
-    adding: bool
-    letter: str
-    argument: str | None
 
 
 class ServerFeatures:
@@ -85,14 +79,5 @@ class ServerFeatures:
         rest = entry.lstrip("".join(self._ranks))
         return "".join(self._ranks[symbol] for symbol in entry.removesuffix(rest)), rest
 
-    def mode_changes(self, letters: str, arguments: Sequence[str]) -> Iterator[ModeChange]:
-        remaining = iter(arguments)
-        adding = True
-        for letter in letters:
-            if letter in "+-":
-                adding = letter == "+"
-                continue
-            takes_argument = letter in self._always_take_argument or (
-                adding and letter in self._take_argument_when_set
-            )
-            yield ModeChange(adding, letter, next(remaining, None) if takes_argument else None)
+    def mode_changes(self, words: Sequence[str]) -> Iterator[ModeChange]:
+        return mode_changes(words, self._always_take_argument, self._take_argument_when_set)

@@ -200,7 +200,7 @@ class Session:
             return
         if not channel.closed:
             channel.last_open = self._clock.latest
-        for change in self.features.mode_changes(event.params[1], event.params[2:]):
+        for change in self.features.mode_changes(event.params[1:]):
             channel.change_mode(change, self._users.find(change.argument or ""))
         self.lines.channel_event(channel, event, self._tick(event))
 

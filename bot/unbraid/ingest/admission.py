@@ -9,7 +9,7 @@ from unbraid.ingest.consent import Consent
 from unbraid.ingest.filters import censored, off_the_record
 from unbraid.ingest.masks import Masks
 from unbraid.model import SPOKEN, Line
-from unbraid.text.pseudo_users import is_pseudo_user
+from unbraid.text.pseudo_users import is_pseudo_user, is_server_notice
 from unbraid.text.relays import Form, Relayed, is_named_as_relay, readings
 
 
@@ -25,7 +25,9 @@ class Admission:
         """The line as it may be stored, if it may."""
         if self._days_kept and line.at < time.time() - self._days_kept * 86_400:
             return None
-        if is_pseudo_user(line.nick) or (live and not line.nick):
+        if is_pseudo_user(line.nick) or (not live and is_server_notice(line.kind, line.nick)):
+            return None
+        if live and not line.nick:  # An ignored person's change of mode, which is only noted.
             return None
         if off_the_record(line.text) or (line.relay and self._ignored.match(line.relay)):
             return None

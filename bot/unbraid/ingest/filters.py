@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
+from unbraid.text.modes import is_mode_word, mode_changes
 
 HIDDEN = "[hidden]"
 _OFF_THE_RECORD = re.compile(r"\s*\[(nolog|off)\]", re.IGNORECASE)
@@ -41,7 +42,8 @@ _HOST = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_MODES_OF_MEMBERS = frozenset("ovhlimntspcrRgC")
+_HARMLESS_MODES = frozenset("ovhlimntspcrRgC")
+"""Those whose argument, if they have one, is a nick or a number, and so no key or mask."""
 
 
 def off_the_record(text: str) -> bool:
@@ -54,7 +56,7 @@ def censored(line: Line) -> Line:
     A line that it has censored passes unchanged, or importing an export would add it again.
     """
     if line.kind is Kind.MODE:
-        text = _modes_alone(line.text)
+        text = _without_keys_and_masks(line.text)
     elif line.kind in (Kind.PART, Kind.QUIT, Kind.KICK):
         text = _HOST.sub(HIDDEN, line.text)
     else:
@@ -71,9 +73,10 @@ def _without_password(text: str) -> str:
     return text
 
 
-def _modes_alone(text: str) -> str:
-    """Keep the arguments only where all are nicks or numbers, and so none is a key or a mask."""
-    letters, *arguments = text.split() or [""]
-    if set(letters) - {"+", "-"} <= _MODES_OF_MEMBERS and "@" not in text:
-        return text
-    return " ".join([letters, *("*" for _ in arguments)])
+def _without_keys_and_masks(modes: str) -> str:
+    """Unless all of the change is harmless, each of its arguments becomes `*`."""
+    first, *rest = modes.split() or [""]
+    arguments = {change.argument for change in mode_changes([first, *rest])}
+    rest = [word if is_mode_word(word) and word not in arguments else "*" for word in rest]
+    hidden = " ".join([first, *rest])
+    return modes if set(hidden) - set("+-* ") <= _HARMLESS_MODES and "@" not in modes else hidden

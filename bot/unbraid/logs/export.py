@@ -162,9 +162,7 @@ class Export:
         self.tally = Tally()
 
     def refuse_if_cut(self) -> None:
-        """Look at the file's end before anything is restored. That of a pipe cannot be seen."""
-        if not self._source.size:
-            return
+        """Look at the file's end before anything is restored."""
         rows = filter(str.strip, self._source.read_again(_LONGEST_ROW))
         first = next(rows)
         [last] = deque(rows, maxlen=1) or [first]

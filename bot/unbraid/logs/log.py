@@ -16,6 +16,7 @@ from unbraid.logs.stamps import STAMP, Stamp, header_date, time_of_day
 from unbraid.logs.tally import Tally
 from unbraid.model import Line
 from unbraid.text.decoding import mended
+from unbraid.text.pseudo_users import is_server_notice
 
 _ANY_DAY = date(2000, 1, 1)
 """Where times start if no date is needed. It is in a leap year, so that every `Feb 29` fits."""
@@ -114,15 +115,15 @@ class Log:
                 tally.count_unread(number, row)
                 continue
             in_heading = False
-            if rule.kind is None:
+            nick, text, target = match.group("nick", "text", "target")
+            nick = nick.replace(" ", "") if nick else ""
+            if rule.kind is None or is_server_notice(rule.kind, nick):
                 tally.skipped += 1
                 continue
             if at < previous:
                 self._warn_of_step_back(number, previous - at)
             previous = at
             tally.read += 1
-            nick, text, target = match.group("nick", "text", "target")
-            nick = nick.replace(" ", "") if nick else ""
             yield Line(number, at, nick, rule.modes + (text or ""), rule.kind, target)
 
     def _warn_of_encoding(self, number: int) -> None:

@@ -17,7 +17,7 @@ from unbraid.text.pseudo_users import (
     PLAYBACK_NICK,
     PLAYBACK_START,
     is_pseudo_user,
-    retold_mode,
+    without_pseudo_users,
 )
 
 _STAMPED = re.compile(r"\[([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?\] (.*)", re.DOTALL)
@@ -49,26 +49,16 @@ def without_playback(lines: Iterable[Line], zone: tzinfo, tally: Tally) -> Itera
         if buffer is not None:
             buffer.append(line)
         elif is_pseudo_user(line.nick):
-            yield from kept(_retold_modes(line), 1)
+            yield from kept(list(without_pseudo_users([line])), 1)
         else:
             recent.append(line)
             yield line
     yield from kept(_missed(buffer or [], recent, zone), len(buffer or []))
 
 
-def _retold_modes(line: Line) -> list[Line]:
-    """Of a pseudo-user's news only modes are kept, as they tell when the channel was closed."""
-    found = retold_mode(line.nick, line.text)
-    return [replace(line, kind=Kind.MODE, nick=found[0], text=found[1])] if found else []
-
-
 def _missed(buffer: Sequence[Line], recent: Sequence[Line], zone: tzinfo) -> list[Line]:
     """The lines of a played-back buffer that the log does not hold already."""
-    played = [
-        found
-        for line in _restamped(buffer, zone)
-        for found in (_retold_modes(line) if is_pseudo_user(line.nick) else [line])
-    ]
+    played = list(without_pseudo_users(_restamped(buffer, zone)))
     if not played:
         return []
     logged_at = defaultdict(list)

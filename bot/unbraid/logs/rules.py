@@ -41,7 +41,8 @@ DOES = rf"(?: (?! *(?:(?:has )?(?:joined|left|quit|parted)\b[^(\[]*)?[(\[][^\s@]
 ACTOR = rf"(?=\S*[\w^`]){NICK}(?<!:)"
 # After two spaces, a star is always an action.
 STAR = r"(?<!  )\*[ \t]+"
-BARE_NOTICE = r"-[^\s#]+-[ \t].*"
+# A mark such as `-!-` or `---` is no sender.
+BARE_NOTICE = r"-(?=\S*\w)[^\s#]+-[ \t].*"
 
 YEAR = r"(?P<year>(?:19|20)\d\d)"
 ISO_DATE = rf"{YEAR}-(?P<month>\d\d)-(?P<day>\d\d)"

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import cast
+from tempfile import TemporaryFile
+from typing import IO, Any, cast
 
 from unbraid.errors import UnbraidError
 from unbraid.logs.markup import rows_of_markup, starts_as_markup
@@ -28,15 +30,20 @@ class Source:
     """An open file. A byte that its encoding does not allow is left as a lone surrogate."""
 
     def __init__(
-        self, path: Path, file: io.BufferedReader, text: io.TextIOWrapper, encoding: str | None
+        self,
+        path: Path,
+        file: io.BufferedReader,
+        text: io.TextIOWrapper,
+        encoding: str | None,
+        copy: IO[bytes] | None,
     ) -> None:
         self.path = path
         self.name = _name(path)
         self.encoding = encoding
         """The one that the user named, if any."""
-        self.size = path.stat().st_size if path != STDIN and path.is_file() else None
+        self.size = size_of(path, copy)
         """In bytes on disk; None for a pipe."""
-        self._file = file
+        self._file, self._copy = file, copy
         pieces = iter(partial(text.readline, _ROW_CHARACTERS), "")
         first_pieces = list(_head(pieces))
         self.is_markup = starts_as_markup(first_pieces)
@@ -58,7 +65,7 @@ class Source:
 
     def read_again(self, longest: int = _ROW_CHARACTERS) -> Iterator[str]:
         """The rows of a file that is no pipe, without using them up."""
-        with open_source(self.path, self.encoding) as again:
+        with open_source(self.path, self.encoding, self._copy) as again:
             yield from again.rows(longest)
 
     def preview(self) -> Iterator[str]:
@@ -68,15 +75,67 @@ class Source:
             yield from islice(self.read_again(), len(self.head), None)
 
 
+class _Cursor(io.RawIOBase):
+    """Reads a file that others read too, from a position of its own."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._position = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+def is_pipe(path: Path) -> bool:
+    return path == STDIN or not path.is_file()
+
+
+def size_of(path: Path, copy: IO[bytes] | None) -> int | None:
+    if copy:
+        return copy.seek(0, io.SEEK_END)
+    return None if is_pipe(path) else path.stat().st_size
+
+
 @contextmanager
-def open_source(path: Path, encoding: str | None = None) -> Iterator[Source]:
+def copy_of(pipe: Path) -> Iterator[IO[bytes]]:
+    """All that comes from the pipe, in a file with no name, so that it can be read twice."""
+    with TemporaryFile() as copy:
+        with _explained(pipe), _opened(pipe) as file:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+        yield copy
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
+    if path == STDIN:
+        file: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+        try:
+            yield file
+        finally:
+            file.detach()
+    else:
+        with path.open("rb") as file:
+            yield file
+
+
+@contextmanager
+def open_source(
+    path: Path, encoding: str | None = None, copy: IO[bytes] | None = None
+) -> Iterator[Source]:
+    """With the `copy_of` a pipe, that is read in its place."""
     with ExitStack() as stack:
         with _explained(path):
-            if path == STDIN:
-                file: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
-                stack.callback(file.detach)
-            else:
-                file = stack.enter_context(path.open("rb"))
+            file = io.BufferedReader(_Cursor(copy)) if copy else stack.enter_context(_opened(path))
             data = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
             start = data.peek(io.DEFAULT_BUFFER_SIZE)
             # A carriage return inside a message ends no row, unless the file has nothing else.
@@ -85,7 +144,7 @@ def open_source(path: Path, encoding: str | None = None) -> Iterator[Source]:
                 data, encoding or json.detect_encoding(start), "surrogateescape", newline
             )
             stack.callback(text.detach)
-            source = Source(path, file, text, encoding)
+            source = Source(path, file, text, encoding, copy)
         yield source
 
 

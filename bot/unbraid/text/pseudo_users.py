@@ -1,7 +1,11 @@
 """The names under which a bouncer or a server speaks in a channel. Their lines are not chat."""
 
 import re
+from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
+from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
 
 PLAYBACK_NICK = "***"
@@ -22,6 +26,14 @@ def is_pseudo_user(nick: str) -> bool:
     return nick.startswith("*") or nick.lower() in _SERVICES
 
 
+def is_server_notice(kind: Kind, nick: str) -> bool:
+    """Whether a logged line is a server's. These tell of knocks and invitations, with hosts.
+
+    A server's name has a dot. So may a nick that a bridge makes up, but that has a slash too.
+    """
+    return kind is Kind.NOTICE and "." in nick and "/" not in nick
+
+
 def may_be_impostor(nick: str) -> bool:
     """Whether it is HistServ, a nick that anybody can take on a server other than Ergo."""
     return nick.lower() == _HISTSERV
@@ -36,3 +48,12 @@ def retold_mode(nick: str, text: str) -> tuple[str, str] | None:
     if found and nick.startswith("*"):  # No server allows such a nick.
         return found[1], found[2]
     return (nick, found[2]) if found and may_be_impostor(nick) else None
+
+
+def without_pseudo_users(lines: Iterable[Line]) -> Iterator[Line]:
+    """Of their news only modes are kept, as those tell when the channel was closed."""
+    for line in lines:
+        if not is_pseudo_user(line.nick):
+            yield line
+        elif found := retold_mode(line.nick, line.text):
+            yield replace(line, kind=Kind.MODE, nick=found[0], text=found[1])

@@ -3,11 +3,12 @@
 from alembic import op
 
 from unbraid.archive.connections import driver_of
-from unbraid.archive.encoding import LATEST
+from unbraid.archive.encoding import KINDS, LATEST
 from unbraid.archive.fulltext import indexed, row_of
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.modes import closing_change
 from unbraid.text.nicks import fold
+from unbraid.text.pseudo_users import is_pseudo_user, is_server_notice, may_be_impostor, retold_mode
 
 revision = "0002"
 down_revision = "0001"
@@ -143,6 +144,8 @@ CLOSED_PERIODS = [
     f"UPDATE lines SET inferred = 1 WHERE NOT closed AND NOT {_LIVE}",
     """INSERT INTO mode_marks SELECT channel, at, closing_change(text) FROM lines
         WHERE kind = 9 AND closing_change(text) != ''""",
+    """INSERT INTO mode_marks SELECT channel, at, retold_change(nick, text) FROM lines
+        WHERE kind < 3 AND is_remark(kind, nick) AND retold_change(nick, text) != ''""",
     """INSERT OR IGNORE INTO mode_marks
         SELECT channel, at, iif(closed, 'closed', 'open') FROM lines WHERE id IN (
             SELECT (SELECT id FROM lines WHERE channel = stays.channel
@@ -163,6 +166,19 @@ CLOSED_PERIODS = [
     "DELETE FROM threads WHERE id IN (SELECT id FROM lines WHERE thread IS NULL)",
 ]
 
+_REMARKS = "FROM lines WHERE is_remark(kind, nick)"
+
+# What bouncers and servers said, with hosts and keys, used to be stored as chat. It is blanked
+# here, with the titles that may quote it. The bot, or `retag`, then removes the empty lines.
+REMARKS = [
+    f"UPDATE channels SET unscrubbed = 1 WHERE id IN (SELECT channel {_REMARKS})",
+    f"UPDATE threads SET title = '' WHERE id IN (SELECT thread {_REMARKS})",
+    f"""UPDATE topics SET title = '' WHERE id IN (SELECT (
+        SELECT id FROM topics WHERE channel = lines.channel AND at <= lines.at
+        ORDER BY at DESC LIMIT 1) {_REMARKS})""",
+    f"UPDATE lines SET nick = '', nick_key = '', text = '' WHERE id IN (SELECT id {_REMARKS})",
+]
+
 SERVERS = [
     """CREATE TABLE servers (network INTEGER NOT NULL REFERENCES networks,
         host TEXT NOT NULL COLLATE NOCASE, port INTEGER NOT NULL,
@@ -173,6 +189,17 @@ SERVERS = [
 ]
 
 
+def _is_remark(kind: int, nick: str) -> bool:
+    return is_pseudo_user(nick) or is_server_notice(KINDS[kind], nick)
+
+
+def _retold_change(nick: str, text: str) -> str:
+    """The sign of the mode mark that a pseudo-user's line gives, if it gives one."""
+    _, modes = retold_mode(nick, text) or ("", "")
+    change = closing_change(modes)
+    return f"hearsay {change}" if change and may_be_impostor(nick) else change
+
+
 def upgrade() -> None:
     database = driver_of(op.get_bind())
     database.create_function("strip_formatting", 1, strip_formatting)
@@ -180,6 +207,8 @@ def upgrade() -> None:
     database.create_function("row_of", 2, row_of)
     database.create_function("closing_change", 1, closing_change)
     database.create_function("fold", 1, fold)
+    database.create_function("is_remark", 2, _is_remark)
+    database.create_function("retold_change", 2, _retold_change)
     for statement in (
         *SOURCES,
         *DIGESTS,
@@ -192,6 +221,7 @@ def upgrade() -> None:
         *NICK_KEYS,
         *EMPTY_DAYS,
         *CLOSED_PERIODS,
+        *REMARKS,
         *SERVERS,
         *SEARCH,
     ):

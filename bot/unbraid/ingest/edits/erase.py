@@ -6,7 +6,7 @@ Their bytes stay in the file until `unbraid.archive.upkeep.scrub`.
 import time
 from collections.abc import Collection, Sequence
 
-from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
+from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, upgrade
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.values import Correction
 from unbraid.config import Algorithms, Settings
@@ -48,6 +48,8 @@ def expire(archive: Archive, name: ChannelName, settings: Settings, patience: fl
         channel = store.channel(name)
         entries = channel.lines.after(-LATEST, _EXPIRED_AT_ONCE, before)
         remove(channel, entries, rules, mark_all=False)
+    if entries:
+        upgrade.delete_backups(archive.path)
     return bool(entries)
 
 

@@ -91,7 +91,7 @@ class Privacy:
 
     def _finish(self, erased: int) -> int:
         if erased:  # The copy that a migration made may hold those lines.
-            upgrade.expire_backups(self._archive.path, days=0)
+            upgrade.delete_backups(self._archive.path)
         return erased
 
     def _channels(self, store: Store) -> list[ChannelName]:

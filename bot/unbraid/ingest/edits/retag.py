@@ -13,6 +13,7 @@ from unbraid.archive.encoding import LATEST
 from unbraid.config import Algorithms, Settings
 from unbraid.ingest.channel_pipeline import ChannelPipeline, require_online
 from unbraid.ingest.closed_periods.review import review
+from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.rethread import Link, rethread
 from unbraid.model import HISTORY, Source
 
@@ -26,7 +27,7 @@ class Retagger:
 
     It covers every line if `everything`. Otherwise it starts at each untagged line, and goes on
     until the new tags agree with the old. After a failed transaction, make a new one.
-    It first finishes any review of which lines are closed.
+    It first finishes any review of which lines are closed, and removes any blanked lines.
     """
 
     def __init__(self, algorithms: Algorithms, everything: bool = False) -> None:
@@ -42,6 +43,9 @@ class Retagger:
     def step(self, channel: ChannelStore) -> bool:
         """Do a little. False once there is no more to do."""
         if review(channel, self._algorithms):
+            return True
+        if blanked := channel.lines.blanked(HISTORY):
+            remove(channel, blanked, self._algorithms)
             return True
         if not self._walking:
             untagged = channel.lines.first_untagged(self._position)

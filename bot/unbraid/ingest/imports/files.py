@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, date, tzinfo
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
@@ -23,7 +24,7 @@ from unbraid.logs import Log, NotALog, Tally, find_logs
 from unbraid.logs.export import Export, is_export
 from unbraid.logs.paths import channel_in, network_in
 from unbraid.logs.playback import without_playback
-from unbraid.logs.source import Source, open_source
+from unbraid.logs.source import Source, copy_of, is_pipe, open_source
 from unbraid.model import Line
 
 _FUTURE = 2 * 86_400
@@ -101,14 +102,21 @@ class FileImport:
 
     def run(self, advance: Callable[[int], None]) -> Iterator[Report]:
         """A file that cannot be read stops only itself. `advance` is told the bytes done."""
-        if self._hints.closed is None and not self._importer.dry_run:
-            for path in filter(Path.is_file, self._files):
-                self._foresee(path)
+        with ExitStack() as stack:
+            copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
+            if self._hints.closed is None and not self._importer.dry_run:
+                for path in self._files:
+                    self._foresee(path, copies.get(path))
+            yield from self._import_each(copies, advance)
+
+    def _import_each(
+        self, copies: dict[Path, IO[bytes]], advance: Callable[[int], None]
+    ) -> Iterator[Report]:
         done = 0
         for path in self._files:
             report = Report(file=str(path))
             try:
-                with open_source(path, self._hints.encoding) as source:
+                with open_source(path, self._hints.encoding, copies.get(path)) as source:
                     self._read(source, report, lambda: advance(done + source.position))  # noqa: B023
                     done += source.size or 0
             except ArchiveError:
@@ -120,10 +128,10 @@ class FileImport:
                     report.error = f"{path}: {error}" if report.format else str(error)
             yield report
 
-    def _foresee(self, path: Path) -> None:
+    def _foresee(self, path: Path, copy: IO[bytes] | None) -> None:
         try:
-            with open_source(path, self._hints.encoding) as source:
-                if source.size and not is_export(source.head):
+            with open_source(path, self._hints.encoding, copy) as source:
+                if not is_export(source.head):
                     log = Log(source, zone=self._hints.zone, day=self._hints.day)
                     name = ChannelName(self._network(log), self._channel(log, source))
                     self._foresights[path] = Foresight(self._importer, name)

@@ -13,9 +13,10 @@ from tempfile import TemporaryFile
 import msgspec
 from msgspec.structs import replace
 
-from unbraid.ingest.closed_periods.sources import change_in
+from unbraid.ingest.closed_periods.sources import changes_in
 from unbraid.ingest.closed_periods.timeline import Sighting
 from unbraid.logs.export import Header, LineRecord, ModeRecord, Record, StayRecord
+from unbraid.text.pseudo_users import without_pseudo_users
 
 _MARGIN = timedelta(seconds=1)
 
@@ -74,8 +75,8 @@ def _modes(records: Iterable[Record], stays: _Stays) -> Iterator[ModeRecord]:
     lines = (record for record in records if isinstance(record, LineRecord))
     for stay, heard in groupby(lines, stays.around):
         for number, line in enumerate(heard):
-            if change := change_in(line.line(0)):
-                yield ModeRecord(line.network, line.channel, line.at, change)
+            for mark in changes_in([(each, 0) for each in without_pseudo_users([line.line(0)])]):
+                yield ModeRecord(line.network, line.channel, line.at, mark.sign)
             if stay and not number:
                 yield _sighting(line)
         if stay:

@@ -46,7 +46,7 @@ class Maintenance:
         """Delete a migration's backup now, and later erase whatever is left of these lines."""
         self._redacted.setdefault(name, set()).update(msgids)
         try:
-            upgrade.expire_backups(self._archive.path, days=0)
+            upgrade.delete_backups(self._archive.path)
         except OSError as error:
             log.error("a backup may still hold a redacted line: %s", error)
 
@@ -112,7 +112,7 @@ class Maintenance:
             self._expiring.remove(name)
 
     def _start_round(self) -> None:
-        upgrade.expire_backups(self._archive.path)
+        upgrade.delete_backups(self._archive.path, upgrade.BACKUP_DAYS)
         kept = {name: self._days_kept(name) for name in self._archive.channels()}
         self._expiring = [name for name, days in kept.items() if days]
         self.ask_for_scrub()

@@ -22,6 +22,8 @@ from unbraid.logs.rules import (
     Format,
 )
 
+_OWN_MODE = r"(?P<owner>\S+) sets mode [+-]\w+ (?:on )?(?P=owner)"
+"""The user's own `+i`, which shows in whichever window is in front, and closes no channel."""
 HEXCHAT = Format(
     "HexChat",
     rf"(?:{STAR}|(?:-->|<--|---)[ \t]+)",
@@ -34,7 +36,7 @@ HEXCHAT = Format(
     kick=rf"{NICK} has kicked {TARGET} from {CHANNEL}{WHY}",
     topic=rf"{NICK} has changed the topic to: {TEXT}",
     mode=(
-        rf"{NICK} sets mode {MODES}(?: (?:on )?{CHANNEL})?",
+        rf"(?!{_OWN_MODE}$){NICK} sets mode {MODES}(?: (?:on )?{CHANNEL})?",
         rf"{NICK} sets modes \[{CHANNEL} {MODES} ?\]",
         rf"Channel {CHANNEL} modes: {CLOSING_MODES}.*",
     ),
@@ -55,15 +57,21 @@ HEXCHAT = Format(
         "-I": f"removes invite(?: exempt)? on {TEXT}",
         "+k": f"sets channel keyword to {TEXT}",
         "-k": "removes channel keyword",
-        "+l": f"sets channel limit to {TEXT}",
-        "-l": "removes user limit",
+        "+i": "enables invite-only channel status",
+        "-i": "disables invite-only channel status",
+        "+l": f"sets channel (?:user )?limit to {TEXT}",
+        "-l": "removes (?:channel )?user limit",
     },
     status=(
         rf"(?:You are now|Now) talking on {CHANNEL}",
         r"(?:Topic for #|Channel #|You (?:are|have) |You've |Disconnected \(|Loaded log ).*",
         r"(?:Received a |Cannot join |Users on |Ping reply |No ping reply |Notify: |DCC ).*",
         r"(?:Looking up |Connecting to |Connected\.|Connection failed|Stopped previous ).*",
-        r"(?:\[\S+\] |[#&]\S+ ?:|\S+ (?:is already in use|added to \w+ list)).*",
+        r"(?:Found your IP: |Unknown host\. |Cycling to next server |Ignore on |Offering ).*",
+        r"(?:\[\S+\] |[#&]\S+(?: Banlist| )?:|\S+ (?:is )?already in use|You're inviting ).*",
+        r"\S+ (?:added to|deleted from|removed from) (?:notify|ignore) list\.?",
+        rf"\S+ has invited \S+ to {CHANNEL}",
+        _OWN_MODE,
     ),
 )
 
@@ -87,7 +95,8 @@ MIRC = [
         status=(
             rf"(?:Now talking in|Rejoined channel|Attempting to rejoin channel) {CHANNEL}",
             r"(?:Topic is '|Set by |Disconnected|Retrieving #|You were |Your nick is ).*",
-            r"(?:Unable to |Connect(?:ing to| retry) |Logging [#&]).*",
+            r"(?:Unable to |Connect(?:ing to| retry) |Logging [#&]|Dns resolv).*",
+            r"(?:Added \S+ to|Removed \S+ from) \w+ list",
         ),
     )
     for mark in (STAR, r"\*\*\* ")  # Older versions write three.

@@ -32,7 +32,6 @@ TALK = RuleSet(
     [
         Rule(Kind.MESSAGE, rf"\((?P<nick>[^\s/]+)/#\S+\) {TEXT}"),
         Rule(Kind.ACTION, rf"{SPEAKER} \x01ACTION (?P<text>[^\x01]*)\x01?"),
-        Rule(None, r"-\w+(?:\.[\w-]+)+\.[a-z]+-[ \t].*"),  # A server's notice to the log's owner.
         Rule(Kind.NOTICE, rf"-{NICK}(?:[:/]#\S*)?-(?:[ \t]{TEXT})?"),
         Rule(None, rf"{SPEAKER} {NOT_LOGGED}"),
     ],

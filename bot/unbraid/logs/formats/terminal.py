@@ -43,7 +43,9 @@ IRSSI = Format(
     ),
     status=(
         r"(?<=[-:|│] )(?:Irssi:|Netsplit|Topic (?:for|set)|Channel|Home page|You're now) .*",
-        rf"mode/{CHANNEL} \[\+\w*(?: \S+)?\]",
+        r"(?<=[-:|│] )(?:Join to|No (?:topic|bans)|Mode change|You(?:r| have| are| were)) .*",
+        r"(?<=[-:|│] )(?:Inviting|\S+ invites you|\S+ \[\S+\] requested|(?:\d+ - )?[#&]\S+:) .*",
+        rf"mode/{CHANNEL} \[\+\w*(?: \S+)*\]",
         r"\[[ @+%~&U].*\]",  # The list of names.
     ),
 )
