@@ -115,6 +115,9 @@ class Sasl(Section, frozen=True, kw_only=True):
     password: Secret | None = None
 
 
+DEFAULT_NICK = "unbraid"
+
+
 class Network(Section, frozen=True, kw_only=True):
     name: Name
     server: Name
@@ -124,7 +127,7 @@ class Network(Section, frozen=True, kw_only=True):
     ca_file: Path | None = None
     fingerprint: str | None = None
     certificate: Path | None = None
-    nick: Name = "unbraid"
+    nick: Name = DEFAULT_NICK
     username: Name = "unbraid"
     password: Secret | None = None
     sasl: Sasl | None = None

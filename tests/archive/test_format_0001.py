@@ -120,6 +120,7 @@ def test_a_bouncers_remarks_go_and_the_modes_that_they_told_count(tmp_path, sour
         assert sql(path, "SELECT id, closed FROM channel_lines WHERE id <= 5 ORDER BY id") == [
             *[(1, True), (2, True), (3, True), (5, False)]
         ]
+        upkeep.scrub(archive)
         assert upkeep.check(archive) == []
 
 

@@ -20,6 +20,9 @@ def stored(text, kind=Kind.MESSAGE):
         "identify photo.png",
         "identify -verbose photo",
         "identify how?",
+        "identify scan.heic",
+        "identify ~/scans/first",
+        "cs id is 4",
         "nickserv: idea for you",
         "NickServ login is broken today",
         "you can use nickserv ghost to get it back",
@@ -35,6 +38,7 @@ def test_talk_of_logging_in_is_kept_whole(text):
     [
         "identify hunter2",
         "identify ana hunter2",
+        "/ns id hunter2",
         "nikserv: indentify hunter2",
         "nickserv login ana hunter2",
         "oops /msg nickserv identify <hunter2>",

@@ -46,6 +46,17 @@ def test_a_redaction_that_fails_takes_the_words_at_once_and_the_rest_later(archi
     assert store(archive, [REGRETTED]).withheld == 1
 
 
+def test_a_redaction_that_failed_is_finished_after_a_restart(archive, monkeypatch):
+    store(archive, [REGRETTED])
+    with monkeypatch.context() as patch, running(archive) as writer:
+        patch.setattr(erase, "rethread", fail)
+        writer.redact("net", "#c", "m1")
+    assert texts(archive) == [""]
+    with running(archive) as writer:
+        writer.present("net", "#c", "unbraid", NOON + 9000)
+        until(lambda: not texts(archive) and b"heliotrope" not in bytes_on_disk(archive.path))
+
+
 def test_a_review_that_fails_hides_its_lines_and_blocks_none(archive, monkeypatch):
     secret, opened, later = log("secret -i later")
     store(archive, [secret])

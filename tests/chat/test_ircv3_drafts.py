@@ -149,6 +149,13 @@ def test_a_message_redacted_while_it_waits_for_the_modes_is_never_passed_on():
     assert [line.kind for line in scene.lines] == ["join"]
 
 
+def test_a_message_redacted_before_history_brings_it_is_never_passed_on():
+    scene = Scene().enter().feed(":ana!u@h REDACT #c 1")
+    for msgid, text in enumerate(["kept", "oops"]):
+        scene.feed(f"@time=2020-05-01T12:00:00Z;msgid={msgid} :ana!u@h PRIVMSG #c :{text}")
+    assert [line.text for line in scene.lines] == ["kept"]
+
+
 def test_a_renamed_channel_carries_on_even_after_a_restart(ircd, server, bot, say, person):
     bot.configure(network(server.port)).start().await_joins()
     bob = person(server.port, "bob", "#c")

@@ -484,3 +484,13 @@ def test_a_log_that_would_be_nearly_all_actions_is_refused(tmp_path):
     rows = ["10:00 <ana> hallo", *["10:00 * ana hat den Kanal betreten"] * 40]
     with pytest.raises(UnbraidError, match="theme or language that cannot be read"):
         read(write(tmp_path / "log", *rows))
+
+
+def test_where_starred_events_are_in_another_language_no_starred_row_is_an_action(tmp_path):
+    rows = [
+        *(f"*\t{nick} (~a@host) hat #orbit betreten" for nick in ("ana", "bruno")),
+        "*\tana setzt das Kanalpasswort auf sesame",
+        "<bruno>\thallo",
+    ]
+    log, lines = read(write(tmp_path / "log", *(f"Mai 01 09:12:03 {row}" for row in rows)))
+    assert ([line.text for line in lines], log.tally.unread) == (["hallo"], 3)

@@ -171,3 +171,27 @@ def test_a_channels_log_that_cannot_be_read_fails_its_folder(terminal, write_log
     good = write_log("logs/#a.log", said("ana hi"))
     (good.parent / "#b.log").write_text("10:00 ana » an unknown theme\n" * 9)
     assert "#b.log is not an IRC log" in terminal.run("import", good.parent, fails=True)
+
+
+def test_with_no_settings_a_call_by_the_default_nick_is_a_command(terminal, write_log):
+    terminal.run("import", write_log("#c.log", said("ana unbraid: search x", "ana bo: search x")))
+    threaded = sql(terminal.archive, "SELECT text FROM channel_lines WHERE thread IS NOT NULL")
+    assert threaded == [("bo: search x",)]
+
+
+def test_an_unlisted_bridge_can_pass_on_a_line_off_the_record(terminal, write_log):
+    rows = "discord zed: [nolog] one", "discord zed: see [1]", "ana zed: [nolog] hides a line"
+    terminal.run("import", write_log("#c.log", said(*rows)))
+    assert sql(terminal.archive, "SELECT text FROM channel_lines ORDER BY position") == [
+        *[("zed: see [1]",), ("zed: [nolog] hides a line",)]
+    ]
+
+
+def test_no_event_names_a_later_nick_of_someone_who_opted_out(terminal, write_log):
+    terminal.run("import", write_log("#c.log", said("bo hi")))
+    terminal.run("optout", "ana")
+    events = "ana is now known as zz", "bo sets mode: +o zz", "zz was kicked by bo (bye)"
+    log = "".join(f"[10:00] *** {event}\n" for event in (*events, "bo sets mode: +v zz"))
+    terminal.run("import", "-", "--channel", "#c", "--date", "2020-05-01", input=log)
+    events = sql(terminal.archive, "SELECT text FROM channel_lines WHERE kind != 'message'")
+    assert events == [("+v zz",)]

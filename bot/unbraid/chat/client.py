@@ -56,8 +56,8 @@ class BotClient(Connector):
     async def stay(self) -> str:
         """Return the reason, once the connection has ended."""
         async with asyncio.TaskGroup() as group:
-            chores = [self._join_channels(), self._watch_link(), self._yield_to_writer()]
-            tasks = [group.create_task(chore) for chore in chores]
+            loops = [self._join_channels(), self._watch_link(), self._resume_reading()]
+            tasks = [group.create_task(loop) for loop in loops]
             reason = await asyncio.shield(self.connection.closed)
             for task in tasks:
                 task.cancel()
@@ -79,7 +79,7 @@ class BotClient(Connector):
         self.handler.feed(event)
         if event.command != "PRIVMSG":
             super().receive(event)
-            self._notice(event)
+            self._react_to(event)
 
     def read_done(self) -> None:
         self._heard_something = True
@@ -87,7 +87,8 @@ class BotClient(Connector):
             self.connection.transport.pause_reading()
             self._backed_up.set()
 
-    def _notice(self, event: Event) -> None:
+    def _react_to(self, event: Event) -> None:
+        """Heed what concerns the connection itself: its network, its pings, nick and joins."""
         match event.command, event.params:
             case "376" | "422", _:
                 self._check_network()
@@ -135,6 +136,7 @@ class BotClient(Connector):
         await self._joiner.keep_joined(self.handler)
 
     async def _watch_link(self) -> None:
+        """Ping the server, and hang up if nothing at all has come since the last ping."""
         while True:
             await asyncio.sleep(HEARTBEAT)
             if self._backed_up.is_set():
@@ -147,7 +149,8 @@ class BotClient(Connector):
             self._send_now(f"PING :{self._ping[0]}")
             self._recover_nick()
 
-    async def _yield_to_writer(self) -> None:
+    async def _resume_reading(self) -> None:
+        """Each time that a full backlog has paused reading, read on once there is room."""
         while True:
             await self._backed_up.wait()
             while self._writer.full:

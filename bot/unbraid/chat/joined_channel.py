@@ -1,5 +1,6 @@
 """A channel while the bot is in it."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,9 +14,12 @@ from unbraid.text.modes import CLOSING_MODES, ModeChange
 
 HISTORY_MODE = "H"
 OP_MODERATED = "z"
+_REDACTIONS_KEPT = 1000
 
 
 class HeldLine(NamedTuple):
+    """A line, with what must be known of it if it has to wait for the channel's modes."""
+
     line: Line
     speaker: User | None
     replayed: bool
@@ -51,6 +55,8 @@ class JoinedChannel:
         self.held: list[HeldLine] | None = []
         """The first lines, while they wait for the modes."""
         self.closed_while_held = False
+        self.redacted: deque[str] = deque(maxlen=_REDACTIONS_KEPT)
+        """The msgids last taken back. History that is still on its way may hold those messages."""
         self.in_playback = False
         """Whether a bouncer has said that it is replaying its buffer."""
         self.members: dict[User, str] = {}

@@ -78,12 +78,15 @@ class LineFilter:
         msgid = event.params[1]
         if channel.held:
             channel.held = [each for each in channel.held if each.line.msgid != msgid]
+        channel.redacted.append(msgid)
         self._observer.redacted(channel, msgid)
 
     def replay(self, channel: JoinedChannel, event: Event) -> None:
         """Pass on an event from the channel's history. It says nothing of how things stand now."""
         stamp = stamp_of(event)
         if stamp is None or not self._is_about(channel, event):
+            return
+        if event.tags.get("msgid") in channel.redacted:
             return
         is_retelling = event.command in ("PRIVMSG", "NOTICE") and is_pseudo_user(event.nick)
         if is_retelling and (found := retold_mode(event.nick, event.params[1])):

@@ -25,6 +25,8 @@ _MOST_SINCE_OPTING_OUT = 1000
 
 
 class _Warned(Struct, frozen=True):
+    """Someone who was told what `forget` would erase: their account then, and when."""
+
     account: str | None
     at: float
 
@@ -55,6 +57,7 @@ class PrivacyRequests:
         self._opted_out_by: dict[tuple[str, bytes], tuple[int, str]] = {}
         """For a nick, who may take its opt-out back. Only the writer thread uses it."""
         self._asked_at: dict[int, float] = {}
+        """When each person, by their key, last opted out."""
         self._warned: dict[int, _Warned] = {}
         self._lock = threading.Lock()
         self._may_wait = threading.Semaphore(2)  # of the few threads that answer commands
@@ -63,8 +66,8 @@ class PrivacyRequests:
         """Queue the opt-out ahead of every later line. It returns at once, and cannot fail."""
         with self._lock:
             self._asked_at[request.asker.key] = request.at
-        wishes = opt_outs_of(request.asker.nick, request.asker.account)
-        self._writer.opt_out(request.network, wishes, partial(self._store, request))
+        opt_outs = opt_outs_of(request.asker.nick, request.asker.account)
+        self._writer.opt_out(request.network, opt_outs, partial(self._store, request))
 
     def opt_out(self, request: Request) -> None:
         privacy = self._privacy(request)
@@ -136,7 +139,7 @@ class PrivacyRequests:
         """How many lines are provably theirs. `forget` may follow within `CONFIRM_WITHIN`."""
         privacy = self._privacy(request)
         self._await_earlier_lines()
-        count = privacy.count(_person(request))
+        count = privacy.count(_author(request))
         with self._lock:
             self._warned = {
                 key: warned
@@ -155,14 +158,14 @@ class PrivacyRequests:
             warned = self._warned.pop(asker.key, None)
         if not warned or warned.account != asker.account or request.at - warned.at > CONFIRM_WITHIN:
             return None
-        lines = self._writer.call(partial(privacy.forget, _person(request)))
+        lines = self._writer.call(partial(privacy.forget, _author(request)))
         self._on_erasure()
         return Erased(lines, self._writer.scrub(_SCRUB_WAIT))
 
     def _store(self, request: Request, store: Store) -> None:
         opt_outs, asker = store.opt_outs(request.network), request.asker
         claim = (request.network, identity("nick", asker.nick))
-        # Repeating a wish must not make it one's own to take back, nor leave it another's.
+        # Whoever opts a nick out first may take that back, unless someone else asks for it too.
         if not opt_outs.covers(asker.nick, None):
             if asker.nick_periods:
                 self._opted_out_by[claim] = asker.key, asker.nick
@@ -176,7 +179,11 @@ class PrivacyRequests:
         return Privacy(self._archive, self._settings, request.network)
 
     def _await_earlier_lines(self) -> None:
-        """A line that was still waiting would escape an erasure, or a wish that held when said."""
+        """Wait until all lines so far are stored, or refuse.
+
+        One that still waited would escape an erasure, or be stored after an opt-in although it was
+        said during the opt-out.
+        """
         drained = False
         if self._may_wait.acquire(timeout=_TURN_WAIT):
             try:
@@ -187,7 +194,7 @@ class PrivacyRequests:
             raise Refusal("I am behind with the archive, and have changed nothing. Ask again soon.")
 
     def _erase_since(self, request: Request, privacy: Privacy) -> None:
-        """Lines that followed the command closely were stored before it ran."""
+        """Erase what they said between a plugin's command and the opt-out that it made."""
         for channel in request.shared_channels:
             with self._archive.reader(request.network, channel, closed="all") as reader:
                 since = reader.latest(
@@ -227,7 +234,7 @@ def _must_follow(opt_outs: OptOuts, nick: str, new_nick: str, account: str | Non
     return opt_outs.covers(nick, None) and not opt_outs.covers(new_nick, account)
 
 
-def _person(request: Request) -> Author:
+def _author(request: Request) -> Author:
     asker = request.asker
     return Author(
         asker.account, tuple((held.nick, held.start, held.end) for held in asker.nick_periods)

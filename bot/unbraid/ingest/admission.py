@@ -31,28 +31,39 @@ class Admission:
             return None
         if off_the_record(line.text) or (line.relay and self._ignored.match(line.relay)):
             return None
+        if _is_bridged_off_the_record(line):
+            return None
         said, others = censored(line), _relayed_readings(line)
-        if self._bars(said, live):
+        if self._is_barred(said, live):
             return None
         return self._under_each_reading(said, others, live) if others else said
 
     def _under_each_reading(self, line: Line, others: list[Relayed], live: bool) -> Line | None:
-        """What protects a relayed line under any reading protects it."""
+        """The line as it may be stored, whichever of its readings is the right one."""
         for reading in others:
             said = censored(replace(line, nick=reading.nick, text=reading.text, account=None))
             is_bridged = line.relay or is_named_as_relay(line.nick)  # and not somebody's quote
-            if off_the_record(reading.text) or (is_bridged and self._bars(said, live)):
+            if off_the_record(reading.text) or (is_bridged and self._is_barred(said, live)):
                 return None
             if said.text != reading.text and line.text.endswith(reading.text):
                 line = replace(line, text=line.text.removesuffix(reading.text) + said.text)
         return replace(line, relayed_as=None)
 
-    def _bars(self, line: Line, live: bool) -> bool:
+    def _is_barred(self, line: Line, live: bool) -> bool:
         return self.consent.forbids(line, live) or self._ignored.match(line.nick)
 
 
+def _is_bridged_off_the_record(line: Line) -> bool:
+    """`zed: [off] ...` from what is named like a bridge, though the settings do not list it."""
+    is_likely = ": " in line.text and "[" in line.text and is_named_as_relay(line.nick)
+    return is_likely and any(off_the_record(reading.text) for reading in readings(line.text))
+
+
 def _relayed_readings(line: Line) -> list[Relayed]:
-    """A bridge may be missing from the settings, so anybody's `<zed> text` counts."""
+    """The ways in which the line may be somebody else's, passed on by a bridge.
+
+    A bridge may be missing from the settings, so anybody's `<zed> text` counts.
+    """
     if line.relayed_as:
         return readings(line.relayed_as)
     if line.relay or line.kind not in SPOKEN or line.text[:1].isalnum():

@@ -10,11 +10,12 @@ from unbraid.text.nicks import fold
 
 
 def plain(text: str) -> str:
-    """What all clients' logs have in common: some drop colours, some tidy spaces."""
+    """The text without colours or runs of spaces, which not every client's log keeps."""
     return " ".join(strip_formatting(text).split())
 
 
 def checksum(line: Line) -> int:
+    """Enough to know an erased line again, and too little to confirm a guess at its text."""
     return zlib.crc32(plain(line.text).encode()) & 0xFFFF
 
 
@@ -34,17 +35,22 @@ class Consent:
             self._erased[erasure.identity].append(erasure)
 
     def forbids(self, line: Line, live: bool) -> bool:
-        """Erasures allow for other logs' clocks, so they must not judge what is said now."""
+        """Whether the line is by or about someone who opted out, or was erased before.
+
+        An erasure's time has a margin for other logs' clocks, so it never judges a `live` line.
+        """
         if not (self._opted_out or (self._erased and not live)):
             return False
         people = identities("nick", line.nick)
         if line.account:
             people |= identities("account", line.account)
-        if not live and self._follow(line, not self._opted_out.isdisjoint(people)):
+        names_others = line.kind in (Kind.NICK, Kind.MODE, Kind.KICK)
+        named = (line.target or line.text).split() if names_others else []
+        names_later_nick = line.kind is not Kind.NICK and self._taken.intersection(map(fold, named))
+        has_opted_out = not self._opted_out.isdisjoint(people)
+        if not live and (self._follow(line, has_opted_out) or names_later_nick):
             return True
-        if line.kind in (Kind.NICK, Kind.MODE, Kind.KICK):
-            for other in (line.target or line.text).split():
-                people |= identities("nick", other)
+        people = people.union(*(identities("nick", nick) for nick in named))
         if not self._opted_out.isdisjoint(people):
             return True
         return not live and any(

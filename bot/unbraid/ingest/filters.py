@@ -17,13 +17,17 @@ _LOGIN = r"""(?:id|i?n?d[en]{1,3}t\w*|reg|reg[is]{1,3}t\w*
 _NO_SECRET = rf"""(?:{re.escape(HIDDEN)}|<[^>]*(?:pass|nick|name|account)[^>]*>|\.\.\.|
     (?:the|your|my|it|to|with|as|this|that|what|which|yourself|myself|first|is|was|and|or
       |in|on|for|if|but|does|doesn't|fails|failed|works|command)(?!\S))"""
+_FILE_ENDINGS = (
+    "png|jpe?g|gif|tiff?|svg|webp|bmp|pdf|ico|heic|avif|psd|eps|xcf|p[bgnp]m|raw|mp4|txt"
+)
 # `identify` is a verb too, and ImageMagick's command.
-_NO_LOGIN = r"-|an?\s|.*(?:\?|\.(?:png|jpe?g|gif|tiff?|svg|webp|bmp|pdf|ico))\s*$"
+_NO_LOGIN = rf"-|an?\s|[~.]?/|.*(?:\?|\.(?:{_FILE_ENDINGS}))\s*$"
 _MISTYPED = re.compile(
     rf"""^\W*(?:
         (?:msg|privmsg|query)\s*{_SERVICE}[\s:,]+{_LOGIN}
       | {_SERVICE}[\s:,]+{_LOGIN}(?!\s+{_NO_SECRET})
-      | (?:msg\s+)?[nc]s\s+(?:id|identify|register|ghost)
+      | msg\s+[nc]s\s+(?:id|identify|register|ghost)
+      | [nc]s\s+(?:id|identify|register|ghost)(?!\s+{_NO_SECRET})
       | (?<=[/\\])(?:id|identify|oper|(?:(?:quote|raw)\s+)?pass)
       | identify(?=\s+(?!{_NO_SECRET}|{_NO_LOGIN})\S+(?:\s+\S+)?\s*$)
     )\s+(?=\S)""",

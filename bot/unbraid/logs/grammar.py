@@ -7,7 +7,7 @@ from itertools import islice
 from unbraid.errors import UnbraidError
 from unbraid.logs.formats import FORMATS, PLAIN
 from unbraid.logs.formats.shared import NOT_FOR_ALL, STARLESS_ACTION, STARRED_ACTION, TALK
-from unbraid.logs.rules import Format, Rule, RuleSet
+from unbraid.logs.rules import HOST, Format, Rule, RuleSet
 from unbraid.logs.stamps import STAMP, Stamp
 from unbraid.model import Kind
 from unbraid.text.formatting import strip_formatting
@@ -23,6 +23,8 @@ UNTIMED_CHAT = re.compile(r"\W{0,2}<[ @+%]*[^\s<>/!?]+>:?[ \t]|\s*(?:-->|<--|-!-
 _DEBRIS = re.compile(r"\x1b\[[\d;]*m|^[\ufeff\0]+")
 """A terminal's colours; the byte-order marks in joined files; the zeros that a crash leaves."""
 _ALIGNED_NICK = re.compile(r"<[ @+%]  +[^\s>]+> ")
+_STARRED_EVENT = re.compile(rf"[\s\]]\*[ \t]+\S+ {HOST}")
+_FEW_EVENTS = 1
 _SAMPLE_ROWS = 300
 _HEADING_ROWS = 5
 """How many rows may be something else, beyond one for each row that is understood."""
@@ -74,7 +76,10 @@ def recognise(sample: Sequence[str], name: str) -> tuple[Format, Grammar, list[P
     """The format that explains most rows, and the rows so read. Raises if that is implausible."""
     plain = Grammar(PLAIN.message, [], [])
     format = _likeliest([row for row in sample if not plain.parse(row)])
-    grammar = _grammar_for(format, aligned=bool(_ALIGNED_NICK.search("\n".join(sample))))
+    aligned = bool(_ALIGNED_NICK.search("\n".join(sample)))
+    grammar = _grammar_for(format, _shared(format), aligned)
+    if _has_unknown_starred_events(sample, grammar):
+        grammar = _grammar_for(format, [TALK], aligned)
     reading = _read(grammar, sample)
     # `=== Title` is a row of one format, but no log has such rows alone.
     timed = any(stamp or rule.gives_date for stamp, rule, _ in reading)
@@ -96,6 +101,15 @@ def recognise(sample: Sequence[str], name: str) -> tuple[Format, Grammar, list[P
     return format, grammar, reading
 
 
+def _has_unknown_starred_events(sample: Sequence[str], grammar: Grammar) -> bool:
+    """Whether the client stars its events and words them in an unknown way, or language.
+
+    Its modes, with their keys and masks, could then not be told from actions.
+    """
+    events = [grammar.parse(row) for row in sample if _STARRED_EVENT.search(row)]
+    return events.count(None) > max(_FEW_EVENTS, len(events) / 2)
+
+
 def _likeliest(telling: Sequence[str]) -> Format:
     """The format that explains most rows, and then most as more than a starred action."""
     best, best_evidence = PLAIN, (0, 0)
@@ -112,7 +126,7 @@ def _likeliest(telling: Sequence[str]) -> Format:
     return best
 
 
-def _grammar_for(format: Format, aligned: bool) -> Grammar:
+def _grammar_for(format: Format, shared: list[RuleSet], aligned: bool) -> Grammar:
     """The format's rules, then everyone's events: the first rows may not show the client."""
     others = [rules for other in FORMATS if other is not format for rules in other.stamped]
     # A starred row is surely an action only where events are known to be marked otherwise.
@@ -122,7 +136,7 @@ def _grammar_for(format: Format, aligned: bool) -> Grammar:
         *format.stamped,
         *format.private,
         RuleSet([PLAIN.message], "(?=<)"),
-        *(others + _shared(format) if unsure else _shared(format) + others),
+        *(others + shared if unsure else shared + others),
         *([STARLESS_ACTION] if aligned else []),
     ]
     unstamped = [rules for each in (format, *FORMATS) for rules in each.unstamped]

@@ -116,8 +116,10 @@ def copy_of(pipe: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[io.BufferedReader]:
-    if path == STDIN:
+def _opened(path: Path, copy: IO[bytes] | None = None) -> Iterator[io.BufferedReader]:
+    if copy:
+        yield io.BufferedReader(_Cursor(copy))
+    elif path == STDIN:
         file: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
         try:
             yield file
@@ -135,7 +137,7 @@ def open_source(
     """With the `copy_of` a pipe, that is read in its place."""
     with ExitStack() as stack:
         with _explained(path):
-            file = io.BufferedReader(_Cursor(copy)) if copy else stack.enter_context(_opened(path))
+            file = stack.enter_context(_opened(path, copy))
             data = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
             start = data.peek(io.DEFAULT_BUFFER_SIZE)
             # A carriage return inside a message ends no row, unless the file has nothing else.

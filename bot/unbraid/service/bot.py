@@ -32,8 +32,8 @@ def running(
     `expectation` is for a single network that the operator did not name.
     """
     with open_backend(archive, settings, networks) as backend, LoopThread() as thread:
-        links = [Reconnector(network, backend, expectation) for network in networks]
-        outcome = thread.start(_attend(links))
+        reconnectors = [Reconnector(network, backend, expectation) for network in networks]
+        outcome = thread.start(_keep_connected(reconnectors))
         outcome.add_done_callback(lambda _: done.set())
         yield
         if outcome.done():
@@ -58,17 +58,18 @@ def wait_for(stop: threading.Event) -> None:
         pass
 
 
-async def _attend(links: Sequence[Reconnector]) -> None:
+async def _keep_connected(reconnectors: Sequence[Reconnector]) -> None:
+    """Run until every network has given up, and then raise UnbraidError with the reasons."""
     failures: list[str] = []
 
-    async def keep(link: Reconnector) -> None:
+    async def keep(reconnector: Reconnector) -> None:
         try:
-            await link.run()
+            await reconnector.run()
         except UnbraidError as error:
-            failures.append(f"{link.network.name}: {error}")
-            if len(links) > 1:
+            failures.append(f"{reconnector.network.name}: {error}")
+            if len(reconnectors) > 1:
                 log.error("%s; giving up on this network", failures[-1])
 
-    # A TaskGroup would pass on a second cancellation, which would cut a link's farewell short.
-    await asyncio.wait([asyncio.create_task(keep(link)) for link in links])
+    # A TaskGroup would pass on a second cancellation, which would cut the QUIT short.
+    await asyncio.wait([asyncio.create_task(keep(each)) for each in reconnectors])
     raise UnbraidError("; ".join(failures))

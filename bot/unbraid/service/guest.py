@@ -16,7 +16,7 @@ _MODES_TIMEOUT = 300.0
 
 
 class Guest:
-    """Call it from any one thread."""
+    """unbraid inside another bot. Call it from any one thread."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -32,7 +32,7 @@ class Guest:
 
     def connected(self, network: Network, send: Callable[[str], None]) -> None:
         """A connection has begun, and any earlier one has ended. `send` runs in our thread."""
-        self._soon(self._attend, network, send)
+        self._soon(self._start_handler, network, send)
 
     def receive(self, network: Network, line: str) -> None:
         """Blocks while the archive is behind, so that the other bot stops reading."""
@@ -57,7 +57,7 @@ class Guest:
         self._soon(self._leave)
         self._stack.close()
 
-    def _attend(self, network: Network, send: Callable[[str], None]) -> None:
+    def _start_handler(self, network: Network, send: Callable[[str], None]) -> None:
         if previous := self._handlers.get(network.name):
             previous.close()
         self._handlers[network.name] = SessionHandler(

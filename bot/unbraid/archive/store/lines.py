@@ -95,7 +95,7 @@ class Lines(Part):
         return self.by_id([row.id for row in rows if wanted in fold(row.named).split()])
 
     def blanked(self, limit: int) -> list[Entry]:
-        """The lines of which a migration left neither nick nor text."""
+        """The lines that have lost their nick and text, and have yet to be removed."""
         return self._ours(said_by(""), lines.c.text == "", limit=limit)
 
     def accounts(self) -> list[str]:
@@ -191,9 +191,7 @@ class Lines(Part):
         """Delete lines. Their threads must then be rethreaded, and the file scrubbed."""
         self._delete(entries)
         self._trim_days(entries)
-        if any(entry.line.nick or entry.line.text for entry in entries):
-            ours = channels.c.id == self._channel
-            self._run(update(channels).where(ours).values(unscrubbed=True))
+        self._run(update(channels).where(channels.c.id == self._channel).values(unscrubbed=True))
         # If they were the last, then lines may yet be appended where they stood.
         last = self.before(LATEST, 1)
         Refining(self._connection, self._channel).request(last[0].position + 1 if last else -LATEST)

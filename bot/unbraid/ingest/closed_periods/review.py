@@ -99,7 +99,10 @@ def reclassify(
 
 
 def _drop_open_titles(channel: ChannelStore, changed: Sequence[Entry]) -> list[Entry]:
-    """A title that someone gave may quote a line that is now closed, so it cannot stay open."""
+    """Drop the titles that people gave to open lines in a thread with closed ones.
+
+    Such a title may quote a line that is now closed. Returns the lines at which they were given.
+    """
     members = channel.lines.in_threads(by_thread(changed))
     closed = [entry for entry in (*changed, *members) if entry.line.closed]
     threads = by_thread(closed)

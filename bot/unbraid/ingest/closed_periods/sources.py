@@ -24,6 +24,7 @@ Placed = tuple[Line, int]
 
 
 def change_in(line: Line) -> str:
+    """What the line does to the closing modes, such as `+k-i`. Mostly that is nothing."""
     return closing_change(line.text) if line.kind is Kind.MODE else ""
 
 
@@ -48,7 +49,10 @@ class LiveModes:
         self._closed = self._guess = None
 
     def note(self, channel: ChannelStore, state: State, placed: Sequence[Placed]) -> bool:
-        """Take lines that are all open or all closed. Returns whether they showed anything new."""
+        """Store the marks for live lines that are all open or all closed. False if there are none.
+
+        A mark is made for each change of mode, and whenever the channel is not as last seen.
+        """
         (first, start), marks = placed[0], changes_in(placed)
         seen = _sighting(first)
         marks += [ModeMark(change.position, seen) for change in marks]

@@ -106,9 +106,9 @@ def erase_lines(channel: ChannelStore, entries: Sequence[Entry], algorithms: Alg
 
 
 def blank_lines(channel: ChannelStore, entries: Sequence[Entry]) -> None:
-    """The part of `erase_lines` that needs no algorithm: the words go, and the threads stay."""
+    """The part of `erase_lines` that needs no algorithm. A `Retagger` does the rest."""
     for entry in entries:
-        channel.lines.rewrite([entry], [replace(entry.line, text="")])
+        channel.lines.rewrite([entry], [replace(entry.line, nick="", text="", account=None)])
         channel.opt_outs.add_erasures([_erasure_of(entry.line)])
         channel.revise(rewrite=True)
 
@@ -133,7 +133,10 @@ def _is_by(person: Author, watch: Watch) -> bool:
 
 
 def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
-    """Logs know no accounts, so each nick is barred for the time in which it spoke."""
+    """What keeps these lines from being imported again.
+
+    Logs know no accounts, so each nick is barred for the time in which it spoke.
+    """
     now = time.time()
     if person.account:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)

@@ -57,7 +57,8 @@ def is_cut_from(cut: Line, whole: Line) -> bool:
 def align(incoming: Sequence[Line], stored: Sequence[Line], known: float | None) -> Alignment:
     """Pair each line at most once, so that whoever really said "ok" twice keeps both.
 
-    Clocks are taken to differ by little, or by `known` if earlier lines showed that.
+    Two lines that both have a msgid are paired by that alone. Clocks are taken to differ by
+    little, or by `known` if earlier lines showed that.
     """
     pairing = _Pairing(incoming, stored)
     offset = None
@@ -86,6 +87,8 @@ def _same_minute(one: float, other: float) -> bool:
 
 
 class _Pairing:
+    """The pairs found so far. Only lines with the same `key_of` are compared in time."""
+
     def __init__(self, incoming: Sequence[Line], stored: Sequence[Line]) -> None:
         self._incoming, self._stored = incoming, stored
         by_msgid = {line.msgid: index for index, line in enumerate(stored) if line.msgid}
@@ -117,7 +120,10 @@ class _Pairing:
         return median(differences[start:end]) if differences else None
 
     def is_convincing(self, offset: float) -> bool:
-        """People repeat themselves, so a few lines convince only if little else disagrees."""
+        """Whether enough lines agree at this offset to show that the two records overlap.
+
+        People repeat themselves, so a few lines convince only if little else disagrees.
+        """
         said = self._distinct(self._matches(SLACK, offset))
         people = len({line.nick for line in said})
         agreement = len(said) / max(1, self._lines_in_common_time(offset))
@@ -136,7 +142,11 @@ class _Pairing:
         self.pairs |= self._matches(SLACK, offset)
 
     def pair_equal_stamps(self, trusting: bool) -> None:
-        """A minute is long enough to say a thing twice, so there the other lines must agree."""
+        """Pair equal lines with equal stamps.
+
+        A minute is long enough to say a thing twice. So where stamps lack seconds, other lines must
+        agree as well, unless we are `trusting` as an overlap has been shown already.
+        """
         if not (_lacks_seconds(self._incoming) or _lacks_seconds(self._stored)):
             self.pairs |= self._matches(1.5, 0)
             return

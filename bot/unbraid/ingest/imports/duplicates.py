@@ -19,9 +19,11 @@ class Duplicates:
         self.offset: float | None = None
         """The seconds by which the archive's clock was last found ahead of the source's."""
         self._last_older_id: int | None = None
-        self._twins: list[Entry] = []
+        self._unpaired: list[Entry] = []
+        """The stored lines near the source's, that no line of it has been paired with yet."""
         self._loaded_until = -LATEST
         self._previous = -LATEST
+        """The position of the source's last line so far."""
 
     def place(
         self, channel: ChannelStore, lines: Sequence[Line], last_id: int
@@ -35,25 +37,24 @@ class Duplicates:
         return self._positions(channel, lines, twins)
 
     def _pair(self, channel: ChannelStore, lines: Sequence[Line]) -> dict[int, Entry]:
+        """The stored twins of the lines that have one, by their index in `lines`."""
         # A log of rare visits spans years of the archive, so only what is near its lines is read.
         near = spans_around((position_of(line.at) for line in lines), _CLOCKS_APART)
         first = near[0][0]
         loaded = channel.lines.within([(max(a, self._loaded_until + 1), b) for a, b in near])
         self._loaded_until = max(self._loaded_until, loaded[-1].position if loaded else first)
         older = [entry for entry in loaded if self._is_older(entry)]
-        self._twins = [entry for entry in self._twins if entry.position >= first] + older
+        self._unpaired = [entry for entry in self._unpaired if entry.position >= first] + older
         msgids = [line.msgid for line in lines if line.msgid]
         by_msgid = {e.line.msgid: e for e in channel.lines.by_msgid(msgids)} if msgids else {}
         twins = {n: by_msgid[line.msgid] for n, line in enumerate(lines) if line.msgid in by_msgid}
-        if self._twins:
-            found = align(lines, [entry.line for entry in self._twins], self.offset)
+        if self._unpaired:
+            found = align(lines, [entry.line for entry in self._unpaired], self.offset)
             self.offset = self.offset if found.offset is None else found.offset
-            alike = {ours: self._twins[theirs] for ours, theirs in found.pairs.items()}
-            # The same words under two of the server's ids were said twice.
-            alike = {n: e for n, e in alike.items() if not (lines[n].msgid and e.line.msgid)}
+            alike = {ours: self._unpaired[theirs] for ours, theirs in found.pairs.items()}
             twins = alike | twins
             taken = {entry.line.id for entry in twins.values()}
-            self._twins = [entry for entry in self._twins if entry.line.id not in taken]
+            self._unpaired = [entry for entry in self._unpaired if entry.line.id not in taken]
         return twins
 
     def _is_older(self, entry: Entry) -> bool:

@@ -117,7 +117,8 @@ class FileImport:
             report = Report(file=str(path))
             try:
                 with open_source(path, self._hints.encoding, copies.get(path)) as source:
-                    self._read(source, report, lambda: advance(done + source.position))  # noqa: B023
+                    read = self._restore if is_export(source.head) else self._add_log
+                    read(source, report, lambda: advance(done + source.position))  # noqa: B023
                     done += source.size or 0
             except ArchiveError:
                 raise
@@ -144,19 +145,19 @@ class FileImport:
     def _lines(self, log: Log) -> Iterator[Line]:
         return without_playback(_believable(log), log.zone or self._hints.zone or UTC, log.tally)
 
-    def _read(self, source: Source, report: Report, progress: Progress) -> None:
-        if is_export(source.head):
-            if self._hints.closed is not None:
-                raise UnbraidError(f"{source.name} says itself which of its lines are closed")
-            if source.encoding:
-                raise UnbraidError(f"{source.name} is an export, and takes no --encoding")
-            export, restorer = Export(source), Restorer(self._importer, report, progress)
-            report.format = export.format
-            export.refuse_if_cut()
-            restorer.restore(record for _, record in export.records())
-            report.count(export.tally)
-            report.corrections_left_out = restorer.corrections_left_out
-            return
+    def _restore(self, source: Source, report: Report, progress: Progress) -> None:
+        if self._hints.closed is not None:
+            raise UnbraidError(f"{source.name} says itself which of its lines are closed")
+        if source.encoding:
+            raise UnbraidError(f"{source.name} is an export, and takes no --encoding")
+        export, restorer = Export(source), Restorer(self._importer, report, progress)
+        report.format = export.format
+        export.refuse_if_cut()
+        restorer.restore(record for _, record in export.records())
+        report.count(export.tally)
+        report.corrections_left_out = restorer.corrections_left_out
+
+    def _add_log(self, source: Source, report: Report, progress: Progress) -> None:
         hints = self._hints
         log = Log(source, zone=hints.zone, day=hints.day)
         if log.format == "empty":
@@ -203,7 +204,7 @@ class FileImport:
 
 
 def _is_no_channels_log(path: Path, error: UnbraidError) -> bool:
-    """A file that is named after a channel and cannot be read is a loss, and no stray file."""
+    """Whether to pass the file over. One that is named after a channel must be readable."""
     return isinstance(error, _NoChannel) or (
         isinstance(error, NotALog) and not (path.name.startswith("#") and ".log" in path.suffixes)
     )
@@ -217,13 +218,13 @@ def _own_channel(path: Path) -> str | None:
 
 
 def _is_named_after_a_speaker(source: Source) -> bool:
-    """As the log of a private conversation is."""
+    """Whether the file has the name of someone who speaks in it, as a private log does."""
     speaking = re.compile(rf"[<\t\])] *{re.escape(source.path.stem)}[>\t:!]", re.IGNORECASE)
     return any(map(speaking.search, source.head))
 
 
 def _believable(log: Log) -> Iterator[Line]:
-    """One line with a wild date would spoil the channel's order for good."""
+    """The lines less any with a wild date, which would spoil the channel's order for good."""
     latest = time.time() + _FUTURE
     for line in log.lines():
         if 0 <= line.at <= latest:

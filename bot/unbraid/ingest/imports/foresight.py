@@ -20,7 +20,7 @@ from unbraid.model import Line
 
 
 class Foresight:
-    """One log's mode marks. They stand in the archive until the whole log has been imported.
+    """One log's mode marks, which stand in the archive until the whole log has been imported.
 
     They cannot stay, as its lines may be placed elsewhere once they are fitted in among others.
     """

@@ -7,7 +7,7 @@ from datetime import tzinfo
 from itertools import islice, pairwise
 
 from unbraid.archive import Archive, ChannelName, ChannelStore
-from unbraid.config import Settings, same_name
+from unbraid.config import DEFAULT_NICK, Settings, same_name
 from unbraid.ingest.channel_pipeline import require_online
 from unbraid.ingest.closed_periods.review import review
 from unbraid.ingest.imports.duplicates import Duplicates
@@ -104,8 +104,8 @@ class Importer:
         self._recorders[name] = recorder
 
     def _configured_nick(self, name: ChannelName) -> str:
-        networks = self._settings.networks
-        return next((each.nick for each in networks if same_name(each.name, name.network)), "")
+        nicks = (n.nick for n in self._settings.networks if same_name(n.name, name.network))
+        return next(nicks, DEFAULT_NICK)
 
 
 def _runs_in_order(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:

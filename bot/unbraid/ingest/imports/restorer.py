@@ -36,13 +36,16 @@ class Restorer:
         self.corrections_left_out = 0
         self._importer, self._outcome, self._progress = importer, outcome, progress
         self._last_id: int | None = None
+        """The highest id in the archive that was exported; None for a partial export."""
         self._shift: int | None = None
+        """What is added to the export's ids, once a channel has been restored with them."""
         self._whole: set[ChannelName] = set()
+        """The channels that are coming back whole, and not being merged."""
         self._erased_before: set[int] = set()
         """The ids of the export's own tombstones."""
 
     def restore(self, records: Iterable[export.Record]) -> None:
-        for (name, are_lines), group in groupby(self._after_headers(records), _sort_of):
+        for (name, are_lines), group in groupby(self._after_headers(records), _channel_and_kind):
             if are_lines:
                 self._add_lines(name, (r for r in group if isinstance(r, export.LineRecord)))
             elif not self._importer.dry_run:
@@ -121,7 +124,7 @@ class Restorer:
         notes: Iterable[export.Record],
         whole: bool,
     ) -> None:
-        """Those that the channel has already, from an earlier run, are left as they are."""
+        """Store the records that are not lines, except those that an earlier run has stored."""
         stays = {_instant(stay.start) for stay in channel.presence.stays()}
         corrections = {_instant(each.at) for each in channel.corrections.all()}
         marks = []
@@ -216,7 +219,7 @@ def _instant(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def _sort_of(record: export.LineRecord | export.Note) -> tuple[ChannelName, bool]:
+def _channel_and_kind(record: export.LineRecord | export.Note) -> tuple[ChannelName, bool]:
     return ChannelName(record.network, record.channel), isinstance(record, export.LineRecord)
 
 

@@ -68,8 +68,8 @@ class LiveChannel:
 
     def __init__(self, name: ChannelName, settings: ChannelDefaults) -> None:
         self.name = name
-        self.redacted: list[str] = []
-        """The msgids of the stored lines that the last `write` erased or blanked."""
+        self.has_redacted = False
+        """Whether the last `write` erased or blanked a stored line."""
         self._settings = settings
         self._recorder: Recorder | None = None
         self._channel: ChannelStore
@@ -85,7 +85,7 @@ class LiveChannel:
             self._channel = store.channel(self.name, create=True)
             self._recorder = Recorder(self._settings)
         channel = store.channel_again(self._channel)
-        self._recorder.tagging, self.redacted = self._tagging, []
+        self._recorder.tagging, self.has_redacted = self._tagging, False
         for replayed, group in groupby(items, lambda item: getattr(item, "replayed", None)):
             run = list(group)
             heard = [item for item in run if isinstance(item, Heard)]
@@ -105,8 +105,8 @@ class LiveChannel:
     def committed(self) -> bool:
         """Returns whether lines may be untagged. At first, an earlier run may have left some."""
         assert self._recorder is not None
+        untagged = self._recorder.has_untagged or self._is_first_commit or not self._tagging
         self._committed_stay, self._tagging = self._stay, True
-        untagged = self._recorder.has_untagged or self._is_first_commit
         self._recorder.has_untagged = self._is_first_commit = False
         return untagged
 
@@ -145,7 +145,7 @@ class LiveChannel:
 
     def _redact(self, channel: ChannelStore, msgids: Sequence[str]) -> None:
         entries = channel.lines.by_msgid(msgids)
-        self.redacted += filter(None, (entry.line.msgid for entry in entries))
+        self.has_redacted |= bool(entries)
         if self._tagging:
             erase_lines(channel, entries, self._settings)
         else:

@@ -4,13 +4,12 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from unbraid.archive import Archive, ChannelName, upgrade, upkeep
 from unbraid.archive.connections import ArchiveError
 from unbraid.config import Settings
 from unbraid.ingest.edits.erase import expire
-from unbraid.ingest.edits.privacy import erase_lines
 from unbraid.ingest.edits.retag import Retagger
 
 log = logging.getLogger(__name__)
@@ -34,7 +33,6 @@ class Maintenance:
         self._archive, self._settings = archive, settings
         self._untagged: dict[ChannelName, Retagger | None] = {}
         self._expiring: list[ChannelName] = []
-        self._redacted: dict[ChannelName, set[str]] = {}
         self._scrub_waiters: list[threading.Event] = []
         self._failed_at: dict[_Step, float] = {}
         self._not_before = self._next_round = self._next_scrub = 0.0
@@ -42,9 +40,9 @@ class Maintenance:
     def ask_for_tags(self, name: ChannelName) -> None:
         self._untagged[name] = None
 
-    def follow_redactions(self, name: ChannelName, msgids: Iterable[str]) -> None:
-        """Delete a migration's backup now, and later erase whatever is left of these lines."""
-        self._redacted.setdefault(name, set()).update(msgids)
+    def follow_redactions(self) -> None:
+        """Delete a migration's backup now, and scrub the file soon."""
+        self.ask_for_scrub()
         try:
             upgrade.delete_backups(self._archive.path)
         except OSError as error:
@@ -90,22 +88,12 @@ class Maintenance:
     def _steps(self) -> Iterator[tuple[float, _Step]]:
         """Each with the time from which it is due, the most urgent first."""
         yield self._next_round, (self._start_round,)
-        for name in self._redacted:
-            yield 0, (self._finish_redactions, name)
         for name in self._expiring:
             yield 0, (self._expire, name)
         if self._scrub_waiters:
             yield self._next_scrub, (self._scrub,)
         for name in self._untagged:
             yield 0, (self._tag, name)
-
-    def _finish_redactions(self, name: ChannelName) -> None:
-        settings = self._settings.channel(name.network, name.channel)
-        with self._archive.writing(_PATIENCE) as store:
-            channel = store.channel(name)
-            erase_lines(channel, channel.lines.by_msgid(list(self._redacted[name])), settings)
-        del self._redacted[name]
-        self.ask_for_scrub()
 
     def _expire(self, name: ChannelName) -> None:
         if not expire(self._archive, name, self._settings, _PATIENCE):
@@ -132,6 +120,8 @@ class Maintenance:
         del self._untagged[name]
         if more:
             self._untagged[name] = retagger
+        else:
+            self.ask_for_scrub()  # It may have removed blanked lines.
 
     def _scrub(self) -> None:
         waiters = self._scrub_waiters[:]

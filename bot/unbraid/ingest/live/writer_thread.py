@@ -286,8 +286,8 @@ class WriterThread:
             self._maintenance.ask_for_tags(live.name)
         if live.has_stay and live.name in self._claims:
             self._claims[live.name].forget_join()
-        if live.redacted:
-            self._maintenance.follow_redactions(live.name, live.redacted)
+        if live.has_redacted:
+            self._maintenance.follow_redactions()
         for item in items:
             if isinstance(item, Change) and item.when_committed:
                 item.when_committed()
