@@ -38,12 +38,15 @@ class Connections:
             else _engine(lambda: _connect_in_read_only_folder(path), pooled=False)
         )
         self._writers = _engine(lambda: connect_to_write(path))
+        # Going through the pool would be a twentieth of the cost of a line that comes alone.
+        self._kept_writers: list[Connection] = []
 
     @contextmanager
     def reading(self, seconds: float | None = None) -> Iterator[Connection]:
         """A snapshot, whose queries must end within `seconds` from now."""
-        with self._transaction(self._readers, "BEGIN", QUERY_SECONDS) as connection:
+        with explained(self._path), self._readers.connect() as connection, connection.begin():
             database = driver_of(connection)
+            insist(database, "BEGIN", QUERY_SECONDS)
             if seconds is not None:
                 deadline = time.monotonic() + seconds
                 database.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
@@ -56,18 +59,28 @@ class Connections:
     @contextmanager
     def writing(self, patience: float) -> Iterator[Connection]:
         """One transaction, all or nothing. Waits `patience` seconds for another writer."""
-        with self._transaction(self._writers, "BEGIN IMMEDIATE", patience) as connection:
-            yield connection
+        with explained(self._path):
+            connection = self._writer()
+            try:
+                with connection.begin():
+                    insist(driver_of(connection), "BEGIN IMMEDIATE", patience)
+                    yield connection
+            except BaseException:
+                connection.close()  # This also rolls back after a commit that failed.
+                raise
+            self._kept_writers.append(connection)
 
     def close(self) -> None:
         self._readers.dispose()
+        while self._kept_writers:
+            self._kept_writers.pop().close()
         self._writers.dispose()  # Last, as only a writer can empty the log into the file.
 
-    @contextmanager
-    def _transaction(self, engine: Engine, begin: str, patience: float) -> Iterator[Connection]:
-        with explained(self._path), engine.connect() as connection, connection.begin():
-            insist(driver_of(connection), begin, patience)
-            yield connection
+    def _writer(self) -> Connection:
+        try:
+            return self._kept_writers.pop()
+        except IndexError:
+            return self._writers.connect()
 
 
 def _engine(connect: Callable[[], sqlite3.Connection], pooled: bool = True) -> Engine:

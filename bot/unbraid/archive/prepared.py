@@ -4,15 +4,23 @@ That work was a fifth of the CPU time of a line that comes alone. All other SQL 
 `Connection.execute`.
 """
 
+import sqlite3
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from types import NoneType
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Insert, Select, Update
+from sqlalchemy import Boolean, Connection, Dialect, Insert, Select, Update
 from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.types import TypeEngine
 
 from unbraid.archive.connections import driver_of
+from unbraid.archive.sql import Coded
 
 Parameters = Mapping[str, object]
+
+# This changes no value. Without it the driver searches for an adapter at every NULL.
+sqlite3.register_adapter(NoneType, lambda _: None)
 
 
 class _Compiled(NamedTuple):
@@ -58,7 +66,7 @@ class Prepared:
         assert isinstance(compiled, SQLCompiler)
         names = compiled.positiontup or []
         binds = [compiled.binds[name] for name in names]
-        converters = (bind.type.dialect_impl(dialect).bind_processor(dialect) for bind in binds)
+        converters = (_converter(bind.type, dialect) for bind in binds)
         self._compiled = _Compiled(
             compiled.string,
             names,
@@ -66,3 +74,9 @@ class Prepared:
             [(place, convert) for place, convert in enumerate(converters) if convert],
         )
         return self._compiled
+
+
+def _converter(kind: TypeEngine[Any], dialect: Dialect) -> Callable[[Any], object] | None:
+    convert = kind.dialect_impl(dialect).bind_processor(dialect)
+    has_few_values = isinstance(kind, Boolean | Coded)
+    return cache(convert) if convert and has_few_values else convert

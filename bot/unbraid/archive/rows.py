@@ -34,9 +34,12 @@ def entry_of(row: Row[Any]) -> Entry:
 
 
 def line_columns(channel: int, entry: Entry) -> dict[str, object]:
-    place = {"channel": channel, "at": entry.position, "nick_key": fold(entry.line.nick)}
-    flags = {"command": entry.command, "inferred": entry.inferred}
-    return asdict(entry.line) | place | flags | tag_columns(entry.tag)
+    columns = asdict(entry.line)
+    columns["channel"], columns["at"] = channel, entry.position
+    columns["command"], columns["inferred"] = entry.command, entry.inferred
+    columns["nick_key"] = fold(entry.line.nick)
+    columns.update(tag_columns(entry.tag))
+    return columns
 
 
 def said_by(nick: str) -> ColumnElement[bool]:

@@ -1,8 +1,7 @@
 """What both digest models know of a line's words: learned meanings, and lists of cues."""
 
 from collections.abc import Sequence
-from itertools import starmap
-from struct import Struct
+from itertools import chain
 from types import ModuleType
 from typing import Any
 
@@ -11,14 +10,13 @@ from msgspec.structs import astuple
 
 from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
 from unbraid.models import Arrays
+from unbraid.text.arrays import array_of
 from unbraid.text.phrases import Phrases
 
 Array = Any
 """NumPy's when serving, JAX's when training."""
 
 _LENGTH = PLACE_FIELDS.index("length")
-# Several times faster than NumPy is at reading tuples.
-_pack = Struct(f"{len(PLACE_FIELDS)}f").pack
 _MOST_TOKENS = 64
 _LONG_THREAD = 60
 """Counts stop here, as few threads in the training logs go further."""
@@ -48,8 +46,8 @@ def longest_phrases(phrases: Phrases, lines: Sequence[Tokens]) -> tuple[Array, A
 
 def table_of(places: Sequence[Place]) -> Array:
     """[line, field of `Place`]"""
-    packed = b"".join(starmap(_pack, map(astuple, places)))
-    return np.frombuffer(packed, np.float32).reshape(len(places), -1)
+    cells = [*chain.from_iterable(map(astuple, places))]
+    return array_of(cells, np.int32).reshape(len(places), -1).astype(np.float32)
 
 
 def line_inputs(xp: ModuleType, meanings: Array, cues: Array, places: Array) -> Array:

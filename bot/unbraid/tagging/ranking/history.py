@@ -1,15 +1,12 @@
 """Who said what to whom in a channel's latest lines, and so which could be a new line's parent."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from functools import lru_cache
 from math import nan
-from operator import sub
 from typing import Generic, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from unbraid.text.utterance import SentenceType, Utterance
 
@@ -26,7 +23,6 @@ _SHORT_REMARK = 5
 _DECORATION = re.compile(r"(?<=...)[\W\d_].*")
 _ADDRESS = re.compile(r"://[!-~]{1,200}")
 _T = TypeVar("_T")
-_Key = str | tuple[str, float] | tuple[str, float, float]
 
 
 class Facts(Struct, Generic[_T], frozen=True, gc=False):
@@ -71,14 +67,51 @@ class Related(Struct, frozen=True, gc=False):
     """People's lines that name nobody, and are more than a short remark."""
 
 
-class Habits(Struct, frozen=True, gc=False):
-    """Counts of lines, which tell a help desk of strangers from a room of regulars."""
+class Habits:
+    """Counts of the latest lines, which tell a help desk of strangers from a room of regulars."""
 
-    lines: int = 0
-    addressed: int = 0
-    by_newcomers: int = 0
-    continued: int = 0
-    """By the speaker of the line before."""
+    def __init__(self) -> None:
+        self.lines = self.addressed = self.by_newcomers = 0
+        self.continued = 0
+        """By the speaker of the line before."""
+        self._counted: deque[tuple[bool, bool, bool]] = deque()
+
+    def count(self, addressed: bool, by_newcomer: bool, continued: bool) -> None:
+        self._counted.append((addressed, by_newcomer, continued))
+        self.addressed += addressed
+        self.by_newcomers += by_newcomer
+        self.continued += continued
+        if self.lines < HABIT_LINES:
+            self.lines += 1
+        else:
+            addressed, by_newcomer, continued = self._counted.popleft()
+            self.addressed -= addressed
+            self.by_newcomers -= by_newcomer
+            self.continued -= continued
+
+
+class _Person(Struct, gc=False):
+    """Somebody who speaks or is addressed, with the numbers of those lines."""
+
+    nick: float
+    name: float
+    lines: list[int] = []
+    addressed: list[int] = []
+    automatic: list[int] = []
+    with_link: list[int] = []
+    called: list[int] = []
+    """Other people's lines to them."""
+    partner: float = NONE
+    caller: float = NONE
+
+
+class _People(dict[str, _Person]):
+    def __missing__(self, nick: str) -> _Person:
+        self[nick] = _Person(float(hash(nick)), float(hash(_DECORATION.sub("", nick))))
+        return self[nick]
+
+
+_NOBODY = _Person(NONE, NONE)
 
 
 class History:
@@ -86,51 +119,49 @@ class History:
 
     def __init__(self) -> None:
         self.count = 0
-        self._lines: deque[Facts[float]] = deque(maxlen=WINDOW)
-        self._keys: deque[list[_Key]] = deque()
-        self._index: dict[_Key, list[int]] = {}
-        self._totals = deque([Habits()], maxlen=HABIT_LINES + 1)
-
-    def _line(self, number: int) -> Facts[float]:
-        return self._lines[number - self.count]
-
-    def habits(self) -> Habits:
-        return Habits(*map(sub, astuple(self._totals[-1]), astuple(self._totals[0])))
+        self.habits = Habits()
+        self._people = _People()
+        self._by_and_to: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._by_link: dict[float, list[int]] = defaultdict(list)
+        self._questions: list[int] = []
+        self._for_everyone: list[int] = []
+        self._listed_in: deque[list[list[int]]] = deque()
+        """For each line, those of the lists above that hold its number."""
 
     def look_up(self, utterance: Utterance) -> tuple[Facts[float], Related]:
         """The related lines hold good until the next `add`."""
-        speaker, name = _identity(utterance.speaker)
-        named = utterance.addressees
-        addressee, addressee_name = _identity(named[0]) if named else (NONE, NONE)
+        speaker, addressee = self._people[utterance.speaker], _NOBODY
+        from_addressee: Sequence[int] = ()
+        if named := utterance.addressees:
+            addressee = self._people[named[0]]
+            from_addressee = self._by_and_to.get((named[0], utterance.speaker), ())
         link = _first_link(utterance.text)
-        find = self._index.get
         related = Related(
-            own=find(("by", speaker), ()),
-            own_addressed=find(("addressed by", speaker), ()),
-            own_automatic=find(("automatic by", speaker), ()),
-            own_with_link=find(("link by", speaker), ()),
-            to_speaker=find(("to", speaker), ()),
-            by_addressee=find(("by", addressee), ()),
-            from_addressee=find(("by and to", addressee, speaker), ()),
-            same_link=find(("link", link), ()),
-            questions=find("question", ()),
-            for_everyone=find("for everyone", ()),
+            own=speaker.lines,
+            own_addressed=speaker.addressed,
+            own_automatic=speaker.automatic,
+            own_with_link=speaker.with_link,
+            to_speaker=speaker.called,
+            by_addressee=addressee.lines,
+            from_addressee=from_addressee,
+            same_link=self._by_link.get(link, ()),
+            questions=self._questions,
+            for_everyone=self._for_everyone,
         )
-        line, addressed, calls = self._line, related.own_addressed, related.to_speaker
         facts = Facts(
             number=self.count,
             at=utterance.line.at,
-            speaker=speaker,
-            addressee=addressee,
-            name=name,
-            addressee_name=addressee_name,
+            speaker=speaker.nick,
+            addressee=addressee.nick,
+            name=speaker.name,
+            addressee_name=addressee.name,
             link=link,
             first_word=hash(utterance.text.partition(" ")[0]),
-            partner=line(addressed[-1]).addressee if addressed else NONE,
-            caller=line(calls[-1]).speaker if calls else NONE,
-            last_from_addressee=_last(related.from_addressee),
-            last_own=_last(related.own),
-            last_to_speaker=_last(calls),
+            partner=speaker.partner if speaker.addressed else NONE,
+            caller=speaker.caller if speaker.called else NONE,
+            last_own=speaker.lines[-1] if speaker.lines else NONE,
+            last_from_addressee=from_addressee[-1] if from_addressee else NONE,
+            last_to_speaker=speaker.called[-1] if speaker.called else NONE,
         )
         return facts, related
 
@@ -138,7 +169,7 @@ class History:
         """The new line's number, then its likeliest parents'. Its own fills any room left."""
         new = self.count
         latest = [*range(new, max(-1, new - CANDIDATES), -1)]
-        by_priority = (
+        by_priority = [
             *latest[:4],
             *related.own[-3:],
             *related.by_addressee[-3:],
@@ -149,63 +180,54 @@ class History:
             *related.questions[-2:],
             *related.for_everyone[:-6:-1],
             *latest[6:],
-        )
+        ]
         return [*dict.fromkeys(by_priority), *[new] * (CANDIDATES - len(latest))][:CANDIDATES]
 
     def add(self, utterance: Utterance, facts: Facts[float]) -> None:
-        keys = _keys(utterance, facts)
-        index = self._index
-        for key in keys:
-            index.setdefault(key, []).append(self.count)
-        self._keys.append(keys)
-        if len(self._keys) > WINDOW:
-            for key in self._keys.popleft():
-                numbers = index[key]
+        lists = self._enter(utterance, facts)
+        for numbers in lists:
+            numbers.append(self.count)
+        self._listed_in.append(lists)
+        if self.count >= WINDOW:
+            for numbers in self._listed_in.popleft():
                 del numbers[0]
-                if not numbers:
-                    del index[key]
-        before = self._totals[-1]
-        self._totals.append(
-            Habits(
-                lines=before.lines + 1,
-                addressed=before.addressed + bool(utterance.addressees),
-                by_newcomers=before.by_newcomers + (facts.last_own is NONE),
-                continued=before.continued + (facts.last_own == self.count - 1),
-            )
+        self.habits.count(
+            addressed=facts.addressee is not NONE,
+            by_newcomer=facts.last_own is NONE,
+            continued=facts.last_own == self.count - 1,
         )
-        self._lines.append(facts)
         self.count += 1
+        if self.count % WINDOW == 0:
+            self._forget_the_absent()
 
+    def _enter(self, utterance: Utterance, facts: Facts[float]) -> list[list[int]]:
+        """Note who addresses whom, and return the lists that the line belongs in."""
+        speaker = self._people[utterance.speaker]
+        lists = [speaker.lines]
+        if facts.link is not NONE:
+            lists += self._by_link[facts.link], speaker.with_link
+        if utterance.from_bot:
+            lists.append(speaker.automatic)
+        if named := utterance.addressees:
+            lists += speaker.addressed, self._by_and_to[utterance.speaker, named[0]]
+            speaker.partner = facts.addressee
+            for nick in named[:2]:
+                addressee = self._people[nick]
+                addressee.caller = facts.speaker
+                lists.append(addressee.called)
+        elif not utterance.from_bot:
+            if "?" in utterance.words or utterance.first.type is SentenceType.INTERROGATIVE:
+                lists.append(self._questions)
+            if len(utterance.words) > _SHORT_REMARK:
+                lists.append(self._for_everyone)
+        return lists
 
-def _keys(utterance: Utterance, facts: Facts[float]) -> list[_Key]:
-    """What `look_up` can find the line under."""
-    speaker = facts.speaker
-    keys: list[_Key] = [("by", speaker)]
-    if facts.link is not NONE:
-        keys += ("link", facts.link), ("link by", speaker)
-    if utterance.from_bot:
-        keys.append(("automatic by", speaker))
-    if utterance.addressees:
-        keys += [("to", _identity(addressee)[0]) for addressee in utterance.addressees[:2]]
-        keys += ("addressed by", speaker), ("by and to", speaker, facts.addressee)
-    elif not utterance.from_bot:
-        if "?" in utterance.words or utterance.first.type is SentenceType.INTERROGATIVE:
-            keys.append("question")
-        if len(utterance.words) > _SHORT_REMARK:
-            keys.append("for everyone")
-    return keys
-
-
-def _last(numbers: Sequence[int]) -> float:
-    return numbers[-1] if numbers else NONE
-
-
-@lru_cache(maxsize=1024)
-def _identity(speaker: str) -> tuple[float, float]:
-    """The hashes of a nick, and of the nick without decoration."""
-    return float(hash(speaker)), float(hash(_DECORATION.sub("", speaker)))
+    def _forget_the_absent(self) -> None:
+        self._people = _People({n: p for n, p in self._people.items() if p.lines or p.called})
+        self._by_and_to = defaultdict(list, {k: v for k, v in self._by_and_to.items() if v})
+        self._by_link = defaultdict(list, {k: v for k, v in self._by_link.items() if v})
 
 
 def _first_link(text: str) -> float:
-    match = _ADDRESS.search(text)
+    match = "://" in text and _ADDRESS.search(text)
     return float(hash(match[0].rstrip(".,;:?!)>"))) if match else NONE

@@ -1,21 +1,14 @@
 """What the network is told about a line, apart from its words. Each entry is one feature."""
 
-from collections.abc import Sequence
-
 from unbraid.model import Kind
 from unbraid.tagging.ranking.history import HABIT_LINES, NONE, WINDOW, Facts, History, Related
 from unbraid.text.bots import Feed
 from unbraid.text.utterance import Person, SentenceType, Utterance
 
 
-def shares(
-    utterance: Utterance, new: Facts[float], related: Related, history: History
-) -> dict[str, float]:
-    """The features that lie between 0 and 1."""
+def form(utterance: Utterance, new: Facts[float], related: Related) -> dict[str, float]:
+    """The features that say what kind of line it is. Each is true or false."""
     text, first, last = utterance.text, utterance.first, utterance.last
-    habits = history.habits()
-    # A few lines say little about a channel, so they count for less.
-    lines, own_lines = habits.lines + 5, len(related.own) + 1
     return {
         "opens with a question": first.type is SentenceType.INTERROGATIVE,
         "opens in the first person": first.person is Person.FIRST,
@@ -29,6 +22,15 @@ def shares(
         "is a lookup": utterance.feed is Feed.LOOKUP,
         "has a link": new.link is not NONE,
         "repeats a link": bool(related.same_link),
+    }
+
+
+def shares(new: Facts[float], related: Related, history: History) -> dict[str, float]:
+    """The features of its speaker and its channel that lie between 0 and 1."""
+    habits = history.habits
+    # A few lines say little about a channel, so they count for less.
+    lines, own_lines = habits.lines + 5, len(related.own) + 1
+    return {
         "has an addressee": new.addressee is not NONE,
         "addresses its partner": new.addressee == new.partner,
         "addresses its caller": new.addressee == new.caller,
@@ -46,18 +48,15 @@ def shares(
 
 def counts(utterance: Utterance, related: Related, history: History) -> dict[str, float]:
     """The features that count something. The network sees their logarithms."""
-
-    def lines_since(numbers: Sequence[int]) -> int:
-        return history.count - numbers[-1] if numbers else WINDOW
-
+    now, own, calls, questions = history.count, related.own, related.to_speaker, related.questions
     return {
         "characters, in fours": min(len(utterance.text), 500) / 4,
-        "lines by the speaker": len(related.own),
-        "lines to the speaker": len(related.to_speaker),
+        "lines by the speaker": len(own),
+        "lines to the speaker": len(calls),
         "lines by the addressee": len(related.by_addressee),
-        "lines since the speaker spoke": lines_since(related.own),
-        "lines since the speaker was addressed": lines_since(related.to_speaker),
-        "lines since a question": lines_since(related.questions),
+        "lines since the speaker spoke": now - own[-1] if own else WINDOW,
+        "lines since the speaker was addressed": now - calls[-1] if calls else WINDOW,
+        "lines since a question": now - questions[-1] if questions else WINDOW,
     }
 
 

@@ -30,9 +30,9 @@ def pair_features(
     # A batch's later lines are known already, and must not count.
     spoke_again = next_by_speaker < new.number
     mine = _weights_in_new_line(terms)
-    products = mine * terms.weights
+    # NumPy is slow along a short axis, so this one and the one in `_best_by_speaker` go outermost.
+    products = np.multiply(mine, terms.weights, order="F")
     cosine = np.sqrt(np.vecdot(mine, terms.weights))
-    share_a_speaker = old.speaker.T[:, :, None] == old.speaker
     return {
         "is the line itself": apart == 0,
         "lines apart": log_count(apart),
@@ -61,7 +61,7 @@ def pair_features(
         "root of the cosine": cosine,
         "root of the cosine's greatest term": np.sqrt(products.max(2)),
         "share of the new line's terms": np.sqrt(np.vecdot(mine, mine)),
-        "best cosine with its speaker": (share_a_speaker * cosine.T[:, :, None]).max(0),
+        "best cosine with its speaker": _best_by_speaker(cosine, old.speaker),
     }
 
 
@@ -72,6 +72,13 @@ def log_count(counts: Array) -> Array:
 
 def log_seconds(seconds: Array) -> Array:
     return log_count(np.minimum(np.maximum(seconds, 0), _LONGEST_SILENCE) / 30)
+
+
+def _best_by_speaker(values: Array, speakers: Array) -> Array:
+    """For each candidate, the greatest value among those that have its speaker."""
+    values, speakers = values.T.copy(), speakers.T.copy()
+    best: Array = ((speakers[:, None] == speakers) * values[:, None]).max(0).T
+    return best
 
 
 def _weights_in_new_line(terms: Terms) -> Array:

@@ -1,9 +1,10 @@
 """Turning a channel's next lines into the arrays that the network reads."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import chain, repeat
+from itertools import repeat
 from math import inf
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec.structs import astuple
 
 from unbraid.model import Line
 from unbraid.tagging.ranking import line_features
-from unbraid.tagging.ranking.history import NONE, WINDOW, Facts, History
+from unbraid.tagging.ranking.history import CANDIDATES, NONE, WINDOW, Facts, History
 from unbraid.tagging.ranking.pair_features import (
     Array,
     Terms,
@@ -19,6 +20,7 @@ from unbraid.tagging.ranking.pair_features import (
     log_seconds,
     pair_features,
 )
+from unbraid.text.arrays import array_of
 from unbraid.text.listener import Listener
 from unbraid.text.marks import NICK
 from unbraid.text.utterance import Utterance
@@ -67,36 +69,51 @@ class Window:
     def _describe(self, utterances: Sequence[Utterance]) -> tuple[Batch, list[str]]:
         """The lines as a batch, and the names of its features."""
         history = self._history
-        facts, numbers, shares, counts, landmarks = [], [], [], [], []
+        # Each holds the rows of a table, one after another.
+        facts: list[float] = []
+        numbers: list[int] = []
+        shares: list[float] = []
+        counts: list[float] = []
+        landmarks: list[float] = []
         for utterance in utterances:
             new, related = history.look_up(utterance)
-            facts.append(astuple(new))
-            numbers.append(history.candidates(related))
-            shares.append(line_features.shares(utterance, new, related, history))
-            counts.append(line_features.counts(utterance, related, history))
-            landmarks.append(line_features.landmarks(related, history))
+            facts += astuple(new)
+            numbers += history.candidates(related)
+            shares += (form := line_features.form(utterance, new, related)).values()
+            shares += (share := line_features.shares(new, related, history)).values()
+            counts += (count := line_features.counts(utterance, related, history)).values()
+            landmarks += (landmark := line_features.landmarks(related, history)).values()
             self._next_by_speaker[history.count % SLOTS] = inf
             if related.own:
                 self._next_by_speaker[related.own[-1] % SLOTS] = history.count
             history.add(utterance, new)
 
-        candidates = _table(numbers, np.intp)
+        def table(cells: Sequence[float], dtype: type[np.number[Any]]) -> Array:
+            return array_of(cells, dtype).reshape(len(utterances), -1)
+
+        candidates = table(numbers, np.intp)
         slots = candidates % SLOTS
-        self._facts[:, slots[:, 0]] = _table(facts, np.float64).T
-        hashes, weights = zip(*map(_weightiest_terms, utterances), strict=True)
-        self._terms.hashes[slots[:, 0]] = _table(hashes, np.float64)
-        self._terms.weights[slots[:, 0]] = _table(weights, np.float32)
+        own = slots[:, 0]
+        self._facts[:, own] = table(facts, np.float64).T
+        hashes, weights = _weightiest_terms(utterances)
+        self._terms.hashes[own] = table(hashes, np.float64)
+        self._terms.weights[own] = table(weights, np.float32)
 
         old = Facts(*self._facts.take(slots, 1))
         pairs = pair_features(
-            new=Facts(*self._facts.take(slots[:, :1], 1)),
+            # Repeated, as NumPy compares arrays of one shape twice as fast.
+            new=Facts(*self._facts.take(slots[:, :1].repeat(CANDIDATES, 1), 1)),
             old=old,
             next_by_speaker=self._next_by_speaker.take(slots),
-            terms=Terms(*(each.take(slots, 0) for each in self._terms)),
+            terms=Terms(self._terms.hashes.take(slots, 0), self._terms.weights.take(slots, 0)),
         )
-        marks = _values(landmarks, np.intp)
+        marks = table(landmarks, np.intp)
         seconds = np.where(marks < 0, inf, old.at[:, :1] - self._times.take(marks % SLOTS))
-        lines = [_values(shares), log_count(_values(counts)), log_seconds(seconds)]
+        lines = [
+            table(shares, np.float32),
+            log_count(table(counts, np.float32)),
+            log_seconds(seconds),
+        ]
         exists = candidates != candidates[:, :1]
         exists[:, 0] = True
         batch = Batch(
@@ -106,7 +123,7 @@ class Window:
             np.concatenate(lines, axis=1),
             np.array(list(pairs.values()), np.float32).transpose(1, 2, 0),
         )
-        return batch, [*shares[0], *counts[0], *landmarks[0], *pairs]
+        return batch, [*form, *share, *count, *landmark, *pairs]
 
 
 @cache
@@ -117,29 +134,30 @@ def feature_names() -> list[str]:
 
 def word_numbers(utterances: Sequence[Utterance], vocabulary: Mapping[str, int]) -> Array:
     """[line, place]: each line's words after any address, then padding, then its last word."""
-    rows = []
+    numbers: list[int] = []
     for utterance in utterances:
         words = utterance.words[2:] if utterance.words[:2] == (NICK, ":") else utterance.words
         if len(words) > _WORDS:
             words = words[:_FIRST_WORDS] + words[-_LAST_WORDS:]
-        numbers = list(map(vocabulary.get, words, repeat(UNKNOWN))) or [PADDING]
-        rows.append(numbers + [PADDING] * (_WORDS - len(numbers)) + numbers[-1:])
-    return _table(rows, np.intp)
+        numbers += map(vocabulary.get, words, repeat(UNKNOWN))
+        last = numbers[-1] if words else PADDING
+        numbers += [PADDING] * (_WORDS - len(words))
+        numbers.append(last)
+    return array_of(numbers, np.intp).reshape(len(utterances), -1)
 
 
-def _table(rows: Sequence[Collection[float]], dtype: type[np.generic]) -> Array:
-    cells = np.fromiter(chain.from_iterable(rows), dtype, len(rows) * len(rows[0]))
-    return cells.reshape(len(rows), -1)
-
-
-def _values(features: Sequence[Mapping[str, float]], dtype: type[np.generic] = np.float32) -> Array:
-    return _table([line.values() for line in features], dtype)
-
-
-def _weightiest_terms(utterance: Utterance) -> tuple[list[float], list[float]]:
-    """Their hashes and weights. Terms match by their first letters, which suits any language."""
-    weight = utterance.terms.__getitem__
-    terms = sorted(utterance.terms, key=weight)[-_TERMS:]
-    missing = _TERMS - len(terms)
-    hashes: list[float] = [hash(term[:_STEM].removesuffix("s")) for term in terms]
-    return hashes + [NONE] * missing, [*map(weight, terms)] + [0.0] * missing
+def _weightiest_terms(utterances: Sequence[Utterance]) -> tuple[list[float], list[float]]:
+    """The hashes and weights of `_TERMS` terms for each line."""
+    hashes: list[float] = []
+    weights: list[float] = []
+    for utterance in utterances:
+        weight = utterance.terms
+        terms = sorted(weight, key=weight.__getitem__)[-_TERMS:]
+        for term in terms:
+            # Terms match by their first letters, which suits any language.
+            hashes.append(hash(term[:_STEM].removesuffix("s")))
+            weights.append(weight[term])
+        if missing := _TERMS - len(terms):
+            hashes += [NONE] * missing
+            weights += [0.0] * missing
+    return hashes, weights
