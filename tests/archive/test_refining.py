@@ -22,6 +22,7 @@ from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.live import refining_thread
+from unbraid.ingest.recorder import Recorder
 from unbraid.model import Digest, Kind, Line, Source, Status, Tag, Topic
 from unbraid.pipeline import Pipeline
 from unbraid.refining import Refiner
@@ -114,6 +115,34 @@ def test_an_archive_gets_a_files_threads_and_digests_however_its_lines_came(new_
         refine_all(bit_by_bit)
     assert as_stored(at_once) == as_stored(bit_by_bit) == as_a_file(lines)
     assert waiting(at_once) == waiting(bit_by_bit) == 0
+
+
+def test_a_second_look_digests_only_the_threads_that_have_changed(archive, monkeypatch):
+    three_questions(archive)
+    refine_all(archive)
+    store(archive, said("flo ed: the wiki is up for me", start=NOON + 72_010))
+    digested, digest_members = [], refine.digest_members
+
+    def noting(members, *rest):
+        digested.append([entry.line.id for entry in members])
+        return digest_members(members, *rest)
+
+    monkeypatch.setattr(refine, "digest_members", noting)
+    refine_all(archive)
+    assert (threads(archive), digested) == (["t1", "t2", "t3", "t3"], [[3, 4]])
+
+
+def test_a_thread_that_a_restore_adds_to_is_digested_again(new_archive):
+    whole, part = new_archive(), new_archive()
+    lines = said("ed is the wiki down?", "flo ed: restart the wiki", "ed flo: thanks, that worked")
+    for archive, count in ((whole, 3), (part, 2)):
+        store(archive, lines[:count])
+        refine_all(archive)
+    with whole.reading() as source, part.writing() as target:
+        Recorder(DEFAULTS).restore(target.channel(HERE), source.channel(HERE).lines.by_id([3]))
+    refine_all(part)
+    digests = "SELECT size, title, worth FROM threads"
+    assert sql(part.path, digests) == sql(whole.path, digests)
 
 
 def test_stopping_loses_nothing_and_the_newest_lines_come_first(archive):

@@ -51,6 +51,7 @@ def test_a_redaction_that_failed_is_finished_after_a_restart(archive, monkeypatc
     with monkeypatch.context() as patch, running(archive) as writer:
         patch.setattr(erase, "rethread", fail)
         writer.redact("net", "#c", "m1")
+        until(lambda: not writer.waiting)
     assert texts(archive) == [""]
     with running(archive) as writer:
         writer.present("net", "#c", "unbraid", NOON + 9000)

@@ -110,6 +110,8 @@ class Recorder:
                 known[line.id] = Entry(line, position, tag, entry.command, inferred)
                 fresh.append(known[line.id])
         self._store(channel, state, after, fresh)
+        # Their tags may be the refiner's, but their digests are live ones.
+        channel.threads.mark_unrefined(by_thread(fresh))
         request_review(channel, entries[0].position, position + 1)
         self._review(channel)
         return _outcome(len(entries), admitted, fresh)

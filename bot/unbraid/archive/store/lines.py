@@ -118,6 +118,10 @@ class Lines(Part):
     def first_untagged(self, after: int = -LATEST) -> Entry | None:
         return next(iter(self._ours(lines.c.at > after, UNTAGGED, limit=1)), None)
 
+    def threads_of(self, ids: Iterable[int]) -> set[int]:
+        those = (among(lines.c.id, ids), unindexed(lines.c.thread).is_not(None))
+        return set(self._run(select(lines.c.thread).where(*those)).scalars())
+
     def threads_before(self, position: int, limit: int) -> dict[int, int]:
         """By id and in order, the threads of the last tagged lines before this position."""
         those = (lines.c.channel == self._channel, lines.c.at < position)

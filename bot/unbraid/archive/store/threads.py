@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import lines, threads, vectors
-from unbraid.archive.sql import among, unindexed
+from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Entry
 from unbraid.model import Digest, Status
@@ -59,6 +59,16 @@ class Threads(Part):
         )
         marked = update(threads).where(threads.c.id == bindparam("thread")).values(refined=True)
         self._run_for_each(marked, [{"thread": x.id, "sketch": _sketch(x.vector)} for x in rows])
+
+    def mark_unrefined(self, ids: Collection[int]) -> None:
+        self._run(update(threads).where(among(threads.c.id, ids)).values(refined=False))
+
+    def whole_digests(self, ids: Collection[int]) -> dict[int, Digest]:
+        """By id, the digests of those that are refined, and of which people decided nothing."""
+        decided = threads.c.settled | threads.c.retitled
+        those = (among(threads.c.id, ids), threads.c.refined, ~decided)
+        rows = self._run(select(threads).where(*those))
+        return {row.id: by_name(Digest, row, thread=row.id) for row in rows}
 
     def main_titles(self, start: int, until: int) -> dict[int, str]:
         """By id, those of the refined threads that make up most of this range, the main one first.

@@ -110,10 +110,11 @@ class ChannelRefiner:
             channel = store.channel(self._name)
             if not _is_unchanged(channel, window):
                 return None
-            threads = preview(channel, links, by_thread(channel.lines.by_id(links)))
-            vectors = channel.refining.vectors(e.line.id for each in threads for e in each) | new
-        digests = {}
-        for members in threads:
+            threads = preview(channel, links, channel.lines.threads_of(links))
+            digests = {members: digest for members, digest in threads.items() if digest}
+            due = [members for members, digest in threads.items() if not digest]
+            vectors = channel.refining.vectors(e.line.id for each in due for e in each) | new
+        for members in due:
             self._pause()
             digests[members] = digest_members(members, vectors, self._algorithms)
         return Refinement(window, links, new, digests)
@@ -126,7 +127,7 @@ class ChannelRefiner:
             if not _is_unchanged(channel, window):
                 return False
             channel.refining.add_vectors(refinement.new_vectors)
-            threads = by_thread(channel.lines.by_id(links))
+            threads = channel.lines.threads_of(links)
             rethread(channel, self._algorithms, links, threads=threads, digests=refinement.digests)
             channel.refining.finish(window.start, window.until)
             _request_neighbours(channel, refinement)

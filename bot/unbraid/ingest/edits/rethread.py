@@ -72,10 +72,16 @@ def rethread(
 
 def preview(
     channel: ChannelStore, links: Mapping[int, Link], threads: Collection[int]
-) -> list[Members]:
-    """The threads that `rethread` would digest. It writes nothing."""
-    _, new, outdated = _work_out(channel, links, threads, undoing=False)
-    return _members(new, outdated)
+) -> dict[Members, Digest | None]:
+    """The threads that `rethread` would digest, each with its stored digest if that still holds.
+
+    It writes nothing.
+    """
+    old, new, outdated = _work_out(channel, links, threads, undoing=False)
+    pairs = zip(old, new, strict=True)
+    stale = by_thread(entry for pair in pairs if not _stays_refined(*pair) for entry in pair)
+    holding = channel.threads.whole_digests(outdated - stale.keys())
+    return {members: holding.get(members[0].line.id) for members in _members(new, outdated)}
 
 
 def digest_members(
@@ -125,6 +131,14 @@ def _work_out(
     new = _relinked(channel, old, links, undoing)
     changed = (e for was, now in zip(old, new, strict=True) if was != now for e in (was, now))
     return old, new, {*threads, *by_thread(changed)}
+
+
+def _stays_refined(was: Entry, now: Entry) -> bool:
+    """If so, its thread was last digested with the line in this very place."""
+    old, new = was.tag, tag_of(now)
+    if old is None or old.source is not Source.REFINED:
+        return False
+    return (old.parent, old.thread) == (new.parent, new.thread)
 
 
 def _members(entries: Sequence[Entry], threads: Collection[int]) -> list[Members]:
