@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from unbraid.chat.server_features import ServerFeatures
 from unbraid.chat.users import User
@@ -17,7 +18,7 @@ OP_MODERATED = "z"
 _REDACTIONS_KEPT = 1000
 
 
-class HeldLine(NamedTuple):
+class HeldLine(Struct, frozen=True):
     """A line, with what must be known of it if it has to wait for the channel's modes."""
 
     line: Line

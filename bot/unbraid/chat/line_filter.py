@@ -122,7 +122,7 @@ class LineFilter:
             # History comes before the modes do. Without stamps it cannot be placed in time.
             if each.stamped or HISTORY_MODE not in channel.modes or each.line.kind not in SPOKEN:
                 line = replace(each.line, closed=closed or (each.replayed and was_closed))
-                self._pass_on(channel, each._replace(line=line))
+                self._pass_on(channel, replace(each, line=line))
 
     def _speech_of(self, event: Event) -> tuple[Kind, str] | None:
         """What another person said, if that is what this message is."""
@@ -142,7 +142,7 @@ class LineFilter:
             self._pass_on(channel, HeldLine(line, speaker, speaker is None, "time" in event.tags))
 
     def _pass_on(self, channel: JoinedChannel, item: HeldLine) -> None:
-        line, speaker, replayed, _ = item
+        line, speaker = item.line, item.speaker
         if channel.held is not None:
             channel.held.append(item)
             if len(channel.held) >= MAX_HELD:
@@ -150,7 +150,7 @@ class LineFilter:
         elif OP_MODERATED in channel.modes and self._may_be_muted(channel, line):
             self._observer.overheard(channel, line, speaker)
         else:
-            self._observer.heard(channel, line, speaker, replayed)
+            self._observer.heard(channel, line, speaker, item.replayed)
 
     def _may_be_muted(self, channel: JoinedChannel, line: Line) -> bool:
         """With +z, solanum gives operators the lines that it keeps from others, with no mark."""

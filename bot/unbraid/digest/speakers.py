@@ -8,13 +8,20 @@ from unbraid.text.nicks import fold
 from unbraid.text.relays import Form, credit_speaker, readings
 
 _NICK_ENDING = re.compile(r"(?<=\w)(?:\|.*|\{.*\}|[_-](?:away|afk|work|home))?[_`^]*$")
-_NAMES = Memo(lambda nick: _NICK_ENDING.sub("", fold(nick), count=1), 4000)
 _LONGEST_PREFIX = 40
 
 
 def name_of(nick: str) -> str:
     """The name that `ana`, `Ana_` and `ana|away` share."""
     return _NAMES[nick]
+
+
+def _without_ending(nick: str) -> str:
+    folded = fold(nick)
+    return folded if folded.isalnum() else _NICK_ENDING.sub("", folded, count=1)
+
+
+_NAMES = Memo(_without_ending, 4000)
 
 
 def as_said(line: Line) -> Line:

@@ -46,8 +46,8 @@ class SpRank:
         line, earlier = utterance.line.id, self._tags
         threads = [earlier[-age].thread if age else line for age in ages]
         totals = dict.fromkeys(threads, 0.0)
-        for thread, chance in zip(threads, chances, strict=True):
-            totals[thread] += chance
+        for place, thread in enumerate(threads):
+            totals[thread] += chances[place]
         thread = max(totals, key=totals.__getitem__)
         age = ages[threads.index(thread)]
         confidence = round(100 * totals[thread] / sum(chances)) / 100

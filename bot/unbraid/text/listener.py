@@ -54,12 +54,13 @@ class Listener:
         chunks = split(text)
         words = tokens = tokenise(chunks)
         feed = feed_of(text, line.kind)
-        if relayed := self._relayed(line, text, feed):
-            nick, text = relayed.nick, relayed.text
+        folded = fold(nick)
+        if relayed := self._relayed(line, folded, text, feed):
+            nick, folded, text = relayed.nick, fold(relayed.nick), relayed.text
             chunks, feed = split(text), feed_of(text)
         if chunks:
             feed = self._follow_feed(feed, nick, chunks[0])
-        speaker = roster.speaker(fold(nick))
+        speaker = roster.speaker(folded)
         # A commit's `project:` addresses nobody, and its author is not being spoken to.
         is_announcement = feed not in (None, Feed.LOOKUP, Feed.NOTICE)
         named, masked = ([], chunks) if is_announcement else find_addressees(chunks, roster)
@@ -82,10 +83,9 @@ class Listener:
             feed=feed,
         )
 
-    def _relayed(self, line: Line, text: str, feed: Feed | None) -> Relayed | None:
+    def _relayed(self, line: Line, sender: str, text: str, feed: Feed | None) -> Relayed | None:
         """Whose line this is, if a bridge that no setting names passed it on. Notes the nicks."""
         roster = self._roster
-        sender = fold(line.nick)
         found = readings(text) if text.startswith(("<", "[", "(")) and not line.relay else []
         if not found or found[0].form is Form.BARE or (feed and found[0].form is not Form.ANGLED):
             roster.hear(sender)

@@ -30,7 +30,9 @@ class Backlog:
 
     def put(self, name: ChannelName, item: Item) -> None:
         with self._lock:
-            self._queues.setdefault(name, deque()).append(item)
+            if (queue := self._queues.get(name)) is None:
+                queue = self._queues[name] = deque()
+            queue.append(item)
             self._size += 1
 
     def next_batch(self, most: int) -> dict[ChannelName, list[Item]]:
