@@ -53,7 +53,7 @@ def main(
             "refine": on_each(refining.beside_bare_encoder, 5_000),
             "day": refining.ordinary_day(day, folder) if day else iter(()),
             "memory": live.memory(mixed, folder, int(1300 * scale)),
-            "queries": queries.everything(mixed, keep or folder, int(500_000 * scale)),
+            "queries": queries.everything(mixed, keep or folder, int(150_000 * scale)),
             "upkeep": archives.upkeep(mixed, folder, int(50_000 * scale)),
             "files": files.commands(mixed, folder, int(10_000 * scale)),
         }

@@ -1,7 +1,8 @@
 """The archives that queries are timed on.
 
-Refining five million lines takes hours, so the large archive is ten copies of a refined small one,
-each earlier than the last. Both then get a week of new chat that ends now.
+Refining five million lines takes hours. So only the small archive is imported and refined, and the
+large one is copies of its rows, each with later ids and times than the last. Both then get a day of
+new chat that ends now, and that awaits refining.
 """
 
 import sqlite3
@@ -15,8 +16,9 @@ from benchmarks.speed.processes import last_id, run
 from unbraid.archive import Archive, fulltext
 from unbraid.archive.encoding import DAY, LATEST, seconds_of
 
-COPIES = 10
-WEEK = 7 * 86_400
+COPIES = 34
+_DAY = 86_400
+WEEK = 7 * _DAY
 
 _IDS = {
     "lines": ("id", "parent", "thread"),
@@ -32,7 +34,7 @@ def small_and_large(material: Material, folder: Path, count: int) -> tuple[Path,
     """Those that the folder has already are only brought up to now."""
     small, large, log = folder / "small.db", folder / "large.db", folder / "chat.log"
     if not small.exists():
-        material.write_log(log, count, end=time.time() - WEEK)
+        material.write_log(log, count, end=time.time() - _DAY)
         run("import", log, "--archive", small, "--channel", CHANNEL)
         run("refine", "--archive", small)
     if not large.exists():
