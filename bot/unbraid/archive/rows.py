@@ -12,25 +12,26 @@ from unbraid.model import Line, Source, Tag
 from unbraid.text.nicks import fold
 
 
-def entry_of(row: Row[Any]) -> Entry:
-    # Spelled out, as `by_name` takes twice as long and a page reads thousands of lines.
+def entry_of(row: Row[*tuple[Any, ...]]) -> Entry:
+    """Of a row with all the table's columns."""
+    # Unpacked, as reading by name takes four times as long and a page reads thousands of lines.
+    id_, _, at, nick, text, kind, target, account, relay, msgid, reply_to, closed, *rest = row
+    command, parent, thread, confidence, source, _, inferred = rest
     line = Line(
-        id=row.id,
-        at=seconds_of(row.at),
-        nick=row.nick,
-        text=row.text,
-        kind=row.kind,
-        target=row.target,
-        account=row.account,
-        relay=row.relay,
-        msgid=row.msgid,
-        reply_to=row.reply_to,
-        closed=row.closed,
+        id_,
+        seconds_of(at),
+        nick,
+        text,
+        kind,
+        target=target,
+        account=account,
+        relay=relay,
+        msgid=msgid,
+        reply_to=reply_to,
+        closed=closed,
     )
-    if row.thread is None:
-        return Entry(line, row.at, None, row.command, row.inferred)
-    tag = Tag(row.id, row.parent, row.thread, row.confidence / 100, row.source)
-    return Entry(line, row.at, tag, row.command, row.inferred)
+    tag = None if thread is None else Tag(id_, parent, thread, confidence / 100, source)
+    return Entry(line, at, tag, command, inferred)
 
 
 def line_columns(channel: int, entry: Entry) -> dict[str, object]:

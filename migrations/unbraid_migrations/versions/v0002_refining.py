@@ -101,6 +101,14 @@ LONG_THREADS = [
         WHERE last_at - at > 604800000000000""",
 ]
 
+# For a summary of months, which has no time to read each thread's row.
+LONG_SPANS = [
+    "DROP INDEX threads_by_status",
+    "CREATE INDEX threads_by_status ON threads (channel, status, last_at, at, closed, size, feed)",
+    "CREATE INDEX threads_worthy ON threads (channel, worth, last_at, at) WHERE worth > 1",
+    "CREATE INDEX threads_of_feeds ON threads (channel, last_at) WHERE feed = 1",
+]
+
 NICK_KEYS = [
     "DROP INDEX lines_by_nick",
     "ALTER TABLE lines ADD COLUMN nick_key TEXT NOT NULL DEFAULT ''",
@@ -218,6 +226,7 @@ def upgrade() -> None:
         *WATCHES,
         *MEETINGS,
         *LONG_THREADS,
+        *LONG_SPANS,
         *NICK_KEYS,
         *EMPTY_DAYS,
         *CLOSED_PERIODS,

@@ -23,21 +23,25 @@ _IS_MESSAGE = (lines.c.kind == Kind.MESSAGE) & ~lines.c.command
 
 
 def notes(view: Visibility, span: Span, verbs: Collection[Verb]) -> Iterator[Note]:
-    return (note for note in _notes(view, span, _runs(view, span)) if note.verb in verbs)
+    for part in view.parts_backwards(span):
+        yield from (note for note in _notes(view, part, _runs(view, part)) if note.verb in verbs)
 
 
 def notes_outside_meetings(view: Visibility, span: Span) -> Iterator[Note]:
-    return _notes(view, span, [run for run in _runs(view, span) if run[0].verb is not Verb.START])
+    for part in view.parts_backwards(span):
+        outside = [run for run in _runs(view, part) if run[0].verb is not Verb.START]
+        yield from _notes(view, part, outside)
 
 
 def meetings(view: Visibility, span: Span) -> Iterator[Meeting]:
     """One that never ended and has no notes was a false start, and is left out."""
-    start, end = view.bounds(span)
-    for run in reversed(_runs(view, span)):
-        if run[0].verb is Verb.START and start <= run[0].position < end:
-            meeting = _meeting(view, run, _attendees(view, run))
-            if meeting.ended or meeting.notes:
-                yield meeting
+    for part in view.parts_backwards(span):
+        start, end = view.bounds(part)
+        for run in reversed(_runs(view, part)):
+            if run[0].verb is Verb.START and start <= run[0].position < end:
+                meeting = _meeting(view, run, _attendees(view, run))
+                if meeting.ended or meeting.notes:
+                    yield meeting
 
 
 def meeting_holding(view: Visibility, line: int) -> Meeting | None:

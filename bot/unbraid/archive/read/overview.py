@@ -22,6 +22,7 @@ _REGULARS_LINES = 50
 QUESTIONS_WEIGHED = 200
 _USUAL_LIFE = 7 * DAY
 _LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
+_IS_WORTHY = text("worth > 1")  # The same.
 
 
 def active_since(view: Visibility, span: Span) -> tuple[Condition, Condition]:
@@ -38,18 +39,26 @@ def active_since(view: Visibility, span: Span) -> tuple[Condition, Condition]:
 
 def digests(view: Visibility, span: Span, limit: int) -> list[Digest]:
     """The `limit` worthiest threads that have a line in the span, and all its announcements."""
-    during = select(threads).where(_spoken_in(view, span))
-    worthiest = during.where(~threads.c.feed).order_by(threads.c.worth.desc(), threads.c.id)
-    rows = [*view.run(worthiest.limit(limit)), *view.run(during.where(threads.c.feed))]
-    return [by_name(Digest, row, thread=row.id) for row in rows]
+    worthiest = select(threads).where(~threads.c.feed).limit(limit)
+    worthiest = worthiest.order_by(threads.c.worth.desc(), threads.c.id)
+    # A long span has enough threads in the index of the worthy ones, and a short one few in all.
+    ours, start = threads.c.channel == view.channel, view.bounds(span)[0]
+    going_on = (unindexed(threads.c.last_at) >= start, _has_line_in(view, span))
+    rows = view.run(worthiest.where(ours, _IS_WORTHY, *going_on)).all()
+    if len(rows) < limit:
+        rows = view.run(worthiest.where(_spoken_in(view, span))).all()
+    usual, lasting = active_since(view, span)
+    feeds = select(threads).where(threads.c.feed, _has_line_in(view, span))
+    announced = view.run(union_all(feeds.where(usual), feeds.where(lasting))).all()
+    return [by_name(Digest, row, thread=row.id) for row in (*rows, *announced)]
 
 
 def tally(view: Visibility, span: Span) -> Counter[Status]:
     """How many threads of each status have a line in it, but for lone remarks and announcements."""
     talk = (threads.c.status != Status.CHAT) | ((threads.c.size > 1) & ~threads.c.feed)
-    counts = select(threads.c.status, func.count().label("threads")).group_by(threads.c.status)
-    rows = view.run(counts.where(_spoken_in(view, span), talk))
-    return Counter({row.status: row.threads for row in rows})
+    count = select(func.count()).where(talk, _has_line_in(view, span))
+    parts = {status: map(count.where, _active_with(view, span, [status])) for status in Status}
+    return +Counter({status: sum(map(view.value, both)) for status, both in parts.items()})
 
 
 def lines_by_thread(view: Visibility, ids: Iterable[int], span: Span) -> dict[int, list[Line]]:
@@ -122,15 +131,23 @@ def _spoken_in(
     view: Visibility, span: Span, statuses: Collection[Status] = tuple(Status)
 ) -> Condition:
     """The threads that may be seen and have a line in the span."""
+    chosen = select(threads.c.id).where(_has_line_in(view, span)).correlate(None)
+    return threads.c.id.in_(union_all(*map(chosen.where, _active_with(view, span, statuses))))
+
+
+def _active_with(
+    view: Visibility, span: Span, statuses: Collection[Status]
+) -> tuple[Condition, Condition]:
+    """As `active_since`, with these statuses."""
+    usual, lasting = active_since(view, span)
+    status = threads.c.status
+    return usual & status.in_(statuses), lasting & unindexed(status).in_(statuses)
+
+
+def _has_line_in(view: Visibility, span: Span) -> Condition:
+    """Tests threads that are `active_since` the span: may they be seen, and have a line in it?"""
     start, end = view.bounds(span)
     inside = lines.alias()
     has_line = exists().where(inside.c.thread == threads.c.id, view.within(inside, span))
-    those = (threads.c.at < end, (threads.c.at >= start) | (threads.c.last_at < end) | has_line)
-    chosen = select(threads.c.id).where(view.shown(threads), *those).correlate(None)
-    usual, lasting = active_since(view, span)
-    return threads.c.id.in_(
-        union_all(
-            chosen.where(usual, threads.c.status.in_(statuses)),
-            chosen.where(lasting, unindexed(threads.c.status).in_(statuses)),
-        )
-    )
+    at, last_at = unindexed(threads.c.at), unindexed(threads.c.last_at)
+    return and_(view.shown(threads), at < end, (at >= start) | (last_at < end) | has_line)

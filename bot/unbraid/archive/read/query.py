@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Self
 
 from msgspec import Struct
@@ -33,7 +34,7 @@ class QueryError(UnbraidError):
     """A search that cannot be read."""
 
 
-class Term(Struct, frozen=True):
+class Term(Struct, frozen=True, dict=True):
     """Words that must stand together, in any of their forms."""
 
     words: tuple[str, ...]
@@ -44,7 +45,7 @@ class Term(Struct, frozen=True):
         """For FTS5. The words hold only letters and digits, so they cannot break out."""
         return f'"{" ".join(self.words)}"'
 
-    @property
+    @cached_property
     def pattern(self) -> re.Pattern[str]:
         """Finds the term in `folded` text, near enough to the index to mark it on a page."""
         start = "" if _is_unspaced(self.words[0]) else "(?<![a-z0-9])"
@@ -57,7 +58,7 @@ class Term(Struct, frozen=True):
         return not self.required and first in GRAMMAR and rest in ([], ["s"], ["m"], ["t"], ["ve"])
 
 
-class Query(Struct, frozen=True):
+class Query(Struct, frozen=True, dict=True):
     terms: tuple[Term, ...] = ()
     nick: str | None = None
     span: Span = Span()
@@ -90,7 +91,7 @@ class Query(Struct, frozen=True):
         """Every word of `text`, with no filter or phrase read into it."""
         return cls(_distinct(t for word in text.split() for t in _loose_terms(word)), text=text)
 
-    @property
+    @cached_property
     def telling_terms(self) -> list[Term]:
         """Those that are searched for: all but the fillers, unless there is nothing else."""
         telling = [term for term in self.terms if not term.is_filler] or self.terms

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from unbraid.archive.encoding import DAY, seconds_of
 from unbraid.archive.read.postings import Postings
 from unbraid.archive.read.query import Term, words_of
 from unbraid.archive.read.subject import Subject
 from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.schema import days, lines
+from unbraid.archive.schema import lines
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry, SharedLink
 from unbraid.model import Line
@@ -22,7 +21,6 @@ from unbraid.text.links import link_spans
 from unbraid.text.spans import ALL_TIME, Span
 
 _READ_AT_ONCE = 150
-_FIRST_DAYS = 16
 
 
 def mentions(view: Visibility, nick: str, span: Span, limit: int) -> list[Entry]:
@@ -70,7 +68,7 @@ def _newest_first(
     view: Visibility, expression: str, span: Span, is_wanted: Callable[[str], object] = bool
 ) -> Iterator[list[Entry]]:
     """Batches of the lines that match and are wanted, as far back as the caller reads."""
-    for part in _ever_longer_parts(view, span):
+    for part in view.parts_backwards(span):
         ids = Postings(view, part).candidates(expression).tolist()
         those = (among(lines.c.id, ids), view.within(lines, part), view.shown(lines))
         chosen = select(lines.c.id, lines.c.text).where(*those)
@@ -78,14 +76,3 @@ def _newest_first(
         wanted = (line for line, text in rows if is_wanted(text))
         while batch := list(islice(wanted, _READ_AT_ONCE)):
             yield view.entries(among(lines.c.id, batch), newest_first=True)
-
-
-def _ever_longer_parts(view: Visibility, span: Span) -> Iterator[Span]:
-    """The span from its end backwards, cut at midnights."""
-    extent = select(func.min(days.c.day), func.max(days.c.day)).where(view.days(span))
-    first, day = view.run(extent).one()
-    end, length = span.end, _FIRST_DAYS
-    while day is not None and (day := day - length) > first:
-        yield Span(seconds_of(day * DAY), end)
-        end, length = seconds_of(day * DAY), 4 * length
-    yield Span(span.start, end)

@@ -1,18 +1,19 @@
 """Finding earlier answered threads that ask the same thing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
-from sqlalchemy import literal_column
+from sqlalchemy import literal_column, select
 
-from unbraid.archive.encoding import STATUSES
+from unbraid.archive.encoding import DAY, STATUSES
 from unbraid.archive.read import ranking
 from unbraid.archive.read.evidence import Evidence, Scores, Words, usual_rarity
 from unbraid.archive.read.meaning import Meaning, UnitVectors, is_english, rough_cosines
-from unbraid.archive.read.postings import Ids
+from unbraid.archive.read.postings import Ids, columns
 from unbraid.archive.read.query import Query, Term
-from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.schema import threads
+from unbraid.archive.read.visibility import Condition, Visibility
+from unbraid.archive.schema import days, threads
 from unbraid.archive.sql import unindexed
 from unbraid.archive.values import Hit, Thread
 from unbraid.model import Line, Status
@@ -24,6 +25,8 @@ _SHORT_QUESTION = 4
 _WORDS_USED = 6
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
+_SKETCHES_AT_ONCE = 10_000
+ANSWERED = (Status.ANSWERED, Status.SOLVED)
 _IS_ANSWERED = threads.c.status >= literal_column("2")  # As its partial index spells it.
 _MEANING_SHARE = 0.8
 _BEYOND_CHANCE = 1.5
@@ -96,11 +99,28 @@ def _with_like_sketch(
     """Of all the answered threads, those whose questions' sketches are nearest."""
     if not vector.any():
         return np.zeros(0, np.int64)
-    of_status = unindexed(threads.c.status).in_(statuses)
-    ids, sketches = meaning.sketches(view.during(threads, span), _IS_ANSWERED, of_status)
-    if len(ids) <= _BY_SKETCH:
-        return ids
-    return ids[np.argpartition(-rough_cosines(sketches, vector), _BY_SKETCH)[:_BY_SKETCH]]
+    those = [_IS_ANSWERED]
+    if not set(statuses) >= set(ANSWERED):
+        those.append(unindexed(threads.c.status).in_(statuses))
+    ids, cosines = [], []
+    for part in _parts_of(view, span):
+        some, sketches = meaning.sketches(part, *those)
+        ids.append(some)
+        cosines.append(rough_cosines(sketches, vector))
+    every = np.concatenate(ids)
+    if len(every) <= _BY_SKETCH:
+        return every
+    return every[np.argpartition(-np.concatenate(cosines), _BY_SKETCH)[:_BY_SKETCH]]
+
+
+def _parts_of(view: Visibility, span: Span) -> Iterator[Condition]:
+    """Its threads, cut at midnights so that each part's sketches take little memory."""
+    start, end = view.bounds(span)
+    answered = select(days.c.day, days.c.answered).where(view.days(span)).order_by(days.c.day)
+    day, count = columns(view, select(answered.subquery()))
+    cuts = day[np.diff(count.cumsum() // _SKETCHES_AT_ONCE, prepend=0) > 0] * DAY
+    edges = [start, *cuts.clip(start, end).tolist(), end]
+    return (view.between(threads, one, other) for one, other in pairwise(edges))
 
 
 def _likeness(

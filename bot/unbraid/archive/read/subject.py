@@ -11,6 +11,8 @@ from unbraid.text.formatting import strip_formatting
 
 _KINDS = ("bug", "issue", "ticket", "pr", "mr", "gh", "lp", "rt")
 _KIND = rf"(?:{'|'.join(_KINDS)}|(?:pull|merge) request)"
+_MARKS = (*"#!/=", *_KINDS, "request")
+"""Each way of writing a ticket has one of these just before its number."""
 _NUMBER = re.compile(rf"(?:{_KIND}[ :-]*|(?P<project>[\w./-]+)(?=[#!]))?[#!]?(?P<number>[0-9]+)")
 _KEY = re.compile(r"[a-z][a-z0-9]*(?:-[0-9]+)+")
 _LINK = re.compile(
@@ -26,6 +28,8 @@ class Subject(Struct, frozen=True, dict=True):
 
     terms: tuple[Term, ...]
     pattern: str
+    number: str = ""
+    """A ticket's."""
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -54,7 +58,7 @@ class Subject(Struct, frozen=True, dict=True):
         sign = rf"(?:(?<![\w&])|\b{re.escape(project)})#" if project else "(?<!&)#"
         written = rf"(?:{sign}|(?<!\w)!|\b{_KIND}[ :-]*#?){number}"
         terms = tuple(_term(kind + number) for kind in ("", *_KINDS))
-        return cls(terms, rf"(?:{written}|{page})(?!\w|\.[0-9])")
+        return cls(terms, rf"(?:{written}|{page})(?!\w|\.[0-9])", number)
 
     @property
     def expression(self) -> str:
@@ -65,12 +69,20 @@ class Subject(Struct, frozen=True, dict=True):
 
     def place_in(self, text: str) -> int | None:
         """Where the text first names it, once its formatting is stripped."""
-        found = self._compiled.search(strip_formatting(text))
+        text = strip_formatting(text)
+        if self.number and not _has_marked(self.number, text):
+            return None
+        found = self._compiled.search(text)
         return found.start() if found else None
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.IGNORECASE)
+
+
+def _has_marked(number: str, text: str) -> bool:
+    """Ten times as quick as the pattern, for the many lines that have a small number in them."""
+    return any(before.rstrip(" :-").endswith(_MARKS) for before in text.lower().split(number)[:-1])
 
 
 def _term(text: str) -> Term:

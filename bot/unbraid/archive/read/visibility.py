@@ -1,6 +1,6 @@
 """What one reader may see. Every query for a user starts from the conditions made here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from sqlalchemy import (
@@ -28,6 +28,7 @@ Condition = ColumnElement[bool]
 _Position = int | ColumnElement[int]
 
 _QUOTED = ("question", "answer", "first_answer", "outcome")
+_FIRST_DAYS = 16
 
 
 class Visibility:
@@ -119,6 +120,16 @@ class Visibility:
     def value(self, statement: Executable) -> Any:
         """The first column of the first row, if there is one."""
         return self._connection.scalar(statement)
+
+    def parts_backwards(self, span: Span) -> Iterator[Span]:
+        """The span in ever longer parts from its end, for a caller that may soon have enough."""
+        extent = select(func.min(days.c.day), func.max(days.c.day)).where(self.days(span))
+        first, day = self.run(extent).one()
+        end, length = span.end, _FIRST_DAYS
+        while day is not None and (day := day - length) > first:
+            yield Span(seconds_of(day * DAY), end)
+            end, length = seconds_of(day * DAY), 4 * length
+        yield Span(span.start, end)
 
     def entries(
         self, *those: Condition, limit: int | None = None, skip: int = 0, newest_first: bool = False
