@@ -9,7 +9,7 @@ from importlib.metadata import version
 import pytest
 from click.testing import CliRunner
 
-from tests.archive.invented import said, store
+from tests.archive.invented import NOON, said, store
 from unbraid import config
 from unbraid.archive import Archive
 from unbraid.cli import main
@@ -34,13 +34,17 @@ def test_version():
     assert version("unbraid") in CliRunner().invoke(main, ["--version"]).stdout
 
 
-@pytest.mark.parametrize("words", ["threads", "unanswered", "stats", "show t2", "search fix"])
+@pytest.mark.parametrize(
+    "words", ["threads", "unanswered", "stats", "show t2", "search fix", "faq"]
+)
 def test_a_query_imports_nothing_heavy(tmp_path, words):
     with Archive.open(tmp_path / "a.db", create=True) as archive:
-        store(archive, said("ana hi", "bo how do I fix my disk? it fails with an error"))
+        asking = "how do I fix my disk? it fails with an error"
+        store(archive, said("ana hi", f"bo {asking}"))
+        store(archive, said(f"cy {asking}", start=NOON + 86_400))
     shown, imported = run_and_list_imports(*words.split(), "--archive", archive.path)
-    assert shown
-    ranks_lines = words.startswith("search")  # It combines the index's lists as arrays.
+    assert "disk" in shown or words == "stats"
+    ranks_lines = words.startswith(("search", "faq"))  # They combine the index's lists as arrays.
     assert imported & HEAVY == ({"sqlalchemy", "numpy"} if ranks_lines else {"sqlalchemy"})
 
 

@@ -2,14 +2,18 @@
 
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.preprocessing import normalize
 
 from tests.archive.invented import HERE, NOON, conversation, store
 from unbraid.archive import Archive, ChannelName, Query, upkeep
-from unbraid.archive.read.faq import questions
+from unbraid.archive.read.faq import grouping, questions
 from unbraid.cli import main
 from unbraid.config import Settings
+from unbraid.encoder import WIDTH
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.refine import refine_all
@@ -166,3 +170,25 @@ def test_questions_in_another_language_are_alike_only_if_their_words_are(archive
         assert [set(entry.threads) for entry in reader.faq().entries] == [{1, 7}]
         assert [hit.thread.id for hit in reader.similar(reader.thread(7))] == [1]
         assert reader.similar(reader.thread(5)) == []
+
+
+def test_groups_are_those_of_average_linkage_over_every_pair():
+    chance = np.random.default_rng(0)
+    subjects = np.repeat(np.arange(700), [60, 20, *[4] * 48, *[2] * 50, *[1] * 600])
+    spread = chance.normal(size=(700, WIDTH))[subjects] + chance.normal(0, 0.4, (972, WIDTH))
+    vectors = normalize(spread).astype(np.float32)
+    linkage = AgglomerativeClustering(
+        None, metric="cosine", linkage="average", distance_threshold=0.35
+    )
+    labels = linkage.fit_predict(vectors)
+    repeated = np.flatnonzero(np.bincount(labels) > 1)
+    expected = [np.flatnonzero(labels == label).tolist() for label in repeated]
+    assert len(expected) == 100
+    assert sorted(map(sorted, grouping.groups_of(vectors))) == sorted(expected)
+
+
+def test_a_question_that_awaits_refining_is_counted_with_the_refined_ones(asked, encoder):
+    refine_all(asked, Settings(), [HERE], encoder)
+    ask(asked, [("ivo", "the importer says my database is locked, why?", "no idea")], day=20)
+    with asked.reader("net", "#c") as reader:
+        assert {1, 5, 19} <= set(reader.faq().entries[0].threads)

@@ -2,7 +2,7 @@
 
 import random
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -56,6 +56,8 @@ def tangled(tmp_path_factory):
         for thread in threads:
             editor = Editor(archive, HERE, Settings().defaults, "op")
             editor.settle(thread.id, chance.choice(list(Status)))
+        with closing(sqlite3.connect(archive.path)) as database, database:
+            database.execute("UPDATE threads SET worth = id % 17 / 10.0")
         yield archive
 
 
@@ -107,6 +109,19 @@ def test_the_pages_hold_exactly_what_brute_force_finds(
     assert hits == [hit for hit in unfiltered if hit.thread.status in statuses]
     assert hits == sorted(hits, key=lambda hit: -hit.score)
     assert all(nick in (None, hit.line.nick) for hit in hits)
+
+
+@settings(max_examples=30)
+@given(span=st.builds(Span, moments, moments), view=st.sampled_from(VIEWS), limit=st.integers(1, 9))
+def test_a_spans_worthiest_threads_and_its_tally_are_those_of_brute_force(
+    tangled, span, view, limit
+):
+    with tangled.reader("net", "#c", **view) as reader:
+        threads = reader.threads_by_id({e.tag.thread for e in reader.entries(span) if e.tag})
+        worthiest = sorted(threads, key=lambda thread: (-thread.worth, thread.id))[:limit]
+        assert reader.digests(span, limit) == [thread.digest for thread in worthiest]
+        talk = (t.status for t in threads if t.size > 1 or t.status is not Status.CHAT)
+        assert reader.tally(span) == Counter(talk)
 
 
 def found(archive, text, **view):
@@ -278,7 +293,10 @@ ANSWERED = [
 
 
 @pytest.mark.parametrize("refined", [True, False])
-def test_similar_goes_by_meaning_and_says_nothing_when_nothing_is_close(archive, encoder, refined):
+def test_similar_goes_by_meaning_and_says_nothing_when_nothing_is_close(
+    archive, encoder, refined, monkeypatch
+):
+    monkeypatch.setattr("unbraid.archive.read.similar._SKETCHES_AT_ONCE", 1)
     for n, (question, answer) in enumerate(ANSWERED):
         rows = (f"asker{n} {question}", f"bo asker{n}: {answer}")
         store(archive, conversation(f"a{n}", *rows, start=NOON + n * DAY))

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.commands.talk import line_of, visible
-from tests.web.site import HOME, OPERATOR, Page, Script, visit
+from tests.web.site import HOME, NINE, OPERATOR, Page, Script, visit
 from unbraid.archive import Archive
 from unbraid.cli import main
 from unbraid.testing import Sandbox
@@ -147,6 +147,16 @@ def test_a_span_that_cuts_a_meeting_still_heeds_its_undo(archive):
     script = write(archive, WEEKLY)
     times = [entry.line.at for entry in script.entries]
     assert read(archive, Span(times[4], times[7])) == ([], ["the installer is done"])
+
+
+def test_a_meeting_over_midnight_is_read_whole_and_once_however_old(archive):
+    day, late = 86_400, NINE + 15 * 3600 - 420
+    write(archive, [*WEEKLY, day - 60 * len(WEEKLY)] * 20, at=late)
+    meetings, notes = read(archive)
+    assert [(each.at, each.ended) for each in meetings] == [
+        (late + n * day, True) for n in range(20)
+    ]
+    assert notes == [note.text for note in meetings[0].notes] * 20
 
 
 def test_the_bot_is_silent_and_lists_when_asked(bot):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import func, select
 
-from unbraid.archive.read.postings import Ids, Postings, columns, common, is_among
+from unbraid.archive.read.postings import Ids, Postings, columns, common, distinct, is_among
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import lines, threads
@@ -54,8 +54,7 @@ class Words:
         for numbers, compound in _compounds(self.terms):
             if len(found := postings.holding(compound.expression)):
                 for number in numbers:
-                    merged = np.sort(np.concatenate([self._lines[number], found]), kind="stable")
-                    self._lines[number] = merged[np.diff(merged, prepend=-1) > 0]
+                    self._lines[number] = distinct(np.concatenate([self._lines[number], found]))
         weights = [
             _rarity(term, len(ids), postings.size)
             for term, ids in zip(self.terms, self._lines, strict=True)
@@ -107,7 +106,7 @@ class Words:
     def _weigh(self, line: Ids, thread_of_line: Ids) -> Evidence:
         asking = func.coalesce(threads.c.question, threads.c.id)
         facts = select(threads.c.id, threads.c.status, threads.c.size, asking).where(
-            among(threads.c.id, np.unique(thread_of_line).tolist()), self._view.shown(threads)
+            among(threads.c.id, distinct(thread_of_line).tolist()), self._view.shown(threads)
         )
         table = np.array(columns(self._view, facts))
         thread, status, size, question = table[:, np.argsort(table[0])]

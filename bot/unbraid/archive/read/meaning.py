@@ -1,11 +1,12 @@
 """What lines and queries mean, as the refiner's vectors have it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Text, func, select
+from sqlalchemy import ColumnElement, Text, func, select
 
 from unbraid.archive.read.postings import Ids
-from unbraid.archive.read.query import words_of
 from unbraid.archive.read.visibility import Condition, Visibility
 from unbraid.archive.schema import threads, vectors
 from unbraid.archive.sql import among
@@ -34,10 +35,12 @@ class Meaning:
         joined = b"".join(stored.get(line) or bytes(WIDTH) for line in wanted)
         return unit_vectors(np.frombuffer(joined, np.int8).reshape(-1, WIDTH))
 
-    def sketches(self, *those: Condition) -> tuple[Ids, Sketches]:
+    def sketches(
+        self, *those: Condition, named_by: ColumnElement[int] = threads.c.id
+    ) -> tuple[Ids, Sketches]:
         """Those of the threads that are refined and may be seen, with their questions' sketches."""
         joined = select(
-            func.group_concat(threads.c.id, type_=Text),
+            func.group_concat(named_by, type_=Text),
             func.group_concat(func.hex(threads.c.sketch), "", type_=Text),
         ).where(*those, self._view.shown(threads), threads.c.sketch.is_not(None))
         ids, digits = self._view.run(joined).one() if self.is_on else (None, None)
@@ -54,17 +57,21 @@ class Meaning:
         return np.zeros(WIDTH, np.float32)
 
 
-def is_english(text: str) -> bool:
-    """Whether the encoder can read it. To the encoder, any two lines of Russian are much alike."""
-    words = [word for word in words_of(text) if len(word) > 1 or not word.isascii()]
+def is_english(words: Sequence[str]) -> bool:
+    """Whether the encoder can read them. To it, any two lines of Russian are much alike."""
+    words = [word for word in words if len(word) > 1 or not word.isascii()]
     if len(words) - sum(map(str.isascii, words)) > len(words) / 3:
         return False
-    return len(words) < _SHORT or sum(word in FILLERS for word in words) >= len(words) / 8
+    return len(words) < _SHORT or sum(map(FILLERS.__contains__, words)) >= len(words) / 8
+
+
+def sketches_of(vectors: UnitVectors) -> Sketches:
+    return np.packbits(vectors > 0, axis=-1).view(np.uint64)
 
 
 def rough_cosines(sketches: Sketches, vector: UnitVectors) -> NDArray[np.float32]:
     """The share of signs in which two vectors differ is about their angle over pi."""
-    own = np.packbits(vector > 0).view(np.uint64)
+    own = sketches_of(vector)
     unlike = np.bitwise_count(sketches ^ own) @ np.ones(len(own), np.float32)
     cosines: NDArray[np.float32] = np.cos(unlike * (np.pi / WIDTH))
     return cosines

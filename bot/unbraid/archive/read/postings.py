@@ -91,5 +91,11 @@ def common(one: Ids, other: Ids) -> Ids:
     return shorter[is_among(shorter, longer)]
 
 
+def distinct(ids: Ids) -> Ids:
+    """Sorted, each once. It is many times as quick as `np.unique` on runs that are in order."""
+    merged = np.sort(ids, axis=None, kind="stable")
+    return merged[np.diff(merged, prepend=-1) > 0]
+
+
 def _without(ids: Ids, unwanted: Ids) -> Ids:
     return ids[~np.isin(ids, unwanted)] if len(unwanted) else ids

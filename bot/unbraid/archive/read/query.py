@@ -23,7 +23,7 @@ _PIECE = re.compile(
     re.IGNORECASE,
 )
 _NICK = re.compile(r"[@+%~&<]*(.*?)[>,:]*")
-_WORD = re.compile(rf"(?:[^\W_]|[{PLUS_PLUS}{SHARP}])+")
+_WORD = re.compile(rf"[\w{PLUS_PLUS}{SHARP}]+")
 _RUN = f"[{UNSPACED}]+"
 _LONGEST_WORD = 3
 """A longer run of characters is most often several words."""
@@ -110,7 +110,7 @@ class Query(Struct, frozen=True, dict=True):
 
 def words_of(text: str) -> list[str]:
     """The text's words as the index divides them."""
-    return _WORD.findall(indexed(text).lower())
+    return _WORD.findall(indexed(text).lower().replace("_", " "))
 
 
 def folded(text: str) -> str:

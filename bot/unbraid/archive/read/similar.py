@@ -11,7 +11,7 @@ from unbraid.archive.read import ranking
 from unbraid.archive.read.evidence import Evidence, Scores, Words, usual_rarity
 from unbraid.archive.read.meaning import Meaning, UnitVectors, is_english, rough_cosines
 from unbraid.archive.read.postings import Ids, columns
-from unbraid.archive.read.query import Query, Term
+from unbraid.archive.read.query import Query, Term, words_of
 from unbraid.archive.read.visibility import Condition, Visibility
 from unbraid.archive.schema import days, threads
 from unbraid.archive.sql import unindexed
@@ -48,9 +48,8 @@ def similar(
     words = Words(view, Query(terms, span=before))
     codes = [STATUSES.index(status) for status in statuses]
     [vector] = meaning.of_lines(np.array([question.id]))
-    vector = (vector if vector.any() else meaning.of_text(question.text)) * is_english(
-        question.text
-    )
+    vector = vector if vector.any() else meaning.of_text(question.text)
+    vector = vector * is_english(words_of(question.text))
     nominated = (
         _with_same_words(words, codes),
         _with_like_sketch(view, meaning, vector, before, statuses),
