@@ -1,5 +1,7 @@
 """Asking a small and a large archive things: in chat, on the web and from the terminal."""
 
+import compileall
+import json
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +11,8 @@ from statistics import median
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
 
+import unbraid
+import unbraid_plugins
 from benchmarks.speed import processes
 from benchmarks.speed.large_archive import WEEK, last_position, small_and_large
 from benchmarks.speed.live import CHANNEL, Row
@@ -23,7 +27,8 @@ from unbraid.testing.server import HOST
 # The last is the worst case: a phrase that nobody has said, of the commonest word.
 SEARCHES = ("the", "grub error boot partition", '"sudo apt-get"', '"the the the"')
 _COMMANDS = (
-    *("threads", "topics", "summary", "summary 1y", "catchup 1d", "catchup 1w", "unanswered"),
+    *("threads", "topics", "unanswered", "catchup 1d", "catchup 1w"),
+    *("summary", "summary 30d", "summary 1y"),
     *("summary THREAD", "summary NICK", "show THREAD", "similar THREAD", "experts grub"),
     *("faq", "faq wireless", "about #1234", "about #1", "links"),
     *("decisions", "actions", "status"),
@@ -38,19 +43,23 @@ _TERMINAL = (
     *(["threads"], ["unanswered"], ["stats"], ["show", "THREAD"], ["report"], ["faq"]),
     *(["search", words] for words in SEARCHES[1::2]),
 )
-_REPEATS = 3
+_REPEATS = 5
+_LABELLED = Path(__file__).parents[2] / "labels/queries/search.jsonl"
+_THREADS = 30
 
 Timings = dict[str, list[float]]
 
 
 def everything(material: Material, folder: Path, count: int) -> Iterator[Row]:
-    """Each row gives milliseconds: the first try, and then the median of the later ones."""
+    """Each row gives milliseconds: the slowest try, which is mostly the first, and the median."""
+    for package in (unbraid, unbraid_plugins):  # As an installer does.
+        compileall.compile_dir(package.__path__[0], quiet=1)
     small, large = small_and_large(material, folder, count)
     sizes = f"{last_id(small):,} lines; {last_id(large):,}; the same while the bot refines"
-    yield "Queries: the first time / the median after it, in ms", sizes
+    yield "Queries: the slowest / the median, in ms", sizes
     columns = [_timings(small, False), _timings(large, False), _timings(large, True)]
     for name in columns[0]:
-        cells = (f"{x[name][0] * 1000:.0f} / {median(x[name][1:]) * 1000:.0f}" for x in columns)
+        cells = (f"{max(x[name]) * 1000:.0f} / {median(x[name]) * 1000:.0f}" for x in columns)
         yield name, "; ".join(cells)
 
 
@@ -60,8 +69,10 @@ def _timings(archive: Path, refining: bool) -> Timings:
         time.sleep(FIRST_LOOK * refining)
         refined = revisions(archive)
         timings = {
-            name: [query() for _ in range(1 + _REPEATS)] for name, query in _queries(bot, archive)
+            name: [query() for _ in range(_REPEATS)] for name, query in _queries(bot, archive)
         }
+        for name, commands in _varied_commands(archive).items():
+            timings[name] = [bot.ask(command, CHANNEL) for command in commands]
         if (revisions(archive) != refined) != refining:
             raise RuntimeError(f"the refiner should {'' if refining else 'not '}have been at work")
         cost = f"joined in {bot.seconds_to_join:.2f} s, and reached {bot.megabytes():.0f} MB"
@@ -79,7 +90,7 @@ def _set_awaiting(archive: Path, seconds: int) -> None:
 
 
 def _queries(bot: Bot, archive: Path) -> Iterator[tuple[str, Callable[[], float]]]:
-    thread = _solved_thread(archive)
+    thread = _solved_threads(archive)[0]
     samples = {
         "THREAD": thread.name,
         "NICK": thread.answer.nick if thread.answer else "ubottu",
@@ -101,9 +112,18 @@ def _queries(bot: Bot, archive: Path) -> Iterator[tuple[str, Callable[[], float]
         yield f"`unbraid {' '.join(words)}`", partial(_run, archive, [*map(filled, words)])
 
 
-def _solved_thread(archive: Path) -> Thread:
+def _varied_commands(archive: Path) -> dict[str, list[str]]:
+    """Each is asked once."""
+    searches = [json.loads(row)["query"] for row in _LABELLED.read_text().splitlines()]
+    return {
+        f"`!search`, {len(searches)} labelled queries": [f"search {each}" for each in searches],
+        f"`!similar`, {_THREADS} threads": [f"similar {t.name}" for t in _solved_threads(archive)],
+    }
+
+
+def _solved_threads(archive: Path) -> list[Thread]:
     with Archive.open(archive) as opened, opened.reader(NETWORK, CHANNEL) as reader:
-        return reader.threads(statuses=[Status.SOLVED], min_size=10, limit=1)[0]
+        return reader.threads(statuses=[Status.SOLVED], min_size=10, limit=_THREADS)
 
 
 def _fetch(port: int, path: str) -> float:
