@@ -275,7 +275,7 @@ def test_erasure_leaves_no_word_and_no_sketch(archive):
     refine_all(archive, Settings(), [HERE], WordCounter())
     with closing(sqlite3.connect(archive.path)) as database:
         [(sketch,)] = database.execute("SELECT sketch FROM threads WHERE id = 1")
-    assert any(sketch)
+    assert len(set(sketch)) > 1 and 0 not in sketch
     with archive.writing() as writing:
         channel = writing.channel(HERE)
         remove(channel, channel.lines.by_nick("ana"), Settings().defaults)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Text, func, select
+from sqlalchemy import ColumnElement, LargeBinary, Text, cast, func, select
 
 from unbraid.archive.read.postings import Ids
 from unbraid.archive.read.visibility import Condition, Visibility
@@ -41,10 +41,10 @@ class Meaning:
         """Those of the threads that are refined and may be seen, with their questions' sketches."""
         joined = select(
             func.group_concat(named_by, type_=Text),
-            func.group_concat(func.hex(threads.c.sketch), "", type_=Text),
+            cast(func.group_concat(threads.c.sketch, ""), LargeBinary),
         ).where(*those, self._view.shown(threads), threads.c.sketch.is_not(None))
-        ids, digits = self._view.run(joined).one() if self.is_on else (None, None)
-        sketches = np.frombuffer(bytes.fromhex(digits or ""), np.uint64).reshape(-1, WIDTH // 64)
+        ids, bits = self._view.run(joined).one() if self.is_on else (None, None)
+        sketches = np.frombuffer(bits or b"", np.uint64).reshape(-1, WIDTH // 64)
         return np.fromstring(ids or "", np.int64, sep=","), sketches
 
     def of_text(self, text: str) -> UnitVectors:

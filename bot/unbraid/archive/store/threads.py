@@ -126,4 +126,5 @@ class Threads(Part):
 
 
 def _sketch(vector: bytes) -> bytes:
-    return int(vector.translate(_SIGNS), 2).to_bytes(len(vector) // 8)
+    """With no zero byte, at which an older SQLite would cut the sketches that it joins."""
+    return int(vector.translate(_SIGNS), 2).to_bytes(len(vector) // 8).replace(b"\0", b"\1")
