@@ -79,12 +79,10 @@ class Words:
             ids = min((self._lines[number] for number in self._required), key=len)
             shares = self.share_in(ids)
         else:
-            every = np.concatenate(self._lines)
-            order = np.argsort(every, kind="stable")
-            starts = np.flatnonzero(np.diff(every[order], prepend=-1))
-            ids = every[order[starts]]
-            each = np.repeat(self._shares, [len(found) for found in self._lines])
-            shares = np.add.reduceat(each[order], starts)
+            ids = distinct(np.concatenate(self._lines))
+            shares = np.zeros(len(ids))
+            for found, share in zip(self._lines, self._shares, strict=True):
+                shares[np.searchsorted(ids, found)] += share
         # Small whole numbers are sorted in linear time.
         return ids[np.argsort((shares * 10_000).astype(np.int16), kind="stable")[::-1]]
 

@@ -65,9 +65,9 @@ def lines_by_thread(view: Visibility, ids: Iterable[int], span: Span) -> dict[in
     """Only what a recap reads of each line, as whole entries would take most of its time."""
     said = (lines.c.id, lines.c.at, lines.c.nick, lines.c.text, lines.c.kind, lines.c.relay)
     those = (among(lines.c.thread, ids), view.within(lines, span), view.shown(lines))
-    rows = view.run(select(lines.c.thread, *said).where(*those).order_by(lines.c.at)).all()
+    rows = view.run(select(lines.c.thread, *said).where(*those).order_by(lines.c.at))
     found = defaultdict(list)
-    for thread, line, at, nick, words, kind, relay in rows:
+    for thread, line, at, nick, words, kind, relay in rows.yield_per(1000):
         found[thread].append(Line(line, seconds_of(at), nick, words, kind, relay=relay))
     return dict(found)
 

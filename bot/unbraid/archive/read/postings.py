@@ -46,7 +46,8 @@ class Postings:
                 row.between(row_of(channel, self._first), row_of(channel, self._last)),
             ),
         )
-        return np.sort(found, kind="stable")
+        found.sort(kind="stable")
+        return found
 
     def said_by(self, nick: str) -> Ids:
         return _without(
@@ -94,7 +95,7 @@ def common(one: Ids, other: Ids) -> Ids:
 def distinct(ids: Ids) -> Ids:
     """Sorted, each once. It is many times as quick as `np.unique` on runs that are in order."""
     merged = np.sort(ids, axis=None, kind="stable")
-    return merged[np.diff(merged, prepend=-1) > 0]
+    return np.delete(merged, np.flatnonzero(merged[1:] == merged[:-1]))
 
 
 def _without(ids: Ids, unwanted: Ids) -> Ids:
