@@ -156,5 +156,6 @@ class Pipeline:
 
     def _leave_to_past(self) -> None:
         """Not before a batch is done, as `past` does not know its lines."""
-        while self._past and len(self._by_msgid) > _MSGIDS_AT_HAND:
-            self._by_msgid.popitem(last=False)
+        if self._past and len(self._by_msgid) > 2 * _MSGIDS_AT_HAND:
+            # A new one, as a dictionary does not give back the room that a large batch took.
+            self._by_msgid = OrderedDict(list(self._by_msgid.items())[-_MSGIDS_AT_HAND:])
