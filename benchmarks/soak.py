@@ -238,7 +238,8 @@ def main(lines: int, channels: int, faults: int, logs: Path | None) -> None:
         click.echo(f"integrity: {integrity}")
         errors = archive.with_name("bot.log").read_text().count("Traceback")
         click.echo(f"tracebacks: {errors}")
-    sys.exit(bool(counts["lost"] or counts["doubled"] or integrity != "ok" or errors))
+    went_wrong = counts["lost"] or counts["doubled"] or integrity != "ok" or errors
+    sys.exit(bool(went_wrong or not counts["read by the refiner"]))
 
 
 if __name__ == "__main__":

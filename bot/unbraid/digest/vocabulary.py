@@ -1,6 +1,7 @@
 """What both digest models know of a line's words: learned meanings, and lists of cues."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from types import ModuleType
 from typing import Any
@@ -26,15 +27,24 @@ class Vocabulary:
     """A model's phrases, each with its meaning and the lists of cues that it is in."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self._phrases = Phrases(arrays["words"].tolist(), arrays["pairs"])
+        self._phrases = _shared_phrases(
+            tuple(arrays["words"].tolist()), arrays["pairs"].astype(np.intp).tobytes()
+        )
         self._width = arrays["meanings"].shape[1]
-        self._table = np.hstack([arrays["meanings"], arrays["cues"]], dtype=np.float32)
+        self._table = np.hstack([arrays["meanings"], arrays["cues"]])
 
     def sums(self, lines: Sequence[Tokens]) -> tuple[Array, Array]:
         """The sums of each line's meanings, and of its cues."""
         phrases, starts = longest_phrases(self._phrases, lines)
-        sums = np.add.reduceat(self._table.take(phrases, axis=0), starts)
+        rows = self._table.take(phrases, axis=0).astype(np.float32)
+        sums = np.add.reduceat(rows, starts)
         return sums[:, : self._width], sums[:, self._width :]
+
+
+@lru_cache(maxsize=1)
+def _shared_phrases(words: tuple[str, ...], pairs: bytes) -> Phrases:
+    """The digests' three networks know the same phrases, which take 2 MB."""
+    return Phrases(words, np.frombuffer(pairs, np.intp).reshape(-1, 2))
 
 
 def longest_phrases(phrases: Phrases, lines: Sequence[Tokens]) -> tuple[Array, Array]:

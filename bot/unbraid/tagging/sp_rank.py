@@ -24,7 +24,8 @@ class SpRank:
     def __init__(self, model: str | None = None) -> None:
         self._ranker = Ranker(load(model))
         self._announcements = Announcements()
-        self._tags: deque[Tag] = deque(maxlen=WINDOW)
+        self._lines: deque[int] = deque(maxlen=WINDOW)
+        self._threads: deque[int] = deque(maxlen=WINDOW)
 
     def feed(self, utterances: Sequence[Utterance]) -> list[Tag]:
         ranked: list[tuple[list[int], list[float]]] = []
@@ -37,19 +38,22 @@ class SpRank:
         self._ranker.skip(utterances)
         for utterance in utterances:
             self._announcements.parent_age(utterance)
-        self._tags.extend(tags)
+        self._lines.extend(tag.line for tag in tags)
+        self._threads.extend(tag.thread for tag in tags)
 
     def _choose(self, utterance: Utterance, ages: list[int], chances: list[float]) -> Tag:
         """Tag a line, given its likeliest parents, best first. An age of 0 is the line itself."""
         if (settled := self._announcements.parent_age(utterance)) is not None:
             ages, chances = [settled], [1.0]
-        line, earlier = utterance.line.id, self._tags
-        threads = [earlier[-age].thread if age else line for age in ages]
+        line, earlier = utterance.line.id, self._threads
+        threads = [earlier[-age] if age else line for age in ages]
         totals = dict.fromkeys(threads, 0.0)
         for place, thread in enumerate(threads):
             totals[thread] += chances[place]
         thread = max(totals, key=totals.__getitem__)
         age = ages[threads.index(thread)]
         confidence = round(100 * totals[thread] / sum(chances)) / 100
-        earlier.append(Tag(line, earlier[-age].line if age else None, thread, confidence))
-        return earlier[-1]
+        parent = self._lines[-age] if age else None
+        self._lines.append(line)
+        self._threads.append(thread)
+        return Tag(line, parent, thread, confidence)

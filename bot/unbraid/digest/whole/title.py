@@ -91,7 +91,7 @@ class WordWeigher:
     """Gives the chance that a word would be in a title written for its thread."""
 
     def __init__(self, arrays: Arrays) -> None:
-        self._arrays = arrays
+        self._arrays = {name: own for name, own in arrays.items() if name.startswith("title_")}
         self._numbers = {word: number for number, word in enumerate(arrays["title_words"].tolist())}
 
     def inputs(self, sources: Sequence[Source]) -> NDArray[np.float32]:

@@ -125,7 +125,7 @@ class History:
         self._by_link: dict[float, list[int]] = defaultdict(list)
         self._questions: list[int] = []
         self._for_everyone: list[int] = []
-        self._listed_in: deque[list[list[int]]] = deque()
+        self._listed_in: deque[tuple[list[int], ...]] = deque()
         """For each line, those of the lists above that hold its number."""
 
     def look_up(self, utterance: Utterance) -> tuple[Facts[float], Related]:
@@ -187,7 +187,7 @@ class History:
         lists = self._enter(utterance, facts)
         for numbers in lists:
             numbers.append(self.count)
-        self._listed_in.append(lists)
+        self._listed_in.append(tuple(lists))
         if self.count >= WINDOW:
             for numbers in self._listed_in.popleft():
                 del numbers[0]
