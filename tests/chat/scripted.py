@@ -1,4 +1,4 @@
-"""Servers that Debian lacks, scripted from solanum's source and from the IRCv3 drafts."""
+"""Servers that Debian lacks, scripted from their source and from the IRCv3 drafts."""
 
 import time
 from collections import defaultdict
@@ -133,3 +133,27 @@ class Modern(Ircd):
     def _on_relaymsg(self, user, target, nick, text, *_):
         line = f":{nick}!relay@loopback PRIVMSG {target} :{text}"
         self._tell(self.channels[target].members, line, f"draft/relaymsg={user.nick};")
+
+
+class Soju(Modern):
+    """A bouncer that stays in the channels. Its history holds only what it heard itself."""
+
+    def _reply(self, user, command, rest):
+        if command == "005":
+            Ircd._reply(self, user, "004", f"{NAME} soju aiwroO OovaimnqpsrtklbeI")
+        super()._reply(user, command, rest)
+
+    def _on_join(self, user, names, *_):
+        was_in = any(f":{user.mask} JOIN" in line for line in self.history[names])
+        super()._on_join(user, names)
+        if was_in:
+            self.history[names].pop()
+
+    def _on_outage(self, _, nick, name, *__):
+        """It loses its network for a moment, and joins the channel again."""
+        user = self.users[nick]
+        service = "BouncerServ!BouncerServ@BouncerServ"
+        self._tell([user], f":{service} NOTICE {nick} :disconnected from net: EOF")
+        self._leave(user, self.channels[name])
+        time.sleep(0.05)
+        super()._on_join(user, name)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.chat.bots import NICK, ask, network
 from tests.chat.harness import Scene
-from tests.chat.scripted import Modern
+from tests.chat.scripted import Modern, Soju
 from unbraid.chat import joiner
 from unbraid.testing.server import wait_until
 
@@ -131,6 +131,23 @@ def test_what_was_said_while_the_bot_was_kicked_is_left_out(ircd, server, bot, s
     bot.close()
     return_and_fill(bot, 3)
     assert (said(bot), len(gaps(bot))) == ([], 1)
+
+
+def test_the_time_for_which_soju_had_lost_its_network_stays_a_gap(server, bot, say, caplog):
+    caplog.set_level("INFO")
+    server.ircd = Soju()
+    say("JOIN #c")
+    bot.configure(network(server.port)).start().await_joins()
+    say("before", f"OUTAGE {NICK} #c", "after")
+    bot.await_text("after")
+    [outage] = gaps(bot)
+    wait_until(lambda: "does not reach" in caplog.text)
+    bot.close()
+    say("while only the bot was away")
+    bot.start().await_text("while only the bot was away")
+    wait_until(lambda: caplog.text.count("does not reach") == 2)
+    bot.close()
+    assert gaps(bot) == [outage]
 
 
 def test_a_redacted_message_leaves_the_file(ircd, server, bot, say):

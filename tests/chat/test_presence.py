@@ -15,6 +15,7 @@ BREAKS = [
     ":bot!b@host JOIN #a",
     ":irc.test 001 bot :Welcome",
     ":*status!znc@znc.in PRIVMSG bot :Disconnected from IRC. Reconnecting...",
+    ":BouncerServ!BouncerServ@BouncerServ NOTICE bot :disconnected from net: EOF",
 ]
 
 
@@ -30,6 +31,11 @@ def test_after_a_break_nobody_is_who_they_were_in_any_channel(sign):
     assert calls(scene, "lost") == ["#a", "#b"]
     assert ana.gone and scene.person("ana") is not ana
     assert scene.person("bob") is None
+
+
+def test_somebody_with_a_bouncers_nick_makes_no_break():
+    scene = Scene().enter().feed(":BouncerServ!u@host NOTICE bot :disconnected from net")
+    assert calls(scene, "lost") == []
 
 
 @pytest.mark.parametrize("names", ["ana @bot", "ana"])

@@ -15,6 +15,7 @@ from unbraid.chat.session import Session
 from unbraid.chat.wire import Event
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live.gaps import Gap
+from unbraid.text.nicks import fold
 
 LARGEST_PAGE = 1000
 PAGE_TIMEOUT = 120.0
@@ -117,8 +118,10 @@ class GapFiller:
         # What was said after our JOIN has come live.
         is_latest = gap.end + _MILLISECOND >= channel.joined_at
         end = max(channel.live_since, gap.end) if is_latest else gap.latest
-        first = await self._replay(channel, gap.earliest - _MILLISECOND, end)
-        if first <= gap.start or not gap.follows_chat or await self._reaches(channel, gap.start):
+        first, joined = await self._replay(channel, gap, end)
+        if joined > gap.start and self._session.features.is_soju:
+            first = joined  # Only the bouncer's joins reach the channel, so it was away as well.
+        elif first <= gap.start or not gap.follows_chat or await self._reaches(channel, gap.start):
             first = gap.start
         if first < gap.end:
             self._backend.writer.filled(self._network, channel.name, first, gap.end)
@@ -127,10 +130,13 @@ class GapFiller:
                 "%s: the history of %s does not reach a gap's start", self._network, channel.name
             )
 
-    async def _replay(self, channel: JoinedChannel, start: float, end: float) -> float:
-        """Pass on all events between the two times. Gives the time of the first, or else `end`."""
+    async def _replay(self, channel: JoinedChannel, gap: Gap, end: float) -> tuple[float, float]:
+        """Pass on all of the gap's events up to `end`.
+
+        Gives the time of the first, or else `end`, and that of the bot's last JOIN, or else 0.
+        """
         types = self._session.features.tokens.get("MSGREFTYPES", "timestamp").split(",")
-        first, reference = end, _timestamp(start)
+        first, joined, reference = end, 0.0, _timestamp(gap.earliest - _MILLISECOND)
         passed: Counter[Hashable] = Counter()
         while page := await self._ask(channel, "AFTER", reference, self._limit):
             first, last = min(first, page[0].at), page[-1]
@@ -141,6 +147,8 @@ class GapFiller:
                     is_new = True
                     if at <= end:
                         self._session.lines.replay(channel, event)
+                        if event.command == "JOIN" and fold(event.nick) in gap.own_nicks:
+                            joined = at
             if not is_new and len(page) >= self._limit:
                 raise _NoHistoryError("more lines share one time than a page holds")
             if last.at > end or not is_new:
@@ -150,7 +158,7 @@ class GapFiller:
             passed = Counter(_identity(event) for at, event in page if at == last.at)
             if "msgid" in types and (msgid := last.event.tags.get("msgid")):
                 reference = f"msgid={msgid}"
-        return first
+        return first, joined
 
     async def _reaches(self, channel: JoinedChannel, moment: float) -> bool:
         """Whether the history goes back that far. Servers keep only so much, and do not say so."""

@@ -26,8 +26,8 @@ MODES_DUE = 2.0
 """Seconds after which we ask whether the server is slow to tell the modes, or never will."""
 MODES_TIMEOUT = 30.0
 """Seconds that a channel's first lines wait for its modes. Then they count as closed."""
-_ZNC_PATIENCE = 300.0
-"""ZNC answers a PING itself, and may take this long to notice that its own link is dead."""
+_BOUNCER_PATIENCE = 300.0
+"""A bouncer answers a PING itself, and may take this long to notice that its own link is dead."""
 _TOO_MANY_TARGETS = frozenset({"439", "707"})
 _REFUSALS = _TOO_MANY_TARGETS | {"401", "477", "486", "531", "716"}
 """The numerics that say that a message was not delivered."""
@@ -97,7 +97,8 @@ class SessionHandler:
 
     def confirm(self, at: float, witness: str = "") -> None:
         """The server named `witness` has shown that we have all that was said up to `at`."""
-        at -= _ZNC_PATIENCE * (witness == ZNC)
+        if witness == ZNC or (witness and self.session.features.is_soju):
+            at -= _BOUNCER_PATIENCE
         self._proven_until = at = max(at, self._proven_until)
         for channel in self.session.membership.channels:
             if channel.held is None and channel.joined_at <= at:

@@ -41,6 +41,10 @@ class ServerFeatures:
         return self.software.startswith(_SOLANUM_FAMILY)
 
     @property
+    def is_soju(self) -> bool:
+        return self.software == "soju"
+
+    @property
     def may_moderate_by_op(self) -> bool:
         """Whether a channel's +z may send the lines of the muted to its operators."""
         return not self.software.startswith(_WHERE_Z_MEANS_TLS)

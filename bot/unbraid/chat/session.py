@@ -19,7 +19,8 @@ MODES_TOKEN = "modes"
 """With a channel's name, a PING sent after asking for its modes. Servers answer in order."""
 _SURELY_OLD = 60.0
 """A MODE stamped this long before our JOIN is history, and not from a server with a slow clock."""
-_UPSTREAM_LOST = ("Disconnected from IRC", "IRC connection timed out")
+_ZNC_LOST = ("Disconnected from IRC", "IRC connection timed out")
+_SOJU = "BouncerServ!BouncerServ@BouncerServ"
 _CHANNEL_NAME = re.compile(r"[#&+!][^\s,]*")
 
 
@@ -85,8 +86,8 @@ class Session:
         # A message to `@#channel` finds no channel, and is not for the bot's nick either.
         if channel := self.membership.channel(event.params[0]):
             self.lines.channel_message(channel, event)
-        elif event.nick == "*status" and event.params[1].startswith(_UPSTREAM_LOST):
-            self.lose_channels()  # ZNC sends no PART.
+        elif _says_network_is_lost(event):
+            self.lose_channels()  # A bouncer sends no PART.
         elif self.is_me(event.params[0]):
             self.lines.private_message(event)
 
@@ -256,6 +257,13 @@ class Session:
 
     def _on_batch(self, event: Event) -> None:
         self._replays.follow(event)
+
+
+def _says_network_is_lost(message: Event) -> bool:
+    """Whether it is a bouncer's word. Anybody may take soju's nick, but not its host."""
+    if message.source == _SOJU:
+        return message.params[1].startswith("disconnected from ")
+    return message.nick == "*status" and message.params[1].startswith(_ZNC_LOST)
 
 
 _HANDLERS: dict[str, tuple[Callable[[Session, Event], None], int]] = {

@@ -8,7 +8,7 @@ from unbraid.archive import ChannelStore
 from unbraid.archive.encoding import MICROSECOND, position_of
 from unbraid.archive.values import Stay
 from unbraid.model import SPOKEN, Kind
-from unbraid.text.nicks import same_nick
+from unbraid.text.nicks import fold, same_nick
 
 MOST_GAPS = 10
 _LINES_READ = 50
@@ -25,13 +25,15 @@ class Gap(Struct, frozen=True):
     """The times to ask for. They reach a little into the stays, as clocks differ."""
     follows_chat: bool
     """Whether the bot heard chat before it. History that lacks it may lack the gap's start."""
+    own_nicks: frozenset[str]
+    """Those that the bot has had in the channel, folded."""
 
 
 def gaps_to_fill(channel: ChannelStore) -> list[Gap]:
     """The newest gaps, newest first. One that a kick began is the channel's wish, and stays."""
     stays = sorted(channel.presence.stays(), key=lambda stay: stay.start)
     breaks = [(left, back) for left, back in pairwise(stays) if back.start > left.until]
-    gaps = []
+    gaps, nicks = [], frozenset(fold(stay.nick) for stay in stays)
     for left, back in reversed(breaks[-MOST_GAPS:]):
         last = channel.lines.before(position_of(left.until) + 10 * MICROSECOND, _LINES_READ)
         lines = [entry.line for entry in last if entry.line.at >= stays[0].start]
@@ -43,7 +45,7 @@ def gaps_to_fill(channel: ChannelStore) -> list[Gap]:
             earliest = max(left.until - _OVERLAP, left.start)
             latest = min(back.start + _OVERLAP, back.until)
             follows_chat = any(line.kind in SPOKEN for line in lines)
-            gaps.append(Gap(left.until, back.start, earliest, latest, follows_chat))
+            gaps.append(Gap(left.until, back.start, earliest, latest, follows_chat, nicks))
     return gaps
 
 
