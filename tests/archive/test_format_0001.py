@@ -55,8 +55,8 @@ def test_corrections_hold_and_can_be_undone(old):
             "Panics on boot",
             Status.SOLVED,
         )
-        sources = [reader.entry(line).tag.source for line in (1, 2, 10)]
-    assert sources == [Source.LIVE, Source.REPLY_TAG, Source.PERSON]
+        sources = [reader.entry(line).tag.source for line in (1, 2, 4, 10)]
+    assert sources == [Source.LIVE, Source.REPLY_TAG, Source.LIVE, Source.PERSON]
     editor = Editor(old, HERE, Settings().defaults, "op")
     assert [editor.undo().action for _ in range(3)] == ["settle", "retitle", "merge"]
     with old.reader("net", "#c") as reader:

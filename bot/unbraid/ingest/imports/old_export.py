@@ -1,6 +1,7 @@
-"""Adding to an export of release 0.1.0 what today's exports say of closed periods.
+"""Bringing an export of release 0.1.0 up to date, as the migration does an archive.
 
-That release missed some, so the lines that it imported are judged again, as in a migration.
+That release missed some closed periods, so the lines that it imported are judged again. It also
+pinned the lines of a thread that was only given a title or a status, and those are freed.
 """
 
 from bisect import bisect_right, insort
@@ -15,7 +16,15 @@ from msgspec.structs import replace
 
 from unbraid.ingest.closed_periods.sources import changes_in
 from unbraid.ingest.closed_periods.timeline import Sighting
-from unbraid.logs.export import Header, LineRecord, ModeRecord, Record, StayRecord
+from unbraid.ingest.edits.corrections import REGROUPINGS
+from unbraid.logs.export import (
+    CorrectionRecord,
+    Header,
+    LineRecord,
+    ModeRecord,
+    Record,
+    StayRecord,
+)
 from unbraid.text.pseudo_users import without_pseudo_users
 
 _MARGIN = timedelta(seconds=1)
@@ -53,21 +62,30 @@ class _Stays:
 
 
 def _upgraded(records: Iterator[Record]) -> Iterator[Record]:
-    """The stays come after the lines that they explain, so the records wait in a file."""
+    """Stays and corrections come after the lines that they explain, so all wait in a file."""
     yield next(records)
     stays, decode = _Stays(), msgspec.json.Decoder(Record).decode
+    placed: set[int] = set()
     with TemporaryFile() as file:
         for record in records:
             file.write(msgspec.json.encode(record) + b"\n")
             if isinstance(record, StayRecord):
                 stays.add(record)
+            elif isinstance(record, CorrectionRecord) and _is_standing_regrouping(record):
+                placed.update(line for line, _, _ in record.before)
         file.seek(0)
         yield from _modes(map(decode, file), stays)
         file.seek(0)
         for record in map(decode, file):
-            if isinstance(record, LineRecord) and not (record.closed or stays.around(record)):
-                record = replace(record, inferred=True)
+            if isinstance(record, LineRecord):
+                inferred = not (record.closed or stays.around(record))
+                pinned = record.pinned and record.id in placed
+                record = replace(record, inferred=inferred, pinned=pinned)
             yield record
+
+
+def _is_standing_regrouping(correction: CorrectionRecord) -> bool:
+    return correction.action in REGROUPINGS and correction.undone_by is None
 
 
 def _modes(records: Iterable[Record], stays: _Stays) -> Iterator[ModeRecord]:
