@@ -45,6 +45,21 @@ def test_even_a_short_log_is_known_again_when_its_zone_is_added(terminal, tmp_pa
     assert sql(terminal.archive, COUNT) == [(2,)]
 
 
+@pytest.mark.parametrize(
+    ("rows", "stored"),
+    [
+        (["10:00 <ana> is it down?", "10:01 <bo> yes", "10:01 <cy> looking"], 3),
+        (["10:00 <ana> is it down?", "10:20 <bo> ok", "10:21 <bo> ok", "10:22 <bo> fixed"], 4),
+        (["10:00 <monitor> backup started", "10:20 <monitor> backup done"], 4),
+    ],
+)
+def test_a_short_talk_is_known_again_when_its_zone_is_left_out(terminal, tmp_path, rows, stored):
+    log = write(tmp_path / "#c.log", *(f"2024-05-01 {row}" for row in rows))
+    terminal.run("import", log, "--tz", "Europe/Berlin")
+    terminal.run("import", log)
+    assert sql(terminal.archive, COUNT) == [(stored,)]
+
+
 def test_a_zone_that_explains_only_the_winter_doubles_no_summer_line(terminal, tmp_path):
     start = datetime(2024, 10, 26, 22, tzinfo=UTC).timestamp()
     lines = [line for line in chatter(300, start, pace=400) if line.kind == "message"]

@@ -159,8 +159,11 @@ def _is_convincing(stretch: _Stretch, lines: Sequence[Line], stored: _StoredTime
     count, people = len(stretch.indexes), len({lines[index].nick for index in stretch.indexes})
     seconds = lines[stretch.indexes[-1]].at - lines[stretch.indexes[0]].at
     may_be_a_report = people < 3 and seconds < _BURST_SECONDS and count < _BURST_LINES
-    if may_be_a_report or count * min(people, 3) < _CONVINCING:
+    if may_be_a_report:
         return False
+    if count * min(people, 3) < _CONVINCING:  # A short log must be there whole, and to the minute.
+        said = (line for line in lines if line.kind in SPOKEN)
+        return people > 1 and all(stored.has(line, stretch.shift) for line in said)
     return _agreement(stretch, lines, stored) >= _AGREEMENT
 
 
