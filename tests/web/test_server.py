@@ -81,5 +81,8 @@ def test_the_command_serves_until_stopped_and_logs_no_token(shared_archive):
                 assert get(server, f"/?{urlsplit(link).query}").status == 303
         finally:
             process.send_signal(signal.SIGTERM)
-        assert process.communicate(timeout=60) == ("", "")
+        printed, logged = process.communicate(timeout=60)
+        [warning] = logged.splitlines()
+        assert printed == "" and link.partition("token=")[2] not in warning
+        assert "in #larkspur that only members can read" in warning
         assert process.returncode == 0

@@ -6,6 +6,8 @@ import click
 
 from unbraid.cli.scope import Scope, with_archive
 
+log = logging.getLogger(__name__)
+
 
 @click.command()
 @with_archive
@@ -28,9 +30,26 @@ def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> Non
     web = replace(web, host=host or web.host, port=web.port if port is None else port)
     settings = replace(scope.settings, web=web)
     start_logging(logging.INFO)
+    if public and (misled := _told_private(scope)):
+        log.warning(
+            "the bot tells people in %s that only members can read the log; "
+            "set public = true in its settings, and it will say that anyone can",
+            ", ".join(misled),
+        )
     with stop_signals() as stop, serving(scope.archive, settings, public=public) as link:
         click.echo(f"The web archive is at {link}")
         stop.wait()
+
+
+def _told_private(scope: Scope) -> list[str]:
+    """The channels that a bot has been in, and that the settings do not mark public."""
+    with scope.archive.reading() as store:
+        return [
+            name.channel
+            for name in store.catalog.channels()
+            if store.channel(name).presence.stays()
+            and not scope.settings.channel(name.network, name.channel).public
+        ]
 
 
 COMMANDS = [serve]
