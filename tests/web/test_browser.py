@@ -63,6 +63,10 @@ def link(tmp_path_factory):
             chat.settle(100, Status.OPEN, 101)
             for thread in [None] * 12 + list(range(chat.next, chat.next + 12)):
                 chat.say("crowd", "so many lanes", thread)
+        with Script(archive, "#main", first=500) as chat:
+            asked = chat.say("quill", "why is the database locked after the upgrade?")
+            chat.settle(asked, Status.SOLVED, chat.say("marla", "set journal_mode=delete", asked))
+            chat.digests[asked]["worth"] = 2
         with Script(archive, "#long", first=1000, step=10) as chat:
             for number in range(2 * PAGE_LINES):
                 chat.say("pim", "and so on " * (number % 30 + 1))
@@ -172,6 +176,15 @@ def test_no_page_is_wider_than_a_small_phone(signed_in):
     page.goto(HOSTILE_DAY)
     usable = page.evaluate("document.documentElement.clientWidth")  # Firefox shows a scroll bar.
     assert usable - page.locator("#l100 .text").bounding_box()["width"] < 130
+
+
+def test_a_phone_hides_no_link_to_a_report_and_no_main_items_question(signed_in):
+    page = signed_in(**PHONE)
+    page.goto(HOME)
+    for link in page.get_by_role("navigation", name="Reports").get_by_role("link").all():
+        assert link.evaluate("link => link.getBoundingClientRect().right") <= 320
+    page.goto("/c/net/main/2024-03-05")
+    expect(page.locator(".main-items li li", has_text="asked:")).to_be_visible()
 
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # Only it can be made dark.
