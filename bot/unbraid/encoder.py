@@ -94,7 +94,7 @@ def load_encoder(folder: str | Path | None = None, *, download: bool = True) -> 
     """The encoder from the operator's folder, or else from the model hub or its cache."""
     try:
         if folder:
-            return _shared_encoder(*(Path(folder).expanduser() / name for name in FILES))
+            return _shared_encoder(*(_from_folder(Path(folder), name) for name in FILES))
         return _shared_encoder(*(_from_hub(name, download) for name in FILES))
     # The hub, ONNX Runtime and the tokenizer share no narrower kind of error.
     except Exception as error:
@@ -102,6 +102,12 @@ def load_encoder(folder: str | Path | None = None, *, download: bool = True) -> 
         raise EncoderUnavailableError(
             f"cannot load the sentence encoder from {folder or REPOSITORY}: {reason}"
         ) from error
+
+
+def _from_folder(folder: Path, name: str) -> Path:
+    if not (file := folder.expanduser() / name).is_file():
+        raise FileNotFoundError(f"it has no file {name}")
+    return file
 
 
 def _from_hub(name: str, download: bool) -> Path:

@@ -41,5 +41,5 @@ def test_the_runtime_is_told_to_report_nothing(encoder):
 
 
 def test_a_folder_without_the_files_is_named_in_the_error(tmp_path):
-    with pytest.raises(EncoderUnavailableError, match=tmp_path.name):
+    with pytest.raises(EncoderUnavailableError, match=f"{tmp_path.name}: it has no file onnx/"):
         load_encoder(str(tmp_path))
