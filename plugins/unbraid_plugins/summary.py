@@ -72,6 +72,8 @@ def _by_topic(ctx: Context, args: str) -> Reply:
 
 
 def _by_span(ctx: Context, args: str) -> Reply:
+    if args.isdecimal():  # A thread's number, though it may look like a year.
+        raise UsageError
     span = ctx.span(args)
     count = tally(ctx, span)
     if count or ctx.reader.digests(span, limit=1):

@@ -230,6 +230,7 @@ def test_filters_mean_what_they_say(text, nick, span):
         ("x from:", "needs a nick"),
         ("x from:@", "needs a nick"),
         ("from:ana from:bo", "only one"),
+        *((f"x {when}", "there are since:") for when in ("before:2021", "After:yesterday")),
         ("since:2022 until:2021", "must be earlier"),
         ("-> from:ana", "a letter or a digit"),
     ],

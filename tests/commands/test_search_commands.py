@@ -101,6 +101,9 @@ def test_links_lists_what_people_shared_once_and_why(bot):
     assert re.match(r'https://x.org/locks — bo, .*"this explains locking on NFS"', locks)
     assert whole(bot, "links 1w") == exif
     assert whole(bot, "links 1h").startswith("Nobody")
+    assert whole(bot, "links 2001").startswith("Nobody")
+    assert whole(bot, "links since 2001-03") == f"{exif}\n{locks}"
+    assert whole(bot, "summary 2001") == "There is no thread t2001 here."
 
 
 def test_bots_are_never_helpers(bot):

@@ -20,7 +20,7 @@ from unbraid.config import ChannelDefaults
 from unbraid.model import thread_name, topic_name
 from unbraid.permalinks import thread_url, topic_url
 from unbraid.text.nicks import fold
-from unbraid.text.spans import Span, parse_span
+from unbraid.text.spans import Span, parse_period
 
 _THREAD = re.compile(r"t?([0-9]{1,12})", re.IGNORECASE)
 _TOPIC = re.compile(r"s([0-9]{1,12})", re.IGNORECASE)
@@ -144,9 +144,9 @@ class Context:
         raise Refusal(f"There is no topic {topic_name(int(found[1]))} here.")
 
     def span(self, words: str) -> Span:
-        """`2h`, `yesterday`, `2026-03-01`. After `since`, a day runs on until now."""
+        """`2h`, `yesterday`, `2026-03-01`, `2026`. After `since`, it runs on until now."""
         bare = words.lower().removeprefix("since").lstrip(" :")
-        if span := parse_span(bare, self.now):
+        if span := parse_period(bare, self.now):
             return span if bare == words.lower() else Span(span.start)
         raise UsageError
 

@@ -53,7 +53,7 @@ def parse_span(text: str, now: float) -> Span | None:
 
 
 def parse_period(text: str, now: float) -> Span | None:
-    """As `parse_span`, or a whole year or month: for where `2021` cannot be a line's number."""
+    """As `parse_span`, or a whole year or month."""
     if not (found := _YEAR_OR_MONTH.fullmatch(text.strip())):
         return parse_span(text, now)
     first = int(found[1]) * 12 + int(found[2] or 1) - 1

@@ -22,6 +22,7 @@ _PIECE = re.compile(
     rf"|{_QUOTED.format('phrase')}|(?P<word>\S+)",
     re.IGNORECASE,
 )
+_FOREIGN_FILTER = re.compile(r"(before|after|during|on|date):(.+)", re.IGNORECASE)
 _NICK = re.compile(r"[@+%~&<]*(.*?)[>,:]*")
 _WORD = re.compile(rf"[\w{PLUS_PLUS}{SHARP}]+")
 _RUN = f"[{UNSPACED}]+"
@@ -77,6 +78,7 @@ class Query(Struct, frozen=True, dict=True):
                 if filters.setdefault(key, value) != value:
                     raise QueryError(f"a search takes only one {key}:")
             elif piece["word"]:
+                _refuse_foreign_filter(piece["word"], now)
                 terms += _loose_terms(piece["word"])
                 typed.append(piece["word"])
             else:
@@ -121,6 +123,12 @@ def folded(text: str) -> str:
     return "".join(
         (new if new.isascii() else old).lower()[0] for old, new in zip(text, plain, strict=True)
     )
+
+
+def _refuse_foreign_filter(word: str, now: float) -> None:
+    """Other programs' names for `since:` and `until:` would else be searched for as words."""
+    if (found := _FOREIGN_FILTER.fullmatch(word)) and parse_period(found[2], now):
+        raise QueryError(f"there is no {found[1]}: filter, but there are since: and until:")
 
 
 def _nick(filters: Mapping[str, str]) -> str | None:
