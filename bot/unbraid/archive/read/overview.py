@@ -22,7 +22,7 @@ _REGULARS_LINES = 50
 QUESTIONS_WEIGHED = 200
 _USUAL_LIFE = 7 * DAY
 _LASTS_LONG = text(f"last_at - at > {_USUAL_LIFE}")  # As its partial index spells it.
-_IS_WORTHY = text("worth > 1")  # The same.
+_IS_WORTHY = text("worth > 1")  # Likewise.
 
 
 def active_since(view: Visibility, span: Span) -> tuple[Condition, Condition]:

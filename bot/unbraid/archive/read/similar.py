@@ -26,7 +26,6 @@ _WORDS_USED = 6
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
 _SKETCHES_AT_ONCE = 10_000
-ANSWERED = (Status.ANSWERED, Status.SOLVED)
 _IS_ANSWERED = threads.c.status >= literal_column("2")  # As its partial index spells it.
 _MEANING_SHARE = 0.8
 _BEYOND_CHANCE = 1.5
@@ -98,12 +97,10 @@ def _with_like_sketch(
     """Of all the answered threads, those whose questions' sketches are nearest."""
     if not vector.any():
         return np.zeros(0, np.int64)
-    those = [_IS_ANSWERED]
-    if not set(statuses) >= set(ANSWERED):
-        those.append(unindexed(threads.c.status).in_(statuses))
+    of_status = unindexed(threads.c.status).in_(statuses)
     ids, cosines = [], []
     for part in _parts_of(view, span):
-        some, sketches = meaning.sketches(part, *those)
+        some, sketches = meaning.sketches(part, _IS_ANSWERED, of_status)
         ids.append(some)
         cosines.append(rough_cosines(sketches, vector))
     every = np.concatenate(ids)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -50,13 +51,15 @@ def repeats(view: Visibility, meaning: Meaning, asked: Ids, thread_ids: Ids) -> 
     sketches = np.vstack([sketches, *map(sketches_of, others.values())])
     candidates = _read(view, _like_another_persons(view, ids, sketches))
     english = [question for question in candidates if question.is_english]
+    foreign = [question for question in candidates if not question.is_english]
     vectors = meaning.of_lines(_ids(english))
     for row, question in enumerate(english):
         if question.line in others:
             vectors[row] = others[question.line]
-    sample = _read(view, sketched[:: len(sketched) // _USUAL_QUESTIONS + 1])
-    grouping.centre(vectors, meaning.of_lines(_ids([each for each in sample if each.is_english])))
-    foreign = [question for question in candidates if not question.is_english]
+    # A thread's sketch may be of an earlier question than the one that it has now.
+    has_vector = vectors.any(axis=1)
+    english, vectors = list(compress(english, has_vector)), vectors[has_vector]
+    grouping.centre(vectors, _usual_vectors(view, meaning, sketched))
     return _grouped(english + foreign, np.vstack([vectors, _of_words(foreign)]))
 
 
@@ -66,6 +69,12 @@ def _like_another_persons(view: Visibility, ids: Ids, sketches: Sketches) -> Ids
     chosen = select(lines.c.id, lines.c.nick_key)
     askers = dict(view.run(chosen.where(among(lines.c.id, distinct(pairs).tolist()))).all())
     return distinct(pairs[[askers[one] != askers[other] for one, other in pairs.tolist()]])
+
+
+def _usual_vectors(view: Visibility, meaning: Meaning, ids: Ids) -> UnitVectors:
+    """Of an even sample of the English questions."""
+    sample = _read(view, ids[:: len(ids) // _USUAL_QUESTIONS + 1])
+    return meaning.of_lines(_ids([question for question in sample if question.is_english]))
 
 
 def _of_words(questions: Sequence[Question]) -> UnitVectors:
@@ -91,7 +100,8 @@ def _vectors_of(view: Visibility, meaning: Meaning, ids: Ids) -> dict[int, UnitV
 def _read(view: Visibility, ids: Ids) -> list[Question]:
     """In order of id, without those that say too little, like "can anyone help me?"."""
     chosen = select(lines.c.id, lines.c.at, lines.c.nick_key, lines.c.text)
-    rows = view.run(chosen.where(among(lines.c.id, ids.tolist()))).all()
+    may_count = view.shown(lines) | ~lines.c.closed  # A fix holds from beyond the horizon.
+    rows = view.run(chosen.where(among(lines.c.id, ids.tolist()), may_count)).all()
     questions = []
     for line, position, nick, text in rows:
         addressee = _ADDRESSEE.match(text)
