@@ -32,8 +32,8 @@ from unbraid.training.digest.targets import FAINT, Targets, loss, targets_of
 from unbraid.training.digest.vocabulary import RARE, Lexicon, lexicon_of
 
 _RUNS = 3
-_BATCHES = 2000
-_RECALL = {Status.OPEN: 1.5, Status.SOLVED: 0.25}
+_BATCHES = 3000
+_RECALL = {Status.OPEN: 1.5, Status.SOLVED: 0.23}
 """With no hindsight, it is better to leave a question open than to close it wrongly."""
 _HIDDEN = 64
 _LEARNING_RATE = 5e-3

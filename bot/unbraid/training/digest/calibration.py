@@ -26,7 +26,7 @@ _SOFTNESS = 0.3
 """Thresholds are blurred by this much while they are fitted, so that no lone thread sways them."""
 _CLAIMS = 0.5
 """The weight of the F scores of "open" and "solved", each, beside the share of right statuses."""
-_REQUESTS = 0.35
+_REQUESTS = 0.7
 """The weight of the share of requests that are seen as such. The rest lose their question."""
 _OUTCOME_RECALL = 0.7
 _WORTH_QUOTING = 0.15

@@ -28,8 +28,8 @@ from unbraid.training.whole_digest.titles import TitleExamples
 Encode = Callable[[Sequence[str]], Vectors]
 
 _RUNS = 3
-_BATCHES = 2000
-_RECALL = {Status.OPEN: 0.8, Status.SOLVED: 0.45}
+_BATCHES = 4000
+_RECALL = {Status.OPEN: 0.9, Status.SOLVED: 0.35}
 """A false "open" or "solved" misleads more than a missed one."""
 _LINE_WIDTH = 64
 _TOLD_WIDTH = 24
