@@ -53,3 +53,28 @@ def test_a_thread_that_opens_with_a_ticket_is_named_after_it():
     assert title("ana bo: seen bug 4711?", lookup) == "Import hangs on shares"
     review = "ana can somebody review this? https://example.org/odo/orbit/pull/30"
     assert title(review, "bo fine by me") == "orbit/pull/30"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("is the nightly mirror down?", "is the nightly mirror down?"),
+        ("can you upload the signed tarball for me?", "upload the signed tarball"),
+        ("incidentally there's a leak in the playlist cache", "leak in the playlist cache"),
+        (
+            "after a long night of reading I managed to attach the debugger to the tape importer",
+            "attach the debugger to the tape importer",
+        ),
+    ],
+)
+def test_a_title_is_no_fragment(text, expected):
+    assert title(f"ana {text}") == expected
+
+
+def test_only_a_long_thread_is_named_by_two_subjects():
+    subjects = "ana nightly tarball signing keys", "bo playlist cache eviction rule"
+    assert title(*subjects) == "nightly tarball signing keys"
+    assert set(title(*subjects, *["cy ok"] * 20).split("; ")) == {
+        "nightly tarball signing keys",
+        "playlist cache eviction rule",
+    }

@@ -1,11 +1,11 @@
 """A thread's title: the phrase of a real line that best names its subject."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate
 
 from unbraid.digest.phrases import Phrase, phrases
-from unbraid.digest.sentences import CONTENT, Sentence, Word, plain, sentences
+from unbraid.digest.sentences import CONTENT, Sentence, plain, sentences
 from unbraid.text.links import link_spans
 
 LONGEST = 60
@@ -60,15 +60,16 @@ def best_phrase(
     sentence: Sentence,
     chances: Sequence[float],
     people: Container[str],
-    cut_up: Callable[[Sequence[Word], int], Iterable[Phrase]] = phrases,
+    choices: Iterable[Phrase] | None = None,
 ) -> Candidate | None:
     """The run of words that reads well and has most of those that a good title would have.
 
-    `chances` has, for each word, the chance that it is in such a title.
+    `chances` has, for each word, the chance that it is in such a title. `choices` are the
+    phrases to choose from, if not those of `phrases`.
     """
     words = sentence.words
     # A name is no part of the title in "tell ana the build is broken".
-    if len(words) > 2 and words[1].name in people and words[0].part == CONTENT:
+    if choices is None and len(words) > 2 and words[1].name in people and words[0].part == CONTENT:
         words, chances = words[2:], chances[2:]
     # A phrase must name something, and the people who are talking do not count.
     told = [0, *accumulate([not word.dull and word.name not in people for word in words])]
@@ -77,7 +78,7 @@ def best_phrase(
     likely = [0.0, *accumulate(chances)]
     counted = [0, *accumulate([word.part == CONTENT for word in words])]
     best, most = None, 0.0
-    for start, end, ease, breaks_off in cut_up(words, LONGEST):
+    for start, end, ease, breaks_off in choices or phrases(words, LONGEST):
         # The expected F1 of the phrase's words against the title's.
         f1 = 2 * (likely[end] - likely[start]) / (counted[end] - counted[start] + _USUAL_WORDS)
         score = f1 * ease * _BY_WORD_COUNT.get(end - start, 1)

@@ -1,61 +1,182 @@
 """How well a phrase stands by itself, for a reader who has not seen the lines around it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from math import log, log1p
+from operator import mul
+from typing import NamedTuple
 
+from unbraid.digest.findings import chance_of
 from unbraid.digest.phrases import Phrase, phrases
-from unbraid.digest.sentences import AUXILIARY, CONTENT, DETERMINER, PREPOSITION, Word
+from unbraid.digest.sentences import (
+    AUXILIARY,
+    CONJUNCTION,
+    CONTENT,
+    DETERMINER,
+    LOOSE,
+    PREPOSITION,
+    Sentence,
+    Word,
+)
 
-# What a phrase's ease is scaled by, if it is of one of these kinds.
-_UNNAMED = 0.55
-_NO_SUBJECT = 0.65
-_ENDS_VAGUELY = 0.75
-_SUBJECT_CUT = 0.85
-_PERSONAL = 0.9
+
+class Traits(NamedTuple):
+    """What makes a phrase read as a title, or as a fragment. Most are counts of its words."""
+
+    log_ease: float
+    """Of the places where it is cut."""
+    log_words: float
+    log_telling_words: float
+    pronouns: float
+    people: float
+    loose_words: float
+    conjunctions: float
+    pauses: float
+    bare_marks: float
+    lacks_subject: float
+    lacks_verb: float
+    starts_at_noun: float
+    starts_loosely: float
+    starts_with_capital: float
+    is_question: float
+    early_auxiliary: float
+    ends_dully: float
+    dangles: float
+
+
+# A logistic regression on phrases that were model-labelled as fit for a title or not, rounded.
+_WEIGHTS = Traits(
+    log_ease=1.2,
+    log_words=-0.8,
+    log_telling_words=1.8,
+    pronouns=-1.0,
+    people=-1.7,
+    loose_words=-0.4,
+    conjunctions=-0.8,
+    pauses=-1.2,
+    bare_marks=-0.9,
+    lacks_subject=-1.8,
+    lacks_verb=-0.5,
+    starts_at_noun=0.4,
+    starts_loosely=-0.8,
+    starts_with_capital=0.4,
+    is_question=1.5,
+    early_auxiliary=0.4,
+    ends_dully=-0.6,
+    dangles=-0.4,
+)
+_HEED_READING = 0.75
+"""The power of that regression's chance."""
+
+# What a phrase's fitness is scaled by, if it is of one of these kinds.
+_BY_TELLING_WORDS = {1: 0.5, 2: 0.75, 3: 0.92}
+"""A phrase such as "build script" reads well, but says little."""
+_UNNAMED = 0.6
+_BROKEN_OFF = 0.7
 _REPORTED = 0.92
-_FROM_A_NOUN = 1.08
-_BY_TELLING_WORDS = {1: 0.6, 2: 0.9}
+_FROM_A_VERB = 0.8
+
+_NAMED = 2
+"""After this many telling words, a pronoun may well stand for one of them."""
 
 _LEAD_IN = re.compile(
     r"""(?: (?:(?:do|did)[ ](?:you|we)[ ])?(?:have|has|had)[ ](?:an?|the|any|some)
       | (?:can|could|would|will)[ ](?:you|u|(?:any|some)(?:one|body))(?:[ ]please)?
-      | (?:any|some)(?:one|body)[ ]here | (?:it|this|that)[ ]means(?:[ ]that)?
+      | (?:is[ ])?(?:any|some)(?:one|body)[ ](?:here|ever) | (?:it|this|that)[ ]means(?:[ ]that)?
       | (?:any|some)(?:one|body)[ ]else[ ](?:noticing|seeing)(?:[ ]that)? | do[ ]you[ ]think
       | (?:see|seeing)[ ](?:quite[ ])?(?:some|an?) | right[ ]now
-      | reason(?=[ ](?:it|i|the|my)[ ]) | afai[rkc]t? | an? | the )[ ]""",
+      | (?:(?:take|have)[ ]a[ ])?look(?:ing)?[ ](?:at|into)
+      | (?:t?here(?:'?s|[ ]is|[ ]are)|this[ ]is)(?=[ ](?:an?|the|some|apparently)[ ])
+      | (?:try|going|like|want|need)[ ]to | gonna | guess(?:[ ]that)? | regarding
+      | (?:incidental|sure|obvious|current|hopeful|ideal|last|final|unfortunate|apparent)ly
+      | perhaps | reason(?=[ ](?:it|i|the|my)[ ]) | afai[rkc]t? | an? | the | some )[ ]""",
+    re.VERBOSE,
+)
+_TAIL = re.compile(
+    r"""[ ](?: for[ ](?:me|us) | or[ ](?:something|so|not) | as[ ]well | at[ ]the[ ]moment | atm
+      | right[ ]now | (?:out[ ]|in[ ])?t?here | somewhere | somehow | too | also | anyway | then
+      | thanks | btw | though )$""",
     re.VERBOSE,
 )
 _REPORTING = re.compile(
     r"(?:said|says|mentioned|noticed|impression|sure|found|means|confirm\w*) that|looks like"
 )
-_STAND_INS = frozenset({"it", "it's", "them", "they", "they're", "that's", "him"})
-_POINTERS = frozenset({"this", "that", "these", "those"})
-_PERSONS = frozenset({"you", "your", "you're", "i", "i'm", "me", "my"})
+_BEFORE_A_VERB = re.compile(r"\S+ to|(?:i|we|you) (?:can|could|should)|(?:can|could|should) we")
+_PRONOUN = re.compile(
+    r"(?:i|you|we|he|it|they|that)(?:'\w+)?|im|me|my|your|him|his|its|them|this|these|those"
+)
+_STAND_INS = frozenset({"it", "it's", "them", "they", "that's", "him"})
+_LINKING = frozenset({"of", "to", "not", "no"})
+_ASKING = frozenset({"how", "what", "what's", "why", "where", "who"})
 _MODALS = frozenset({"can", "could", "will", "would", "should", "might", "must", "were", "seems"})
-_CONTINUATIONS = frozenset({"not", "which", "also", "then", "to"})
+_CONTINUATIONS = frozenset({"not", "which", "also", "then", "to", "except"})
 _SUBJECTS = frozenset({"i", "we"})
-_AND = ("and", "or")
-_NAMED = 2
-"""After this many telling words, a pronoun may well stand for one of them."""
+_AFTER_A_VERB = frozenset({"to", "into", "from", "as", "during", "at", "by", "about"})
+"""What these lead mostly belongs to a verb, as in "copy a file to the disk"."""
+_LEAD_ON = frozenset({"if", "whether", "which", "where", "why", "how", "what"})
+_AND = ("and", "or", "&")
 
 
-def standalone_phrases(words: Sequence[Word], longest: int) -> Iterator[Phrase]:
-    """The sentence's phrases without their lead-ins, and rated lower if they lean on context."""
+def standalone_phrases(
+    sentence: Sentence, people: Container[str], longest: int
+) -> Iterator[Phrase]:
+    """The sentence's phrases without their lead-ins, each with how fit a title it is."""
+    for (start, end, _, breaks_off), traits in traits_of(sentence, people, longest):
+        reads_well = chance_of(sum(map(mul, _WEIGHTS, traits)))
+        fitness = reads_well**_HEED_READING * _naming(sentence.words[start:end])
+        yield start, end, fitness * (_BROKEN_OFF if breaks_off else 1), breaks_off
+
+
+def traits_of(
+    sentence: Sentence, people: Container[str], longest: int
+) -> Iterator[tuple[Phrase, Traits]]:
+    words = sentence.words
     said = [word.text.lower().replace("’", "'").rstrip(",.:;!?") for word in words]
-    for cut, end, ease, breaks_off in (*phrases(words, longest), *_reported(words, said, longest)):
-        start = _opening(said, cut, end)
-        if sum(len(word.text) + 1 for word in words[start:end]) > longest:
+    for cut, stop, ease, breaks_off in (*phrases(words, longest), *_inner(words, said, longest)):
+        start = _opening(said, cut, stop)
+        if sum(len(word.text) + 1 for word in words[start:stop]) > longest:
             start = cut
-        ease *= _start(words, said, start, end) * _end(words, said, end)
-        yield start, end, ease * _naming(words[start:end], said[start:end]), breaks_off
+        end = _closing(words, said, start, stop)
+        own, first = words[start:end], words[start]
+        small = [(w.part, said[n]) for n, w in enumerate(own, start) if said[n] not in _LINKING]
+        others = [part for part, text in small if not _PRONOUN.fullmatch(text)]
+        asks = sentence.asks and (first.part == AUXILIARY or said[start] in _ASKING)
+        at_noun = start > 0 and words[start - 1].part in (DETERMINER, PREPOSITION)
+        lacks_verb = at_noun and _lacks_verb(words, said, start, end)
+        traits = Traits(
+            log_ease=log(ease),
+            log_words=log(len(own)),
+            log_telling_words=log1p(sum(not word.dull for word in own)),
+            pronouns=len(small) - len(others),
+            people=sum(word.name in people for word in own),
+            loose_words=others.count(LOOSE),
+            conjunctions=sum(part == CONJUNCTION for part, _ in small[1:]),
+            pauses=sum(word.text[-1] in ",." for word in own[:-1]),
+            bare_marks=sum(not word.token for word in own),
+            lacks_subject=_lacks_subject(sentence, said, start),
+            lacks_verb=lacks_verb,
+            starts_at_noun=at_noun and not lacks_verb,
+            starts_loosely=first.part in (LOOSE, CONJUNCTION) and said[start] not in _ASKING,
+            starts_with_capital=first.text[0].isupper(),
+            is_question=asks,
+            early_auxiliary=any(word.part == AUXILIARY for word in own[1:3]),
+            ends_dully=own[-1].dull + (own[-1].part != CONTENT),
+            dangles=_dangles(words, said, stop),
+        )
+        yield (start, end, ease, breaks_off), traits
 
 
-def _reported(words: Sequence[Word], said: Sequence[str], longest: int) -> Iterator[Phrase]:
-    """The phrases of what follows "you said that" or "it looks like"."""
-    for after in range(2, len(words)):
-        if _REPORTING.fullmatch(f"{said[after - 2]} {said[after - 1]}"):
+def _inner(words: Sequence[Word], said: Sequence[str], longest: int) -> Iterator[Phrase]:
+    """The phrases that follow "you said that", and those from the verb in "a way to pin it"."""
+    for after in range(2, len(words) - 1):
+        before = f"{said[after - 2]} {said[after - 1]}"
+        if _REPORTING.fullmatch(before):
             for start, end, ease, breaks_off in phrases(words[after:], longest):
                 yield after + start, after + end, ease * _REPORTED, breaks_off
+        elif words[after + 1].part == DETERMINER and _BEFORE_A_VERB.fullmatch(before):
+            for start, end, ease, breaks_off in phrases(words[after:], longest):
+                if not start and words[after].part == CONTENT:
+                    yield after, after + end, ease * _FROM_A_VERB, breaks_off
 
 
 def _opening(said: Sequence[str], start: int, end: int) -> int:
@@ -65,44 +186,53 @@ def _opening(said: Sequence[str], start: int, end: int) -> int:
     return start - (start > 0 and said[start] in _MODALS and said[start - 1] in _SUBJECTS)
 
 
-def _start(words: Sequence[Word], said: Sequence[str], start: int, end: int) -> float:
-    """Most for a noun, and less for a verb that the cut has parted from its subject."""
+def _closing(words: Sequence[Word], said: Sequence[str], start: int, end: int) -> int:
+    """Short of "for me" or "as well"."""
+    tail = _TAIL.search(" ".join(said[start:end]))
+    shorter = end - tail[0].count(" ") if tail else end
+    return end if words[shorter - 1].dull else shorter
+
+
+def _lacks_subject(sentence: Sentence, said: Sequence[str], start: int) -> bool:
+    """Whether a phrase that starts there only continues what came before it."""
+    words = sentence.words
     part, before = words[start].part, said[start - 1] if start else ""
     after_a_helper = start > 1 and words[start - 2].part == AUXILIARY
-    asks = not _SUBJECTS.isdisjoint(said[start + 1 : start + 2])
-    if (
+    is_inverted = not _SUBJECTS.isdisjoint(said[start + 1 : start + 2])
+    return (
         part == PREPOSITION
         or (before, said[start]) == ("for", "example")
         or said[start] in _CONTINUATIONS
-        or (said[start] in _MODALS and not asks)
-        or (part == AUXILIARY and before in _AND)
+        or (said[start] in _MODALS and not is_inverted)
+        or (part == AUXILIARY and not said[start].endswith("n't") and not sentence.asks)
+        or (part == AUXILIARY and before in (*_AND, *_LEAD_ON, "when", "that"))
         or (before == "so" and after_a_helper)
-    ):
-        return _NO_SUBJECT
-    if before in _SUBJECTS and not after_a_helper:
-        return _SUBJECT_CUT
-    if not start or words[start - 1].part != DETERMINER:
-        return 1
-    # "Give the class a method" has two nouns, which are no phrase without their verb.
-    after_noun = next((word.part for word in words[start:end] if word.part != CONTENT), None)
-    is_object = start > 1 and words[start - 2].part == CONTENT and not words[start - 2].ends_clause
-    return _SUBJECT_CUT if is_object and after_noun == DETERMINER else _FROM_A_NOUN
+    )
 
 
-def _end(words: Sequence[Word], said: Sequence[str], end: int) -> float:
-    """Less for a pronoun, or for a word left dangling, as in "and mention"."""
-    last = words[end - 1]
-    dangles = 1 < end < len(words) and said[end - 2] in _AND and not last.ends_clause
-    return _ENDS_VAGUELY if dangles or said[end - 1] in (*_STAND_INS, "vs") else 1
+def _lacks_verb(words: Sequence[Word], said: Sequence[str], start: int, end: int) -> bool:
+    """Whether it has two objects of a verb before it, as "give the class a method" would."""
+    lead = start - 1 - (words[start - 1].part == DETERMINER)
+    if lead < 0 or words[lead].part not in (CONTENT, PREPOSITION) or words[lead].ends_clause:
+        return False
+    after = next((index for index in range(start, end) if words[index].part != CONTENT), None)
+    return after is not None and (words[after].part == DETERMINER or said[after] in _AFTER_A_VERB)
 
 
-def _naming(words: Sequence[Word], said: Sequence[str]) -> float:
+def _dangles(words: Sequence[Word], said: Sequence[str], end: int) -> bool:
+    """Whether its last word waits for more, as in "and mention" or "that deals"."""
+    return (
+        1 < end < len(words)
+        and not words[end - 1].ends_clause
+        and (said[end - 2] in (*_AND, "that", "to", "can", "will") or said[end] in _LEAD_ON)
+    )
+
+
+def _naming(words: Sequence[Word]) -> float:
     """Less if the phrase names little, or has a pronoun in place of its subject."""
-    fitness, told = 1.0 if _PERSONS.isdisjoint(said) else _PERSONAL, 0
-    for index, word in enumerate(words):
-        before_a_noun = index + 1 < len(words) and words[index + 1].part == CONTENT
-        points = said[index] in _POINTERS and not before_a_noun
-        if told < _NAMED and (points or said[index] in _STAND_INS):
-            fitness *= _UNNAMED
+    fitness, told = 1.0, 0
+    for word in words:
+        if told < _NAMED and word.text.lower() in _STAND_INS:
+            fitness = _UNNAMED
         told += not word.dull
     return fitness * _BY_TELLING_WORDS.get(told, 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from math import log, log1p
 from typing import NamedTuple
 
@@ -11,22 +11,24 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from unbraid.digest.feeds import ticket_in
+from unbraid.digest.filler import DULL
 from unbraid.digest.quotes import prose_length
 from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
-from unbraid.digest.titles import Candidate, best_phrase, best_title, title_of
+from unbraid.digest.titles import LONGEST, Candidate, best_phrase, best_title, title_of
 from unbraid.digest.whole.features import WholeThread, stem
 from unbraid.digest.whole.network import sigmoid
 from unbraid.digest.whole.standalone import standalone_phrases
 from unbraid.models import Arrays
 from unbraid.text.weights import idf
+from unbraid.text.words import split, tokenise
 
-_LINES_TRIED = 4
+_LINES_TRIED = 6
 _HEED_RECURRENCE = 0.15
 """What the word that a thread uses most adds to its chance of being in the title."""
 _OPENING = 10
 _HEED_DRIFT = 0.08
 """After its opening lines, a thread is the likelier to have left its subject."""
-_HEED_QUESTION = 0.1
+_HEED_QUESTION = 0.3
 _HEED_ANSWER = 0.2
 _TERSE = 40
 _A_TICKETS_LINK = 0.27
@@ -38,6 +40,18 @@ _MOST_REPEATS = 2
 _CODE_TO_RUN = 0.2
 _CALL = re.compile(r"[a-z]{1,2}: ")
 _TICKET_LINK = re.compile(r"(?<=/)[\w.-]{1,40}/(?:pull|issues|merge_requests)/\d{1,7}\b")
+_QUESTION = re.compile(
+    r"(?:(?:is|are|was|do|does|did|has|have|can|could|should|would)(?:n['’]?t)?|will"
+    r"|who|what|where|why|how(?! to ))\b",
+    re.IGNORECASE,
+)
+_ONE_SUBJECT = 20
+"""A thread of more lines may be named by two phrases."""
+_FIRST_OF_TWO = 36
+_LEAST_SECOND = 0.5
+"""The second phrase must score this share of the first."""
+_AS_TWO = 0.75
+"""What the sum of two phrases' scores is scaled by, to compare it with one phrase's."""
 _HEED_LINE = 0.12
 """The power of a line's chance of naming the subject, by which its phrases' scores are scaled."""
 
@@ -110,18 +124,65 @@ class WordWeigher:
 
 def title_of_whole(thread: WholeThread, chances: Chances, weigher: WordWeigher) -> str:
     sources, people = sources_of(thread, chances), set(thread.speakers)
-    weights, recurrence = iter(weigher.chances(sources) if sources else ()), _recurrence(thread)
-    candidates = list(_tickets(thread, chances))
+    weights = _word_weights(thread, sources, weigher)
+    merits = {source.row: _merit(thread, chances, source.row) for source in sources}
+
+    def phrases(longest: int, taken: Container[str] = ()) -> Iterator[Candidate]:
+        """Each sentence's best. Words whose stems are `taken` count for nothing."""
+        for source, own in zip(sources, weights, strict=True):
+            sentence = source.sentence
+            new = [
+                weight * (stem(word.token) not in taken)
+                for word, weight in zip(sentence.words, own, strict=True)
+            ]
+            choices = standalone_phrases(sentence, people, longest)
+            if best := best_phrase(sentence, new, people, choices):
+                yield best[0] * merits[source.row], _with_mark(best[1], sentence)
+
+    candidates = [*_tickets(thread, chances), *phrases(LONGEST)]
+    if len(thread.lines) > _ONE_SUBJECT:
+        candidates += _two_phrases(phrases)
+    return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
+
+
+def _word_weights(
+    thread: WholeThread, sources: Sequence[Source], weigher: WordWeigher
+) -> list[list[float]]:
+    """For each source, what each word would bring to a title. A repeat brings nothing."""
+    chances, recurrence = iter(weigher.chances(sources) if sources else ()), _recurrence(thread)
+    weights: list[list[float]] = []
     for source in sources:
         used: set[str] = set()
-        own = []
-        for word, weight in zip(source.sentence.words, weights, strict=False):
+        weights.append([])
+        for word, chance in zip(source.sentence.words, chances, strict=False):
             recurs = 0 if word.dull else _HEED_RECURRENCE * recurrence.get(stem(word.token), 0)
-            own.append(0.0 if word.token in used else weight + recurs)
+            weights[-1].append(0.0 if word.token in used else chance + recurs)
             used.add(word.token)
-        if best := best_phrase(source.sentence, own, people, standalone_phrases):
-            candidates.append((best[0] * _merit(thread, chances, source.row), best[1]))
-    return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
+    return weights
+
+
+def _two_phrases(
+    phrases: Callable[[int, Container[str]], Iterable[Candidate]],
+) -> Iterator[Candidate]:
+    """A short phrase, and the best that adds to it, as a long thread has more than one subject."""
+
+    def best(longest: int, taken: Container[str]) -> Candidate:
+        whole = (x for x in phrases(longest, taken) if len(x[1]) <= longest and x[1][-1] != "…")
+        return max(whole, default=(0, ""))
+
+    score, first = best(_FIRST_OF_TWO, ())
+    joined = f"{first} " if first.endswith("?") else f"{first}; "
+    taken = set(map(stem, tokenise(split(first))))
+    added, second = best(LONGEST - len(joined), taken)
+    repeats = taken.intersection(map(stem, set(tokenise(split(second))) - DULL))
+    if added > _LEAST_SECOND * score and not repeats:
+        yield _AS_TWO * (score + added), joined + second
+
+
+def _with_mark(phrase: str, sentence: Sentence) -> str:
+    """Without its question mark, "is the mirror down" reads as a fragment."""
+    is_question = sentence.asks and _QUESTION.match(phrase) and not phrase.endswith("…")
+    return f"{phrase}?" if is_question and len(phrase) < LONGEST else phrase
 
 
 def _merit(thread: WholeThread, chances: Chances, row: int) -> float:
