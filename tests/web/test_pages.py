@@ -309,6 +309,7 @@ def test_search_leads_through_every_match_and_quotes_the_person_asked_for(empty)
         matches = [hit["match"]["text"] for page in pages for hit in page["hits"]]
         assert sorted(matches) == sorted(f"allocator bug {n}" for n in range(45))
         assert "bug 44" in client.get(f"/c/net/c/search?q={query}").text
-    refused = client.get("/c/net/c/search?q=allocator+since:soon")
-    assert refused.status_code == 400
-    assert in_order(refused.text, 'value="allocator since:soon"', "needs a time")
+    for page in ("search", "faq"):
+        refused = client.get(f"/c/net/c/{page}?q=allocator+since:soon")
+        assert refused.status_code == 400
+        assert in_order(refused.text, 'value="allocator since:soon"', "needs a time")

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, time
 from math import ceil
 
-from flask import abort, request
+from flask import abort, render_template, request
 from msgspec import Struct
 
 from unbraid.archive import Query, QueryError
@@ -58,6 +58,14 @@ def words() -> str:
     if len(text) > LONGEST_QUERY:
         abort(400, f"A search may have {LONGEST_QUERY} characters at most.")
     return text
+
+
+def refused(error: QueryError, template: str, **form: object) -> tuple[str, int]:
+    """The page's form again, with why its search cannot be read."""
+    refusal = f"That search cannot be read: {error}."
+    if wants_json():
+        abort(400, refusal)
+    return render_template(template, **form, refusal=refusal), 400
 
 
 def marked() -> Query | None:

@@ -2,7 +2,7 @@
 
 import time
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from unbraid.archive import Query, QueryError
@@ -23,7 +23,7 @@ def show(network: str, channel: str) -> ResponseReturnValue:
         try:
             query = Query.parse(text, time.time())
         except QueryError as error:
-            abort(400, f"That search cannot be read: {error}.")
+            return parameters.refused(error, "faq.html", channel=reader, text=text)
         faq = reader.faq(query, limit=ON_A_PAGE, skip=(page - 1) * ON_A_PAGE)
         more = faq.total > page * ON_A_PAGE
         if parameters.wants_json():

@@ -2,7 +2,7 @@
 
 import time
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from unbraid.archive import Query, QueryError
@@ -28,10 +28,7 @@ def show(network: str, channel: str) -> ResponseReturnValue:
             # With nothing to look for, a filter that lets everything through lists the newest.
             query = Query.parse(text, time.time()) if text else Query(span=Span(start=0))
         except QueryError as error:
-            refusal = f"That search cannot be read: {error}."
-            if wants_json():
-                abort(400, refusal)
-            return render_template("search.html", **form, refusal=refusal), 400
+            return parameters.refused(error, "search.html", **form)
         skip = (page - 1) * ON_A_PAGE
         found = reader.results(query, statuses=statuses, limit=ON_A_PAGE, skip=skip)
         more = found.total > page * ON_A_PAGE
