@@ -44,7 +44,7 @@ def test_a_failed_scrub_says_so_and_reaches_no_backup(terminal, monkeypatch, tmp
     monkeypatch.setattr(upkeep, "scrub", full)
     message = terminal.run("forget", "zed", "--yes", fails=True)
     assert all(
-        words in message for words in ("erased 1 lines", "still in the file", "unbraid scrub")
+        words in message for words in ("erased 1 line,", "still in the file", "unbraid scrub")
     )
     assert b"xylophon" in bytes_on_disk(terminal.archive)
     terminal.run("backup", tmp_path / "copy.db")

@@ -88,6 +88,7 @@ def test_stats_agree_with_the_views(terminal):
         (["merge", "t1", "t2"], "one thread already"),
         (["threads", "--nick", "caf\udce9"], "cannot encode"),
         (["undo"], "no correction"),
+        (["search", "from:ana", "--nick", "bo"], "not both"),
         (["export", "--format", "labels", "-o", "x"], "no labels"),
     ],
 )

@@ -10,6 +10,7 @@ from unbraid.cli.options import json_option
 from unbraid.cli.scope import LineId, Scope, progress_bar, with_archive, with_scope
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
+from unbraid.text.wording import counted
 
 if TYPE_CHECKING:
     from unbraid.archive import ChannelName
@@ -111,9 +112,10 @@ def retag(scope: Scope) -> None:
             total = reader.count()
         with progress_bar("Retagging", total) as advance:
             done = run(scope.archive, name, scope.settings, True, advance)
-        click.echo(harmless(f"{name.channel} on {name.network}: {done.lines_done:,} lines"))
+        lines = counted(done.lines_done, "line")
+        click.echo(harmless(f"{name.channel} on {name.network}: {lines}"))
         if done.lines_failed:
-            raise UnbraidError(f"{done.lines_failed} lines could not be tagged")
+            raise UnbraidError(f"{counted(done.lines_failed, 'line')} could not be tagged")
 
 
 def _editor(scope: Scope, name: "ChannelName") -> "Editor":
@@ -128,9 +130,8 @@ def correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None:
     changed = change(_editor(scope, name))
     with scope.reader(name) as reader:
         for thread in reader.threads_by_id([changed]):
-            click.echo(
-                harmless(f"{thread.name} [{thread.status}] {thread.title} ({thread.size} lines)")
-            )
+            size = counted(thread.size, "line")
+            click.echo(harmless(f"{thread.name} [{thread.status}] {thread.title} ({size})"))
 
 
 def _corrections(scope: Scope) -> "list[tuple[ChannelName, Correction]]":

@@ -10,6 +10,7 @@ from unbraid.cli.options import json_option
 from unbraid.cli.review import limit_option, place_of, said, typed_query
 from unbraid.cli.scope import LineId, Scope, with_archive, with_scope, with_span
 from unbraid.cli.terminal import harmless, print_json
+from unbraid.text.wording import counted
 
 if TYPE_CHECKING:
     from unbraid.archive import ChannelReader, Faq
@@ -57,7 +58,7 @@ def _print(reader: "ChannelReader", found: "Faq") -> None:
     from unbraid.archive.as_json import iso
 
     since = f" since {iso(found.since)[:10]}" if found.since else ""
-    count = f"{len(found.entries):,} of {found.total:,} frequent questions{since}"
+    count = f"{len(found.entries):,} of {counted(found.total, 'frequent question')}{since}"
     click.secho(harmless(f"{reader.channel} on {reader.network}: {count}"), bold=True)
     for entry in found.entries:
         facts = f"{entry.thread.name}, asked {entry.times} times, last on {iso(entry.last_at)[:10]}"

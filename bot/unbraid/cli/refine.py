@@ -5,6 +5,7 @@ import click
 from unbraid.cli.run import start_logging
 from unbraid.cli.scope import Scope, progress_bar, with_scope
 from unbraid.cli.terminal import harmless
+from unbraid.text.wording import counted
 
 
 @click.command()
@@ -36,7 +37,7 @@ def refine(scope: Scope) -> None:
         refine_all(scope.archive, scope.settings, names, encoder, advance)
     left = lines_waiting()
     still = f" {left:,} that came or changed meanwhile still wait." if left else ""
-    click.echo(f"Refined {max(0, total - left):,} lines.{still}")
+    click.echo(f"Refined {counted(max(0, total - left), 'line')}.{still}")
 
 
 COMMANDS = [refine]

@@ -142,6 +142,8 @@ def typed_query(words: Sequence[str], span: "Span", nick: str | None = None) -> 
     typed = Query.parse(" ".join(words), time.time())
     starts, ends = (span.start, typed.span.start), (span.end, typed.span.end)
     during = Span(max(filter(None, starts), default=None), min(filter(None, ends), default=None))
+    if nick and typed.nick:
+        raise UnbraidError("give --nick or from:, not both")
     return replace(typed, nick=nick or typed.nick, span=during)
 
 

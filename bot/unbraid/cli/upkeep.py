@@ -9,6 +9,7 @@ from unbraid.cli.options import json_option
 from unbraid.cli.scope import Scope, stopping_cleanly, with_archive, with_network
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
+from unbraid.text.wording import counted
 
 account_option = click.option("--account", metavar="NAME", help="Their services account.")
 
@@ -67,7 +68,7 @@ def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool)
     privacy = Privacy(scope.archive, scope.settings, scope.only_network())
     person = Author.called(*nicks, account=account)
     if not yes:
-        click.confirm(f"Erase {privacy.count(person):,} lines for good?", abort=True)
+        click.confirm(f"Erase {counted(privacy.count(person), 'line')} for good?", abort=True)
     _finish_erasing(scope, privacy.forget(person))
 
 
@@ -92,11 +93,11 @@ def _finish_erasing(scope: Scope, count: int) -> None:
         upkeep.scrub(scope.archive)
     except UnbraidError as error:
         raise UnbraidError(
-            f"erased {count:,} lines, but their words are still in the file, as scrubbing it "
-            f"failed: {error}. It needs free space of twice the archive's size; "
+            f"erased {counted(count, 'line')}, but the words are still in the file, as scrubbing "
+            f"it failed: {error}. It needs free space of twice the archive's size; "
             "run `unbraid scrub` to finish"
         ) from None
-    click.echo(f"Erased {count:,} lines.")
+    click.echo(f"Erased {counted(count, 'line')}.")
 
 
 @click.command()

@@ -14,6 +14,7 @@ from unbraid.digest import links
 from unbraid.digest.recap import Recap
 from unbraid.model import Kind, Line, Status, thread_name, topic_name
 from unbraid.reports.bullets import Bullet, Quote, feed_bullets, thread_bullet
+from unbraid.text.wording import counted
 from unbraid.whole_log import Tagged, WholeThread
 
 # Each of these can be read on both black and white.
@@ -83,7 +84,7 @@ class Printer:
         yield from _label(digest.thread, digest.status)
         yield Segment(harmless(digest.title), _BOLD)
         yield from _detail("span", self._span(lines[0].at, lines[-1].at))
-        yield Segment(f", {len(lines)} lines" if len(lines) > 1 else ", 1 line")
+        yield Segment(f", {counted(len(lines), 'line')}")
         roles = {digest.outcome: "outcome", digest.question: "question", digest.answer: "answer"}
         shown = {*roles, *(line.id for line in whole.highlights if digest.question is None)}
         quoted = [line for line in lines if line.id in shown]
