@@ -47,10 +47,10 @@ def main(
         folder = Path(scratch)
         parts = {
             "burst": on_each(live.bursts, 50_000),
-            "single": on_each(live.singles, 60),
+            "single": on_each(live.singles, 20),
             "idle": live.idle(mixed, folder),
             "import": on_each(archives.importing, 100_000),
-            "refine": on_each(refining.beside_bare_encoder, 5_000),
+            "refine": on_each(refining.beside_bare_encoder, 10_000),
             "day": refining.ordinary_day(day, folder) if day else iter(()),
             "memory": live.memory(mixed, folder, int(1300 * scale)),
             "queries": queries.everything(mixed, keep or folder, int(150_000 * scale)),

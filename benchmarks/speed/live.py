@@ -21,7 +21,7 @@ Row = tuple[str, str]
 CHANNEL = "#c"
 ROUNDS = 3
 _STRETCHES = 10
-_RATES = (3, 30)
+_RATES = (3, 10, 30, 100)
 _TURNS, _TURN_SECONDS = 500, 0.002
 
 
@@ -51,8 +51,8 @@ def limnorias_rate(material: Material, folder: Path, count: int) -> float:
         return count / _timed(bot, data, _until_answered(bot))[1]
 
 
-def singles(material: Material, folder: Path, count: int) -> Iterator[Row]:
-    """After enough to fill the bots' memory. At the lowest rate, each line has its own commit."""
+def singles(material: Material, folder: Path, seconds: int) -> Iterator[Row]:
+    """So many seconds at each rate, after enough lines to fill the bots' memory."""
     archive = Path(mkdtemp(dir=folder), "live.db")
     with (
         processes.unbraid(archive, [CHANNEL]) as us,
@@ -65,7 +65,7 @@ def singles(material: Material, folder: Path, count: int) -> Iterator[Row]:
         lines = material.lines(10**6, 5000)
         yield _in_turn(us, them, archive, list(islice(lines, _TURNS)))
         for rate in _RATES:
-            before = us.cpu(), them.cpu()
+            count, before = rate * seconds, (us.cpu(), them.cpu())
             for line in islice(lines, count):
                 for bot in (us, them):
                     bot.send(on_the_wire(line, CHANNEL))
