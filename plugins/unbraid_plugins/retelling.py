@@ -1,5 +1,6 @@
 """The parts of a reply that `!catchup` and `!summary` share."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from unbraid.commands import Context, Span
@@ -59,15 +60,38 @@ def first_page(ctx: Context, threads: Sequence[Bullet], lines: int) -> tuple[lis
             if len(taller := told(thread, height)) == height:
                 forms[number].append(taller)
                 offers.append((for_size * thread.weight * _WORTH_A_LINE ** (height - 1), number))
-    taken = [number for _, number in sorted(offers, key=lambda offer: -offer[0])[:lines]]
-    indexed = lines >= _SHORTEST_WITH_INDEX and len(set(taken)) < len(threads)
-    if indexed:
-        taken.pop()
-    page = [line for n in sorted(set(taken)) for line in forms[n][taken.count(n) - 1]]
-    left = [number for number in range(len(threads)) if number not in taken]
-    if indexed:
+    wanted = [number for _, number in sorted(offers, key=lambda offer: -offer[0])]
+
+    def filled(height: int) -> tuple[list[str], list[int]]:
+        """The fullest page of that height, and the threads that it leaves."""
+        for count in range(min(len(wanted), 2 * height), -1, -1):
+            taken = Counter(wanted[:count])
+            page = _packed([forms[n][taken[n] - 1] for n in sorted(taken)], ctx.width)
+            if len(page) <= height:
+                break
+        return page, [number for number in range(len(threads)) if number not in taken]
+
+    page, left = filled(max(lines, 0))
+    if left and lines >= _SHORTEST_WITH_INDEX:
+        page, left = filled(lines - 1)
         page.append(_index([threads[number] for number in left], ctx.width))
     return page, [forms[number][0][0] for number in left]
+
+
+def _packed(forms: Sequence[Sequence[str]], width: int) -> list[str]:
+    """The threads' lines. Two that take no more than half a line each share the first's."""
+    page: list[str] = []
+    with_room = None
+    for form in forms:
+        if len(form) > 1 or 2 * size(form[0] + SEPARATOR) > width:
+            page += form
+        elif with_room is None:
+            with_room = len(page)
+            page += form
+        else:
+            page[with_room] += SEPARATOR + form[0]
+            with_room = None
+    return page
 
 
 def _index(threads: Sequence[Bullet], width: int) -> str:

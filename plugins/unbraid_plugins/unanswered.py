@@ -1,12 +1,15 @@
 """`!unanswered`: the questions that still wait."""
 
 from unbraid.commands import Context, Reply, Row, Span, command
-from unbraid.commands.wording import age, quote, unlit
+from unbraid.commands.bullet_layout import in_quotes
+from unbraid.commands.wording import age, unlit
 from unbraid.model import Status, thread_name
-from unbraid.reports.news import waiting_questions
+from unbraid.reports.bullets import Quote, Role
+from unbraid.reports.news import is_doubtful, waiting_questions
 
 _MOST = 12
 _WEIGHED = 2 * _MOST
+_LONGEST = 130
 _DAY = 86_400
 
 
@@ -20,8 +23,11 @@ def unanswered(ctx: Context, args: str) -> Reply:
         nick = question.nick if question.relay else ctx.reader.current_nick(question)
         where = "relayed" if question.relay else "here" if ctx.is_here(nick) else "gone"
         facts = f"{unlit(nick)}, {'new, ' * each.by_newcomer}{where}, {age(ctx.now - question.at)}"
-        text = f"{thread_name(each.thread)} ({facts}) {quote(question, 130)}"
-        waiting.append((not each.by_newcomer, where == "gone", -question.at, text))
+        asked = in_quotes(Quote.of(question, Role.QUESTION), _LONGEST, each.title)
+        text = f"{thread_name(each.thread)} ({facts}) {asked}"
+        waiting.append(
+            (not each.by_newcomer, is_doubtful(each), where == "gone", -question.at, text)
+        )
     listed = [text for *_, text in sorted(waiting)[:_MOST]]
     return Row(listed) if listed else "No question is waiting."
 

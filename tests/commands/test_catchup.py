@@ -84,11 +84,28 @@ def test_a_long_thread_gets_a_second_line_and_the_last_line_names_the_rest(bot, 
         rows = [f"u{n} step {n} {'of the plan ' * 12}" for n in range(6)]
         discuss(chat, "the parser", 1.4, *rows, *["pim hm"] * 30, key=(1, 2, 3, 4, 5, 6))
         for n in range(10):
-            discuss(chat, f"news {n}", 1.1 - n / 100, f"ren we have heard of a thing, number {n}")
+            news = f"ren we have heard of {'a thing and ' * 12}number {n}"
+            discuss(chat, f"news {n}", 1.1 - n / 100, news)
     lines = ask(bot, "!catchup 8h").splitlines()
     assert "step" in lines[1] and "step" in lines[2]
     assert re.findall(r"news (\d)", lines[-1]) == list("6789")
     assert "number 6" in ask(bot, "!more")
+
+
+def test_two_short_items_share_a_line(bot, chat):
+    with chat:
+        for n in range(12):
+            discuss(chat, f"mirror {n} is back", 1.1, f"ren mirror {n} is back")
+    _, *lines = ask(bot, "!catchup 8h").splitlines()
+    assert [line.count("is back") for line in lines] == [2] * 6
+
+
+def test_a_long_thread_has_no_one_answer_but_in_its_own_summary(bot, chat):
+    with chat:
+        rows = "quill why is it locked?", "marla you could restart the importer", *["pim hm"] * 30
+        chat.settle(discuss(chat, "locked", 2, *rows, key=(1, 2)), Status.SOLVED, 2)
+    assert 'marla: "you could restart' in ask(bot, "!catchup 8h")
+    assert 'A (marla): "you could restart' in ask(bot, "!summary t1")
 
 
 def test_a_ticket_that_a_bot_looks_up_names_the_subject(bot, chat):

@@ -223,10 +223,12 @@ def test_a_release_is_kept_though_somebody_cheers():
         ("I'll fix my laptop's fan tonight", None),
         ("i will try to upload with the --force flag", None),
         ("I think I'll merge the parser branch", None),
+        ("I'll also add that I have seen the same in the release notes", None),
+        ("since the room is quiet, we'll close up early this week", None),
     ],
 )
 def test_decisions_and_promises(text, kind):
-    found = commitments(Digest(1, Status.CHAT, "", 1), [Line(1, 0, "ana", text)])
+    found = commitments(Digest(1, Status.CHAT, "", 1, key=(1,)), [Line(1, 0, "ana", text)])
     assert [commitment.kind for commitment in found] == [kind] * bool(kind)
 
 
@@ -245,6 +247,24 @@ def test_decisions_and_promises(text, kind):
 )
 def test_endings(text, ends):
     assert tells_of_an_ending(text) is ends
+
+
+def test_a_promise_counts_only_in_a_key_line():
+    channel = Channel()
+    channel.add("<ana> I'll write the release notes", "<bo> I'll file that under gossip")
+    assert [c.line.id for c in channel.recap().commitments] == [1]
+
+
+def test_a_discussions_point_is_the_line_that_names_its_subject():
+    channel = Channel()
+    channel.add("<ana> so that went badly again", "<bo> the title is too long now", key=(0, 1))
+    assert quoted(channel.recap(budget=1).items[0]) == [2]
+
+
+def test_one_person_under_two_nicks_is_listed_once():
+    channel = Channel()
+    channel.add("<bo> sync hangs", "<bo> on shares", "<ana_> hm", "<ana_> why", "<ana> back")
+    assert channel.recap().items[0].people == ("ana", "bo")
 
 
 def test_a_recap_lists_the_commitments_inside_its_span():

@@ -44,7 +44,7 @@ def test_a_newcomer_is_named_only_where_the_archive_can_tell(archive, days, new)
         discuss(chat, "weather", 0.1, *["pim rain again"] * days)
     with Script(archive, first=100) as chat:
         for nick in "wren", "pim", "quill", "marla":
-            chat.settle(discuss(chat, nick, 0.5, f"{nick} is search slow?"), Status.OPEN)
+            chat.settle(discuss(chat, nick, 0.8, f"{nick} is search slow?"), Status.OPEN)
         discuss(chat, "coffee", 0.1, *["quill more coffee"] * 50)
         locked = discuss(chat, "locked", 1, "ana why is it locked?", "marla a backup is running")
         chat.settle(locked, Status.ANSWERED, locked + 1)
@@ -52,6 +52,33 @@ def test_a_newcomer_is_named_only_where_the_archive_can_tell(archive, days, new)
     assert len(questions) == 4
     assert {each["title"] for each in questions if "newcomer" in each["note"]} == new
     assert questions[0]["title"] == ("wren" if new else "marla")
+
+
+def test_a_remark_or_a_word_to_one_person_is_not_posted_as_an_open_question(archive):
+    with Script(archive) as chat:
+        for title, worth, row in (
+            ("musing", 0.3, "pim but can I ever catch up?"),
+            ("aside", 0.9, "ana marla: do you see my branch?"),
+            ("request", 0.9, "wren question: why is search slow?"),
+        ):
+            chat.settle(discuss(chat, title, worth, row), Status.OPEN)
+    assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["request"]
+
+
+def test_a_helper_under_two_nicks_is_credited_once(archive):
+    with Script(archive) as chat:
+        for nick in "marla_", "marla":
+            thread = discuss(chat, "locked", 1, "ana why is it locked?", f"{nick} a backup runs")
+            chat.settle(thread, Status.ANSWERED, thread + 1)
+            chat.digests[thread]["first_answer"] = thread + 1
+    [helper] = report(archive, *WEEK)["helpers"]
+    assert (helper["title"], helper["counts"]) == ("marla", {"answer": 2})
+
+
+def test_a_line_that_only_repeats_its_title_is_shown_once(archive):
+    with Script(archive) as chat:
+        discuss(chat, "larkspur 2.5 is out", 2, "odalys oh, larkspur 2.5 is out")
+    assert run(archive, "report", *WEEK).stdout.count("2.5 is out") == 1
 
 
 @pytest.mark.parametrize(

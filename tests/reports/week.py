@@ -58,8 +58,8 @@ def week(archive):
             "Project larkspur-mac build #41: FAILURE in 3 min",
         ):
             discuss(chat, text, 0.1, f"hookbot {text}", feed=True)
-        new = discuss(chat, "sideways thumbnails", 0.5, "wren why are HEIC thumbnails sideways?")
-        regular = discuss(chat, "slow search", 0.5, "pim is search slow for anyone else today?")
+        new = discuss(chat, "sideways thumbnails", 0.8, "wren why are HEIC thumbnails sideways?")
+        regular = discuss(chat, "slow search", 0.8, "pim is search slow for anyone else today?")
         for thread in (new, regular):
             chat.settle(thread, Status.OPEN)
     return {"release": release, "locked": locked, "new": new, "regular": regular}
@@ -70,8 +70,8 @@ def hostile(archive, channel="#larkspur"):
     with Script(archive, channel, first=1000) as chat:
         for text in HOSTILE:
             for status in (Status.CHAT, Status.OPEN, Status.SOLVED):
-                thread = chat.say(text, text)
-                answer = chat.say(text[::-1], f"I'll write the release notes {text}", thread)
+                thread = chat.say(text, f"{text} ?")
+                answer = chat.say(text[::-1], f"so I'll write the release notes {text}", thread)
                 chat.digests[thread] |= {"title": text, "worth": 2, "key": (thread, answer)}
                 if status is not Status.CHAT:
                     chat.settle(thread, status, answer if status is Status.SOLVED else None)

@@ -122,6 +122,7 @@ class OpenQuestion(Struct, frozen=True):
     title: str
     line: Line
     by_newcomer: bool
+    worth: float
 
 
 class Day(Struct, frozen=True):

@@ -16,6 +16,7 @@ _WHOLE = 1000
 _LONGEST_TITLE = 64
 _LONGEST_NOTE = 90
 _ROOMY = 250
+_MARKS = size('"… …"')
 _INITIALS = {Role.QUESTION: "Q", Role.ANSWER: "A"}
 
 
@@ -27,29 +28,35 @@ def described(bullet: Bullet, width: int, height: int = 1, link: str = "") -> li
     facts = names.facts() if width >= _ROOMY else replace(names, counts={}, note="").facts(2)
     label = thread_label(bullet.thread, bullet.status) if bullet.thread else ""
     lead = f"{label} {clip(bullet.title, _LONGEST_TITLE)}" + f" ({facts})" * bool(facts)
-    # The title has said that already.
-    new = tuple(each for each in bullet.quotes if not each.repeats(bullet.title))
-    return quoted(lead, replace(bullet, quotes=new), f" {link}".rstrip(), width, height)
+    return quoted(lead, bullet.without_echo(), f" {link}".rstrip(), width, height)
 
 
 def quoted(lead: str, bullet: Bullet, tail: str, width: int, height: int) -> list[str]:
     """The bullet's best quotes, between `lead` and `tail`."""
     bullet = bullet.only(_enough(bullet))
     groups, rooms = _most_that_fit(bullet, size(lead) + 1, size(tail), width, height)
-    lines = [SEPARATOR.join(_shared(*pair)) for pair in zip(groups, rooms, strict=True)]
+    lines = [
+        SEPARATOR.join(_shared(group, room, bullet.title))
+        for group, room in zip(groups, rooms, strict=True)
+    ]
     lines[0] = f"{lead} {lines[0]}".strip()
     lines[-1] += tail
     return lines
 
 
-def spoken(each: Quote, limit: int = _WHOLE) -> str:
+def spoken(each: Quote, limit: int = _WHOLE, title: str = "") -> str:
     """`A (marla): "…"` or `odalys decided: "…"`, in at most `limit` bytes."""
-    line = replace(each.line, text=each.text)
+    line = each.line
     if each.role in _INITIALS:
         lead = f"{_INITIALS[each.role]} ({unlit(line.nick)}): "
     else:
         lead = f"{unlit(line.nick)}{each.caption} " if each.caption else ""
-    return lead + quote(line, limit - size(lead))
+    return lead + in_quotes(each, limit - size(lead), title)
+
+
+def in_quotes(each: Quote, limit: int, title: str) -> str:
+    """As much of it as fits in `limit` bytes, from where it tells most of that title's thread."""
+    return quote(replace(each.line, text=each.within(limit - _MARKS, title).text), limit)
 
 
 def _enough(bullet: Bullet) -> int:
@@ -81,11 +88,11 @@ def _most_that_fit(
     return best
 
 
-def _shared(quotes: Sequence[Quote], room: int) -> list[str]:
+def _shared(quotes: Sequence[Quote], room: int, title: str) -> list[str]:
     """Each gets an equal share of the room, and what the shorter ones leave."""
     room -= size(SEPARATOR) * (len(quotes) - 1)
     texts: dict[Quote, str] = {}
     for each in sorted(quotes, key=lambda each: size(spoken(each))):
-        texts[each] = spoken(each, room // (len(quotes) - len(texts)))
+        texts[each] = spoken(each, room // (len(quotes) - len(texts)), title)
         room -= size(texts[each])
     return [texts[each] for each in quotes]

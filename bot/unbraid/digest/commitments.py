@@ -27,8 +27,8 @@ class Commitment(Struct, frozen=True):
 _PROJECT_WORK = r"""(?:fix|merge|release|review|upload|push|file|commit|tag|submit|publish|draft
     |document|implement|land|backport|revert|ship|deploy|sponsor|rebase|bump|postpone|freeze
     |work[ ]on|take[ ](?:care|over)|follow[ ]up|look[ ]into)\b"""
-_ANY_WORK = r"""(?:write|send|e?mail|update|add|create|open|post|prepare|remove|rename|port|handle
-    |switch|close|set[ ]up|put[ ](?:together|up)
+_ANY_WORK = r"""(?:write|send|e?mail|update|create|open|post|prepare|remove|rename|port|handle
+    |switch|close(?![ ]up\b)|set[ ]up|put[ ](?:together|up)|add(?![ ]that[ ](?:i|we)\b)
     |(?:drop|move)(?![ ](?:on|out|off|by|in|along|you)\b))\b"""
 """Verbs that fit somebody's own affairs as well as the project's."""
 _PROJECT_THING = re.compile(
@@ -72,8 +72,12 @@ _ENDING = re.compile(
 
 
 def commitments(digest: Digest, lines: Sequence[Line]) -> Iterator[Commitment]:
-    """The decisions and promises among these lines of a thread."""
-    for line in lines:
+    """The decisions and promises among these lines of a thread.
+
+    Only its telling lines count, as most others that are worded so are asides.
+    """
+    telling = {*digest.key, digest.answer, digest.outcome}
+    for line in (line for line in lines if line.id in telling):
         text = _plain(line.text)
         if _MAY_HAVE_WORDING.search(text) and not is_automatic(as_said(line)):
             kinds = filter(None, map(_pledge_in, _SENTENCE_END.split(text)))
@@ -85,6 +89,11 @@ def tells_of_an_ending(text: str) -> bool:
     """Whether a line says that something is fixed, merged, working again or still broken."""
     sentences = _SENTENCE_END.split(_QUOTATION.sub("", _plain(text)))
     return any(_stated(_ENDING, sentence) for sentence in sentences)
+
+
+def settles(text: str) -> bool:
+    """Whether a line decides or promises something, or tells of an ending."""
+    return tells_of_an_ending(text) or any(map(_pledge_in, _SENTENCE_END.split(_plain(text))))
 
 
 def _plain(text: str) -> str:

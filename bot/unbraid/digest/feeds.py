@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from unbraid.digest.speakers import name_of
 from unbraid.model import Line
-from unbraid.text.bots import Feed, feed_of, is_automatic
+from unbraid.text.bots import Feed, feed_of, is_bot
 from unbraid.text.formatting import strip_formatting
-from unbraid.text.nicks import fold
 
 _PASSED = re.compile(r"passed|succe|fixed", re.IGNORECASE)
 _BEFORE_VERDICT = re.compile(r"(.*?)(?:\bbuild\b|\bpipeline\b|#\d|$)", re.IGNORECASE)
@@ -40,11 +40,12 @@ def fold_feeds(threads: Iterable[Sequence[Line]]) -> list[FeedNews]:
     """The news of each bot in these threads, the busiest first."""
     reports: dict[str, list[tuple[Feed, Line]]] = defaultdict(list)
     for lines in threads:
-        for number, line in enumerate(filter(is_automatic, lines)):
-            kind = feed_of(line.text, line.kind) or Feed.NOTICE
+        kinds = ((feed_of(line.text, line.kind), line) for line in lines)
+        automatic = ((k or Feed.NOTICE, line) for k, line in kinds if k or is_bot(line.nick))
+        for number, (kind, line) in enumerate(automatic):
             # A thread is one announcement, unless it has more builds or releases in it.
             if not number or kind in (Feed.RELEASE, Feed.FAILURE) or _passed(kind, line):
-                reports[fold(line.nick)].append((kind, line))
+                reports[name_of(line.nick)].append((kind, line))
     return [_news(own) for own in sorted(reports.values(), key=len, reverse=True)]
 
 

@@ -1,5 +1,6 @@
 """Which of a thread's lines a recap quotes, and in what order of merit."""
 
+import re
 from collections.abc import Collection, Sequence
 from math import inf, log1p
 
@@ -7,9 +8,13 @@ from unbraid.digest.commitments import tells_of_an_ending
 from unbraid.digest.findings import MOST_KEY_LINES
 from unbraid.digest.highlights import highlights
 from unbraid.digest.speakers import as_said, name_of
+from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic
 from unbraid.text.links import link_spans
+
+CALL = re.compile(r"[a-z]{1,2}: ")
+"""How a line begins that gives a bot some code to run."""
 
 # A line's merit is a sum of these. They were fitted to labelled lines, and rounded.
 _LOG_RANK = -0.8
@@ -18,12 +23,18 @@ _ANSWER_OR_OUTCOME = 0.4
 _WORDED_AS_AN_ENDING = 0.3
 _PLEDGE = 0.7
 _BY_A_BOT = -1.2
+_TO_A_BOT = -0.6
+# This counts only toward being the point, for a line that has all the title's words.
+_NAMES_SUBJECT = 1.0
 # These count only toward telling what came of it.
-_LATENESS = 1.5
-_ASKS = -0.4
+_LATENESS = 2.5
+_OUTCOME = 0.4
+_ASKS = -0.7
+# This counts toward any further quote, for a line that is far from all those before it.
+_APART = 1.0
 
 _LONGEST_HEEDED = 200
-_LEAST_MERIT = 1.9
+_LEAST_MERIT = 2.3
 """After the point, a line with less is not worth a place that another thread could have."""
 _HIGHLIGHTS = 2
 _SHORT = 12
@@ -33,7 +44,7 @@ _SHORT = 12
 def ranked_lines(
     digest: Digest, lines: Sequence[Line], pledges: Collection[int]
 ) -> tuple[tuple[Line, ...], int]:
-    """The point, then the lines that best say what came of it; and how many are worth a place.
+    """The point, what came of it, and then the rest; and how many are worth a place.
 
     `pledges` has the ids of the lines in which something is decided or promised.
     """
@@ -42,7 +53,8 @@ def ranked_lines(
         askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
         lines = [line for line in lines if name_of(as_said(line).nick) in askers] or lines
     # "Thanks, that worked" says less than the answer that worked.
-    solved = digest.status is Status.SOLVED and any(line.id == digest.answer for line in lines)
+    has_answer = len(lines) <= _SHORT and any(line.id == digest.answer for line in lines)
+    solved = digest.status is Status.SOLVED and has_answer
     endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
     telling = {digest.question, *digest.key, *endings}
     merits = {
@@ -54,21 +66,32 @@ def ranked_lines(
         found = tuple(highlights(lines, _HIGHLIGHTS))
         return found, len(found)
 
-    is_short = len(lines) <= _SHORT
+    subject = subject_of(digest.title)
+    # A long thread may have left its question behind.
+    stays = digest.status is Status.OPEN or len(lines) <= _SHORT or digest.question in digest.key
+
+    def tells_point(row: int) -> float:
+        if stays and lines[row].id == digest.question:
+            return inf
+        named = len(subject & subject_of(lines[row].text)) / max(1, len(subject))
+        return merits[row] + _NAMES_SUBJECT * named
 
     def tells_result(row: int) -> float:
-        if solved and is_short and lines[row].id == digest.answer:
+        line = lines[row]
+        if solved and line.id == digest.answer:
             return inf
-        lateness, asks = (row + 0.5) / len(lines), "?" in lines[row].text[-3:]
-        return merits[row] + _LATENESS * lateness + _ASKS * asks
+        lateness, asks = (row + 0.5) / len(lines), "?" in line.text[-3:]
+        ended = line.id == digest.outcome
+        return merits[row] + _LATENESS * lateness + _OUTCOME * ended + _ASKS * asks
 
-    # A long thread may have left its question behind.
-    stays = digest.status is Status.OPEN or is_short or digest.question in digest.key
-    question = digest.question if stays else None
-    point = max(merits, key=lambda row: (lines[row].id == question, merits[row]))
-    rest = sorted(merits.keys() - {point}, key=tells_result, reverse=True)
-    strong = sum(tells_result(row) >= _LEAST_MERIT for row in rest)
-    return tuple(lines[row] for row in (point, *rest)), 1 + strong
+    def tells_more(row: int) -> float:
+        return merits[row] + _APART * min(abs(row - other) for other in chosen) / len(lines)
+
+    chosen: list[int] = []
+    for tells in [tells_point, tells_result, *[tells_more] * len(merits)][: len(merits)]:
+        chosen.append(max((row for row in merits if row not in chosen), key=tells))
+    strong = sum(tells_result(row) >= _LEAST_MERIT for row in chosen[1:])
+    return tuple(lines[row] for row in chosen), 1 + strong
 
 
 def prose_length(text: str) -> int:
@@ -86,4 +109,5 @@ def _merit(digest: Digest, line: Line, is_ending: bool, is_pledge: bool) -> floa
         + _WORDED_AS_AN_ENDING * tells_of_an_ending(said.text)
         + _PLEDGE * is_pledge
         + _BY_A_BOT * is_automatic(said)
+        + _TO_A_BOT * bool(CALL.match(said.text))
     )

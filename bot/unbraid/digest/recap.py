@@ -9,7 +9,7 @@ from msgspec import Struct
 from unbraid.digest.commitments import Commitment, commitments, tells_of_an_ending
 from unbraid.digest.feeds import FeedNews, fold_feeds
 from unbraid.digest.quotes import ranked_lines
-from unbraid.digest.speakers import as_said
+from unbraid.digest.speakers import as_said, by_person
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
 from unbraid.text.called_bots import may_be_a_reply
@@ -77,8 +77,8 @@ def recap(
     ranked = sorted(digests, key=lambda digest: -digest.worth)
     feeds = [digest for digest in ranked if digest.feed]
     lines = _read(feeds, read_lines, span)
-    unheeded = {thread for thread, own in lines.items() if not _people(own, feed=True)}
-    worthy = [d for d in ranked if d.worth >= _LEAST_WEIGHT and d.thread not in unheeded]
+    worthy = [digest for digest in ranked if digest.worth >= _LEAST_WEIGHT]
+    worthy = [d for d in worthy if not d.feed or _people(lines.get(d.thread, ()), feed=True)]
 
     weighed: list[tuple[float, Digest]] = []
     at_once = min(budget + 1, _READ_AT_ONCE)
@@ -193,5 +193,4 @@ def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
     # Only the first line of an announcement may look like one, and a person may paste one.
     bots = {nick for nick, count in automatic.items() if feed or 2 * count >= lines_by[nick]}
     nicks = [line.nick for line in said if line.nick not in bots]
-    shown = {fold(nick): nick for nick in nicks}
-    return tuple(shown[name] for name, _ in Counter(map(fold, nicks)).most_common())
+    return tuple(by_person(Counter(nicks)))

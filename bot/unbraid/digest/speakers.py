@@ -1,6 +1,8 @@
 """Who says a line, as far as the line itself shows."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 
 from unbraid.model import Line
 from unbraid.text.memo import Memo
@@ -22,6 +24,15 @@ def _without_ending(nick: str) -> str:
 
 
 _NAMES = Memo(_without_ending, 4000)
+
+
+def by_person(counts: Mapping[str, int]) -> dict[str, int]:
+    """Counts for nicks, summed under each person's plainest nick, the highest first."""
+    shown = {name_of(nick): nick for nick in sorted(counts, key=len, reverse=True)}
+    totals: Counter[str] = Counter()
+    for nick, count in counts.items():
+        totals[shown[name_of(nick)]] += count
+    return dict(totals.most_common())
 
 
 def as_said(line: Line) -> Line:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate
 
+from unbraid.digest.filler import DULL
 from unbraid.digest.phrases import Phrase, phrases
 from unbraid.digest.sentences import CONTENT, Sentence, plain, sentences
 from unbraid.text.links import link_spans
+from unbraid.text.words import split, tokenise
 
 LONGEST = 60
 SMALL_TALK = "small talk"
@@ -21,6 +23,7 @@ _HEADING_OF_A_FEED = 0.3
 _LINE_OF_CODE = 0.5
 _BY_WORD_COUNT = {1: 0.55, 2: 0.8, 3: 0.95}
 
+_STEM = 5
 _USUAL_WORDS = 5
 """How many words other than small ones a labelled title has."""
 _PLAIN_CHANCE = 0.4
@@ -90,6 +93,15 @@ def best_phrase(
             if score > most:
                 best, most = f"{phrase}…" if breaks_off else phrase, score
     return (most, _cut(best)) if best else None
+
+
+def subject_of(text: str) -> set[str]:
+    """The stems of the words that tell what a title or a line is about."""
+    return {stem(token) for token in tokenise(split(text)) if token not in DULL}
+
+
+def stem(token: str) -> str:
+    return token[:_STEM]
 
 
 def _is_balanced(phrase: str) -> bool:

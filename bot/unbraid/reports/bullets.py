@@ -1,5 +1,6 @@
 """The wording of a recap, before it is laid out for IRC, a terminal, Markdown or a page."""
 
+import re
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from itertools import pairwise
@@ -12,9 +13,10 @@ from unbraid.digest.feeds import FeedNews, ticket_in
 from unbraid.digest.highlights import links
 from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
-from unbraid.digest.speakers import as_said
+from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
+from unbraid.reports.excerpts import excerpt
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
@@ -32,8 +34,11 @@ _ANNOUNCED = {
 _MOST_RELEASES = 3
 _TERSE = 20
 """A remark of fewer characters, such as "will fix", tells little away from its thread."""
+_THANKS = re.compile(r"\b(?:thanks?|thx|ty|cheers|welcome)\b", re.IGNORECASE)
 _NEAR = 8
 """An answer that comes more lines than this after the question is mostly to something else."""
+_LONGEST_ANSWERED = 24
+"""In a thread of more lines, the model's choice of an answer is more often wrong than right."""
 _OPENING = 8
 """A ticket that is looked up within this many lines is what the thread is about."""
 
@@ -84,10 +89,15 @@ class Quote(Struct, frozen=True):
         verb = _CAPTIONS.get(self.role, f"({self.role})")
         return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
 
+    def within(self, longest: int, title: str) -> "Quote":
+        """With only the sentences that tell most of that title's thread, if it is longer."""
+        return replace(self, text=excerpt(self.text, longest, title, self.role is Role.QUESTION))
+
     def repeats(self, title: str) -> bool:
         """Whether the line says little more than the title."""
-        repeated = title.rstrip("…") in self.text and len(title) >= _ECHO * len(self.text)
-        return repeated and not self.is_ending
+        repeated = title.rstrip("?") in self.text and len(title) >= _ECHO * len(self.text)
+        still_asks = title.endswith("?") or self.role is not Role.QUESTION
+        return repeated and still_asks and not self.is_ending
 
 
 class Bullet(Struct, frozen=True, kw_only=True):
@@ -119,19 +129,30 @@ class Bullet(Struct, frozen=True, kw_only=True):
         """With no more than that many quotes."""
         return replace(self, quotes=self.quotes[:count])
 
+    def without_echo(self) -> "Bullet":
+        """Without a quote that says little more than the title. Its speaker is still named."""
+        echoes = [quote for quote in self.quotes if quote.repeats(self.title)]
+        people = self.people or tuple(quote.line.nick for quote in echoes[:1])
+        return replace(self, people=people, quotes=tuple(q for q in self.quotes if q not in echoes))
+
     def best(self, count: int | None = None) -> list[Quote]:
         """That many of the quotes, or all, in the order in which they were said."""
         return sorted(self.quotes[:count], key=lambda quote: (quote.line.at, quote.line.id))
 
 
-def thread_bullet(item: Item, lines: Sequence[Line] = ()) -> Bullet:
-    """How it ended comes first among its quotes, as the title already says what it was about."""
-    digest, roles = item.digest, _roles(item, lines)
+def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = False) -> Bullet:
+    """How it ended comes first among its quotes, as the title already says what it was about.
+
+    A solved thread that is told `by_itself` always has its answer, which a person may have named.
+    """
+    digest, roles = item.digest, _roles(item, lines, by_itself)
+    nicks = {*item.people, *(line.nick for line in lines), *map(name_of, item.people)}
 
     def quoted(line: Line) -> Quote:
-        return Quote.of(line, roles.get(line.id, Role.SAID), item.people)
+        return Quote.of(line, roles.get(line.id, Role.SAID), nicks)
 
-    lead, others = item.ranked[:2], item.ranked[2:]
+    lead = item.ranked[:2]
+    others = (x for x in item.ranked[2:] if x.id in roles or not _is_courtesy(quoted(x).text))
     settled = filter(None, (item.outcome, *(each.line for each in item.commitments[::-1])))
     quotes = [quoted(line) for line in (*lead, *settled, *others)]
     ending = [quote for quote in quotes if quote.is_ending][:1]
@@ -175,7 +196,7 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
     return [bullet for bullet in bullets if bullet.counts]
 
 
-def _roles(item: Item, lines: Sequence[Line]) -> dict[int | None, Role]:
+def _roles(item: Item, lines: Sequence[Line], by_itself: bool) -> dict[int | None, Role]:
     digest = item.digest
     roles: dict[int | None, Role] = {}
     if item.outcome and len(item.outcome.text) >= _TERSE:
@@ -183,11 +204,15 @@ def _roles(item: Item, lines: Sequence[Line]) -> dict[int | None, Role]:
     roles |= {each.line.id: Role(each.kind) for each in item.commitments}
     if digest.status is not Status.CHAT:
         rows = [row for row, x in enumerate(lines) if x.id in (digest.question, digest.answer)]
-        # A solved thread's answer may be one that a person has named.
-        if digest.status is Status.SOLVED or not rows or rows[-1] - rows[0] <= _NEAR:
+        solved, is_near = digest.status is Status.SOLVED, not rows or rows[-1] - rows[0] <= _NEAR
+        if (solved and by_itself) or ((solved or is_near) and digest.size <= _LONGEST_ANSWERED):
             roles[digest.answer] = Role.ANSWER
         roles[digest.question] = Role.QUESTION
     return roles
+
+
+def _is_courtesy(text: str) -> bool:
+    return len(text) < 2 * _TERSE and bool(_THANKS.search(text))
 
 
 def as_title(text: str) -> str:

@@ -20,7 +20,7 @@ _LINKABLE = re.compile(
 )
 """Forges and forums link these even after a backslash, but never inside a code span."""
 _MARKUP = re.compile(r"[\\`*\[\]<>|~{}]|(?<![^\W_])_|_(?![^\W_])")
-_SENTENCE_AROUND = re.compile(r"""(["']*)(.+?)(["',.:;!?]*)""")
+_SENTENCE_AROUND = re.compile(r"""(["'“]*)(.+?)(["'”,.:;!?]*)""")
 
 
 def as_markdown(report: Report, base_url: str | None) -> str:
@@ -29,7 +29,9 @@ def as_markdown(report: Report, base_url: str | None) -> str:
     for section in report.sections:
         if section.bullets:
             rows += ["", f"## {section.heading}", ""]
-            rows += [row for bullet in section.bullets for row in _rows(bullet, base_url)]
+            rows += [
+                row for bullet in section.bullets for row in _rows(bullet.without_echo(), base_url)
+            ]
     rows += [row for meeting in report.meetings for row in _minutes(meeting, base_url)]
     if report.totals["lines"]:
         rows += ["", "*A program chose these lines, and makes mistakes. Times are UTC.*"]

@@ -1,5 +1,6 @@
 """Reading a span's news from the archive: its main threads, its feeds and its open questions."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -15,6 +16,10 @@ from unbraid.reports.bullets import Bullet, as_title, feed_bullets, thread_bulle
 from unbraid.text.bots import is_automatic
 from unbraid.text.spans import Span
 
+_WORTH_ANSWERING = 0.65
+_TO_ONE_PERSON = re.compile(
+    r"(?!(?:all|everyone|guys|hi|hello|q|question):)[^\s:]+: |\.tell ", re.I
+)
 _MOST_SLIGHT = 3
 _SPARE = 40
 """More threads are weighed than told, as one that is only partly in the span falls behind."""
@@ -62,6 +67,11 @@ def waiting_questions(reader: ChannelReader, span: Span, most: int) -> list[Open
     return [each for each in asked if not is_automatic(each.line)][:most]
 
 
+def is_doubtful(question: OpenQuestion) -> bool:
+    """Whether it is likely a remark or a word to one person, and no request to the channel."""
+    return question.worth < _WORTH_ANSWERING or bool(_TO_ONE_PERSON.match(question.line.text))
+
+
 def _titled(bullet: Bullet) -> Bullet:
     """What is weighty enough to tell is no small talk, though no title could be cut from it."""
     if bullet.title != SMALL_TALK:
@@ -73,4 +83,4 @@ def _told(digest: Digest, lines: Sequence[Line]) -> Bullet:
     """What a recap would say of these lines if they were weighty enough for one."""
     weighty = replace(digest, worth=2.0, size=len(lines), feed=False)
     found = recap([weighty], lambda _: {digest.thread: lines}, budget=1)
-    return replace(thread_bullet(found.items[0], lines), weight=0.0)
+    return replace(thread_bullet(found.items[0], lines, by_itself=True), weight=0.0)

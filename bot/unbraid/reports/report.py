@@ -12,31 +12,43 @@ from msgspec.structs import replace
 from unbraid.archive import ChannelReader
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import OpenQuestion
+from unbraid.digest.highlights import links
+from unbraid.digest.speakers import by_person
+from unbraid.digest.titles import subject_of
 from unbraid.model import Status
 from unbraid.reports.bullets import PLEDGES, Bullet, Quote, Role
-from unbraid.reports.news import news_of, waiting_questions
+from unbraid.reports.news import is_doubtful, news_of, waiting_questions
 from unbraid.text.meetbot import Verb, instruction_in
 from unbraid.text.spans import Span
 from unbraid.text.wording import counted
 
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
-_THREADS_READ = 22
+_THREADS_READ = 36
 _MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
+_SPARE = 2
+"""This many times as many questions and helpers are read as are listed."""
 _QUOTES = 3
+_LONGEST_QUOTE = 240
 _WORTH_POSTING = 0.6
 """The least weight of a thread in a report, which more people read than a catch-up."""
-_FEWEST_LETTERS = 12
-"""A shorter answer, such as "yes", solves nothing for a later reader."""
+_FEWEST_TELLING_WORDS = 3
+"""An answer with fewer, such as "yes, that one", solves nothing for a later reader."""
+_A_PROBLEM = re.compile(r"[?？]|n't|\b(?:not?|cannot|how|fail|error|crash|problem|issue)", re.I)
 _NO_SOLUTION = re.compile(
-    r"\?$|^(?:can|could) you\b|^(?:it|that) (?:\w+n't )?(?:seems?|sounds?)\b", re.IGNORECASE
+    r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls)\b
+    | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m[ ]\w+ing|'ll)\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
-"""A question, a request or an opinion."""
-_LONGEST_SOLUTION = 24
+"""A question, a request, an opinion or a plan."""
+_LONGEST_SOLUTION = 16
 """A thread of more lines is a discussion, which one question and one answer do not sum up."""
-_PASTE = re.compile(r"paste|//(?:gist|pasti\w*|sprunge|termbin|bpa|ix|0x0|(?:i\.)?imgur)\.")
+_LONG = 30
+_PASTE = re.compile(
+    r"paste|//(?:gist|pasti\w*|play|sprunge|termbin|bpa|ix|0x0|imgur)\.|\.(?:png|jpe?g|gif)$"
+)
 
 
 class Section(Struct, frozen=True):
@@ -84,23 +96,24 @@ class Report(Struct, frozen=True):
 def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     """It holds whatever the reader sees, so give it one that sees no closed period.
 
-    A `brief` one, for a day in a feed, chooses among half as many threads and names no helpers.
+    A `brief` one, for a day in a feed, chooses among a third as many threads and names no helpers.
     """
     assert span.start is not None and span.end is not None
-    news = news_of(reader, span, _THREADS_READ // 2 if brief else _THREADS_READ)
-    questions = [question_bullet(each) for each in waiting_questions(reader, span, _MOST_OTHERS)]
+    news = news_of(reader, span, _THREADS_READ // 3 if brief else _THREADS_READ)
+    waiting = waiting_questions(reader, span, _SPARE * _MOST_OTHERS)
+    questions = [question_bullet(each) for each in waiting if not is_doubtful(each)][:_MOST_OTHERS]
     threads = [bullet for bullet in news.threads if bullet.weight >= _WORTH_POSTING]
     solved = [bullet for bullet in threads if _is_solution(bullet)][:_MOST_OTHERS]
     listed = {bullet.thread for bullet in (*solved, *questions)}
     discussions = [bullet for bullet in threads if bullet.thread not in listed][:_MOST_DISCUSSIONS]
-    answers = {} if brief else reader.helpers(span, _MOST_OTHERS)
-    helpers = [Bullet(title=nick, counts={"answer": n}) for nick, n in answers.items()]
+    answers = {} if brief else by_person(reader.helpers(span, _SPARE * _MOST_OTHERS))
+    helpers = [Bullet(title=who, counts={"answer": n}) for who, n in answers.items()][:_MOST_OTHERS]
     notes = list(reader.notes_outside_meetings(span))[::-1]
     settled = [_noted(note) for note in notes if note.verb in (Verb.AGREED, Verb.ACTION)]
     facts = [_noted(note) for note in notes if note.verb in (Verb.INFO, Verb.LINK)]
 
     def section(name: str, heading: str, bullets: Iterable[Bullet]) -> Section:
-        return Section(name, heading, [_dated(bullet, span) for bullet in bullets])
+        return Section(name, heading, [_dated(_shortened(bullet), span) for bullet in bullets])
 
     sections = [
         section("discussions", "Main discussions", map(_discussion, discussions)),
@@ -123,7 +136,7 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
 def main_items(reader: ChannelReader, span: Span) -> list[Bullet]:
     """The few threads that a page of the span's lines opens with."""
     threads = news_of(reader, span, _MAIN_ITEMS).threads
-    return [bullet.only(2) for bullet in threads if bullet.weight >= _WORTH_POSTING]
+    return [_shortened(bullet.only(2)) for bullet in threads if bullet.weight >= _WORTH_POSTING]
 
 
 def question_bullet(question: OpenQuestion) -> Bullet:
@@ -150,23 +163,25 @@ def _days(reader: ChannelReader, start: float, end: float) -> tuple[date, date]:
     )
 
 
-def _is_long(bullet: Bullet) -> bool:
-    return bullet.counts["line"] > _LONGEST_SOLUTION
+def _shortened(bullet: Bullet) -> Bullet:
+    quotes = (quote.within(_LONGEST_QUOTE, bullet.title) for quote in bullet.quotes)
+    return replace(bullet, quotes=tuple(quotes))
 
 
 def _discussion(bullet: Bullet) -> Bullet:
-    """Its promises have a section of their own. A long one has a quote more, and no one answer."""
+    """Its promises have a section of their own. A long one has a quote more."""
     quotes = [quote for quote in bullet.quotes if quote.role is not Role.PROMISE] or bullet.quotes
-    if not _is_long(bullet):
-        return replace(bullet, quotes=tuple(quotes[:_QUOTES]))
-    plain = (replace(q, role=Role.SAID) if q.role is Role.ANSWER else q for q in quotes)
-    return replace(bullet, quotes=tuple(islice(plain, _QUOTES + 1)))
+    return replace(bullet, quotes=tuple(quotes[: _QUOTES + (bullet.counts["line"] > _LONG)]))
 
 
 def _is_solution(bullet: Bullet) -> bool:
-    answers = (quote.text for quote in bullet.quotes if quote.role is Role.ANSWER)
-    solves = any(len(text) >= _FEWEST_LETTERS and not _NO_SOLUTION.search(text) for text in answers)
-    return bullet.status is Status.SOLVED and solves and not _is_long(bullet)
+    """Whether its question and its answer alone would help someone with the same problem."""
+    if bullet.status is not Status.SOLVED or bullet.counts["line"] > _LONGEST_SOLUTION:
+        return False
+    said = {quote.role: quote.text for quote in bullet.quotes}
+    question, answer = said.get(Role.QUESTION, "?"), said.get(Role.ANSWER, "")
+    tells = "://" in answer or len(subject_of(answer)) >= _FEWEST_TELLING_WORDS
+    return tells and bool(_A_PROBLEM.search(question)) and not _NO_SOLUTION.search(answer)
 
 
 def _solution(bullet: Bullet) -> Bullet:
@@ -194,10 +209,11 @@ def _commitments(threads: Sequence[Bullet]) -> list[Bullet]:
 
 
 def _links(threads: Sequence[Bullet]) -> list[Bullet]:
-    """The first of each weighty thread. A paste means nothing away from its thread."""
+    """The first in each weighty thread's key lines. A paste or a picture needs its thread."""
     found: dict[str, Bullet] = {}
     for bullet in threads:
-        for link in islice((link for link in bullet.links if not _PASTE.search(link)), 1):
+        said = links([quote.line for quote in bullet.quotes])
+        for link in islice((x for x in said if x in bullet.links and not _PASTE.search(x)), 1):
             about = f"on “{bullet.title}”"
             found.setdefault(link, Bullet(title=link, thread=bullet.thread, note=about))
     return list(found.values())[:_MOST_OTHERS]

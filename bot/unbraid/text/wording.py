@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
 
-_ADDRESS = re.compile(r"@?([^\s:,]+) ?[:,]+\s+(?=\S)")
+_ADDRESS = re.compile(r"@?([^\s:,]+)(?: ?[:,]+| --?)\s+(?=\S)")
 
 
 def counted(count: float, noun: str) -> str:
@@ -19,7 +19,8 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 
 
 def without_address(text: str, people: Collection[str]) -> str:
-    """The text without formatting, and without a leading `nick:` for one of these people."""
+    """The text without formatting, and without a leading `nick:` for any of these people."""
     text = strip_formatting(text).strip()
-    address = _ADDRESS.match(text)
-    return text[address.end() :] if address and fold(address[1]) in map(fold, people) else text
+    while (address := _ADDRESS.match(text)) and fold(address[1]) in map(fold, people):
+        text = text[address.end() :]
+    return text

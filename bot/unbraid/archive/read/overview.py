@@ -87,7 +87,7 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     # A person can open a thread in which the model saw no question.
     question = func.coalesce(threads.c.question, threads.c.id)
     latest = (
-        select(threads.c.id, threads.c.title, asked.c.id.label("line"))
+        select(threads.c.id, threads.c.title, threads.c.worth, asked.c.id.label("line"))
         .join_from(threads, asked, asked.c.id == question)
         .where(_spoken_in(view, span, [Status.OPEN]), view.within(asked, span))
         .order_by(asked.c.at.desc())
@@ -98,7 +98,9 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     rows = view.run(chosen.order_by("regular", asked.c.at.desc()).limit(limit)).all()
     said = view.lines(row.line for row in rows)
     new = _newcomers(view, [row.line for row in rows if not row.regular])
-    found = [OpenQuestion(row.id, row.title, said[row.line], row.line in new) for row in rows]
+    found = [
+        OpenQuestion(row.id, row.title, said[row.line], row.line in new, row.worth) for row in rows
+    ]
     return sorted(found, key=lambda question: not question.by_newcomer)
 
 

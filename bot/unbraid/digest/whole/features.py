@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from unbraid.digest.filler import DULL
 from unbraid.digest.places import Cast, Place, Tokens
 from unbraid.digest.speakers import as_said, name_of
+from unbraid.digest.titles import stem
 from unbraid.model import Line, Tag
 from unbraid.text.words import split, tokenise
 
-_STEM = 5
 _LONG_THREAD = 200
 _LONG_SILENCE = 86_400
 
@@ -69,10 +69,6 @@ class WholeThread(Struct, frozen=True):
     neighbours: NDArray[np.intp]
     """[line, field of `Neighbours`]"""
     feed: bool
-
-
-def stem(token: str) -> str:
-    return token[:_STEM]
 
 
 def describe(lines: Sequence[Line], tags: Sequence[Tag]) -> WholeThread:

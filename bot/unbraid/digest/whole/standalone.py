@@ -141,6 +141,7 @@ def traits_of(
         small = [(w.part, said[n]) for n, w in enumerate(own, start) if said[n] not in _LINKING]
         others = [part for part, text in small if not _PRONOUN.fullmatch(text)]
         asks = sentence.asks and (first.part == AUXILIARY or said[start] in _ASKING)
+        lacks_subject = _lacks_subject(sentence, said, start)
         at_noun = start > 0 and words[start - 1].part in (DETERMINER, PREPOSITION)
         lacks_verb = at_noun and _lacks_verb(words, said, start, end)
         traits = Traits(
@@ -153,12 +154,12 @@ def traits_of(
             conjunctions=sum(part == CONJUNCTION for part, _ in small[1:]),
             pauses=sum(word.text[-1] in ",." for word in own[:-1]),
             bare_marks=sum(not word.token for word in own),
-            lacks_subject=_lacks_subject(sentence, said, start),
+            lacks_subject=lacks_subject,
             lacks_verb=lacks_verb,
             starts_at_noun=at_noun and not lacks_verb,
             starts_loosely=first.part in (LOOSE, CONJUNCTION) and said[start] not in _ASKING,
             starts_with_capital=first.text[0].isupper(),
-            is_question=asks,
+            is_question=asks and not lacks_subject,
             early_auxiliary=any(word.part == AUXILIARY for word in own[1:3]),
             ends_dully=own[-1].dull + (own[-1].part != CONTENT),
             dangles=_dangles(words, said, stop),
@@ -205,7 +206,7 @@ def _lacks_subject(sentence: Sentence, said: Sequence[str], start: int) -> bool:
         or said[start] in _CONTINUATIONS
         or (said[start] in _MODALS and not is_inverted)
         or (part == AUXILIARY and not said[start].endswith("n't") and not sentence.asks)
-        or (part == AUXILIARY and before in (*_AND, *_LEAD_ON, "when", "that"))
+        or (part == AUXILIARY and before in (*_AND, *_LEAD_ON, "when", "that", "to"))
         or (before == "so" and after_a_helper)
     )
 

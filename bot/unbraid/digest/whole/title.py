@@ -11,16 +11,22 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from unbraid.digest.feeds import ticket_in
-from unbraid.digest.filler import DULL
-from unbraid.digest.quotes import prose_length
+from unbraid.digest.quotes import CALL, prose_length
 from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
-from unbraid.digest.titles import LONGEST, Candidate, best_phrase, best_title, title_of
-from unbraid.digest.whole.features import WholeThread, stem
+from unbraid.digest.titles import (
+    LONGEST,
+    Candidate,
+    best_phrase,
+    best_title,
+    stem,
+    subject_of,
+    title_of,
+)
+from unbraid.digest.whole.features import WholeThread
 from unbraid.digest.whole.network import sigmoid
 from unbraid.digest.whole.standalone import standalone_phrases
 from unbraid.models import Arrays
 from unbraid.text.weights import idf
-from unbraid.text.words import split, tokenise
 
 _LINES_TRIED = 6
 _HEED_RECURRENCE = 0.15
@@ -38,7 +44,6 @@ _BY_A_BOT = 0.6
 """People name their own thread best, unless they only share a link whose title a bot gives."""
 _MOST_REPEATS = 2
 _CODE_TO_RUN = 0.2
-_CALL = re.compile(r"[a-z]{1,2}: ")
 _TICKET_LINK = re.compile(r"(?<=/)[\w.-]{1,40}/(?:pull|issues|merge_requests)/\d{1,7}\b")
 _QUESTION = re.compile(
     r"(?:(?:is|are|was|do|does|did|has|have|can|could|should|would)(?:n['’]?t)?|will"
@@ -172,10 +177,9 @@ def _two_phrases(
 
     score, first = best(_FIRST_OF_TWO, ())
     joined = f"{first} " if first.endswith("?") else f"{first}; "
-    taken = set(map(stem, tokenise(split(first))))
+    taken = subject_of(first)
     added, second = best(LONGEST - len(joined), taken)
-    repeats = taken.intersection(map(stem, set(tokenise(split(second))) - DULL))
-    if added > _LEAST_SECOND * score and not repeats:
+    if added > _LEAST_SECOND * score and taken.isdisjoint(subject_of(second)):
         yield _AS_TWO * (score + added), joined + second
 
 
@@ -188,7 +192,7 @@ def _with_mark(phrase: str, sentence: Sentence) -> str:
 def _merit(thread: WholeThread, chances: Chances, row: int) -> float:
     """How fit a line is to name its thread: a question more than a reply, or than a late line."""
     text = thread.lines[row].text
-    if _CALL.match(text) and any(place.by_bot for place in thread.places[row + 1 : row + 2]):
+    if CALL.match(text) and any(place.by_bot for place in thread.places[row + 1 : row + 2]):
         return _CODE_TO_RUN
     # A bot that is named like a person says the same again.
     is_stock = sum(line.text == text for line in thread.lines) > _MOST_REPEATS

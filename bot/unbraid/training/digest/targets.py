@@ -8,13 +8,11 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from unbraid.digest.filler import DULL
 from unbraid.digest.places import Tokens
+from unbraid.digest.titles import stem, subject_of
 from unbraid.digest.vocabulary import Array
-from unbraid.digest.whole.features import stem
 from unbraid.digest.whole.network import Logits
 from unbraid.model import Status
-from unbraid.text.words import split, tokenise
 from unbraid.training.digest.examples import Example
 
 FAINT = 1e-9
@@ -76,13 +74,9 @@ def targets_of(example: Example, tokens: Sequence[Tokens]) -> Array:
     return np.array(rows, np.float32)
 
 
-def stems_of_title(title: str) -> set[str]:
-    return {stem(token) for token in tokenise(split(title)) if token not in DULL}
-
-
 def _subjects(example: Example, tokens: Sequence[Tokens]) -> list[bool]:
     """The lines that have most of the labelled title's words, or else the question."""
-    title = stems_of_title(example.title)
+    title = subject_of(example.title)
     stems = [set(map(stem, line)) for line in tokens]
     shares = [len(title & own) / (len(title) + _PER_OTHER_WORD * len(own) + 1) for own in stems]
     if best := max(shares):

@@ -8,8 +8,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from unbraid.digest.sentences import CONTENT
+from unbraid.digest.titles import stem
 from unbraid.digest.vocabulary import Array
-from unbraid.digest.whole.features import WholeThread, stem
+from unbraid.digest.whole.features import WholeThread
 from unbraid.digest.whole.title import Chances, Source, WordWeigher, sources_of
 from unbraid.errors import UnbraidError
 from unbraid.models import Arrays

@@ -1,0 +1,56 @@
+"""The part of a line to quote, where there is no room for all of it."""
+
+import re
+
+from unbraid.digest.commitments import settles
+from unbraid.digest.titles import subject_of
+from unbraid.text.links import link_spans
+
+_CUT = "…"
+_BETWEEN_SENTENCES = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.) +| -- |(?<=\w\w\.\.\.)(?=\w\w)|(?<=\w,) (?=but |so )"
+)
+# A part scores 1 for each word that tells something, and these besides.
+_OF_THE_TITLE = 2
+_SETTLES = 15
+_ASKS = 6
+_OPENS = 3
+"""A later sentence leans on those before it."""
+
+
+def excerpt(text: str, longest: int, title: str = "", is_question: bool = False) -> str:
+    """From the sentence at which `longest` characters tell the most. It may still be too long.
+
+    That is the one that names the subject, asks the question, or says how the matter ended.
+    """
+    if len(text) <= longest:
+        return text
+    breaks = list(_BETWEEN_SENTENCES.finditer(text))
+    starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(text)]
+    subject = subject_of(title)
+
+    def part(start: int) -> str:
+        """As many whole sentences as fit, unless they leave most of the room unused."""
+        end = max((end for end in ends if end <= start + longest - 2), default=0)
+        return text[start:end] if 2 * (end - start) > longest else text[start:]
+
+    def score(start: int) -> float:
+        seen = _prose(part(start)[:longest])
+        words = subject_of(seen)
+        return (
+            len(words)
+            + _OF_THE_TITLE * len(words & subject)
+            + _SETTLES * settles(seen)
+            + _ASKS * (is_question and "?" in seen)
+            + _OPENS * (start == 0)
+        )
+
+    start = max(starts, key=score)
+    chosen = part(start)
+    return _CUT * (start > 0) + chosen + f" {_CUT}" * (start + len(chosen) < len(text))
+
+
+def _prose(text: str) -> str:
+    for start, end in reversed(link_spans(text)):
+        text = text[:start] + text[end:]
+    return text

@@ -1,0 +1,36 @@
+"""Which part of a long line is quoted. The lines are invented."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from unbraid.reports.excerpts import excerpt
+
+RAMBLE = "Well, it has been a long day and I really should have gone home by now."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "title", "is_question"),
+    [
+        ("I have merged the new parser into the main branch.", "", False),
+        ("We agreed to release 2.5 on the twentieth of March.", "", False),
+        ("The thumbnail cache fills the whole second disk.", "thumbnail cache", False),
+        ("Is there any way to get it all back again afterwards?", "", True),
+    ],
+)
+def test_the_sentence_that_tells_most_is_kept_and_the_cuts_are_marked(sentence, title, is_question):
+    assert excerpt(f"{RAMBLE} {sentence} {RAMBLE}", 80, title, is_question) == f"…{sentence} …"
+
+
+def test_a_line_that_fits_is_whole():
+    assert excerpt(RAMBLE, len(RAMBLE)) == RAMBLE
+
+
+pieces = st.sampled_from(
+    ["merged", "cache", ". ", "? ", " -- ", "...", ", but ", "http://a.b", " "]
+)
+
+
+@given(st.lists(pieces, max_size=40).map("".join), st.integers(-5, 80))
+def test_an_excerpt_is_an_unbroken_part_of_the_line(text, longest):
+    assert excerpt(text, longest, "cache").removeprefix("…").removesuffix(" …") in text
