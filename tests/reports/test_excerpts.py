@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from unbraid.model import Line
+from unbraid.reports.bullets import Quote, Role
 from unbraid.reports.excerpts import excerpt
 
 RAMBLE = "Well, it has been a long day and I really should have gone home by now."
@@ -20,6 +22,15 @@ RAMBLE = "Well, it has been a long day and I really should have gone home by now
 )
 def test_the_sentence_that_tells_most_is_kept_and_the_cuts_are_marked(sentence, title, is_question):
     assert excerpt(f"{RAMBLE} {sentence} {RAMBLE}", 80, title, is_question) == f"…{sentence} …"
+
+
+def test_a_link_gives_way_to_words_unless_it_is_the_answer():
+    text = f"why does https://builds.example/{'log/' * 20} fail on arm only? Any help?"
+    line = Line(1, 0, "ana", text)
+    asked = Quote.of(line, Role.QUESTION)
+    assert asked.within(200, "").text == text
+    assert asked.within(60, "").text == "why does [link] fail on arm only? Any help?"
+    assert "https://" in Quote.of(line, Role.ANSWER).within(60, "").text
 
 
 def test_a_line_that_fits_is_whole():

@@ -16,7 +16,7 @@ from unbraid.digest.recap import Item
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
-from unbraid.reports.excerpts import excerpt
+from unbraid.reports.excerpts import excerpt, without_links
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
@@ -58,6 +58,7 @@ class Role(StrEnum):
 
 
 PLEDGES = (Role.DECISION, Role.PROMISE)
+_IN_WORDS = (Role.SAID, Role.QUESTION, Role.OUTCOME, *PLEDGES)
 _CAPTIONS = {
     Role.SAID: "",
     Role.QUESTION: "asked",
@@ -90,8 +91,13 @@ class Quote(Struct, frozen=True):
         return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
 
     def within(self, longest: int, title: str) -> "Quote":
-        """With only the sentences that tell most of that title's thread, if it is longer."""
-        return replace(self, text=excerpt(self.text, longest, title, self.role is Role.QUESTION))
+        """With only the sentences that tell most of that title's thread, if it is longer.
+
+        Its links go first, unless it is an answer or a bot's news, whose link may be its point.
+        """
+        keeps_links = len(self.text) <= longest or self.role not in _IN_WORDS
+        text = self.text if keeps_links else without_links(self.text)
+        return replace(self, text=excerpt(text, longest, title, self.role is Role.QUESTION))
 
     def repeats(self, title: str) -> bool:
         """Whether the line says little more than the title."""

@@ -14,6 +14,7 @@ _BETWEEN_SENTENCES = re.compile(
 _OF_THE_TITLE = 2
 _SETTLES = 15
 _ASKS = 6
+"""Less if it says as little as "any help?"."""
 _OPENS = 3
 """A later sentence leans on those before it."""
 
@@ -35,13 +36,13 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
         return text[start:end] if 2 * (end - start) > longest else text[start:]
 
     def score(start: int) -> float:
-        seen = _prose(part(start)[:longest])
+        seen = without_links(part(start)[:longest], "")
         words = subject_of(seen)
         return (
             len(words)
             + _OF_THE_TITLE * len(words & subject)
             + _SETTLES * settles(seen)
-            + _ASKS * (is_question and "?" in seen)
+            + (min(_ASKS, 2 * len(words)) if is_question and "?" in seen else 0)
             + _OPENS * (start == 0)
         )
 
@@ -50,7 +51,7 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
     return _CUT * (start > 0) + chosen + f" {_CUT}" * (start + len(chosen) < len(text))
 
 
-def _prose(text: str) -> str:
+def without_links(text: str, instead: str = "[link]") -> str:
     for start, end in reversed(link_spans(text)):
-        text = text[:start] + text[end:]
+        text = text[:start] + instead + text[end:]
     return text
