@@ -19,6 +19,8 @@ from unbraid_plugins.threads import ACTIVE, conversations, substantial
 
 _LINES_READ = 400
 _HEIGHT = 2
+_NAMED_BY_QUESTION = 24
+"""A thread of more lines may have left its question behind, and is given its title too."""
 _INSTANT = 1e-6
 
 
@@ -48,7 +50,7 @@ def _of_thread(ctx: Context, thread: Thread) -> list[str]:
     lines = [entry.line for entry in ctx.reader.lines_of(thread.id, limit=_LINES_READ)]
     bullet = summary_of(thread, lines)
     facts = [f"{counted(thread.size, 'line')}, {ago(thread.last_at, ctx.now)}", ctx.link(thread)]
-    lead = label(thread)
+    lead = label(thread) if thread.size <= _NAMED_BY_QUESTION else headline(thread)
     if thread.status is Status.CHAT or not thread.question:
         lead = f"{headline(thread)} ({people(bullet.people)})".removesuffix(" ()")
         said = " ".join(quote.text for quote in bullet.best(2))

@@ -105,7 +105,7 @@ def test_a_long_thread_has_no_one_answer_but_in_its_own_summary(bot, chat):
         rows = "quill why is it locked?", "marla you could restart the importer", *["pim hm"] * 30
         chat.settle(discuss(chat, "locked", 2, *rows, key=(1, 2)), Status.SOLVED, 2)
     assert 'marla: "you could restart' in ask(bot, "!catchup 8h")
-    assert 'A (marla): "you could restart' in ask(bot, "!summary t1")
+    assert re.match('t1 .solved. locked Q.*A .marla.: "you could restart', ask(bot, "!summary t1"))
 
 
 def test_a_ticket_that_a_bot_looks_up_names_the_subject(bot, chat):

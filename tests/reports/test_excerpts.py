@@ -17,7 +17,7 @@ RAMBLE = "Well, it has been a long day and I really should have gone home by now
         ("I have merged the new parser into the main branch.", "", False),
         ("We agreed to release 2.5 on the twentieth of March.", "", False),
         ("The thumbnail cache fills the whole second disk.", "thumbnail cache", False),
-        ("Is there any way to get it all back again afterwards?", "", True),
+        ("Is there any way to restore a deleted playlist?", "", True),
     ],
 )
 def test_the_sentence_that_tells_most_is_kept_and_the_cuts_are_marked(sentence, title, is_question):
