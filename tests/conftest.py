@@ -1,5 +1,6 @@
 """Settings for the whole suite."""
 
+import logging
 import os
 import signal
 from functools import cache
@@ -32,6 +33,13 @@ def _own_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.getbasetemp() / "home"
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+
+
+@pytest.fixture(autouse=True)
+def _own_log_level():
+    """A command that runs in the tests' process sets the level, which later tests would inherit."""
+    yield
+    logging.getLogger("unbraid").setLevel(logging.NOTSET)
 
 
 @pytest.fixture(autouse=True, scope="session")
