@@ -43,7 +43,8 @@ class Network:
 
     def layer(self, name: str, width: int, inputs: Array) -> Array:
         flat = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[name]
-        return flat.reshape(*inputs.shape[:-1], width) + self.weights[f"{name} bias"]
+        flat += self.weights[f"{name} bias"]
+        return flat.reshape(*inputs.shape[:-1], width)
 
     def drop(self, values: Array) -> Array:
         """Where training drops some of the values."""
@@ -79,21 +80,28 @@ class Network:
         lines = self._revise("relatives", lines, *relatives, xp.stack([starts, *sizes], -1))
 
         # The replies below a line are compared with each candidate's thread so far.
-        tables = [links, together]
+        pairs = xp.arange(len(lines))[:, None], window["candidates"]
+        evidence = [links[pairs], together[pairs]]
         for likeness in window["likeness"]:
             after, before = below @ likeness, so_far @ likeness
             after_length = xp.sqrt((after * below).sum(1).clip(0.01))[:, None]
             before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))
-            tables += [after @ so_far.T / after_length / before_length, before.T / before_length]
-        rows = xp.arange(len(lines))[:, None]
-        return lines, 2 * xp.stack([table[rows, window["candidates"]] for table in tables], -1)
+            evidence.append((after @ so_far.T / after_length / before_length)[pairs])
+            evidence.append((before.T / before_length)[pairs])
+        return lines, 2 * xp.stack(evidence, -1)
 
     def _choose(self, name: str, window: Arrays, lines: Array, pairs: Array) -> Round:
         xp, lines = self.xp, self.drop(lines)
         reply, factor = xp.split(self.layer(f"{name} reply", 2 * _PAIR, lines)[:, None], 2, -1)
+        # In place, as these tables are the peak of the bot's memory.
         parents = self.layer(f"{name} parent", _PAIR, lines)[window["candidates"]]
-        pairs = self.layer(f"{name} pair", _PAIR, pairs) + reply + parents * (1 + factor / 2)
-        pairs = self._relu(f"{name} compare", _COMPARED, xp.maximum(pairs, 0))
+        parents *= 1 + factor / 2
+        pairs = self.layer(f"{name} pair", _PAIR, pairs)
+        pairs += reply
+        pairs += parents
+        del parents
+        pairs = xp.maximum(pairs, 0)
+        pairs = self._relu(f"{name} compare", _COMPARED, pairs)
         scores = self.layer(f"{name} score", 1, pairs)[..., 0]
         scores = xp.where(window["exists"], scores, IMPOSSIBLE)
         # Whether a line starts a thread depends on how well it would fit where it fits best.

@@ -17,6 +17,7 @@ from unbraid.refining.window import Array, Window
 from unbraid.text.agenda import Agenda
 from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
+from unbraid.text.utterance import Utterance
 
 STRETCH = 272
 """How many spoken lines are decided at a time..."""
@@ -49,7 +50,7 @@ class Refiner:
         settled = settled or {}
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
-        links = self._model.link_chances(Window(utterances, vectors))
+        links = self._model.link_chances(utterances, vectors)
         fixed = announcement_links(utterances)
         for place, line in enumerate(ids):
             if line in settled:
@@ -82,16 +83,17 @@ class Model:
             for weights in zip(*stacked.values(), strict=True)
         ]
 
-    def link_chances(self, window: Window) -> Array:
+    def link_chances(self, utterances: Sequence[Utterance], vectors: Vectors) -> Array:
         """By [line, earlier line], the chance that the one replies to the other."""
-        description = describe(window, self._vocabulary)
+        description = describe(Window(utterances, vectors), self._vocabulary)
         if description.names != self._features:
             raise UnbraidError("the refiner's model was trained on other features: train it again")
         votes = [np.exp(each.rounds(description.arrays)[-1].chances) for each in self._networks]
         candidates = description.arrays["candidates"]
-        ages = window.index[:, None] - np.column_stack([window.index, candidates])
+        index = np.arange(len(utterances))
+        ages = index[:, None] - np.column_stack([index, candidates])
         logits = np.log(np.mean(votes, 0).clip(_LEAST_CHANCE))
-        Agenda().weigh(window.utterances, ages, logits)
+        Agenda().weigh(utterances, ages, logits)
         odds = np.exp(logits)
         links: Array = link_table(np, candidates, odds / odds.sum(1, keepdims=True))
         return links

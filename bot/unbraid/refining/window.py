@@ -83,7 +83,8 @@ def _weighted_stems(utterances: Sequence[Utterance]) -> list[dict[str, float]]:
 
 
 def _telling_stems(utterance: Utterance) -> dict[str, float]:
-    return {term[:_STEM]: 1 for term in utterance.terms if term not in commonest(_COMMON_WORDS)}
+    common = commonest(_COMMON_WORDS)
+    return {term[:_STEM]: 1 for term in utterance.terms if term not in common}
 
 
 def _references(text: str) -> dict[str, float]:
