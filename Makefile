@@ -17,22 +17,25 @@ lint: .venv/installed-dev
 
 # Every shipped model, each after those that it rests on. docs/training.md describes CORPUS.
 SEED ?= 0
-TRAIN = $(BIN)/unbraid train --seed $(SEED) --out bot/unbraid/models --only
+MODELS := words lsa sp_lf sp_rank refiner blend digest whole_digest
 UBUNTU = "$(CORPUS)/ubuntu-train"
 MEETINGS = "$(CORPUS)/meetings-train"
 EVERYDAY = "$(CORPUS)/everyday-train" "$(CORPUS)/everyday-pool" labels/everyday-pool
 
-models: export OMP_NUM_THREADS = 1
-models: .venv/installed-dev
+model-words model-lsa: LOGS = $(UBUNTU) $(MEETINGS)
+model-sp_lf: LOGS = $(UBUNTU)
+model-sp_rank model-refiner: LOGS = $(UBUNTU) $(EVERYDAY)
+model-blend: LOGS = $(MEETINGS) $(UBUNTU)
+model-digest model-whole_digest: LOGS = $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
+
+models: $(MODELS:%=model-%)
+model-lsa model-sp_lf model-sp_rank model-refiner: model-words
+model-blend model-digest: model-sp_rank
+model-whole_digest: model-digest
+
+model-%: .venv/installed-dev
 	$(if $(CORPUS),,$(error name the folder of labelled logs: make models CORPUS=FOLDER))
-	$(TRAIN) words $(UBUNTU) $(MEETINGS)
-	$(TRAIN) lsa $(UBUNTU) $(MEETINGS)
-	$(TRAIN) sp_lf $(UBUNTU)
-	$(TRAIN) sp_rank $(UBUNTU) $(EVERYDAY)
-	$(TRAIN) blend $(MEETINGS) $(UBUNTU)
-	$(TRAIN) digest $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
-	$(TRAIN) refiner $(UBUNTU) $(EVERYDAY)
-	$(TRAIN) whole_digest $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
+	OMP_NUM_THREADS=1 $(BIN)/unbraid train --seed $(SEED) --out bot/unbraid/models --only $* $(LOGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
