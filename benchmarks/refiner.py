@@ -73,7 +73,7 @@ def show_groups(run: str, results: Results) -> None:
 @click.argument("folder", metavar="CORPUS", type=click.Path(exists=True, path_type=Path))
 @click.option("--folds", "-f", type=click.IntRange(0, len(FOLDS)), multiple=True)
 @click.option("--seeds", "-s", type=int, multiple=True)
-@click.option("--live", is_flag=True, help="Train and score the live tagger in each fold too.")
+@click.option("--live", is_flag=True, help="Train and score the live tagger in each run too.")
 def main(folder: Path, folds: Sequence[int], seeds: Sequence[int], live: bool) -> None:
     sets = [folder / name for name in ("ubuntu-train", "everyday-train", "everyday-pool")]
     logs = corpus.load([*sets, LABELS], labelled_only=True)
@@ -95,11 +95,16 @@ def main(folder: Path, folds: Sequence[int], seeds: Sequence[int], live: bool) -
                 unseen["live"] += tagged(held, saved("sp_rank", f"fold {fold}", model), False)
         for run, results in unseen.items():
             show_groups(f"{run}, unseen", results)
+        development = {name: corpus.load([folder / name]) for name in DEVELOPMENT}
         for seed in seeds:
             run = f"seed {seed}"
             algorithms = saved("refiner", run, refiner.model_of(examples, vocabulary, seed))
             for name in DEVELOPMENT:
-                show(run, name, tagged(corpus.load([folder / name]), algorithms, True))
+                show(f"refined, {run}", name, tagged(development[name], algorithms, True))
+            if live:
+                algorithms = saved("sp_rank", run, sp_rank.train(logs, seed))
+                for name in DEVELOPMENT:
+                    show(f"live, {run}", name, tagged(development[name], algorithms, False))
 
 
 if __name__ == "__main__":
