@@ -14,13 +14,13 @@ from unbraid.archive.as_json import iso
 from unbraid.cli.terminal import harmless
 from unbraid.logs.export import Record
 from unbraid.model import Kind, thread_name
+from unbraid.reports.markdown import as_text
 from unbraid.text.spans import Span
 
 # JSON lets these stand raw, but a terminal obeys them and `str.splitlines` breaks at some.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Also after a separator that another locale's spreadsheet would split the cell at.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$]")
 
 
 def write_jsonl(out: TextIO, records: Iterable[Record]) -> None:
@@ -44,7 +44,7 @@ def write_csv(out: TextIO, readers: Iterable[ChannelReader], span: Span) -> None
 def write_markdown(out: TextIO, readers: Iterable[ChannelReader], span: Span) -> None:
     """Day by day, each thread's lines together."""
     for reader in readers:
-        out.write(f"# {_escaped(reader.channel)} on {_escaped(reader.network)}\n")
+        out.write(f"# {as_text(reader.channel)} on {as_text(reader.network)}\n")
         for day, entries in groupby(reader.stream(span), lambda entry: entry.line.at // 86_400):
             out.write(f"\n## {iso(day * 86_400)[:10]}\n")
             said: dict[int, list[Entry]] = {}
@@ -52,19 +52,15 @@ def write_markdown(out: TextIO, readers: Iterable[ChannelReader], span: Span) ->
                 if entry.tag:
                     said.setdefault(entry.tag.thread, []).append(entry)
             for thread in reader.threads_by_id(said):
-                out.write(f"\n### {thread.name}: {_escaped(thread.title)} ({thread.status})\n\n")
+                out.write(f"\n### {thread.name}: {as_text(thread.title)} ({thread.status})\n\n")
                 out.writelines(map(_list_item, said[thread.id]))
 
 
 def _list_item(entry: Entry) -> str:
     line = entry.line
-    nick = f"*{_escaped(line.nick)}*" if line.kind is Kind.ACTION else f"**{_escaped(line.nick)}**:"
-    return f"- {time.strftime('%H:%M', time.gmtime(line.at))} {nick} {_escaped(line.text)}\n"
+    nick = f"*{as_text(line.nick)}*" if line.kind is Kind.ACTION else f"**{as_text(line.nick)}**:"
+    return f"- {time.strftime('%H:%M', time.gmtime(line.at))} {nick} {as_text(line.text)}\n"
 
 
 def _cell(text: str) -> str:
     return _FORMULA.sub(r"\1'", harmless(text))
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", harmless(text))
