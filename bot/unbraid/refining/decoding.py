@@ -6,7 +6,7 @@ import numpy as np
 
 from unbraid.refining.window import Array
 
-_LEAST_COHESION = 0.4
+_LEAST_COHESION = 0.45
 """Two parts stay one thread if their lines share a thread with at least this mean chance."""
 _LEAST_START = 0.05
 

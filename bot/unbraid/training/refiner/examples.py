@@ -23,7 +23,6 @@ _LINE_AXES = {"nearness": (0, 1), "likeness": (1, 2)}
 
 class Example(Struct, frozen=True):
     log: str
-    channel: str
     features: tuple[str, ...]
     arrays: Arrays
     """The network's inputs, with `is_parent`, `same_thread` and each line's `weight`."""
@@ -47,7 +46,7 @@ def examples_of(
             targets["weight"][targets["is_parent"][:, 0]] *= _ORDINARY_START
         targets["weight"][: _CONTEXT if start else 0] = 0
         arrays = {name: _padded(name, a) for name, a in (description.arrays | targets).items()}
-        yield Example(log.name, log.channel, description.names, arrays)
+        yield Example(log.name, description.names, arrays)
 
 
 def _targets(stretch: Stretch, utterances: Sequence[Utterance], inputs: Arrays) -> Arrays:

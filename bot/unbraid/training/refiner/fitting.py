@@ -1,7 +1,6 @@
 """Fitting one of the refiner's networks with JAX."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -16,13 +15,11 @@ from unbraid.refining.network import IMPOSSIBLE, Array, Network, Round
 from unbraid.training.refiner.examples import SIZE, Example
 
 _EPOCHS = 10
-_FEWEST_WINDOWS = 160
+_FEWEST_WINDOWS = 320
 """A small set is gone through more often, until so many windows have been seen."""
-_MOST_OF_A_CHANNEL = 100
-"""Windows in one epoch, so that #ubuntu does not outweigh all the other channels."""
-_WINDOWS_A_STEP = 2
-_RATE, _WARM_UP, _DECAY = 0.0056, 0.05, 0.25
-_DROPPED, _WORDS_DROPPED = 0.25, 0.12
+_WINDOWS_A_STEP = 4
+_RATE, _WARM_UP, _DECAY = 0.0056, 0.05, 0.12
+_DROPPED, _WORDS_DROPPED = 0.15, 0.12
 _WORD_WIDTH = 16
 _ROUND_WEIGHTS = (0.5, 1.0)
 _SAME_THREAD_WEIGHT = 2.0
@@ -67,7 +64,7 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
     weights, state = starting.made, _OPTIMISER.init(starting.made)
     factors: Array = (rng.random(4 * _DRAWS) > _DROPPED) / np.float32(1 - _DROPPED)
     epochs = max(_EPOCHS, _FEWEST_WINDOWS // len(examples))
-    order = [example for _ in range(epochs) for example in _epoch(examples, rng)]
+    order = [examples[index] for _ in range(epochs) for index in rng.permutation(len(examples))]
     steps = len(order) // _WINDOWS_A_STEP
     rates = np.interp(np.linspace(0, 1, steps + 2)[1:-1], [0, _WARM_UP, 1], [0, _RATE, 0])
     for step, rate in enumerate(rates.tolist()):
@@ -82,14 +79,6 @@ def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
         # JAX would otherwise queue up many steps, each holding its windows.
         jax.block_until_ready(weights)  # type: ignore[no-untyped-call]
     return {name: np.array(array) for name, array in weights.items() if "same thread" not in name}
-
-
-def _epoch(examples: Sequence[Example], rng: Generator) -> Iterator[Example]:
-    by_channel = defaultdict(list)
-    for index in rng.permutation(len(examples)):
-        by_channel[examples[index].channel].append(index)
-    chosen = [index for own in by_channel.values() for index in own[:_MOST_OF_A_CHANNEL]]
-    return (examples[index] for index in rng.permutation(chosen))
 
 
 def _as_floats(arrays: Arrays) -> Arrays:
