@@ -19,22 +19,22 @@ CALL = re.compile(r"[a-z]{1,2}: ")
 # A line's merit is a sum of these. They were fitted to labelled lines, and rounded.
 _LOG_RANK = -0.8
 _LOG_LENGTH = 0.4
-_ANSWER_OR_OUTCOME = 0.4
+_ANSWER_OR_OUTCOME = 0.3
 _WORDED_AS_AN_ENDING = 0.3
 _PLEDGE = 0.7
 _BY_A_BOT = -1.2
 _TO_A_BOT = -0.6
 # This counts only toward being the point, for a line that has all the title's words.
-_NAMES_SUBJECT = 1.0
+_NAMES_SUBJECT = 0.6
 # These count only toward telling what came of it.
-_LATENESS = 2.5
-_OUTCOME = 0.4
+_LATENESS = 2.2
+_ENDS_IT = 0.5
 _ASKS = -0.7
 # This counts toward any further quote, for a line that is far from all those before it.
 _APART = 1.0
 
 _LONGEST_HEEDED = 200
-_LEAST_MERIT = 2.3
+_LEAST_MERIT = 2.45
 """After the point, a line with less is not worth a place that another thread could have."""
 _HIGHLIGHTS = 2
 _SHORT = 12
@@ -81,8 +81,7 @@ def ranked_lines(
         if solved and line.id == digest.answer:
             return inf
         lateness, asks = (row + 0.5) / len(lines), "?" in line.text[-3:]
-        ended = line.id == digest.outcome
-        return merits[row] + _LATENESS * lateness + _OUTCOME * ended + _ASKS * asks
+        return merits[row] + _LATENESS * lateness + _ENDS_IT * (line.id in endings) + _ASKS * asks
 
     def tells_more(row: int) -> float:
         return merits[row] + _APART * min(abs(row - other) for other in chosen) / len(lines)
