@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +56,8 @@ def repeats(view: Visibility, meaning: Meaning, asked: Ids, thread_ids: Ids) -> 
         if question.line in others:
             vectors[row] = others[question.line]
     # A thread's sketch may be of an earlier question than the one that it has now.
-    has_vector = vectors.any(axis=1)
-    english, vectors = list(compress(english, has_vector)), vectors[has_vector]
+    known = np.flatnonzero(vectors.any(axis=1))
+    english, vectors = [english[row] for row in known], vectors[known]
     grouping.centre(vectors, _usual_vectors(view, meaning, sketched))
     return _grouped(english + foreign, np.vstack([vectors, _of_words(foreign)]))
 
