@@ -17,13 +17,12 @@ from unbraid.text.words import is_word
 from unbraid.training.ranking.stretches import Stretch
 
 _HOUR = 3600
-_QUIET_SHARE = 0.6
 _RETIMED_SHARE = 0.9
 _FEED_SHARE = 0.2
 _REPEAT_WEIGHT = 5.0
 """Of a feed's further line on a bug. Real logs have mostly factoids that repeat a link."""
 _FEWER_NICKS_SHARE = 0.25
-_FOREIGN_SHARE = 0.25
+_FOREIGN_SHARE = 0.3
 
 
 def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch]:
@@ -33,7 +32,7 @@ def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch
             if rng.random() < _FEED_SHARE:
                 yield _with_feed(stretch, rng)
             continue
-        copies = list(_as_quiet_channels(stretch, rng)) if rng.random() < _QUIET_SHARE else []
+        copies = list(_as_quiet_channels(stretch, rng))
         if rng.random() < _RETIMED_SHARE:
             copies.append(_retimed(stretch, rng))
         for copy in copies:
@@ -41,16 +40,21 @@ def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch
                 copy = _with_feed(copy, rng)
             if rng.random() < _FEWER_NICKS_SHARE:
                 copy = _with_fewer_nicks(copy, rng)
-            yield _in_another_language(copy) if rng.random() < _FOREIGN_SHARE else copy
+            yield _in_another_language(copy, rng) if rng.random() < _FOREIGN_SHARE else copy
 
 
-def _in_another_language(stretch: Stretch) -> Stretch:
-    """No word is known, though lines still share terms."""
+def _in_another_language(stretch: Stretch, rng: Generator) -> Stretch:
+    """No word is known, so the commonest weigh as much as any. Mostly it is not ASCII either."""
+    accent = "é" * (rng.random() < 0.7)
     utterances = []
     for utterance in stretch.utterances:
         words = tuple("" if is_word(word) else word for word in utterance.words)
         first, last = first_and_last(words)
-        utterances.append(replace(utterance, words=words, first=first, last=last))
+        terms = unit_vector([f"{word}é" for word in utterance.words if is_word(word)])
+        text = utterance.text + accent
+        utterances.append(
+            replace(utterance, text=text, words=words, terms=terms, first=first, last=last)
+        )
     return replace(stretch, utterances=utterances)
 
 
