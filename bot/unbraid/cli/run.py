@@ -13,6 +13,8 @@ import click
 from unbraid.cli.networks import Choice, network_options
 from unbraid.cli.terminal import harmless
 
+_M_ARENA_MAX = -8
+
 log = logging.getLogger(__name__)
 
 
@@ -34,6 +36,7 @@ def run(serve: bool, **options: Any) -> None:
 
     gc.freeze()
     gc.enable()
+    _share_freed_memory()
     settings, networks = Choice(**options).load()
     for network in networks:
         check_settings(network)
@@ -58,6 +61,15 @@ def run(serve: bool, **options: Any) -> None:
             click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
         wait_for(stop)
     log.info("stopped")
+
+
+def _share_freed_memory() -> None:
+    """glibc keeps what a thread frees for that thread: 30 MB each, after one large search."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _create_apart(path: Path) -> None:
