@@ -30,7 +30,7 @@ class Blend:
 
     def __init__(
         self,
-        threshold: Annotated[float, Meta(gt=0, le=1)] = 0.27,
+        threshold: Annotated[float, Meta(gt=0, le=1)] = 0.25,
         long_topic: Annotated[int, Meta(ge=10, le=500)] = 100,
         model: str | None = None,
     ) -> None:
