@@ -51,7 +51,7 @@ class Line(Struct, frozen=True, gc=False):
     closed: bool = False
     """Whether the channel was invite-only or had a key."""
     relayed_as: str | None = None
-    """The relay bot's own text, which can have more than one reading. It is never stored."""
+    """The relay bot's own text, which can be read in several ways. Never stored, so it is last."""
 
 
 class Source(IntEnum):

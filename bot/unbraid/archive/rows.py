@@ -1,5 +1,7 @@
 """Turning a row of `lines` into an `Entry`, and back."""
 
+from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 from msgspec.structs import asdict
@@ -12,26 +14,23 @@ from unbraid.model import Line, Source, Tag
 from unbraid.text.nicks import fold
 
 
+def _picker(*names: str) -> Callable[[tuple[Any, ...]], Any]:
+    """Takes the named columns from a row, several times as quickly as the row's attributes do."""
+    return itemgetter(*map(lines.c.keys().index, names))
+
+
+_LINE = _picker(*(name for name in Line.__struct_fields__ if name in lines.c))
+_TAG = _picker("parent", "thread", "confidence", "source")
+_MARKS = _picker("command", "inferred")
+
+
 def entry_of(row: Row[*tuple[Any, ...]]) -> Entry:
     """Of a row with all the table's columns."""
-    # Unpacked, as reading by name takes four times as long and a page reads thousands of lines.
-    id_, _, at, nick, text, kind, target, account, relay, msgid, reply_to, closed, *rest = row
-    command, parent, thread, confidence, source, _, inferred = rest
-    line = Line(
-        id_,
-        seconds_of(at),
-        nick,
-        text,
-        kind,
-        target=target,
-        account=account,
-        relay=relay,
-        msgid=msgid,
-        reply_to=reply_to,
-        closed=closed,
-    )
-    tag = None if thread is None else Tag(id_, parent, thread, confidence / 100, source)
-    return Entry(line, at, tag, command, inferred)
+    values = tuple(row)
+    line, position, *rest = _LINE(values)
+    parent, thread, confidence, source = _TAG(values)
+    tag = None if thread is None else Tag(line, parent, thread, confidence / 100, source)
+    return Entry(Line(line, seconds_of(position), *rest), position, tag, *_MARKS(values))
 
 
 def line_columns(channel: int, entry: Entry) -> dict[str, object]:
