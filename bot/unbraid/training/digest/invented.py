@@ -11,7 +11,7 @@ from unbraid.training.digest.examples import Example, Turn
 from unbraid.training.digest.invented_news import news, rows
 
 # How many threads of each kind there are for each real one.
-_FROM_A_FEED = 0.02
+_FROM_A_FEED = 0.04
 _RHETORICAL_SHARE = 0.015
 _NEWS_SHARE = 0.03
 _LONGEST_VARIED = 20
