@@ -33,7 +33,7 @@ from unbraid.training.digest.vocabulary import RARE, Lexicon, lexicon_of
 
 _RUNS = 3
 _BATCHES = 3000
-_RECALL = {Status.OPEN: 1.5, Status.SOLVED: 0.23}
+_RECALL = {Status.OPEN: 1.1, Status.SOLVED: 0.28}
 """With no hindsight, it is better to leave a question open than to close it wrongly."""
 _HIDDEN = 64
 _LEARNING_RATE = 5e-3

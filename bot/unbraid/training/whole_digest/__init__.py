@@ -29,7 +29,7 @@ Encode = Callable[[Sequence[str]], Vectors]
 
 _RUNS = 3
 _BATCHES = 4000
-_RECALL = {Status.OPEN: 0.9, Status.SOLVED: 0.35}
+_RECALL = {Status.OPEN: 0.7, Status.SOLVED: 0.42}
 """A false "open" or "solved" misleads more than a missed one."""
 _LINE_WIDTH = 64
 _TOLD_WIDTH = 24
