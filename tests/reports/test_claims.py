@@ -75,6 +75,19 @@ def test_a_helper_under_two_nicks_is_credited_once(archive):
     assert (helper["title"], helper["counts"]) == ("marla", {"answer": 2})
 
 
+def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
+    rows = (
+        "ana https://paste.example/1",
+        "bo the filter belongs in the inner query, and not in the outer one",
+        "bo the filter belongs in the inner query",
+        *(f"ana then the join on table {n} has to move too" for n in range(25)),
+    )
+    with Script(archive) as chat:
+        chat.settle(discuss(chat, "filter", 2, *rows, key=(1, 2, 3, 9, 28)), Status.ANSWERED, 2)
+    [item] = report(archive, *WEEK)["discussions"]
+    assert [quote["id"] for quote in item["quotes"]] == [2, 9, 28]
+
+
 def test_a_line_that_only_repeats_its_title_is_shown_once(archive):
     with Script(archive) as chat:
         discuss(chat, "larkspur 2.5 is out", 2, "odalys oh, larkspur 2.5 is out")

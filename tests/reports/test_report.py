@@ -142,7 +142,13 @@ def test_any_text_is_shown_as_it_was_said(text):
 
 
 @pytest.mark.parametrize(
-    "answer", ["yes", "is it some trouble with the cache?", "that seems rather odd"]
+    "answer",
+    [
+        "yes",
+        "is it some trouble with the cache?",
+        "that seems rather odd",
+        "I am booked all week, but the cache is on my list",
+    ],
 )
 def test_a_thread_whose_answer_solves_nothing_is_a_discussion(archive, answer):
     with Script(archive) as chat:

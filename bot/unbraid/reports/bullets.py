@@ -161,6 +161,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     others = (x for x in item.ranked[2:] if x.id in roles or not _is_courtesy(quoted(x).text))
     settled = filter(None, (item.outcome, *(each.line for each in item.commitments[::-1])))
     quotes = [quoted(line) for line in (*lead, *settled, *others)]
+    quotes = [quote for quote in quotes if not _is_said_again(quote, quotes)]
     ending = [quote for quote in quotes if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
     # One that a helper cites is only a guess at the matter.
@@ -214,7 +215,18 @@ def _roles(item: Item, lines: Sequence[Line], by_itself: bool) -> dict[int | Non
         if (solved and by_itself) or ((solved or is_near) and digest.size <= _LONGEST_ANSWERED):
             roles[digest.answer] = Role.ANSWER
         roles[digest.question] = Role.QUESTION
+    if digest.size > _LONGEST_ANSWERED and digest.status is not Status.OPEN:
+        # A bare link says nothing of what a long thread was about.
+        asked = (as_said(line).text for line in item.ranked if line.id == digest.question)
+        if not all(map(prose_length, asked)):
+            roles.pop(digest.question, None)
     return roles
+
+
+def _is_said_again(quote: Quote, quotes: Sequence[Quote]) -> bool:
+    """Whether a remark is only a part of a longer one, as when someone repeats themselves."""
+    longer = (other.text for other in quotes if len(other.text) > len(quote.text) >= _TERSE)
+    return quote.role is Role.SAID and any(quote.text in text for text in longer)
 
 
 def _is_courtesy(text: str) -> bool:

@@ -39,10 +39,10 @@ _FEWEST_TELLING_WORDS = 3
 _A_PROBLEM = re.compile(r"[?？]|n't|\b(?:not?|cannot|how|fail|error|crash|problem|issue)", re.I)
 _NO_SOLUTION = re.compile(
     r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls)\b
-    | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m[ ]\w+ing|'ll)\b""",
+    | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m|'ll|[ ](?:am|was|will))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-"""A question, a request, an opinion or a plan."""
+"""A question, a request, an opinion, or what the helper is doing."""
 _LONGEST_SOLUTION = 16
 """A thread of more lines is a discussion, which one question and one answer do not sum up."""
 _LONG = 30
