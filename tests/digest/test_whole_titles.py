@@ -59,6 +59,9 @@ def test_a_thread_that_opens_with_a_ticket_is_named_after_it():
     ("text", "expected"),
     [
         ("is the nightly mirror down?", "is the nightly mirror down?"),
+        ("why is the nightly mirror down?", "why is the nightly mirror down?"),
+        ("does anyone know why thumbnails come out sideways?", "why thumbnails come out sideways"),
+        ("I upgraded to 2.4 the tape importer hangs", "upgraded to 2.4 the tape importer hangs"),
         ("can you upload the signed tarball for me?", "upload the signed tarball"),
         ("incidentally there's a leak in the playlist cache", "leak in the playlist cache"),
         (

@@ -101,7 +101,11 @@ _TAIL = re.compile(
 _REPORTING = re.compile(
     r"(?:said|says|mentioned|noticed|impression|sure|found|means|confirm\w*) that|looks like"
 )
-_BEFORE_A_VERB = re.compile(r"\S+ to|(?:i|we|you) (?:can|could|should)|(?:can|could|should) we")
+_BEFORE_A_VERB = re.compile(
+    r"""(?!(?:\w*(?:grad|dat|mov|switch|chang)(?:e|ed|ing)?|back|up|down)[ ])\S+[ ]to
+    | (?:i|we|you)[ ](?:can|could|should) | (?:can|could|should)[ ]we""",
+    re.VERBOSE,
+)
 _PRONOUN = re.compile(
     r"(?:i|you|we|he|it|they|that)(?:'\w+)?|im|me|my|your|him|his|its|them|this|these|those"
 )

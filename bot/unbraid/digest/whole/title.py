@@ -46,10 +46,12 @@ _MOST_REPEATS = 2
 _CODE_TO_RUN = 0.2
 _TICKET_LINK = re.compile(r"(?<=/)[\w.-]{1,40}/(?:pull|issues|merge_requests)/\d{1,7}\b")
 _QUESTION = re.compile(
-    r"(?:(?:is|are|was|do|does|did|has|have|can|could|should|would)(?:n['’]?t)?|will"
-    r"|who|what|where|why|how(?! to ))\b",
-    re.IGNORECASE,
+    r"""(?:(?:who|what|where|why|how(?:[ ]\w+)?)(?:['’]?s\b|[ ]not\b|[ ]come\b)|
+    (?:(?:who|what|where|why|how)[ ](?:\w+[ ])??)?
+    (?:is|are|was|do|does|did|has|have|can|could|should|would|will)(?:n?['’]?t)?\b)""",
+    re.IGNORECASE | re.VERBOSE,
 )
+"""How a direct question begins. One such as "why the mirror is down" is a phrase already."""
 _ONE_SUBJECT = 20
 """A thread of more lines may be named by two phrases."""
 _FIRST_OF_TWO = 36
