@@ -48,6 +48,22 @@ def test_a_long_solved_thread_is_a_discussion_with_no_one_answer(archive):
     assert [quote["role"] for quote in discussion["quotes"]] == ["question", *["said"] * 3]
 
 
+@pytest.mark.parametrize(
+    ("question", "section"),
+    [
+        ("why does the exporter hang?", "solved"),
+        ("could somebody review my exporter branch?", "discussions"),
+        ("any news on the exporter?", "discussions"),
+    ],
+)
+def test_a_favour_or_a_call_for_news_is_no_problem_solved(archive, question, section):
+    with Script(archive) as chat:
+        rows = f"quill {question}", "marla the exporter patch landed in trunk on Monday"
+        chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
+    found = report(archive, *WEEK)
+    assert [name for name in ("solved", "discussions") if found[name]] == [section]
+
+
 def test_the_manuals_example_is_what_the_report_says(archive, threads):
     manual = (Path(__file__).parents[2] / "docs/reports.md").read_text("utf-8")
     assert f"```markdown\n{run(archive, 'report', *WEEK).stdout}```" in manual

@@ -37,6 +37,10 @@ _WORTH_POSTING = 0.6
 _FEWEST_TELLING_WORDS = 3
 """An answer with fewer, such as "yes, that one", solves nothing for a later reader."""
 _A_PROBLEM = re.compile(r"[?？]|n't|\b(?:not?|cannot|how|fail|error|crash|problem|issue)", re.I)
+_NO_PROBLEM = re.compile(
+    r"\b(?:review|sponsor|volunteer|(?:any|some) (?:news|updates?|progress)|status of|ETA)\b", re.I
+)
+"""Asking for a favour, or for news."""
 _NO_SOLUTION = re.compile(
     r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls)\b
     | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m|'ll|[ ](?:am|was|will))\b""",
@@ -181,7 +185,8 @@ def _is_solution(bullet: Bullet) -> bool:
     said = {quote.role: quote.text for quote in bullet.quotes}
     question, answer = said.get(Role.QUESTION, "?"), said.get(Role.ANSWER, "")
     tells = "://" in answer or len(subject_of(answer)) >= _FEWEST_TELLING_WORDS
-    return tells and bool(_A_PROBLEM.search(question)) and not _NO_SOLUTION.search(answer)
+    is_problem = bool(_A_PROBLEM.search(question)) and not _NO_PROBLEM.search(question)
+    return tells and is_problem and not _NO_SOLUTION.search(answer)
 
 
 def _solution(bullet: Bullet) -> Bullet:
