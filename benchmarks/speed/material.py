@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import chain, cycle, islice, zip_longest
 from pathlib import Path
 
+from unbraid.config import ChannelDefaults
+from unbraid.ingest.admission import Admission
 from unbraid.logs import read_lines
 from unbraid.model import Kind, Line
 
@@ -45,6 +47,9 @@ class Material:
 
 def _turns(log: Path) -> Iterator[list[Line]]:
     said = (line for line in read_lines(log) if line.kind is Kind.MESSAGE and line.text.strip())
+    # The benchmarks wait until every line is stored, so none may be one that the bot withholds.
+    admission = Admission(ChannelDefaults())
+    said = (line for line in said if admission.admitted(line, live=True))
     while turn := list(islice(said, _TURN)):
         yield turn
 

@@ -9,6 +9,7 @@ from tempfile import mkdtemp
 
 import numpy as np
 from huggingface_hub import hf_hub_download
+from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.live import CHANNEL, Row
 from benchmarks.speed.material import Material
@@ -76,7 +77,9 @@ def ordinary_day(log: Path, folder: Path) -> Iterator[Row]:
     settings, name = Settings(), ChannelName(NETWORK, CHANNEL)
     loaded = encoder.load_encoder(download=False)
     storing = refining = 0.0
-    with Archive.open(Path(mkdtemp(dir=folder), "day.db"), create=True) as archive:
+    path = Path(mkdtemp(dir=folder), "day.db")
+    # One BLAS thread, as the `unbraid` command has.
+    with threadpool_limits(1), Archive.open(path, create=True) as archive:
         writer = WriterThread(archive, settings)
         writer.start()
         for line in before:
