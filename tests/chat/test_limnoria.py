@@ -4,9 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tests.chat import servers
 from tests.chat.bots import NICK, ask, network
+from unbraid.config import Settings
+from unbraid.service.guest import Guest
 from unbraid.testing.server import HOST
 
 LIMNORIA = Path(sys.executable).with_name("limnoria")
@@ -61,3 +64,14 @@ def test_limnoria_records_and_answers_with_the_same_privacy(ngircd, bot, person,
         limnoria.terminate()
         limnoria.wait(30)
     assert bot.texts() == ["why is my zebra printer jammed?", "!summary", "!echo still Limnoria"]
+
+
+def test_a_guest_keeps_numpy_to_one_thread_while_it_runs(tmp_path):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        guest = Guest(Settings(archive=tmp_path / "a.db"))
+        during = threads()
+        guest.close()
+        assert (during, max(threads())) == ({1}, 2)

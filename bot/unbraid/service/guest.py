@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from threadpoolctl import threadpool_limits
+
 from unbraid.archive import Archive
 from unbraid.chat.handler import SessionHandler
 from unbraid.chat.wire import Event, parse
@@ -22,6 +24,8 @@ class Guest:
         self.settings = settings
         self._handlers: dict[str, SessionHandler] = {}
         with ExitStack() as stack:
+            # More BLAS threads only spin: on a busy machine, refining costs ten times as much.
+            stack.enter_context(threadpool_limits(1))
             archive = stack.enter_context(Archive.open(settings.archive, create=True))
             self._backend = stack.enter_context(open_backend(archive, settings, settings.networks))
             self._soon = stack.enter_context(LoopThread()).loop.call_soon_threadsafe
