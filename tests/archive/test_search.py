@@ -319,7 +319,7 @@ def test_similar_goes_by_meaning_and_says_nothing_when_nothing_is_close(
 
 def test_meaning_ranks_but_never_stands_in_for_the_words(archive, encoder):
     texts = ["my wireless card finds no network driver", "the driver of the bus was rude"]
-    store(archive, apart(*texts, "wlan is broken here"))
+    store_apart(archive, apart(*texts, "wlan is broken here"))
     assert found(archive, "wifi driver") == texts[::-1]
     refine_all(archive, Settings(), [HERE], encoder)
     assert found(archive, "wifi driver") == texts

@@ -138,3 +138,9 @@ def test_a_model_of_other_features_or_of_another_kind_is_refused(tmp_path):
         Refiner(str(tmp_path / "other.npz")).links(lines, random_vectors(lines))
     with pytest.raises(UnbraidError, match="not a model of the refiner"):
         Refiner(str(models.SHIPPED / "lsa.npz"))
+
+
+def test_a_question_that_somebody_else_asks_again_next_day_starts_a_thread(encoder):
+    question = "why does the importer say that the database is locked?"
+    lines = said((0, "ana", question), (10, "bo", "ana: try a restart"), (86_400, "cy", question))
+    assert threads_of(lines, encoder.encode_lines(lines)) == [1, 1, 3]

@@ -61,12 +61,13 @@ def link(tmp_path_factory):
                 chat.say(text[:30], text, 100 if chat.entries else None, topic=text)
             chat.say("\u202eop", HOSTILE[1], kind=Kind.KICK, target=HOSTILE[0])
             chat.settle(100, Status.OPEN, 101)
+            chat.digests[100]["worth"] = 2
             for thread in [None] * 12 + list(range(chat.next, chat.next + 12)):
                 chat.say("crowd", "so many lanes", thread)
         with Script(archive, "#main", first=500) as chat:
             asked = chat.say("quill", "why is the database locked after the upgrade?")
             chat.settle(asked, Status.SOLVED, chat.say("marla", "set journal_mode=delete", asked))
-            chat.digests[asked]["worth"] = 2
+            chat.digests[asked] |= {"worth": 2, "title": "locked database"}
         with Script(archive, "#long", first=1000, step=10) as chat:
             for number in range(2 * PAGE_LINES):
                 chat.say("pim", "and so on " * (number % 30 + 1))

@@ -297,7 +297,7 @@ def test_a_thread_settled_as_solved_needs_no_answer(empty):
 
 def test_search_leads_through_every_match_and_quotes_the_person_asked_for(empty):
     for n in range(45):
-        rows = (f"ana{n} why is the allocator slow?", "bo no idea", f"cy allocator bug {n}")
+        rows = (f"a{n}a why is the allocator slow?", "bo no idea", f"cy allocator bug {n}")
         store(empty, conversation(f"c{n}-", *rows, start=NOON + n * 86_400))
     client = visit(empty)
     first, second = (client.get(f"/c/net/c/search?q=allocator&page={n}").text for n in (1, 2))

@@ -26,6 +26,7 @@ CONTEXT = 96
 HINDSIGHT = 32
 """...and so many after."""
 _LEAST_CHANCE = 1e-12
+_LONG_AGO = 12 * 3600
 
 
 class Refiner:
@@ -51,6 +52,7 @@ class Refiner:
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
         links = self._model.link_chances(utterances, vectors)
+        _drop_stale_links(utterances, links)
         fixed = announcement_links(utterances)
         for place, line in enumerate(ids):
             if line in settled:
@@ -105,6 +107,18 @@ def _load(path: str | None) -> Model:
     if not {"vocabulary", "features", "words"} <= arrays.keys():
         raise UnbraidError(f"{path} is not a model of the refiner")
     return Model(arrays)
+
+
+def _drop_stale_links(utterances: Sequence[Utterance], links: Array) -> None:
+    """A question to the channel is no reply to what others said long ago, however like it is.
+
+    The labelled logs have few questions that come back, so the network would join them.
+    """
+    times = np.array([utterance.line.at for utterance in utterances])
+    speakers = np.array([utterance.speaker for utterance in utterances])
+    for row, new in zip(links, utterances, strict=True):
+        if "?" in new.words and not new.addressees and not new.from_bot:
+            row[(times < new.line.at - _LONG_AGO) & (speakers != new.speaker)] = 0
 
 
 def _with_threads(tags: Sequence[Tag]) -> list[Tag]:
