@@ -159,10 +159,7 @@ def _items(
 
 def _programs(lines: Sequence[Line], is_program: IsProgram) -> set[str]:
     """The folded nicks of the thread's bots."""
-    said = [as_said(line) for line in lines]
-    lines_by = Counter(line.nick for line in said)
-    replies = Counter(line.nick for line in said if may_be_a_reply(line))
-    suspects = (nick for nick, count in replies.items() if 2 * count >= lines_by[nick])
+    suspects = _nicks_that_mostly(may_be_a_reply, [as_said(line) for line in lines])
     return {fold(nick) for nick in suspects if is_program(nick)}
 
 
@@ -188,9 +185,17 @@ def _outcome(digest: Digest, lines: Sequence[Line]) -> Line | None:
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
     said = [as_said(line) for line in lines]
-    lines_by = Counter(line.nick for line in said)
-    automatic = Counter(line.nick for line in said if is_automatic(line))
     # Only the first line of an announcement may look like one, and a person may paste one.
-    bots = {nick for nick, count in automatic.items() if feed or 2 * count >= lines_by[nick]}
+    if feed:
+        bots = {line.nick for line in said if is_automatic(line)}
+    else:
+        bots = _nicks_that_mostly(is_automatic, said)
     nicks = [line.nick for line in said if line.nick not in bots]
     return tuple(by_person(Counter(nicks)))
+
+
+def _nicks_that_mostly(fits: Callable[[Line], bool], lines: Sequence[Line]) -> set[str]:
+    """Those of whose lines at least half fit."""
+    lines_by = Counter(line.nick for line in lines)
+    fitting = Counter(line.nick for line in lines if fits(line))
+    return {nick for nick, count in fitting.items() if 2 * count >= lines_by[nick]}

@@ -7,10 +7,9 @@ knows the threads that the first round's chances would make.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from unbraid.refining.chances import link_table, thread_tables
+from unbraid.refining.chances import Array, link_table, thread_tables
 from unbraid.refining.features import FIRST_WORDS, PADDING
 
-Array = Any
 Arrays = Mapping[str, Array]
 
 IMPOSSIBLE = -1e4

@@ -10,8 +10,9 @@ import optax
 from numpy.random import Generator
 
 from unbraid.models import Arrays
+from unbraid.refining.chances import Array
 from unbraid.refining.features import PADDING, UNKNOWN
-from unbraid.refining.network import IMPOSSIBLE, Array, Network, Round
+from unbraid.refining.network import IMPOSSIBLE, Network, Round
 from unbraid.training.refiner.examples import SIZE, Example
 
 _EPOCHS = 10
