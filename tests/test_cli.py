@@ -61,3 +61,10 @@ def test_init_writes_private_settings_that_load_and_replaces_none(tmp_path):
     path.write_text("# mine")
     assert "exists" in CliRunner().invoke(main, ["init", str(path)]).stderr
     assert path.read_text() == "# mine"
+
+
+@pytest.mark.parametrize("name", main.list_commands(None))
+def test_every_listed_command_is_in_the_module_named_for_it(name):
+    shown = CliRunner().invoke(main, [name, "--help"], prog_name="unbraid")
+    assert shown.stdout.startswith(f"Usage: unbraid {name} [OPTIONS]")
+    assert shown.stdout.count("\n  -") > 1 or name == "init"

@@ -102,6 +102,16 @@ class ChannelDefaults(Algorithms, frozen=True, kw_only=True):
     retention_days: Positive | None = None
     public: bool = False
 
+    def days_back(self, *, lookback: bool) -> float | None:
+        """How old a line may be: by retention, and for a reader who is held to it, by look-back."""
+        limits = (self.retention_days, self.lookback_days if lookback else None)
+        return min(filter(None, limits), default=None)
+
+    def horizon(self, now: float, *, lookback: bool = False) -> float | None:
+        """The time that lies `days_back` before `now`."""
+        days = self.days_back(lookback=lookback)
+        return now - days * 86_400 if days else None
+
 
 class Channel(ChannelDefaults, frozen=True, kw_only=True):
     name: ChannelText

@@ -2,20 +2,20 @@
 
 import getpass
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
+from unbraid.archive import ChannelName
+from unbraid.archive.as_json import iso
+from unbraid.archive.values import Correction
 from unbraid.cli.options import json_option
-from unbraid.cli.scope import LineId, Scope, progress_bar, with_archive, with_scope
-from unbraid.cli.terminal import harmless, print_json
+from unbraid.cli.scope import LineId, Scope, with_archive, with_scope
+from unbraid.cli.terminal import harmless, print_json, progress_bar
 from unbraid.errors import UnbraidError
+from unbraid.ingest.edits.corrections import Editor
+from unbraid.ingest.edits.retag import retag as run
+from unbraid.model import Status
 from unbraid.text.wording import counted
-
-if TYPE_CHECKING:
-    from unbraid.archive import ChannelName
-    from unbraid.archive.values import Correction
-    from unbraid.ingest.edits.corrections import Editor
 
 
 @click.command()
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @with_archive
 def merge(scope: Scope, thread: int, other: int) -> None:
     """Make two threads one."""
-    correct(scope, thread, lambda editor: editor.merge(thread, other))
+    _correct(scope, thread, lambda editor: editor.merge(thread, other))
 
 
 @click.command()
@@ -32,7 +32,7 @@ def merge(scope: Scope, thread: int, other: int) -> None:
 @with_archive
 def split(scope: Scope, line: int) -> None:
     """Start a new thread at a line, with the replies under it."""
-    correct(scope, line, lambda editor: editor.split(line))
+    _correct(scope, line, lambda editor: editor.split(line))
 
 
 @click.command()
@@ -41,7 +41,7 @@ def split(scope: Scope, line: int) -> None:
 @with_archive
 def move(scope: Scope, line: int, thread: int) -> None:
     """Move one line to another thread."""
-    correct(scope, line, lambda editor: editor.move(line, thread))
+    _correct(scope, line, lambda editor: editor.move(line, thread))
 
 
 @click.command()
@@ -50,7 +50,7 @@ def move(scope: Scope, line: int, thread: int) -> None:
 @with_archive
 def retitle(scope: Scope, thread: int, title: tuple[str, ...]) -> None:
     """Give a thread a title."""
-    correct(scope, thread, lambda editor: editor.retitle(thread, " ".join(title)))
+    _correct(scope, thread, lambda editor: editor.retitle(thread, " ".join(title)))
 
 
 @click.command()
@@ -60,14 +60,27 @@ def retitle(scope: Scope, thread: int, title: tuple[str, ...]) -> None:
 @with_archive
 def settle(scope: Scope, thread: int, status: str, answer: int | None) -> None:
     """Set a thread's status."""
-    from unbraid.model import Status
-
     if answer is None:
-        correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
+        _correct(scope, thread, lambda editor: editor.settle(thread, Status(status)))
     elif status == Status.SOLVED:
-        correct(scope, thread, lambda editor: editor.solve(thread, answer))
+        _correct(scope, thread, lambda editor: editor.solve(thread, answer))
     else:
         raise click.UsageError("--answer goes only with the status solved")
+
+
+@click.command()
+@click.argument("thread", type=LineId())
+@click.argument("change", metavar="LINE|hide|unhide")
+@with_archive
+def fixfaq(scope: Scope, thread: int, change: str) -> None:
+    """Make a line the answer of a thread's FAQ entry, or hide the entry."""
+    if change in ("hide", "unhide"):
+        _correct(scope, thread, lambda editor: editor.hide_faq(thread, hidden=change == "hide"))
+    elif change.isdigit():
+        answer = LineId().convert(change, None, None)
+        _correct(scope, thread, lambda editor: editor.answer_faq(thread, answer))
+    else:
+        raise click.UsageError("give hide, unhide, or a line's number from `unbraid show`")
 
 
 @click.command()
@@ -85,8 +98,6 @@ def undo(scope: Scope) -> None:
 @json_option
 def corrections(scope: Scope, as_json: bool) -> None:
     """List who corrected what."""
-    from unbraid.archive.as_json import iso
-
     for name, correction in _corrections(scope):
         when, undone_by = iso(correction.at), correction.undone_by
         if as_json:
@@ -105,8 +116,6 @@ def retag(scope: Scope) -> None:
 
     Corrections stay, and every thread's name still leads to the thread that holds its line.
     """
-    from unbraid.ingest.edits.retag import retag as run
-
     for name in scope.channels():
         with scope.reader(name) as reader:
             total = reader.count()
@@ -118,14 +127,12 @@ def retag(scope: Scope) -> None:
             raise UnbraidError(f"{counted(done.lines_failed, 'line')} could not be tagged")
 
 
-def _editor(scope: Scope, name: "ChannelName") -> "Editor":
-    from unbraid.ingest.edits.corrections import Editor
-
+def _editor(scope: Scope, name: ChannelName) -> Editor:
     algorithms = scope.settings.channel(name.network, name.channel)
     return Editor(scope.archive, name, algorithms, f"{getpass.getuser()} (terminal)")
 
 
-def correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None:
+def _correct(scope: Scope, line: int, change: Callable[[Editor], int]) -> None:
     name = scope.channel_of(line)
     changed = change(_editor(scope, name))
     with scope.reader(name) as reader:
@@ -134,17 +141,14 @@ def correct(scope: Scope, line: int, change: "Callable[[Editor], int]") -> None:
             click.echo(harmless(f"{thread.name} [{thread.status}] {thread.title} ({size})"))
 
 
-def _corrections(scope: Scope) -> "list[tuple[ChannelName, Correction]]":
+def _corrections(scope: Scope) -> list[tuple[ChannelName, Correction]]:
 
     names = scope.channels()
     with scope.archive.reading() as store:
         return [(name, each) for name in names for each in store.channel(name).corrections.all()]
 
 
-def _describe(correction: "Correction") -> str:
+def _describe(correction: Correction) -> str:
     return harmless(
         f"{correction.action} {correction.line} ({correction.value}) by {correction.author}"
     )
-
-
-COMMANDS = [merge, split, move, retitle, settle, undo, corrections, retag]

@@ -1,18 +1,22 @@
 """`unbraid demo`."""
 
+import logging
+import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from unbraid.cli.run import start_logging
-from unbraid.cli.terminal import harmless
+from unbraid.archive import Archive
+from unbraid.chat.wire import Event
+from unbraid.cli.options import FILE
+from unbraid.cli.terminal import harmless, start_logging
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.chat.wire import Event
+from unbraid.service.bot import running, stop_signals, wait_for
+from unbraid.testing.conversation import CHANNEL
+from unbraid.testing.server import HOST, Server
+from unbraid.testing.stage import Stage
 
 _BEAT = 0.15
 """The seconds between lines on the screen."""
@@ -23,20 +27,11 @@ _BEAT = 0.15
 @click.option(
     "--archive",
     "path",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Keep the demo's archive in this new file.",
 )
 def demo(stay: bool, path: Path | None) -> None:
     """Watch the bot follow an invented conversation. Needs no network."""
-    import logging
-    import tempfile
-
-    from unbraid.archive import Archive
-    from unbraid.service.bot import running, stop_signals, wait_for
-    from unbraid.testing.conversation import CHANNEL
-    from unbraid.testing.server import HOST, Server
-    from unbraid.testing.stage import Stage
-
     if path and path.exists():
         raise UnbraidError(f"{path} exists, and the demo writes only to a new archive")
     start_logging(logging.WARNING)
@@ -63,7 +58,7 @@ def demo(stay: bool, path: Path | None) -> None:
             wait_for(stop)
 
 
-def _show(at: float, event: "Event", from_bot: bool) -> None:
+def _show(at: float, event: Event, from_bot: bool) -> None:
     target, text = event.params[0], harmless(event.params[-1])
     is_command = text.startswith("!")
     nick = event.nick if target.startswith("#") else f"{event.nick} to {target}"
@@ -73,6 +68,3 @@ def _show(at: float, event: "Event", from_bot: bool) -> None:
         + click.style(f"<{nick}> ", fg="green" if from_bot else "cyan")
         + click.style(text, bold=from_bot or is_command)
     )
-
-
-COMMANDS = [demo]

@@ -7,6 +7,8 @@ import click
 from unbraid.cli.networks import Choice, network_options
 from unbraid.cli.options import json_option
 from unbraid.cli.terminal import harmless, print_json
+from unbraid.config import default_config_path
+from unbraid.service.doctor import examine
 
 _COLOURS = {"ok": "green", "note": "blue", "warning": "yellow", "problem": "red"}
 
@@ -19,9 +21,6 @@ def doctor(as_json: bool, **options: Any) -> None:
 
     It joins no channel, and exits with status 1 if it finds a problem.
     """
-    from unbraid.config import default_config_path
-    from unbraid.service.doctor import examine
-
     choice = Choice(**options)
     settings, networks = choice.load()
     healthy = True
@@ -34,6 +33,3 @@ def doctor(as_json: bool, **options: Any) -> None:
             click.echo(level + harmless(f"{finding.subject}: {finding.text}"))
     if not healthy:
         raise click.exceptions.Exit(1)
-
-
-COMMANDS = [doctor]

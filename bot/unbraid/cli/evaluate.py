@@ -3,20 +3,34 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import click
+from msgspec import to_builtins
+from rich import box
+from rich.markup import escape
+from rich.progress import track
+from rich.table import Table
 
+from unbraid import config, registry
 from unbraid.cli import terminal
-from unbraid.cli.options import choose_algorithms, config_option, json_option
+from unbraid.cli.options import (
+    FILE,
+    choose_algorithms,
+    config_option,
+    folders_argument,
+    json_option,
+)
+from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.config import Algorithms
-    from unbraid.evaluation.comparison import Row
-    from unbraid.evaluation.corpus import LabelledLog
-    from unbraid.evaluation.tuned import Tuned
-    from unbraid.registry import Role
+from unbraid.evaluation import comparison, corpus, plots
+from unbraid.evaluation.comparison import Row
+from unbraid.evaluation.corpus import LabelledLog
+from unbraid.evaluation.tuned import Tuned
+from unbraid.pipeline import Pipeline
+from unbraid.registry import Role
+from unbraid.training import tuning
+from unbraid.training.tuning import GRIDS
 
 _Item = TypeVar("_Item")
 
@@ -48,14 +62,6 @@ _HEADINGS = {
     "pk": "Pk",
     "window_diff": "WindowDiff",
 }
-
-folders_argument = click.argument(
-    "folders",
-    metavar="DIR...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
 
 
 @click.command()
@@ -97,9 +103,6 @@ def evaluate(
     it scores all those that the labels suit. Detectors can be compared with each other on logs
     that have no labels. Each tagger is scored alone, with no refining.
     """
-    from unbraid import config, registry
-    from unbraid.evaluation import comparison, corpus
-
     configured = config.load(config_path).defaults
     logs = corpus.load(folders)
     has_threads = any(log.links or log.digests for log in logs)
@@ -131,10 +134,8 @@ def evaluate(
                 _print_table(title.format(tolerance=tolerance), found)
 
 
-def _entrant(role: "Role", spec: str, configured: "Algorithms") -> "Algorithms":
+def _entrant(role: Role, spec: str, configured: Algorithms) -> Algorithms:
     """The pipeline's settings for one algorithm, checked before any log is replayed."""
-    from unbraid.pipeline import Pipeline
-
     if not re.fullmatch(r"[^:]+(:[^=,]+=[^,]*(,[^=,]+=[^,]*)*)?", spec):
         raise click.UsageError(f"{spec!r} is not like sp_nn or sp_nn:m=7,t=0.53")
     name, _, settings = spec.partition(":")
@@ -148,10 +149,7 @@ def _entrant(role: "Role", spec: str, configured: "Algorithms") -> "Algorithms":
     return algorithms
 
 
-def _print_table(title: str, rows: Sequence["Row"]) -> None:
-    from rich import box
-    from rich.table import Table
-
+def _print_table(title: str, rows: Sequence[Row]) -> None:
     names = [row.algorithm for row in rows]
     headings = _HEADINGS
     if rows[0].table == "agreement":
@@ -169,25 +167,17 @@ def _print_table(title: str, rows: Sequence["Row"]) -> None:
     console.print(table)
 
 
+def _tunable(role: Role) -> str:
+    return f"One of {', '.join(GRIDS[role])}. Repeatable."
+
+
 @click.command()
 @folders_argument
-@click.option(
-    "--tagger",
-    "taggers",
-    metavar="NAME",
-    multiple=True,
-    help="sp_b, sp_wc, sp_nn, sp_wnn or sp_lf. Repeatable.",
-)
-@click.option(
-    "--detector",
-    "detectors",
-    metavar="NAME",
-    multiple=True,
-    help="pause, texttiling, lsa or optimal. Repeatable.",
-)
+@click.option("--tagger", "taggers", metavar="NAME", multiple=True, help=_tunable("tagger"))
+@click.option("--detector", "detectors", metavar="NAME", multiple=True, help=_tunable("detector"))
 @click.option(
     "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Draw the score against each setting, into a .png, .svg or .pdf.",
 )
 @json_option
@@ -203,11 +193,6 @@ def tune(
     Taggers are tuned by Shen's F against .links, and detectors by F1 within ten lines against
     .topics. With no algorithm named, it tunes all those that the labels suit.
     """
-    from msgspec import to_builtins
-
-    from unbraid.evaluation import corpus, plots
-    from unbraid.training import tuning
-
     if plot:
         plots.check(plot)
     results = []
@@ -222,10 +207,8 @@ def tune(
 
 
 def _tuning_jobs(
-    logs: Sequence["LabelledLog"], taggers: Sequence[str], detectors: Sequence[str]
-) -> list[tuple["Role", str, list["LabelledLog"]]]:
-    from unbraid.training.tuning import GRIDS
-
+    logs: Sequence[LabelledLog], taggers: Sequence[str], detectors: Sequence[str]
+) -> list[tuple[Role, str, list[LabelledLog]]]:
     roles: list[tuple[Role, Sequence[str], str, list[LabelledLog]]] = [
         ("tagger", taggers, ".links", [log for log in logs if log.links]),
         ("detector", detectors, ".topics", [log for log in logs if log.topics is not None]),
@@ -246,7 +229,7 @@ def _tuning_jobs(
     return jobs
 
 
-def _as_toml(tuned: "Tuned") -> str:
+def _as_toml(tuned: Tuned) -> str:
     held_out = "" if tuned.held_out is None else f"; {tuned.held_out:.1f} on held-out folds"
     return (
         f"# {tuned.measure}: {tuned.score:.1f}{held_out}\n"
@@ -256,13 +239,7 @@ def _as_toml(tuned: "Tuned") -> str:
 
 
 def _track(items: Sequence[_Item], description: str) -> Iterable[_Item]:
-    from rich.markup import escape
-    from rich.progress import track
-
     console = terminal.console(stderr=True)
     return track(
         items, escape(description), console=console, transient=True, disable=not console.is_terminal
     )
-
-
-COMMANDS = [evaluate, tune]

@@ -1,20 +1,17 @@
-"""Reading and fixing the FAQ from the terminal."""
+"""Reading the FAQ from the terminal."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-from unbraid.cli.correct import correct
+from unbraid.archive import ChannelReader, Faq
+from unbraid.archive.as_json import faq_json, iso
 from unbraid.cli.options import json_option
-from unbraid.cli.review import limit_option, place_of, said, typed_query
-from unbraid.cli.scope import LineId, Scope, with_archive, with_scope, with_span
-from unbraid.cli.terminal import harmless, print_json
+from unbraid.cli.review import limit_option, place_of, typed_query
+from unbraid.cli.scope import Scope, with_scope, with_span
+from unbraid.cli.terminal import harmless, print_json, said
+from unbraid.text.spans import Span
 from unbraid.text.wording import counted
-
-if TYPE_CHECKING:
-    from unbraid.archive import ChannelReader, Faq
-    from unbraid.text.spans import Span
 
 
 @click.command()
@@ -25,11 +22,9 @@ if TYPE_CHECKING:
 @limit_option
 @json_option
 def faq(
-    scope: Scope, words: Sequence[str], span: "Span", hidden: bool, limit: int, as_json: bool
+    scope: Scope, words: Sequence[str], span: Span, hidden: bool, limit: int, as_json: bool
 ) -> None:
     """List the questions that keep coming back, with their best answers."""
-    from unbraid.archive.as_json import faq_json
-
     query = typed_query(words, span)
     for reader in scope.readers():
         found = reader.faq(query, hidden=hidden, limit=limit)
@@ -39,24 +34,7 @@ def faq(
             _print(reader, found)
 
 
-@click.command()
-@click.argument("thread", type=LineId())
-@click.argument("change", metavar="LINE|hide|unhide")
-@with_archive
-def fixfaq(scope: Scope, thread: int, change: str) -> None:
-    """Make a line the answer of a thread's FAQ entry, or hide the entry."""
-    if change in ("hide", "unhide"):
-        correct(scope, thread, lambda editor: editor.hide_faq(thread, hidden=change == "hide"))
-    elif change.isdigit():
-        answer = LineId().convert(change, None, None)
-        correct(scope, thread, lambda editor: editor.answer_faq(thread, answer))
-    else:
-        raise click.UsageError("give hide, unhide, or a line's number from `unbraid show`")
-
-
-def _print(reader: "ChannelReader", found: "Faq") -> None:
-    from unbraid.archive.as_json import iso
-
+def _print(reader: ChannelReader, found: Faq) -> None:
     since = f" since {iso(found.since)[:10]}" if found.since else ""
     count = f"{len(found.entries):,} of {counted(found.total, 'frequent question')}{since}"
     click.secho(harmless(f"{reader.channel} on {reader.network}: {count}"), bold=True)
@@ -65,6 +43,3 @@ def _print(reader: "ChannelReader", found: "Faq") -> None:
         click.secho(f"\n{facts}{', answer chosen by an operator' * entry.is_fixed}", dim=True)
         click.echo(f"Q {said(entry.question)}")
         click.echo(f"A {said(entry.answer) if entry.answer else '(none yet)'}")
-
-
-COMMANDS = [faq, fixfaq]

@@ -1,23 +1,28 @@
 """`unbraid import`."""
 
+from contextlib import ExitStack
 from datetime import date, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
 
 import click
+import msgspec
 
+from unbraid import config
+from unbraid.archive import Archive
 from unbraid.cli.options import (
+    archive_option,
     config_option,
     date_option,
     encoding_option,
     json_option,
     zone_option,
 )
-from unbraid.cli.scope import archive_option, blaming_damage, progress_bar
-from unbraid.cli.terminal import harmless, print_json
-
-if TYPE_CHECKING:
-    from unbraid.ingest.imports.files import Report
+from unbraid.cli.scope import blaming_damage
+from unbraid.cli.terminal import harmless, print_json, progress_bar
+from unbraid.ingest.edits.refine import awaiting, count_lines
+from unbraid.ingest.edits.retag import retag
+from unbraid.ingest.imports.files import FileImport, Hints, Report
 
 
 @click.command("import")
@@ -55,17 +60,6 @@ def import_logs(
 
     Nothing is added twice, so it is safe to stop it and run it again.
     """
-    from contextlib import ExitStack
-    from tempfile import TemporaryDirectory
-
-    import msgspec
-
-    from unbraid import config
-    from unbraid.archive import Archive
-    from unbraid.ingest.edits.refine import awaiting, count_lines
-    from unbraid.ingest.edits.retag import retag
-    from unbraid.ingest.imports.files import FileImport, Hints
-
     settings = config.load(config_path)
     path = archive_path or settings.archive
     reports = []
@@ -88,13 +82,13 @@ def import_logs(
                 retag(archive, name, settings, everything=False, progress=advance)
         unrefined = 0 if dry_run or as_json else count_lines(awaiting(archive, settings))
     if not as_json and (len(reports) > 1 or dry_run):
-        print(_total(reports) + (" Nothing was written." if dry_run else ""))
+        print(f"In all: {_counts(reports)}." + (" Nothing was written." if dry_run else ""))
     if unrefined and any(report.new for report in reports):
         print(f"{unrefined:,} lines await refining: the bot does that, or run `unbraid refine`.")
     _fail_if_needed(reports)
 
 
-def _describe(report: "Report") -> str:
+def _describe(report: Report) -> str:
     if report.passed_over:
         return f"passed over: {report.passed_over}"
     if report.error and not report.format:
@@ -117,7 +111,7 @@ def _describe(report: "Report") -> str:
     return "; ".join(parts)
 
 
-def _counts(reports: "list[Report]") -> str:
+def _counts(reports: list[Report]) -> str:
     totals = {
         what: sum(getattr(report, what) for report in reports)
         for what in ("new", "duplicate", "unread", "withheld", "skipped")
@@ -126,11 +120,7 @@ def _counts(reports: "list[Report]") -> str:
     return ", ".join(f"{n} {what}" for what, n in totals.items() if n or what in always)
 
 
-def _total(reports: "list[Report]") -> str:
-    return f"In all: {_counts(reports)}."
-
-
-def _fail_if_needed(reports: "list[Report]") -> None:
+def _fail_if_needed(reports: list[Report]) -> None:
     errors = [report.error for report in reports if report.error]
     if not errors and all(report.passed_over for report in reports):
         errors = ["found no channel's log there"]
@@ -138,6 +128,3 @@ def _fail_if_needed(reports: "list[Report]") -> None:
         click.echo(f"Error: {harmless(error)}", err=True)
     if errors:
         raise SystemExit(1)
-
-
-COMMANDS = [import_logs]

@@ -1,20 +1,19 @@
 """`unbraid init`."""
 
+from importlib.resources import files
 from pathlib import Path
 
 import click
 
+from unbraid.cli.options import FILE
+from unbraid.config import default_config_path
 from unbraid.errors import UnbraidError
 
 
 @click.command()
-@click.argument("path", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("path", required=False, type=FILE)
 def init(path: Path | None) -> None:
     """Write a commented settings file, by default where the bot looks for one."""
-    from importlib.resources import files
-
-    from unbraid.config import default_config_path
-
     target = path or default_config_path()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -24,6 +23,3 @@ def init(path: Path | None) -> None:
         raise UnbraidError(f"cannot write {target}: {error.strerror}") from None
     click.echo(f"Wrote {target}")
     click.echo(f"Edit it, then: unbraid run{f' --config {path}' if path else ''}")
-
-
-COMMANDS = [init]

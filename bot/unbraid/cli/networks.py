@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
+from msgspec.structs import asdict, replace
 
-from unbraid.cli.options import config_option
-from unbraid.cli.scope import archive_option
+from unbraid import config
+from unbraid.cli.options import archive_option, config_option
+from unbraid.config import Channel, Network, Settings, same_name
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.config import Channel, Network, Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -50,12 +49,8 @@ class Choice:
     archive_path: Path | None
     config_path: Path | None
 
-    def load(self) -> "tuple[Settings, list[Network]]":
+    def load(self) -> tuple[Settings, list[Network]]:
         """The settings, and the networks to connect to. One known only by --server has no name."""
-        from msgspec.structs import replace
-
-        from unbraid import config
-
         for option in ("server", "nick", "network"):
             config.check(f"--{option}", getattr(self, option), config.Name)
         for name in self.channels:
@@ -74,9 +69,7 @@ class Choice:
                 )
         return settings, networks
 
-    def _configured(self, settings: "Settings") -> "list[Network]":
-        from unbraid.config import same_name
-
+    def _configured(self, settings: Settings) -> list[Network]:
         networks = list(settings.networks)
         if self.network:
             networks = [each for each in networks if same_name(each.name, self.network)]
@@ -88,11 +81,7 @@ class Choice:
             raise UnbraidError("give --server and --channel, or write settings with `unbraid init`")
         return networks
 
-    def _overridden(self, settings: "Settings", base: "Network | None" = None) -> "Network":
-        from msgspec.structs import replace
-
-        from unbraid.config import Network
-
+    def _overridden(self, settings: Settings, base: Network | None = None) -> Network:
         base = base or Network(name=self.network or "", server="")
         channels = {name.lower(): _channel(settings, base, name) for name in self.channels}
         return replace(
@@ -105,10 +94,6 @@ class Choice:
         )
 
 
-def _channel(settings: "Settings", network: "Network", name: str) -> "Channel":
-    from msgspec.structs import asdict
-
-    from unbraid.config import Channel
-
+def _channel(settings: Settings, network: Network, name: str) -> Channel:
     found = settings.channel(network.name, name)
     return found if isinstance(found, Channel) else Channel(name=name, **asdict(found))

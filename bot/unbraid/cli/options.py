@@ -4,20 +4,18 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 import click
 
-if TYPE_CHECKING:
-    from unbraid.config import Algorithms
+from unbraid.config import Algorithms
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 AlgorithmOption = tuple[str, str, str]
 """An algorithm's name, the name of one of its options, and the value."""
 
 
 def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> tzinfo | None:
-    from zoneinfo import ZoneInfo
-
     if name is None:
         return None
     try:
@@ -54,8 +52,21 @@ def _algorithm_options(
 config_option = click.option(
     "--config",
     "config_path",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The settings file.  [default: unbraid.toml in your configuration folder]",
+)
+archive_option = click.option(
+    "--archive",
+    "archive_path",
+    type=FILE,
+    help="The archive.  [default: the settings', else archive.db in your data folder]",
+)
+folders_argument = click.argument(
+    "folders",
+    metavar="DIR...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 zone_option = click.option(
@@ -103,14 +114,12 @@ algorithm_options = click.option(
 
 
 def choose_algorithms(
-    configured: "Algorithms",
-    tagger: str | None = None,
-    detectors: Sequence[str] = (),
-    options: Sequence[AlgorithmOption] = (),
-) -> "Algorithms":
+    configured: Algorithms,
+    tagger: str | None,
+    detectors: Sequence[str],
+    options: Sequence[AlgorithmOption],
+) -> Algorithms:
     """The configured algorithms, overridden by `--tagger`, `--detector` and `--option`."""
-    from unbraid.config import Algorithms
-
     refine = configured.refine and not (tagger or any(o[0] == configured.tagger for o in options))
     tagger, detectors = tagger or configured.tagger, tuple(detectors) or configured.detectors
     merged = {name: dict(values) for name, values in configured.options.items()}

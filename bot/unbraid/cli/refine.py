@@ -1,10 +1,13 @@
 """`unbraid refine`."""
 
+import logging
+
 import click
 
-from unbraid.cli.run import start_logging
-from unbraid.cli.scope import Scope, progress_bar, with_scope
-from unbraid.cli.terminal import harmless
+from unbraid.cli.scope import Scope, with_scope
+from unbraid.cli.terminal import harmless, progress_bar, start_logging
+from unbraid.encoder import load_encoder
+from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
 from unbraid.text.wording import counted
 
 
@@ -15,11 +18,6 @@ def refine(scope: Scope) -> None:
 
     It is safe to stop it: the next run, or the bot, goes on from there.
     """
-    import logging
-
-    from unbraid.encoder import load_encoder
-    from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
-
     names = scope.channels()
 
     def lines_waiting() -> int:
@@ -38,6 +36,3 @@ def refine(scope: Scope) -> None:
     left = lines_waiting()
     still = f" {left:,} that came or changed meanwhile still wait." if left else ""
     click.echo(f"Refined {counted(max(0, total - left), 'line')}.{still}")
-
-
-COMMANDS = [refine]

@@ -1,7 +1,6 @@
 """`unbraid report`."""
 
 import time
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,36 +8,30 @@ from unbraid.cli.options import json_option
 from unbraid.cli.scope import Scope, with_scope, with_span
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
+from unbraid.reports.as_json import report_json
+from unbraid.reports.markdown import as_markdown
+from unbraid.reports.report import report_of
+from unbraid.text.spans import Span
 
-if TYPE_CHECKING:
-    from unbraid.text.spans import Span
-
-_DAY = 86_400
-_WEEK = 7 * _DAY
+_WEEK = 7 * 86_400
 
 
 @click.command()
 @with_scope
 @with_span
 @json_option
-def report(scope: Scope, span: "Span", as_json: bool) -> None:
+def report(scope: Scope, span: Span, as_json: bool) -> None:
     """Write what happened in a week, or another time, as Markdown to post.
 
     It never holds what was said while a channel was invite-only or had a key.
     """
-    from unbraid.reports.as_json import report_json
-    from unbraid.reports.markdown import as_markdown
-    from unbraid.reports.report import report_of
-    from unbraid.text.spans import Span
-
     end = time.time() if span.end is None else span.end
     start = end - _WEEK if span.start is None else span.start
     if start >= end:
         raise UnbraidError("--since must come before --until, and cannot be in the future")
     base_url, separator = scope.settings.web.base_url, ""
     for name in scope.channels():
-        days = scope.settings.channel(name.network, name.channel).retention_days
-        horizon = time.time() - days * _DAY if days else None
+        horizon = scope.settings.channel(name.network, name.channel).horizon(time.time())
         with scope.archive.reader(
             name.network, name.channel, horizon=horizon, seconds=None
         ) as reader:
@@ -54,6 +47,3 @@ def report(scope: Scope, span: "Span", as_json: bool) -> None:
         else:
             click.echo(separator + as_markdown(made, base_url), nl=False)
             separator = "\n"
-
-
-COMMANDS = [report]

@@ -3,20 +3,20 @@
 import heapq
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
+import msgspec
+from msgspec.structs import replace
 
+from unbraid.archive import ChannelReader, Query, Thread
+from unbraid.archive.as_json import entry_json, hit_json, thread_json
+from unbraid.archive.read.statistics import Statistics
 from unbraid.cli.options import json_option
 from unbraid.cli.scope import LineId, Scope, with_scope, with_span
-from unbraid.cli.terminal import harmless, print_json
+from unbraid.cli.terminal import harmless, print_json, said
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.archive import ChannelReader, Query, Thread
-    from unbraid.archive.read.statistics import Statistics
-    from unbraid.model import Line
-    from unbraid.text.spans import Span
+from unbraid.model import Status
+from unbraid.text.spans import Span
 
 _COLOURS = {"chat": None, "open": "yellow", "answered": "cyan", "solved": "green"}
 status_option = click.option(
@@ -34,7 +34,7 @@ limit_option = click.option("--limit", type=click.IntRange(1, 10**9), default=20
 @limit_option
 @json_option
 def threads(
-    scope: Scope, span: "Span", nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
+    scope: Scope, span: Span, nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
 ) -> None:
     """List threads, the most recently active first."""
     _list_threads(scope, span, nick, statuses, limit, as_json)
@@ -46,7 +46,7 @@ def threads(
 @nick_option
 @limit_option
 @json_option
-def unanswered(scope: Scope, span: "Span", nick: str | None, limit: int, as_json: bool) -> None:
+def unanswered(scope: Scope, span: Span, nick: str | None, limit: int, as_json: bool) -> None:
     """List open questions, the newest first."""
     _list_threads(scope, span, nick, ["open"], limit, as_json)
 
@@ -62,16 +62,13 @@ def unanswered(scope: Scope, span: "Span", nick: str | None, limit: int, as_json
 def search(
     scope: Scope,
     words: Sequence[str],
-    span: "Span",
+    span: Span,
     nick: str | None,
     statuses: Sequence[str],
     limit: int,
     as_json: bool,
 ) -> None:
     """Find threads, solved ones ahead. Takes "phrases", from:NICK, since:WHEN and until:WHEN."""
-    from unbraid.archive.as_json import hit_json
-    from unbraid.model import Status
-
     query = typed_query(words, span, nick)
     wanted = [Status(status) for status in statuses or _COLOURS]
     by_channel = {r: r.results(query, statuses=wanted, limit=limit) for r in scope.readers()}
@@ -96,8 +93,6 @@ def search(
 @json_option
 def show(scope: Scope, thread: int, as_json: bool) -> None:
     """Print one thread's lines, with the numbers that corrections take."""
-    from unbraid.archive.as_json import entry_json
-
     with scope.reader(scope.channel_of(thread)) as reader:
         found = reader.thread(thread)
         if found is None:
@@ -118,10 +113,8 @@ def show(scope: Scope, thread: int, as_json: bool) -> None:
 @with_scope
 @with_span
 @json_option
-def stats(scope: Scope, span: "Span", as_json: bool) -> None:
+def stats(scope: Scope, span: Span, as_json: bool) -> None:
     """Show volume, how questions fare, and who answers them."""
-    import msgspec
-
     for reader in scope.readers():
         figures = reader.statistics(span)
         if as_json:
@@ -132,13 +125,8 @@ def stats(scope: Scope, span: "Span", as_json: bool) -> None:
                 click.echo(f"  {label:<21}{harmless(value or 'none')}")
 
 
-def typed_query(words: Sequence[str], span: "Span", nick: str | None = None) -> "Query":
+def typed_query(words: Sequence[str], span: Span, nick: str | None = None) -> Query:
     """The words as `!search` reads them, narrowed by the options."""
-    from msgspec.structs import replace
-
-    from unbraid.archive import Query
-    from unbraid.text.spans import Span
-
     typed = Query.parse(" ".join(words), time.time())
     starts, ends = (span.start, typed.span.start), (span.end, typed.span.end)
     during = Span(max(filter(None, starts), default=None), min(filter(None, ends), default=None))
@@ -148,11 +136,8 @@ def typed_query(words: Sequence[str], span: "Span", nick: str | None = None) -> 
 
 
 def _list_threads(
-    scope: Scope, span: "Span", nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
+    scope: Scope, span: Span, nick: str | None, statuses: Sequence[str], limit: int, as_json: bool
 ) -> None:
-    from unbraid.archive.as_json import thread_json
-    from unbraid.model import Status
-
     wanted = [Status(status) for status in statuses or _COLOURS]
     found = [
         (reader, thread)
@@ -166,7 +151,7 @@ def _list_threads(
             _print_heading(reader, thread)
 
 
-def _describe(figures: "Statistics") -> dict[str, str]:
+def _describe(figures: Statistics) -> dict[str, str]:
     def share(count: int) -> str:
         return f"{count:,} ({count / figures.asked:.0%})" if figures.asked else "0"
 
@@ -185,11 +170,11 @@ def _describe(figures: "Statistics") -> dict[str, str]:
     }
 
 
-def place_of(reader: "ChannelReader") -> dict[str, str]:
+def place_of(reader: ChannelReader) -> dict[str, str]:
     return {"network": reader.network, "channel": reader.channel}
 
 
-def _print_heading(reader: "ChannelReader", thread: "Thread") -> None:
+def _print_heading(reader: ChannelReader, thread: Thread) -> None:
     when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(thread.at))
     asker = f" ({thread.question.nick})" if thread.question else ""
     parts = (
@@ -199,12 +184,3 @@ def _print_heading(reader: "ChannelReader", thread: "Thread") -> None:
         harmless(thread.title + asker),
     )
     click.echo(" ".join(parts))
-
-
-def said(line: "Line") -> str:
-    return harmless(
-        f"* {line.nick} {line.text}" if line.kind == "action" else f"<{line.nick}> {line.text}"
-    )
-
-
-COMMANDS = [threads, unanswered, search, show, stats]

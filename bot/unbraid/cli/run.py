@@ -1,7 +1,9 @@
 """`unbraid run`."""
 
+import ctypes
 import gc
 import logging
+import platform
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -9,9 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
+from unbraid.archive import Archive
+from unbraid.chat.connector import check_settings
 from unbraid.cli.networks import Choice, network_options
-from unbraid.cli.terminal import harmless
+from unbraid.cli.terminal import start_logging
+from unbraid.service.bot import running, stop_signals, wait_for
+from unbraid.service.naming import expectation, named
 
 _M_ARENA_MAX = -8
 
@@ -26,16 +33,7 @@ def run(serve: bool, **options: Any) -> None:
 
     Options override the settings file. Passwords and keys can only come from that file.
     """
-    gc.disable()  # Imports make no garbage, and looking for it is a tenth of their time.
-    from msgspec.structs import replace
-
-    from unbraid.archive import Archive
-    from unbraid.chat.connector import check_settings
-    from unbraid.service.bot import running, stop_signals, wait_for
-    from unbraid.service.naming import expectation, named
-
-    gc.freeze()
-    gc.enable()
+    gc.freeze()  # What the imports made stays, so no later search for garbage need look at it.
     _share_freed_memory()
     settings, networks = Choice(**options).load()
     for network in networks:
@@ -65,9 +63,6 @@ def run(serve: bool, **options: Any) -> None:
 
 def _share_freed_memory() -> None:
     """glibc keeps what a thread frees for that thread: 30 MB each, after one large search."""
-    import ctypes
-    import platform
-
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
@@ -82,18 +77,3 @@ def _create_apart(path: Path) -> None:
         "Archive.open(Path(sys.argv[1]), create=True).close()"
     )
     subprocess.run([sys.executable, "-P", "-c", code, path], capture_output=True, check=False)
-
-
-class _Formatter(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        return harmless(super().formatMessage(record))  # Servers' words are in it.
-
-
-def start_logging(level: int) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    logging.getLogger("unbraid").setLevel(level)
-
-
-COMMANDS = [run]

@@ -8,40 +8,31 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from unbraid.cli.options import config_option
+from unbraid import config
+from unbraid.archive import Archive, ChannelName, ChannelReader, upkeep
+from unbraid.archive.connections import explained
+from unbraid.cli.options import archive_option, config_option
+from unbraid.config import Settings, same_name
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.archive import Archive, ChannelName, ChannelReader
-    from unbraid.config import Settings
-    from unbraid.text.spans import Span
+from unbraid.text.spans import ALL_TIME, Span, parse_period
 
 Command = Callable[..., None]
-
-archive_option = click.option(
-    "--archive",
-    "archive_path",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The archive.  [default: the settings', else archive.db in your data folder]",
-)
 
 
 @dataclass(frozen=True)
 class Scope:
     """The open archive, and the `--network` and `--channel` that narrow it."""
 
-    archive: "Archive"
-    settings: "Settings"
+    archive: Archive
+    settings: Settings
     network: str | None
     channel: str | None
 
-    def channels(self) -> list["ChannelName"]:
-        from unbraid.config import same_name
-
+    def channels(self) -> list[ChannelName]:
         known = self.archive.channels()
         chosen = [
             name
@@ -61,19 +52,19 @@ class Scope:
             raise UnbraidError(f"give --network: the archive has {', '.join(networks) or 'none'}")
         return networks[0]
 
-    def channel_of(self, line: int) -> "ChannelName":
+    def channel_of(self, line: int) -> ChannelName:
         name = self.archive.channel_of(line)
         if name is None or name not in self.channels():
             raise UnbraidError(f"there is no line or thread {line} here")
         return name
 
-    def reader(self, name: "ChannelName") -> AbstractContextManager["ChannelReader"]:
+    def reader(self, name: ChannelName) -> AbstractContextManager[ChannelReader]:
         """The operator sees everything, and may wait as long as they like."""
         return self.archive.reader(
             name.network, name.channel, closed="all", seconds=None, settings=self.settings
         )
 
-    def readers(self) -> Iterator["ChannelReader"]:
+    def readers(self) -> Iterator[ChannelReader]:
         for name in self.channels():
             with self.reader(name) as reader:
                 yield reader
@@ -92,9 +83,6 @@ def with_archive(command: Command) -> Command:
         channel: str | None = None,
         **rest: Any,
     ) -> None:
-        from unbraid import config
-        from unbraid.archive import Archive
-
         settings = config.load(config_path)
         with Archive.open(archive_path or settings.archive) as archive, blaming_damage(archive):
             command(Scope(archive, settings, network, channel), **rest)
@@ -103,10 +91,8 @@ def with_archive(command: Command) -> Command:
 
 
 @contextmanager
-def blaming_damage(archive: "Archive") -> Iterator[None]:
+def blaming_damage(archive: Archive) -> Iterator[None]:
     """A damaged page can give a row of nonsense, which fails far from SQLite and in any way."""
-    from unbraid.archive.connections import explained
-
     try:
         # An error in a loop over `Scope.readers` never passes through the reader's own `with`.
         with explained(archive.path):
@@ -114,8 +100,6 @@ def blaming_damage(archive: "Archive") -> Iterator[None]:
     except (UnbraidError, click.ClickException, click.Abort, OSError):
         raise
     except Exception:
-        from unbraid.archive import upkeep
-
         if faults := upkeep.damage(archive):
             raise UnbraidError(f"the archive is damaged: {faults[0]}") from None
         raise
@@ -152,17 +136,13 @@ def with_span(command: Command) -> Command:
     @click.option("--until", metavar="WHEN", help="The same; a day is included whole.")
     @functools.wraps(command)
     def spanned(*scope: Scope, since: str | None, until: str | None, **rest: Any) -> None:
-        from unbraid.text.spans import Span
-
         first, last = _span("--since", since), _span("--until", until)
         command(*scope, span=Span(first.start, last.end or last.start), **rest)
 
     return spanned
 
 
-def _span(option: str, text: str | None) -> "Span":
-    from unbraid.text.spans import ALL_TIME, parse_period
-
+def _span(option: str, text: str | None) -> Span:
     if span := ALL_TIME if text is None else parse_period(text, time.time()):
         return span
     raise UnbraidError(f"{option} {text!r} is not a time like 2h, yesterday or 2026-03-01")
@@ -177,16 +157,3 @@ class LineId(click.ParamType[int]):
         if found := re.fullmatch(r"[tT]?([0-9]{1,15})", str(value)):
             return int(found[1])
         raise click.BadParameter(f"{value!r} is not a thread like t41 or a line's number")
-
-
-@contextmanager
-def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Yields a function that sets how much is done. The bar shows only on a terminal."""
-    from rich.progress import Progress
-
-    from unbraid.cli.terminal import console
-
-    errors = console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda done: bar.update(task, completed=done)

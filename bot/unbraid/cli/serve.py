@@ -3,8 +3,12 @@
 import logging
 
 import click
+from msgspec.structs import replace
 
 from unbraid.cli.scope import Scope, with_archive
+from unbraid.cli.terminal import start_logging
+from unbraid.service.bot import stop_signals
+from unbraid.web import serving
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +24,6 @@ def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> Non
     Visitors see the channels that the settings mark public. The link that this prints holds the
     operator's token, which shows everything.
     """
-    from msgspec.structs import replace
-
-    from unbraid.cli.run import start_logging
-    from unbraid.service.bot import stop_signals
-    from unbraid.web import serving
-
     web = scope.settings.web
     web = replace(web, host=host or web.host, port=web.port if port is None else port)
     settings = replace(scope.settings, web=web)
@@ -50,6 +48,3 @@ def _told_private(scope: Scope) -> list[str]:
             if store.channel(name).presence.stays()
             and not scope.settings.channel(name.network, name.channel).public
         ]
-
-
-COMMANDS = [serve]

@@ -2,21 +2,22 @@
 
 import io
 import json
+import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from unbraid.text.formatting import harmless
+from unbraid.model import Kind, Line
+from unbraid.text.formatting import harmless as harmless
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-__all__ = ["console", "harmless", "print_json"]
-
 
 def console(*, stderr: bool = False) -> "Console":
     """A console on which `[red]` and `:smile:` are only text. Style with `rich.text.Text`."""
-    from rich.console import Console
+    from rich.console import Console  # Slow to import, and no query needs it.
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # On Windows a pipe is not UTF-8.
@@ -28,3 +29,32 @@ def print_json(rows: Iterable[object]) -> None:
     sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
     # Here click turns a closed pipe into a quiet exit; at shutdown it would be a traceback.
     sys.stdout.flush()
+
+
+def said(line: Line) -> str:
+    """`<ana> hi`, or `* ana waves`."""
+    speaker = f"* {line.nick}" if line.kind is Kind.ACTION else f"<{line.nick}>"
+    return harmless(f"{speaker} {line.text}")
+
+
+@contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """Yields a function that sets how much is done. The bar shows only on a terminal."""
+    from rich.progress import Progress
+
+    errors = console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+class _Formatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return harmless(super().formatMessage(record))  # Servers' words are in it.
+
+
+def start_logging(level: int) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("unbraid").setLevel(level)

@@ -5,16 +5,16 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
-from unbraid.cli.evaluate import folders_argument
+from unbraid import models, training
+from unbraid.cli.options import folders_argument
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.evaluation.corpus import LabelledLog
-    from unbraid.models import Arrays
+from unbraid.evaluation import corpus
+from unbraid.evaluation.corpus import LabelledLog
+from unbraid.models import Arrays
 
 
 class _Trainer(NamedTuple):
@@ -70,9 +70,6 @@ def train(
     .topics, digest from .digests, and lsa from the logs alone. The others are trained only
     when --only names them.
     """
-    from unbraid import models, training
-    from unbraid.evaluation import corpus
-
     logs = corpus.load(folders)
     names = _choose(logs, only)
     if start and "sp_rank" not in names:
@@ -99,7 +96,7 @@ def train(
         raise UnbraidError("these logs are not enough for any model")
 
 
-def _choose(logs: Sequence["LabelledLog"], only: Sequence[str]) -> list[str]:
+def _choose(logs: Sequence[LabelledLog], only: Sequence[str]) -> list[str]:
     chosen = []
     for name, trainer in _TRAINERS.items():
         has_labels = any(getattr(log, trainer.labels) for log in logs)
@@ -110,7 +107,7 @@ def _choose(logs: Sequence["LabelledLog"], only: Sequence[str]) -> list[str]:
     return chosen
 
 
-def _fit(name: str, logs: Sequence["LabelledLog"], seed: int, start: "Arrays | None") -> "Arrays":
+def _fit(name: str, logs: Sequence[LabelledLog], seed: int, start: Arrays | None) -> Arrays:
     extra = {"start": start} if name == "sp_rank" else {}
     try:
         trainer = import_module(f"unbraid.training.{name}")
@@ -130,6 +127,3 @@ def _prepare(folder: Path) -> None:
         raise UnbraidError(f"cannot make {folder}: {error.strerror}") from None
     if not os.access(folder, os.W_OK):
         raise UnbraidError(f"cannot write in {folder}")
-
-
-COMMANDS = [train]

@@ -5,17 +5,20 @@ from pathlib import Path
 
 import click
 
-from unbraid.cli.options import json_option
+from unbraid.archive import connections, upkeep
+from unbraid.cli.options import FILE, json_option
 from unbraid.cli.scope import Scope, stopping_cleanly, with_archive, with_network
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.errors import UnbraidError
+from unbraid.ingest.edits.erase import expire
+from unbraid.ingest.edits.privacy import Author, Privacy
 from unbraid.text.wording import counted
 
 account_option = click.option("--account", metavar="NAME", help="Their services account.")
 
 
 @click.command()
-@click.argument("target", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("target", type=FILE)
 @with_archive
 def backup(scope: Scope, target: Path) -> None:
     """Copy the whole archive to a new file. The bot may keep running."""
@@ -30,8 +33,6 @@ def backup(scope: Scope, target: Path) -> None:
 @json_option
 def check(scope: Scope, as_json: bool) -> None:
     """Check the whole archive's integrity."""
-    from unbraid.archive import upkeep
-
     problems = upkeep.check(scope.archive)
     if as_json:
         print_json([{"ok": not problems, "problems": problems}])
@@ -45,9 +46,6 @@ def check(scope: Scope, as_json: bool) -> None:
 @with_archive
 def scrub(scope: Scope) -> None:
     """Apply retention, and finish any erasure that was interrupted."""
-    from unbraid.archive import connections, upkeep
-    from unbraid.ingest.edits.erase import expire
-
     for name in scope.channels():
         while expire(scope.archive, name, scope.settings, connections.LOCK_SECONDS):
             pass
@@ -61,8 +59,6 @@ def scrub(scope: Scope) -> None:
 @with_network
 def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool) -> None:
     """Erase all that these nicks, or this account, said on a network."""
-    from unbraid.ingest.edits.privacy import Author, Privacy
-
     if not nicks and not account:
         raise click.UsageError("give a nick or --account")
     privacy = Privacy(scope.archive, scope.settings, scope.only_network())
@@ -77,8 +73,6 @@ def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool)
 @with_archive
 def redact(scope: Scope, lines: tuple[int, ...]) -> None:
     """Erase single lines, by the numbers that `show` prints."""
-    from unbraid.ingest.edits.privacy import Privacy
-
     count = 0
     for name, placed in groupby(sorted((scope.channel_of(n), n) for n in lines), lambda p: p[0]):
         privacy = Privacy(scope.archive, scope.settings, name.network)
@@ -87,8 +81,6 @@ def redact(scope: Scope, lines: tuple[int, ...]) -> None:
 
 
 def _finish_erasing(scope: Scope, count: int) -> None:
-    from unbraid.archive import upkeep
-
     try:
         upkeep.scrub(scope.archive)
     except UnbraidError as error:
@@ -107,8 +99,6 @@ def _finish_erasing(scope: Scope, count: int) -> None:
 @with_network
 def optout(scope: Scope, nick: str | None, account: str | None, undo: bool) -> None:
     """Stop storing a nick's or an account's lines on a network."""
-    from unbraid.ingest.edits.privacy import Privacy
-
     if not nick and not account:
         raise click.UsageError("give a nick or --account")
     privacy = Privacy(scope.archive, scope.settings, scope.only_network())
@@ -116,6 +106,3 @@ def optout(scope: Scope, nick: str | None, account: str | None, undo: bool) -> N
         privacy.opt_out(nick, account)
     elif not privacy.opt_in(nick, account):
         raise UnbraidError("they had not opted out")
-
-
-COMMANDS = [backup, check, scrub, forget, redact, optout]

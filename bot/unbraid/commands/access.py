@@ -14,7 +14,6 @@ from unbraid.config import ChannelDefaults, Settings
 from unbraid.text.calls import Call
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
-_DAY = 86_400
 
 
 class Choice(Struct, frozen=True):
@@ -82,14 +81,12 @@ class Access:
     def reader(self) -> ChannelReader:
         """Opened on first use, since a snapshot keeps an erasure from finishing."""
         if self._reader is None:
-            limits = (self.settings.lookback_days, self.settings.retention_days)
-            days = min(filter(None, limits), default=None)
             opening = self._archive.reader(
                 self._request.network,
                 self.channel or "",
                 closed="current" if self.shared_channel.closed else "none",
                 last_open=self.shared_channel.last_open,
-                horizon=days and self._request.at - days * _DAY,
+                horizon=self.settings.horizon(self._request.at, lookback=True),
                 settings=self._all_settings,
             )
             self._reader = self._stack.enter_context(opening)

@@ -8,7 +8,7 @@ from functools import partial
 from flask import Flask, abort, current_app
 
 from unbraid.archive import Archive, ChannelName, ChannelReader
-from unbraid.config import Settings
+from unbraid.config import ChannelDefaults, Settings
 from unbraid.text.spans import Span
 from unbraid.web.addresses import is_address_of
 from unbraid.web.sign_in import SignIn
@@ -30,7 +30,7 @@ class Gate:
         return self._sign_in.is_operator
 
     def is_public(self, name: ChannelName) -> bool:
-        return self.all_public or self.settings.channel(name.network, name.channel).public
+        return self.all_public or self._rules(name).public
 
     def readers(self) -> Iterator[ChannelReader]:
         """Each channel that the visitor may know of."""
@@ -54,13 +54,14 @@ class Gate:
 
     def limit_within(self, reader: ChannelReader, span: Span) -> float | None:
         """How many days back the visitor can read, if that leaves out any of `span`."""
-        days = self._days_back(reader)
-        return days if days and (span.start or 0) < time.time() - days * 86_400 else None
+        rules, lookback = self._rules(reader), not self.is_operator
+        horizon = rules.horizon(time.time(), lookback=lookback)
+        return (
+            rules.days_back(lookback=lookback) if horizon and (span.start or 0) < horizon else None
+        )
 
-    def _days_back(self, name: ChannelName | ChannelReader) -> float | None:
-        settings = self.settings.channel(name.network, name.channel)
-        limits = (settings.retention_days, None if self.is_operator else settings.lookback_days)
-        return min(filter(None, limits), default=None)
+    def _rules(self, name: ChannelName | ChannelReader) -> ChannelDefaults:
+        return self.settings.channel(name.network, name.channel)
 
     @contextmanager
     def _open(self, name: ChannelName | None, to_share: bool = False) -> Iterator[ChannelReader]:
@@ -84,9 +85,7 @@ class Gate:
         reader = partial(self.archive.reader, name.network, name.channel, settings=self.settings)
         if self.is_operator:
             return reader(closed="none" if to_share else "all")
-        days = self._days_back(name)
-        horizon = time.time() - days * 86_400 if days else None
-        return reader(closed="none", horizon=horizon)
+        return reader(closed="none", horizon=self._rules(name).horizon(time.time(), lookback=True))
 
 
 def gate() -> Gate:

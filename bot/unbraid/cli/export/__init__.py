@@ -4,15 +4,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import click
 
+from unbraid.archive.new_file import new_file
+from unbraid.cli.export import formats, labels
 from unbraid.cli.scope import Scope, stopping_cleanly, with_scope, with_span
 from unbraid.errors import UnbraidError
-
-if TYPE_CHECKING:
-    from unbraid.text.spans import Span
+from unbraid.ingest.imports.exporter import records
+from unbraid.text.spans import Span
 
 _BY_ENDING = {".md": "markdown", ".csv": "csv"}
 
@@ -34,12 +35,9 @@ _BY_ENDING = {".md": "markdown", ".csv": "csv"}
     "--shareable", is_flag=True, help="Leave out invite-only and keyed periods, and all but lines."
 )
 def export(
-    scope: Scope, span: "Span", shape: str | None, output: Path | None, shareable: bool
+    scope: Scope, span: Span, shape: str | None, output: Path | None, shareable: bool
 ) -> None:
     """Write the archive out. JSON Lines can be imported again, whole."""
-    from unbraid.cli.export import formats, labels
-    from unbraid.ingest.imports.exporter import records
-
     shape = shape or _BY_ENDING.get(output.suffix.lower() if output else "", "jsonl")
     names = scope.channels()
     with scope.archive.reading() as store:
@@ -55,17 +53,14 @@ def export(
             if shape == "jsonl":
                 formats.write_jsonl(out, records(store, names, span, shareable))
             else:
-                (formats.write_csv if shape == "csv" else formats.write_markdown)(
-                    out, readers, span
-                )
+                write = formats.write_csv if shape == "csv" else formats.write_markdown
+                write(out, readers, span)
             out.flush()
 
 
 @contextmanager
 def _opened(path: Path | None) -> Iterator[TextIO]:
     """A file is as private as the archive, and replaces none, as that might be the archive."""
-    from unbraid.archive.new_file import new_file
-
     if path is None or path == Path("-"):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         yield sys.stdout
@@ -81,6 +76,3 @@ def _opened(path: Path | None) -> Iterator[TextIO]:
         partial.open("w", encoding="utf-8", newline="") as file,
     ):
         yield file
-
-
-COMMANDS = [export]

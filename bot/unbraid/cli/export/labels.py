@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from unbraid.archive import ChannelName, ChannelReader, Entry, Store, Thread
 from unbraid.archive.as_json import iso
-from unbraid.cli.terminal import harmless
+from unbraid.cli.terminal import said
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import REGROUPINGS
-from unbraid.model import Kind
 from unbraid.text.spans import Span
 
 _CONTEXT = 400
@@ -33,10 +32,7 @@ def _corrected(store: Store, reader: ChannelReader, span: Span) -> list[Thread]:
     threads: dict[int, Thread] = {}
     for correction in channel.corrections.all():
         if correction.action in REGROUPINGS and correction.undone_by is None:
-            lines = [
-                correction.line,
-                *(was.line for was in correction.before if not was.parent),
-            ]
+            lines = [correction.line, *(was.line for was in correction.before if not was.parent)]
             threads |= {thread.id: thread for thread in map(reader.thread, lines) if thread}
     start, end = span.start or 0, span.end or float("inf")
     return sorted((t for t in threads.values() if start <= t.at < end), key=lambda t: t.at)
@@ -54,9 +50,7 @@ def _overlapping(threads: Sequence[Thread]) -> Iterator[list[Thread]]:
 
 
 def _row(entry: Entry) -> str:
-    line = entry.line
-    speaker = f"* {line.nick}" if line.kind is Kind.ACTION else f"<{line.nick}>"
-    return harmless(f"{iso(line.at)[:19]}  {speaker} {line.text}") + "\n"
+    return f"{iso(entry.line.at)[:19]}  {said(entry.line)}\n"
 
 
 def _links(entries: Sequence[Entry], threads: set[int]) -> str:

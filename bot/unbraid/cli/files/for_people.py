@@ -9,10 +9,10 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 
 from unbraid.cli.files.replay import WholeTopic
-from unbraid.cli.terminal import console, harmless
+from unbraid.cli.terminal import console, harmless, said
 from unbraid.digest import links
 from unbraid.digest.recap import Recap
-from unbraid.model import Kind, Line, Status, thread_name, topic_name
+from unbraid.model import Status, thread_name, topic_name
 from unbraid.reports.bullets import Bullet, Quote, feed_bullets, thread_bullet
 from unbraid.text.wording import counted
 from unbraid.whole_log import Tagged, WholeThread
@@ -48,7 +48,7 @@ class Printer:
                 for line, tag in batch
                 for segment in (
                     Segment(f"{self._time(line.at)} ", _DIM),
-                    Segment(f"{thread_name(tag.thread):<6} {_said(line)}", styles[tag.thread]),
+                    Segment(f"{thread_name(tag.thread):<6} {said(line)}", styles[tag.thread]),
                     Segment.line(),
                 )
             )
@@ -89,7 +89,7 @@ class Printer:
         shown = {*roles, *(line.id for line in whole.highlights if digest.question is None)}
         quoted = [line for line in lines if line.id in shown]
         for line in quoted:
-            yield from _detail(roles.get(line.id, "said"), _said(line))
+            yield from _detail(roles.get(line.id, "said"), said(line))
         for link in links(lines)[:_LISTED]:
             if not any(link in line.text for line in quoted):
                 yield from _detail("link", harmless(link))
@@ -130,13 +130,8 @@ def _bullet(bullet: Bullet, quotes: Iterable[Quote]) -> Iterator[Segment]:
     yield Segment(harmless(bullet.title), _BOLD)
     yield Segment(f" ({harmless(bullet.facts())})", _DIM)
     for quote in quotes:
-        yield from _detail(quote.role, _said(quote.line))
+        yield from _detail(quote.role, said(quote.line))
     yield Segment("\n\n")
-
-
-def _said(line: Line) -> str:
-    speaker = f"* {line.nick}" if line.kind is Kind.ACTION else f"<{line.nick}>"
-    return harmless(f"{speaker} {line.text}")
 
 
 def _detail(label: str, text: str) -> list[Segment]:

@@ -41,12 +41,11 @@ def remove(
 def expire(archive: Archive, name: ChannelName, settings: Settings, patience: float) -> bool:
     """Remove some of the lines that are past retention. False once none is left."""
     rules = settings.channel(name.network, name.channel)
-    if not rules.retention_days:
+    if (horizon := rules.horizon(time.time())) is None:
         return False
-    before = position_of(time.time() - rules.retention_days * 86_400)
     with archive.writing(patience) as store:
         channel = store.channel(name)
-        entries = channel.lines.after(-LATEST, _EXPIRED_AT_ONCE, before)
+        entries = channel.lines.after(-LATEST, _EXPIRED_AT_ONCE, position_of(horizon))
         remove(channel, entries, rules, mark_all=False)
     if entries:
         upgrade.delete_backups(archive.path)
