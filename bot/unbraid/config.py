@@ -69,11 +69,11 @@ class Secret:
         return "Secret(...)"
 
 
-class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class SettingsTable(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of the file. An unknown key in it is an error."""
 
 
-class Algorithms(Section, frozen=True, kw_only=True):
+class Algorithms(SettingsTable, frozen=True, kw_only=True):
     tagger: str = "sp_rank"
     detector: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "blend"
     options: dict[str, dict[str, Any]] = {}
@@ -118,7 +118,7 @@ class Channel(ChannelDefaults, frozen=True, kw_only=True):
     key: Secret | None = None
 
 
-class Sasl(Section, frozen=True, kw_only=True):
+class Sasl(SettingsTable, frozen=True, kw_only=True):
     mechanism: Literal["auto", "scram-sha-256", "plain", "external"] = "auto"
     """`auto` is SCRAM-SHA-256 where the server offers it, and else PLAIN."""
     account: Name | None = None
@@ -128,7 +128,7 @@ class Sasl(Section, frozen=True, kw_only=True):
 DEFAULT_NICK = "unbraid"
 
 
-class Network(Section, frozen=True, kw_only=True):
+class Network(SettingsTable, frozen=True, kw_only=True):
     name: Name
     server: Name
     port: Port | None = None
@@ -145,7 +145,7 @@ class Network(Section, frozen=True, kw_only=True):
     channels: tuple[Channel, ...] = ()
 
 
-class Web(Section, frozen=True, kw_only=True):
+class Web(SettingsTable, frozen=True, kw_only=True):
     enabled: bool = False
     host: Name = "127.0.0.1"
     port: Port = 8642
@@ -154,7 +154,7 @@ class Web(Section, frozen=True, kw_only=True):
     token: Secret | None = None
 
 
-class Settings(Section, frozen=True, kw_only=True):
+class Settings(SettingsTable, frozen=True, kw_only=True):
     archive: Path = field(default_factory=default_archive_path)
     operator: Prose = ""
     encoder: Path | None = None

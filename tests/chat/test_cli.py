@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from tests.chat import servers
 from tests.chat.bots import UNBRAID, ask, network
 from unbraid.cli import main
-from unbraid.cli.networks import Choice
+from unbraid.cli.networks import NetworkChoice
 from unbraid.testing.server import HOST, wait_until
 
 NOTHING = dict.fromkeys(["server", "port", "no_tls", "nick", "network", "archive_path"])
@@ -30,7 +30,9 @@ channels = [{name = "#a"}]
 
 def chosen(tmp_path, **options):
     (tmp_path / "u.toml").write_text(SETTINGS)
-    return Choice(**NOTHING | {"channels": ()} | options, config_path=tmp_path / "u.toml").load()[1]
+    return NetworkChoice(
+        **NOTHING | {"channels": ()} | options, config_path=tmp_path / "u.toml"
+    ).load()[1]
 
 
 def invoke(*arguments):

@@ -8,7 +8,7 @@ from tests.archive.invented import said, store
 from tests.chat.bots import network
 from unbraid import config
 from unbraid.archive import Archive, ChannelName
-from unbraid.archive.values import Server
+from unbraid.archive.values import ServerIdentity
 from unbraid.chat.identify import Expectation
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.exporter import records
@@ -19,7 +19,7 @@ from unbraid.service.naming import named
 from unbraid.testing import server as testing
 from unbraid.text.spans import ALL_TIME
 
-ONE = Server("one.test", 6697, "a.one.test", "Corp.Net")
+ONE = ServerIdentity("one.test", 6697, "a.one.test", "Corp.Net")
 
 
 @pytest.fixture
@@ -40,16 +40,21 @@ def test_an_imported_network_is_adopted_only_by_a_server_that_shows_it(archive):
         assert stored.catalog.network_of(ONE) == "default"
         stored.channel(ChannelName("corp", "#c"), create=True)
         assert stored.catalog.network_of(ONE) == "corp"
-        assert stored.catalog.network_of(Server("irc.corp.test", 1, "x", "Else")) == "irc.corp.test"
+        assert (
+            stored.catalog.network_of(ServerIdentity("irc.corp.test", 1, "x", "Else"))
+            == "irc.corp.test"
+        )
 
 
 def test_a_recorded_network_is_known_through_any_of_its_servers(archive):
     with archive.writing() as stored:
         stored.catalog.note_server("one.test", ONE)
         network_of = stored.catalog.network_of
-        assert network_of(Server("alias.test", 6667, "b.one.test", "corp.net")) == "one.test"
-        assert network_of(Server("one.test", 7000, "a.one.test", "Else")) == "one.test-7000"
-        assert network_of(Server("two.test", 6697)) == "two.test"
+        assert (
+            network_of(ServerIdentity("alias.test", 6667, "b.one.test", "corp.net")) == "one.test"
+        )
+        assert network_of(ServerIdentity("one.test", 7000, "a.one.test", "Else")) == "one.test-7000"
+        assert network_of(ServerIdentity("two.test", 6697)) == "two.test"
 
 
 def test_an_unrelated_server_starts_a_network_of_its_own(archive, server, caplog):
@@ -85,12 +90,16 @@ def test_a_server_that_cannot_be_asked_is_not_guessed_at(archive):
 )
 def test_an_address_is_held_to_what_it_showed(earlier, now, is_same):
     with nullcontext() if is_same else pytest.raises(UnbraidError, match="--network"):
-        Expectation(Server("one.test", 1, *earlier)).check(Server("one.test", 1, *now))
+        Expectation(ServerIdentity("one.test", 1, *earlier)).check(
+            ServerIdentity("one.test", 1, *now)
+        )
 
 
 def test_a_known_address_that_serves_another_network_is_refused(archive, server, bot):
     with archive.writing() as stored:
-        stored.catalog.note_server("corp", Server("127.0.0.1", server.port, "a.one.test", "Corp"))
+        stored.catalog.note_server(
+            "corp", ServerIdentity("127.0.0.1", server.port, "a.one.test", "Corp")
+        )
     options = ["--server", "127.0.0.1", "--port", server.port, "--no-tls", "--channel", "#c"]
     options += ["--archive", archive.path]
     assert bot.spawn(*options).wait(60) == 1
@@ -110,5 +119,10 @@ def test_a_restored_network_is_still_known_by_its_servers(archive, tmp_path):
     with Archive.open(tmp_path / "restored.db", create=True) as restored:
         Restorer(Importer(restored, config.Settings()), Outcome(), lambda: None).restore(export)
         with restored.reading() as stored:
-            assert stored.catalog.network_of(Server("alias.test", 1, "b", "Corp.Net")) == "default"
-            assert stored.catalog.network_of(Server("two.test", 1, "c", "Else")) == "two.test"
+            assert (
+                stored.catalog.network_of(ServerIdentity("alias.test", 1, "b", "Corp.Net"))
+                == "default"
+            )
+            assert (
+                stored.catalog.network_of(ServerIdentity("two.test", 1, "c", "Else")) == "two.test"
+            )

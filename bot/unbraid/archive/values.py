@@ -202,7 +202,7 @@ class Period(Struct, frozen=True):
         return entry.line.closed, self.holds(entry)
 
 
-class Server(Struct, frozen=True):
+class ServerIdentity(Struct, frozen=True):
     """Where a server was reached, and what it said of itself."""
 
     host: str

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from unbraid.archive.values import Server
+from unbraid.archive.values import ServerIdentity
 from unbraid.chat.connection import port_of
 from unbraid.chat.connector import FAILURES, Connector
 from unbraid.chat.server_features import ServerFeatures
@@ -16,18 +16,18 @@ ZNC = "irc.znc.in"
 _PATIENCE = 3.0
 
 
-def server_of(network: Network, features: ServerFeatures) -> Server:
+def server_of(network: Network, features: ServerFeatures) -> ServerIdentity:
     announced = features.tokens.get("NETWORK", "").replace(r"\x20", " ")
-    return Server(network.server, port_of(network), features.server_name, announced)
+    return ServerIdentity(network.server, port_of(network), features.server_name, announced)
 
 
 class Expectation:
     """What an address showed before. It holds the server to that, as no operator vouches for it."""
 
-    def __init__(self, earlier: Server | None) -> None:
+    def __init__(self, earlier: ServerIdentity | None) -> None:
         self._earlier = earlier
 
-    def check(self, server: Server) -> None:
+    def check(self, server: ServerIdentity) -> None:
         """Raises UnbraidError if the address now serves another network."""
         earlier = self._earlier
         if server.own_name == ZNC:  # It has lost its network, and greets us again when it is back.
@@ -44,7 +44,7 @@ class Expectation:
         self._earlier = server
 
 
-class _Listener(Connector):
+class _Probe(Connector):
     """Logs in and reads the server's welcome."""
 
     def __init__(self, network: Network, notes: ServerNotes) -> None:
@@ -62,9 +62,9 @@ class _Listener(Connector):
             self.greeted.set_result(event.command)
 
 
-async def identify(network: Network, notes: ServerNotes) -> Server:
+async def identify(network: Network, notes: ServerNotes) -> ServerIdentity:
     """Connect briefly, and join nothing."""
-    listener = _Listener(network, notes)
+    listener = _Probe(network, notes)
     try:
         await listener.open("unbraid, a logging bot, asking which network this is")
         await asyncio.wait([listener.greeted], timeout=_PATIENCE)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from unbraid.cli.networks import Choice, network_options
+from unbraid.cli.networks import NetworkChoice, network_options
 from unbraid.cli.options import json_option
 from unbraid.cli.terminal import harmless, print_json
 from unbraid.config import default_config_path
@@ -21,7 +21,7 @@ def doctor(as_json: bool, **options: Any) -> None:
 
     It joins no channel, and exits with status 1 if it finds a problem.
     """
-    choice = Choice(**options)
+    choice = NetworkChoice(**options)
     settings, networks = choice.load()
     healthy = True
     for finding in examine(settings, networks, choice.config_path or default_config_path()):

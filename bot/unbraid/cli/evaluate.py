@@ -24,7 +24,7 @@ from unbraid.cli.options import (
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.evaluation import comparison, corpus, plots
-from unbraid.evaluation.comparison import Row
+from unbraid.evaluation.comparison import Scores
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.evaluation.tuned import Tuned
 from unbraid.pipeline import Pipeline
@@ -149,7 +149,7 @@ def _entrant(role: Role, spec: str, configured: Algorithms) -> Algorithms:
     return algorithms
 
 
-def _print_table(title: str, rows: Sequence[Row]) -> None:
+def _print_table(title: str, rows: Sequence[Scores]) -> None:
     names = [row.algorithm for row in rows]
     headings = _HEADINGS
     if rows[0].table == "agreement":

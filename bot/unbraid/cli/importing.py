@@ -22,7 +22,7 @@ from unbraid.cli.scope import blaming_damage
 from unbraid.cli.terminal import harmless, print_json, progress_bar
 from unbraid.ingest.edits.refine import awaiting, count_lines
 from unbraid.ingest.edits.retag import retag
-from unbraid.ingest.imports.files import FileImport, Hints, Report
+from unbraid.ingest.imports.files import FileImport, FileReport, Hints
 
 
 @click.command("import")
@@ -88,7 +88,7 @@ def import_logs(
     _fail_if_needed(reports)
 
 
-def _describe(report: Report) -> str:
+def _describe(report: FileReport) -> str:
     if report.passed_over:
         return f"passed over: {report.passed_over}"
     if report.error and not report.format:
@@ -111,7 +111,7 @@ def _describe(report: Report) -> str:
     return "; ".join(parts)
 
 
-def _counts(reports: list[Report]) -> str:
+def _counts(reports: list[FileReport]) -> str:
     totals = {
         what: sum(getattr(report, what) for report in reports)
         for what in ("new", "duplicate", "unread", "withheld", "skipped")
@@ -120,7 +120,7 @@ def _counts(reports: list[Report]) -> str:
     return ", ".join(f"{n} {what}" for what, n in totals.items() if n or what in always)
 
 
-def _fail_if_needed(reports: list[Report]) -> None:
+def _fail_if_needed(reports: list[FileReport]) -> None:
     errors = [report.error for report in reports if report.error]
     if not errors and all(report.passed_over for report in reports):
         errors = ["found no channel's log there"]

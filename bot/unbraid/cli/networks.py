@@ -32,14 +32,14 @@ _OPTIONS = [
 
 
 def network_options(command: F) -> F:
-    """Adds the options that `Choice` takes."""
+    """Adds the options that `NetworkChoice` takes."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
 @dataclass(frozen=True)
-class Choice:
+class NetworkChoice:
     server: str | None
     port: int | None
     no_tls: bool

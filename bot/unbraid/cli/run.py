@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from unbraid.archive import Archive
 from unbraid.chat.connector import check_settings
-from unbraid.cli.networks import Choice, network_options
+from unbraid.cli.networks import NetworkChoice, network_options
 from unbraid.cli.terminal import start_logging
 from unbraid.service.bot import running, stop_signals, wait_for
 from unbraid.service.naming import expectation, named
@@ -35,7 +35,7 @@ def run(serve: bool, **options: Any) -> None:
     """
     gc.freeze()  # What the imports made stays, so no later search for garbage need look at it.
     _share_freed_memory()
-    settings, networks = Choice(**options).load()
+    settings, networks = NetworkChoice(**options).load()
     for network in networks:
         check_settings(network)
     start_logging(logging.INFO)

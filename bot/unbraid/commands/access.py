@@ -16,7 +16,7 @@ from unbraid.text.calls import Call
 OUTSIDER = "I can only tell you about a channel that we are both in."
 
 
-class Choice(Struct, frozen=True):
+class ChannelChoice(Struct, frozen=True):
     """The channel that a call is about, and its remaining arguments."""
 
     channel: str | None
@@ -25,7 +25,7 @@ class Choice(Struct, frozen=True):
     guessed: bool = False
 
 
-def choose_channel(request: Request, call: Call, optional: bool, last: str | None) -> Choice:
+def choose_channel(request: Request, call: Call, optional: bool, last: str | None) -> ChannelChoice:
     """The channel that a call is about, which the asker is in.
 
     In a channel it is always that one. In private it is the one named, or else the only one that
@@ -36,19 +36,19 @@ def choose_channel(request: Request, call: Call, optional: bool, last: str | Non
     )
     joined = list(request.shared_channels)
     if request.channel:
-        choice = Choice(request.channel, rest if named == request.channel else call.args)
+        choice = ChannelChoice(request.channel, rest if named == request.channel else call.args)
     elif named:
-        choice, optional = Choice(named, rest), False
+        choice, optional = ChannelChoice(named, rest), False
     elif len(joined) <= 1:
-        choice = Choice(next(iter(joined), None), rest)
+        choice = ChannelChoice(next(iter(joined), None), rest)
     elif last in joined or optional:
-        choice = Choice(last, rest, guessed=True)
+        choice = ChannelChoice(last, rest, guessed=True)
     else:
         raise Refusal(f"Which channel? Name it first, as in: {call.name} {joined[0]} {rest}")
     if choice.channel in request.shared_channels:
         return choice
     if optional:
-        return Choice(None, choice.args)
+        return ChannelChoice(None, choice.args)
     raise Refusal(OUTSIDER)
 
 

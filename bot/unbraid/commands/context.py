@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from unbraid.archive import ChannelReader, Entry, Stretch, Thread
 from unbraid.commands.access import Access
-from unbraid.commands.corrections import Corrections
+from unbraid.commands.corrections import AskerCorrections
 from unbraid.commands.delivery import CHANNEL_PAGE, PRIVATE_PAGE
 from unbraid.commands.layout import lay_out, pieces_of, rows_of, size
 from unbraid.commands.own_lines import OwnLines
@@ -51,7 +51,7 @@ class Context:
         access: Access,
         *,
         bot: BotInfo,
-        corrections: Corrections,
+        corrections: AskerCorrections,
         own_lines: OwnLines,
         watches: OwnWatches,
         unread: Unread | None,

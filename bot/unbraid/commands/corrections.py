@@ -13,7 +13,7 @@ from unbraid.model import Status, thread_name
 from unbraid.text.nicks import same_nick
 
 
-class Corrections:
+class AskerCorrections:
     """A command's way to change threads. Each method checks rights, and returns the result.
 
     A line's id stands for its thread. Lines that the asker may not read do not exist.

@@ -8,7 +8,7 @@ from unbraid.archive.connections import ArchiveError
 from unbraid.commands.access import Access, choose_channel
 from unbraid.commands.command import Command
 from unbraid.commands.context import BotInfo, Context
-from unbraid.commands.corrections import Corrections
+from unbraid.commands.corrections import AskerCorrections
 from unbraid.commands.deadline import Deadlines
 from unbraid.commands.delivery import page, private_reply
 from unbraid.commands.disclosure import real_name, retention
@@ -240,7 +240,7 @@ class CommandHost:
             request,
             access,
             bot=bot,
-            corrections=Corrections(self._archive, self._writer, request, access),
+            corrections=AskerCorrections(self._archive, self._writer, request, access),
             own_lines=OwnLines(self._privacy_requests, request),
             watches=OwnWatches(self.watchlist, request, access),
             unread=self._unread.get(_person(request), access.channel, request.at),

@@ -15,7 +15,7 @@ Track = Callable[[Sequence[LabelledLog], str], Iterable[LabelledLog]]
 """Wraps the logs of one run, given its description, to show progress."""
 
 
-class Row(Struct, frozen=True):
+class Scores(Struct, frozen=True):
     table: str
     """`threads`, `digests`, `topics` or `agreement`."""
     algorithm: str
@@ -24,22 +24,22 @@ class Row(Struct, frozen=True):
 
 def compare_taggers(
     logs: Sequence[LabelledLog], entrants: Mapping[str, Algorithms], track: Track
-) -> Iterator[Row]:
+) -> Iterator[Scores]:
     """Score each entrant's threads and digests, as far as the labels allow."""
     logs = [log for log in logs if log.links or log.digests]
     for name, algorithms in entrants.items():
         runs = [(log, replay(log.lines, algorithms)) for log in track(logs, name)]
         if any(log.links for log in logs):
             threads = score_threads((log, run.tags) for log, run in runs)
-            yield Row("threads", name, structs.asdict(threads))
+            yield Scores("threads", name, structs.asdict(threads))
         if any(log.digests for log in logs):
             digests = score_digests((log, run.tags, run.digests) for log, run in runs)
-            yield Row("digests", name, structs.asdict(digests))
+            yield Scores("digests", name, structs.asdict(digests))
 
 
 def compare_detectors(
     logs: Sequence[LabelledLog], entrants: Mapping[str, Algorithms], tolerance: int, track: Track
-) -> Iterator[Row]:
+) -> Iterator[Scores]:
     """Score each entrant's boundaries against any labels, and against each other entrant's."""
     found = {
         name: [boundaries(log, replay(log.lines, algorithms).starts) for log in track(logs, name)]
@@ -48,7 +48,7 @@ def compare_detectors(
     for name, starts in found.items():
         if any(log.topics is not None for log in logs):
             topics = score_topics(zip(logs, starts, strict=True), tolerance)
-            yield Row("topics", name, structs.asdict(topics))
+            yield Scores("topics", name, structs.asdict(topics))
         if len(found) > 1:
             shares = {other: agreement(starts, found[other], tolerance) for other in found}
-            yield Row("agreement", name, {"boundaries": sum(map(len, starts)), **shares})
+            yield Scores("agreement", name, {"boundaries": sum(map(len, starts)), **shares})

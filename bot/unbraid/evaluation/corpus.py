@@ -68,7 +68,7 @@ class LabelledLog(Struct, frozen=True):
         return {reply: first[reply] for reply in sorted(reply for _, reply in links)}
 
 
-class _Source(Struct, frozen=True):
+class _Extent(Struct, frozen=True):
     """Where a log's text is: a whole file, or a stretch of it."""
 
     file: Path
@@ -104,10 +104,10 @@ def load(folders: Iterable[Path], *, labelled_only: bool = False) -> list[Labell
     ]
 
 
-def _sources(files: list[Path]) -> dict[Path, _Source]:
+def _sources(files: list[Path]) -> dict[Path, _Extent]:
     """By each log's path without its ending."""
     sources = {
-        _stem(file, ending): _Source(file)
+        _stem(file, ending): _Extent(file)
         for ending in _LOG_ENDINGS
         for file in files
         if file.name.endswith(ending)
@@ -117,7 +117,7 @@ def _sources(files: list[Path]) -> dict[Path, _Source]:
         for name, file_name, first, count in _read_rows(table, "stretches"):
             if file_name not in by_name:
                 raise UnbraidError(f"{table} cuts a log from {file_name}: give its folder too")
-            sources[table.with_name(name)] = _Source(by_name[file_name], first, count)
+            sources[table.with_name(name)] = _Extent(by_name[file_name], first, count)
     return sources
 
 
@@ -126,7 +126,7 @@ def _on_record(file: Path) -> list[Line]:
     return [censored(line) for line in read_lines(file) if not off_the_record(line.text)]
 
 
-def _cut(lines: list[Line], source: _Source) -> list[Line]:
+def _cut(lines: list[Line], source: _Extent) -> list[Line]:
     if source.count is None:
         return lines
     numbers = range(source.first, source.first + source.count)

@@ -9,10 +9,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unbraid.errors import UnbraidError
-from unbraid.logs.source import Source
+from unbraid.logs.source import LogFile
 from unbraid.logs.tally import Tally
-from unbraid.model import Kind, Line, Tag
-from unbraid.model import Source as TagSource
+from unbraid.model import Kind, Line, Source, Tag
 
 FORMAT = 1
 Moment = Annotated[datetime, Meta(tz=True)]
@@ -69,8 +68,8 @@ class LineRecord(_Placed, tag="line"):
         if self.thread is None:
             return None
         parent = self.parent and self.parent + shift
-        source = TagSource.REFINED if self.refined else TagSource.LIVE
-        source = TagSource.PERSON if self.pinned else source
+        source = Source.REFINED if self.refined else Source.LIVE
+        source = Source.PERSON if self.pinned else source
         return Tag(self.id + shift, parent, int(self.thread[1:]) + shift, self.confidence, source)
 
 
@@ -157,7 +156,7 @@ class Export:
     format = "unbraid"
     dated = True
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: LogFile) -> None:
         self._source = source
         self.tally = Tally()
 

@@ -11,7 +11,7 @@ from unbraid.logs.clock import Clock, is_day_first, runs_backwards
 from unbraid.logs.grammar import UNTIMED_CHAT, Parsed, recognise, sample_of
 from unbraid.logs.paths import channel_in, date_in, network_in, zone_in
 from unbraid.logs.rules import Format
-from unbraid.logs.source import Source
+from unbraid.logs.source import LogFile
 from unbraid.logs.stamps import STAMP, Stamp, header_date, time_of_day
 from unbraid.logs.tally import Tally
 from unbraid.model import Line
@@ -38,7 +38,7 @@ class Log:
 
     def __init__(
         self,
-        source: Source,
+        source: LogFile,
         *,
         zone: tzinfo | None = None,
         day: date | None = None,

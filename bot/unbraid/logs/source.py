@@ -26,7 +26,7 @@ _HEAD_CHARACTERS = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-class Source:
+class LogFile:
     """An open file. A byte that its encoding does not allow is left as a lone surrogate."""
 
     def __init__(
@@ -133,7 +133,7 @@ def _opened(path: Path, copy: IO[bytes] | None = None) -> Iterator[io.BufferedRe
 @contextmanager
 def open_source(
     path: Path, encoding: str | None = None, copy: IO[bytes] | None = None
-) -> Iterator[Source]:
+) -> Iterator[LogFile]:
     """With the `copy_of` a pipe, that is read in its place."""
     with ExitStack() as stack:
         with _explained(path):
@@ -146,7 +146,7 @@ def open_source(
                 data, encoding or json.detect_encoding(start), "surrogateescape", newline
             )
             stack.callback(text.detach)
-            source = Source(path, file, text, encoding, copy)
+            source = LogFile(path, file, text, encoding, copy)
         yield source
 
 

@@ -12,7 +12,7 @@ _SUPPORT = "CASEMAPPING=ascii CHANTYPES=# PREFIX=(ov)@+ CHANMODES=,k,,int NETWOR
 
 
 @dataclass(eq=False)
-class User:
+class ServerUser:
     write: Callable[[bytes], object] | None
     """None for a puppet, which hears nothing."""
     nick: str = "*"
@@ -27,12 +27,12 @@ class User:
 
 
 @dataclass
-class Channel:
+class ServerChannel:
     name: str
     topic: str = ""
     modes: set[str] = field(default_factory=lambda: set("nt"))
-    members: list[User] = field(default_factory=list)
-    operators: set[User] = field(default_factory=set)
+    members: list[ServerUser] = field(default_factory=list)
+    operators: set[ServerUser] = field(default_factory=set)
 
 
 class Ircd:
@@ -40,10 +40,10 @@ class Ircd:
 
     def __init__(self) -> None:
         self.clock: Callable[[], float] = time.time
-        self.users: dict[str, User] = {}
-        self.channels: dict[str, Channel] = {}
+        self.users: dict[str, ServerUser] = {}
+        self.channels: dict[str, ServerChannel] = {}
 
-    def handle(self, user: User, event: Event) -> None:
+    def handle(self, user: ServerUser, event: Event) -> None:
         handler = getattr(self, f"_on_{event.command.lower()}", None)
         if handler is None:
             self._reply(user, "421", f"{event.command} :Unknown command")
@@ -52,14 +52,14 @@ class Ircd:
             handler(user, *event.params, *[""] * 3)
             self._welcome(user)
 
-    def remove(self, user: User, reason: str) -> None:
+    def remove(self, user: ServerUser, reason: str) -> None:
         if self.users.get(user.nick.lower()) is user:
             del self.users[user.nick.lower()]
             self._tell(self._neighbours(user) - {user}, f":{user.mask} QUIT :{reason}")
             for channel in self.channels.values():
                 self._leave(user, channel)
 
-    def _tell(self, users: Iterable[User], line: str) -> None:
+    def _tell(self, users: Iterable[ServerUser], line: str) -> None:
         for user in users:
             if user.write:
                 tags = ""
@@ -68,33 +68,33 @@ class Ircd:
                     tags = f"@time={moment.isoformat(timespec='milliseconds')}Z "
                 user.write(f"{tags}{line}\r\n".encode())
 
-    def _reply(self, user: User, command: str, rest: str) -> None:
+    def _reply(self, user: ServerUser, command: str, rest: str) -> None:
         self._tell([user], f":{NAME} {command} {user.nick} {rest}")
 
-    def _neighbours(self, user: User) -> set[User]:
+    def _neighbours(self, user: ServerUser) -> set[ServerUser]:
         shared = (each.members for each in self.channels.values() if user in each.members)
         return {user}.union(*shared)
 
-    def _channel_of(self, user: User, name: str) -> Channel | None:
+    def _channel_of(self, user: ServerUser, name: str) -> ServerChannel | None:
         channel = self.channels.get(name.lower())
         if channel and user in channel.members:
             return channel
         self._reply(user, "442", f"{name} :You're not on that channel")
         return None
 
-    def _leave(self, user: User, channel: Channel) -> None:
+    def _leave(self, user: ServerUser, channel: ServerChannel) -> None:
         if user in channel.members:
             channel.members.remove(user)
             channel.operators.discard(user)
 
-    def _welcome(self, user: User) -> None:
+    def _welcome(self, user: ServerUser) -> None:
         if not user.registered and user.nick != "*" and user.has_username and not user.negotiating:
             user.registered = True
             self._reply(user, "001", ":Welcome")
             self._reply(user, "005", f"{_SUPPORT} :are supported by this server")
             self._reply(user, "422", ":MOTD File is missing")
 
-    def _on_cap(self, user: User, subcommand: str, names: str, *_: str) -> None:
+    def _on_cap(self, user: ServerUser, subcommand: str, names: str, *_: str) -> None:
         user.negotiating = subcommand != "END"
         if subcommand == "LS":
             self._reply(user, "CAP", "LS :server-time")
@@ -103,10 +103,10 @@ class Ircd:
             self._reply(user, "CAP", f"{'ACK' if granted else 'NAK'} :{names}")
             user.wants_time |= granted
 
-    def _on_user(self, user: User, *_: str) -> None:
+    def _on_user(self, user: ServerUser, *_: str) -> None:
         user.has_username = True
 
-    def _on_nick(self, user: User, nick: str, *_: str) -> None:
+    def _on_nick(self, user: ServerUser, nick: str, *_: str) -> None:
         if self.users.get(nick.lower(), user) is not user:
             self._reply(user, "433", f"{nick} :Nickname is already in use")
         elif nick:
@@ -116,19 +116,19 @@ class Ircd:
             user.nick = nick
             self.users[nick.lower()] = user
 
-    def _on_ping(self, user: User, token: str, *_: str) -> None:
+    def _on_ping(self, user: ServerUser, token: str, *_: str) -> None:
         self._tell([user], f":{NAME} PONG {NAME} :{token}")
 
-    def _on_pong(self, user: User, *_: str) -> None:
+    def _on_pong(self, user: ServerUser, *_: str) -> None:
         pass
 
-    def _on_quit(self, user: User, reason: str, *_: str) -> None:
+    def _on_quit(self, user: ServerUser, reason: str, *_: str) -> None:
         self.remove(user, reason)
         self._tell([user], "ERROR :Closing link")
 
-    def _on_join(self, user: User, names: str, *_: str) -> None:
+    def _on_join(self, user: ServerUser, names: str, *_: str) -> None:
         for name in names.split(","):
-            channel = self.channels.setdefault(name.lower(), Channel(name))
+            channel = self.channels.setdefault(name.lower(), ServerChannel(name))
             if user not in channel.members:
                 if not channel.members:
                     channel.operators.add(user)
@@ -138,32 +138,32 @@ class Ircd:
                     self._reply(user, "332", f"{channel.name} :{channel.topic}")
                 self._on_names(user, name)
 
-    def _on_names(self, user: User, name: str, *_: str) -> None:
+    def _on_names(self, user: ServerUser, name: str, *_: str) -> None:
         if channel := self._channel_of(user, name):
             for member in channel.members:
                 rank = "@" if member in channel.operators else ""
                 self._reply(user, "353", f"= {channel.name} :{rank}{member.nick}")
             self._reply(user, "366", f"{channel.name} :End of NAMES list")
 
-    def _on_who(self, user: User, name: str, *_: str) -> None:
+    def _on_who(self, user: ServerUser, name: str, *_: str) -> None:
         self._reply(user, "315", f"{name} :End of WHO list")
 
-    def _on_part(self, user: User, name: str, reason: str, *_: str) -> None:
+    def _on_part(self, user: ServerUser, name: str, reason: str, *_: str) -> None:
         if channel := self._channel_of(user, name):
             self._tell(channel.members, f":{user.mask} PART {channel.name} :{reason}")
             self._leave(user, channel)
 
-    def _on_kick(self, user: User, name: str, nick: str, reason: str, *_: str) -> None:
+    def _on_kick(self, user: ServerUser, name: str, nick: str, reason: str, *_: str) -> None:
         if (channel := self._channel_of(user, name)) and (victim := self.users.get(nick.lower())):
             self._tell(channel.members, f":{user.mask} KICK {channel.name} {nick} :{reason}")
             self._leave(victim, channel)
 
-    def _on_topic(self, user: User, name: str, topic: str, *_: str) -> None:
+    def _on_topic(self, user: ServerUser, name: str, topic: str, *_: str) -> None:
         if (channel := self._channel_of(user, name)) and topic:
             channel.topic = topic
             self._tell(channel.members, f":{user.mask} TOPIC {channel.name} :{topic}")
 
-    def _on_mode(self, user: User, name: str, change: str, argument: str, *_: str) -> None:
+    def _on_mode(self, user: ServerUser, name: str, change: str, argument: str, *_: str) -> None:
         """One sign at a time, as in `+i` or `-o ana`."""
         if not name.startswith("#") or not (channel := self._channel_of(user, name)):
             return
@@ -178,13 +178,13 @@ class Ircd:
             line = f":{user.mask} MODE {channel.name} {change} {argument}"
             self._tell(channel.members, line.rstrip())
 
-    def _on_privmsg(self, user: User, target: str, text: str, *_: str) -> None:
+    def _on_privmsg(self, user: ServerUser, target: str, text: str, *_: str) -> None:
         self._deliver(user, "PRIVMSG", target, text)
 
-    def _on_notice(self, user: User, target: str, text: str, *_: str) -> None:
+    def _on_notice(self, user: ServerUser, target: str, text: str, *_: str) -> None:
         self._deliver(user, "NOTICE", target, text)
 
-    def _deliver(self, user: User, command: str, target: str, text: str) -> None:
+    def _deliver(self, user: ServerUser, command: str, target: str, text: str) -> None:
         line = f":{user.mask} {command} {target} :{text}"
         if recipient := self.users.get(target.lower()):
             self._tell([recipient], line)

@@ -29,7 +29,7 @@ _keys = count(1)
 
 
 @dataclass
-class _User:
+class _Visitor:
     account: str | None
     nick_periods: list[NickPeriod]
     key: int = field(default_factory=lambda: next(_keys))
@@ -61,7 +61,7 @@ class Sandbox:
         """The channels that are invite-only or keyed."""
         self.notes: list[tuple[str, str]] = []
         """Each note that a watcher was sent: their nick, and its text."""
-        self._people: dict[str, _User] = {}
+        self._people: dict[str, _Visitor] = {}
         with ExitStack() as stack:
             folder = Path(stack.enter_context(TemporaryDirectory()))
             listed = [{"name": name} for name in self.channels]
@@ -152,7 +152,7 @@ class Sandbox:
 
     def request(self, nick: str, text: str, channel: str | None) -> Request:
         """What the connection would tell the host now, for a test to alter and `send`."""
-        person = self._people.setdefault(nick, _User(None, []))
+        person = self._people.setdefault(nick, _Visitor(None, []))
         shared_channels = {
             name: SharedChannel(is_operator, name in self.closed, self._members(name))
             for name, is_operator in person.channels.items()
@@ -181,10 +181,10 @@ class Sandbox:
                 ):
                     self.notes.append((nick, note.quoting))
 
-    def _enter(self, nick: str, channel: str, account: str | None = None) -> _User:
+    def _enter(self, nick: str, channel: str, account: str | None = None) -> _Visitor:
         person = self._people.get(nick)
         if person is None or not person.channels:
-            person = self._people[nick] = _User(account, [NickPeriod(nick, self.now)])
+            person = self._people[nick] = _Visitor(account, [NickPeriod(nick, self.now)])
         person.channels.setdefault(channel, False)
         return person
 

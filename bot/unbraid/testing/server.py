@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from unbraid.chat.wire import parse
 from unbraid.service.loop import LoopThread
-from unbraid.testing.ircd import Ircd, User
+from unbraid.testing.ircd import Ircd, ServerUser
 from unbraid.text.decoding import decode
 
 HOST = "127.0.0.1"
@@ -27,7 +27,7 @@ class Server:
     def __init__(self, port: int = 0) -> None:
         self.port = port
         self.ircd = Ircd()
-        self._writers: dict[User, asyncio.StreamWriter] = {}
+        self._writers: dict[ServerUser, asyncio.StreamWriter] = {}
         self._thread = LoopThread()
 
     def __enter__(self) -> Self:
@@ -70,14 +70,14 @@ class Server:
     async def _play(self, script: Iterable[tuple[str, str]]) -> None:
         for nick, line in script:
             if nick.lower() not in self.ircd.users:
-                self.ircd.users[nick.lower()] = User(None, nick, registered=True)
+                self.ircd.users[nick.lower()] = ServerUser(None, nick, registered=True)
             self.ircd.handle(self.ircd.users[nick.lower()], parse(line))
         for writer in list(self._writers.values()):
             with contextlib.suppress(OSError):
                 await writer.drain()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        user = User(lambda data: None if writer.is_closing() else writer.write(data))
+        user = ServerUser(lambda data: None if writer.is_closing() else writer.write(data))
         self._writers[user] = writer
         try:
             with contextlib.suppress(OSError, ValueError):

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, sel
 from unbraid.archive.encoding import storable
 from unbraid.archive.schema import channels, lines, networks, servers, tombstones
 from unbraid.archive.sql import by_name
-from unbraid.archive.values import ChannelName, Server
+from unbraid.archive.values import ChannelName, ServerIdentity
 
 DEFAULT_NETWORK = "default"
 
@@ -52,26 +52,26 @@ class Catalog:
         network = self._ensure_network(name.network)
         return self._run(insert(channels).values(network=network, name=name.channel)).lastrowid
 
-    def note_server(self, network: str, server: Server) -> None:
+    def note_server(self, network: str, server: ServerIdentity) -> None:
         known = servers.c.network == (found := self._ensure_network(network))
         self._run(delete(servers).where(known, servers.c.host == server.host, servers.c.port == 0))
         self._run(insert(servers).prefix_with("OR REPLACE"), asdict(server) | {"network": found})
 
-    def servers_of(self, network: str) -> list[Server]:
+    def servers_of(self, network: str) -> list[ServerIdentity]:
         """Those through which the network was recorded."""
         chosen = select(servers).where(servers.c.network == self.find_network(network))
-        return [by_name(Server, row) for row in self._run(chosen)]
+        return [by_name(ServerIdentity, row) for row in self._run(chosen)]
 
-    def recorded_at(self, host: str, port: int) -> dict[str, Server]:
+    def recorded_at(self, host: str, port: int) -> dict[str, ServerIdentity]:
         """The networks that were recorded through this address, and what the server then showed."""
         chosen = select(networks.c.name, servers).join(servers, servers.c.network == networks.c.id)
         for known_port in (port, 0):  # Format 0001 kept none.
             those = (servers.c.host == host, servers.c.port == known_port)
             if rows := self._run(chosen.where(*those)).all():
-                return {row.name: by_name(Server, row) for row in rows}
+                return {row.name: by_name(ServerIdentity, row) for row in rows}
         return {}
 
-    def network_of(self, server: Server) -> str:
+    def network_of(self, server: ServerIdentity) -> str:
         """The network that a server shows itself to be part of, or else a name for a new one.
 
         To take two networks for one would show each one's channels on the other. To take one for

@@ -12,7 +12,7 @@ from unbraid.archive.store.lines import Lines
 from unbraid.archive.store.modes import Modes
 from unbraid.archive.store.opt_outs import OptOuts
 from unbraid.archive.store.part import Part
-from unbraid.archive.store.presence import Presence
+from unbraid.archive.store.presence import Stays
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.store.threads import Threads
 from unbraid.archive.store.topics import Topics
@@ -41,7 +41,7 @@ class ChannelStore(Part):
         self.topics = Topics(connection, channel)
         self.corrections = Corrections(connection, channel)
         self.modes = Modes(connection, channel)
-        self.presence = Presence(connection, channel)
+        self.presence = Stays(connection, channel)
         self.greetings = Greetings(connection, channel)
         self.watches = Watches(connection, channel)
         self.refining = Refining(connection, channel)

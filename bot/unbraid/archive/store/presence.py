@@ -16,7 +16,7 @@ _PROLONG = Prepared(
 )
 
 
-class Presence(Part):
+class Stays(Part):
     """Stores the bot's stays."""
 
     def stays(self) -> list[Stay]:

@@ -24,7 +24,7 @@ from unbraid.logs import Log, NotALog, Tally, find_logs
 from unbraid.logs.export import Export, is_export
 from unbraid.logs.paths import channel_in, network_in
 from unbraid.logs.playback import without_playback
-from unbraid.logs.source import Source, copy_of, is_pipe, open_source
+from unbraid.logs.source import LogFile, copy_of, is_pipe, open_source
 from unbraid.model import Line
 
 _FUTURE = 2 * 86_400
@@ -41,7 +41,7 @@ class Hints(Struct, frozen=True):
     encoding: str | None = None
 
 
-class Report(Outcome, kw_only=True):
+class FileReport(Outcome, kw_only=True):
     """One file. `new`, `duplicate`, `withheld`, `skipped` and `unread` add up to its rows."""
 
     file: str
@@ -100,7 +100,7 @@ class FileImport:
     def channels(self) -> list[ChannelName]:
         return self._importer.channels
 
-    def run(self, advance: Callable[[int], None]) -> Iterator[Report]:
+    def run(self, advance: Callable[[int], None]) -> Iterator[FileReport]:
         """A file that cannot be read stops only itself. `advance` is told the bytes done."""
         with ExitStack() as stack:
             copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
@@ -111,10 +111,10 @@ class FileImport:
 
     def _import_each(
         self, copies: dict[Path, IO[bytes]], advance: Callable[[int], None]
-    ) -> Iterator[Report]:
+    ) -> Iterator[FileReport]:
         done = 0
         for path in self._files:
-            report = Report(file=str(path))
+            report = FileReport(file=str(path))
             try:
                 with open_source(path, self._hints.encoding, copies.get(path)) as source:
                     read = self._restore if is_export(source.head) else self._add_log
@@ -145,7 +145,7 @@ class FileImport:
     def _lines(self, log: Log) -> Iterator[Line]:
         return without_playback(_believable(log), log.zone or self._hints.zone or UTC, log.tally)
 
-    def _restore(self, source: Source, report: Report, progress: Progress) -> None:
+    def _restore(self, source: LogFile, report: FileReport, progress: Progress) -> None:
         if self._hints.closed is not None:
             raise UnbraidError(f"{source.name} says itself which of its lines are closed")
         if source.encoding:
@@ -157,7 +157,7 @@ class FileImport:
         report.count(export.tally)
         report.corrections_left_out = restorer.corrections_left_out
 
-    def _add_log(self, source: Source, report: Report, progress: Progress) -> None:
+    def _add_log(self, source: LogFile, report: FileReport, progress: Progress) -> None:
         hints = self._hints
         log = Log(source, zone=hints.zone, day=hints.day)
         if log.format == "empty":
@@ -176,7 +176,7 @@ class FileImport:
             raise UnbraidError(f"no line could be read; {cause[:200]}")
         report.clock_behind = round(offset) if abs(offset) > SLACK else 0
 
-    def _channel(self, log: Log, source: Source) -> str:
+    def _channel(self, log: Log, source: LogFile) -> str:
         """`--channel` may rename one channel, but never pours several, or a query, into one."""
         given = self._hints.channel
         if log.channel:
@@ -217,7 +217,7 @@ def _own_channel(path: Path) -> str | None:
     return None
 
 
-def _is_named_after_a_speaker(source: Source) -> bool:
+def _is_named_after_a_speaker(source: LogFile) -> bool:
     """Whether the file has the name of someone who speaks in it, as a private log does."""
     speaking = re.compile(rf"[<\t\])] *{re.escape(source.path.stem)}[>\t:!]", re.IGNORECASE)
     return any(map(speaking.search, source.head))

@@ -46,7 +46,7 @@ def in_current_form(records: Iterable[Record]) -> Iterator[Record]:
             yield from group
 
 
-class _Stays:
+class _StaysByChannel:
     """When the bot was in each channel."""
 
     def __init__(self) -> None:
@@ -64,7 +64,7 @@ class _Stays:
 def _upgraded(records: Iterator[Record]) -> Iterator[Record]:
     """Stays and corrections come after the lines that they explain, so all wait in a file."""
     yield next(records)
-    stays, decode = _Stays(), msgspec.json.Decoder(Record).decode
+    stays, decode = _StaysByChannel(), msgspec.json.Decoder(Record).decode
     placed: set[int] = set()
     with TemporaryFile() as file:
         for record in records:
@@ -88,7 +88,7 @@ def _is_standing_regrouping(correction: CorrectionRecord) -> bool:
     return correction.action in REGROUPINGS and correction.undone_by is None
 
 
-def _modes(records: Iterable[Record], stays: _Stays) -> Iterator[ModeRecord]:
+def _modes(records: Iterable[Record], stays: _StaysByChannel) -> Iterator[ModeRecord]:
     """Each change of mode, and how the bot found the channel and left it."""
     lines = (record for record in records if isinstance(record, LineRecord))
     for stay, heard in groupby(lines, stays.around):

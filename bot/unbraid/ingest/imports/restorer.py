@@ -13,7 +13,7 @@ from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.read.faq.values import FIX_FAQ
 from unbraid.archive.store.opt_outs import Erasure, OptOut
 from unbraid.archive.store.watches import Watch
-from unbraid.archive.values import Correction, ModeMark, Placement, Server, Stay
+from unbraid.archive.values import Correction, ModeMark, Placement, ServerIdentity, Stay
 from unbraid.config import Algorithms
 from unbraid.ingest.closed_periods.review import add_marks, review
 from unbraid.ingest.consent import Consent
@@ -189,7 +189,7 @@ def _restore_server(channel: ChannelStore, record: export.ServerRecord) -> None:
     """What the archive itself knows of that address is newer."""
     known = channel.catalog.servers_of(record.network)
     if not any(each.host == record.host and record.port in (each.port, 0) for each in known):
-        server = Server(record.host, record.port, record.own_name, record.network_name)
+        server = ServerIdentity(record.host, record.port, record.own_name, record.network_name)
         channel.catalog.note_server(record.network, server)
 
 

@@ -27,7 +27,7 @@ _BURST_SECONDS, _BURST_LINES = 300, 100
 """Within these, one or two speakers may be programs that report the same thing again."""
 
 
-class _Stretch(Struct):
+class _SharedRun(Struct):
     """Lines that both sides say only once, and at the same distance in time."""
 
     indexes: list[int]
@@ -137,25 +137,25 @@ def _reach(lines: Sequence[Line]) -> tuple[int, int]:
     return position_of(min(times)) - _REACH, position_of(max(times)) + _REACH
 
 
-def _stretches(lines: Sequence[Line], stored: _StoredTimes) -> list[_Stretch]:
+def _stretches(lines: Sequence[Line], stored: _StoredTimes) -> list[_SharedRun]:
     said: dict[Hashable, list[int]] = defaultdict(list)
     for index, line in enumerate(lines):
         if line.kind in SPOKEN:
             said[key_of(line)].append(index)
-    stretches: list[_Stretch] = []
+    stretches: list[_SharedRun] = []
     for key, indexes in said.items():
         if len(indexes) == len(stored.times.get(key, ())) == 1:
             distance = stored.times[key][0] - lines[indexes[0]].at
             if abs(distance) > ZONES_APART + TOLERANCE:
                 continue
             if not stretches or abs(distance - stretches[-1].distances[0]) > 2 * SLACK:
-                stretches.append(_Stretch([], []))
+                stretches.append(_SharedRun([], []))
             stretches[-1].indexes.append(indexes[0])
             stretches[-1].distances.append(distance)
     return stretches
 
 
-def _is_convincing(stretch: _Stretch, lines: Sequence[Line], stored: _StoredTimes) -> bool:
+def _is_convincing(stretch: _SharedRun, lines: Sequence[Line], stored: _StoredTimes) -> bool:
     count, people = len(stretch.indexes), len({lines[index].nick for index in stretch.indexes})
     seconds = lines[stretch.indexes[-1]].at - lines[stretch.indexes[0]].at
     may_be_a_report = people < 3 and seconds < _BURST_SECONDS and count < _BURST_LINES
@@ -167,7 +167,7 @@ def _is_convincing(stretch: _Stretch, lines: Sequence[Line], stored: _StoredTime
     return _agreement(stretch, lines, stored) >= _AGREEMENT
 
 
-def _agreement(stretch: _Stretch, lines: Sequence[Line], stored: _StoredTimes) -> float:
+def _agreement(stretch: _SharedRun, lines: Sequence[Line], stored: _StoredTimes) -> float:
     """The share of the stretch's time's lines that both sides have. Either side may have gaps."""
     during = lines[stretch.indexes[0] : stretch.indexes[-1] + 1]
     said, distance = [x for x in during if x.kind in SPOKEN], median(stretch.distances)

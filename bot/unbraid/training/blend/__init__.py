@@ -21,7 +21,7 @@ from unbraid.tagging import Tagger
 from unbraid.tagging.sp_nn import SpNn
 from unbraid.tagging.sp_rank import SpRank
 from unbraid.text.phrases import Phrases
-from unbraid.training.blend.examples import Example, labelled, made_channels
+from unbraid.training.blend.examples import TopicExample, labelled, made_channels
 from unbraid.training.blend.phrases import FOLDS, fit_cues
 
 _MADE_WEIGHT = 0.4
@@ -60,7 +60,7 @@ def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
     return {"features": np.array(FEATURES), **arrays, **network}
 
 
-def find_series(examples: Sequence[Example]) -> NDArray[np.intp]:
+def find_series(examples: Sequence[TopicExample]) -> NDArray[np.intp]:
     """Numbers the logs so that those with much the same people, such as one team's, are alike."""
     people = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(
         [utterance.speaker for utterance in example.utterances] for example in examples
@@ -72,7 +72,9 @@ def find_series(examples: Sequence[Example]) -> NDArray[np.intp]:
     return series
 
 
-def _features(example: Example, cues: NDArray[np.float64], tagger: Tagger) -> NDArray[np.float32]:
+def _features(
+    example: TopicExample, cues: NDArray[np.float64], tagger: Tagger
+) -> NDArray[np.float32]:
     """A row for the gap before each line but the first."""
     utterances = example.utterances
     _, pauses = Pace().measure(utterances)

@@ -29,23 +29,23 @@ _TALKS_IN_A_CHANNEL = 4
 _CAST = ("speaker1", "speaker2", "speaker3", "speaker4")
 
 
-class Example(Struct, frozen=True):
+class TopicExample(Struct, frozen=True):
     utterances: list[Utterance]
     starts: NDArray[np.bool_]
     """Whether each line starts a topic."""
 
 
-def labelled(log: LabelledLog) -> Example:
+def labelled(log: LabelledLog) -> TopicExample:
     utterances = Listener().hear(log.lines)
     starts = np.zeros(len(utterances) + 1, bool)
     # A label on a join, say, passes to the next spoken line.
     starts[np.searchsorted([u.line.id for u in utterances], log.topics or [])] = True
-    return Example(utterances, starts[:-1])
+    return TopicExample(utterances, starts[:-1])
 
 
 def made_channels(
-    logs: Sequence[LabelledLog], meetings: Sequence[Example], random: Random
-) -> Iterator[Example]:
+    logs: Sequence[LabelledLog], meetings: Sequence[TopicExample], random: Random
+) -> Iterator[TopicExample]:
     """Support channels from logs with links, and small groups that go from subject to subject."""
     talks = [talk for meeting in meetings for talk in _discussions(meeting, random)]
     for log in logs:
@@ -69,7 +69,7 @@ def _threads(log: LabelledLog) -> list[Talk]:
     return list(threads.values())
 
 
-def _discussions(meeting: Example, random: Random) -> Iterator[Talk]:
+def _discussions(meeting: TopicExample, random: Random) -> Iterator[Talk]:
     """A stretch from the middle of each long topic, unless it is a round of reports."""
     for start, end in pairwise([0, *np.flatnonzero(meeting.starts), len(meeting.starts)]):
         size = random.choice(_TALK_LINES)
@@ -80,7 +80,7 @@ def _discussions(meeting: Example, random: Random) -> Iterator[Talk]:
                 yield talk
 
 
-def _interleaved(threads: Sequence[Talk]) -> Example:
+def _interleaved(threads: Sequence[Talk]) -> TopicExample:
     """A topic starts where no conversation is going on, and one of some length begins."""
     utterances = sorted((u for thread in threads for u in thread), key=lambda u: u.line.id)
     position = {utterance.line.id: index for index, utterance in enumerate(utterances)}
@@ -90,10 +90,10 @@ def _interleaved(threads: Sequence[Talk]) -> Example:
     starts = np.zeros(len(utterances), bool)
     for start, end in pairwise([*np.flatnonzero(~crossed), len(utterances)]):
         starts[start] = end - start >= _SHORTEST_TOPIC
-    return Example(utterances, starts)
+    return TopicExample(utterances, starts)
 
 
-def _in_turn(talks: Sequence[Talk], random: Random) -> Example:
+def _in_turn(talks: Sequence[Talk], random: Random) -> TopicExample:
     """The same few people hold each talk in turn, and no pause gives the change away."""
     cast = _CAST[: random.randint(2, len(_CAST))]
     usual_pause, evenness = random.uniform(10, 90), random.choice((1, 3, 30))
@@ -112,4 +112,4 @@ def _in_turn(talks: Sequence[Talk], random: Random) -> Example:
             at += random.gammavariate(evenness, usual_pause / evenness)
             lines.append(Line(len(lines) + 1, at, part_of[utterance.speaker], text))
     starts = np.array([index == 0 for talk in talks for index in range(len(talk))])
-    return Example(Listener().hear(lines), starts)
+    return TopicExample(Listener().hear(lines), starts)

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from unbraid.boundaries.blend.cues import CUES, damping
 from unbraid.models import Arrays
 from unbraid.text.phrases import Phrases
-from unbraid.training.blend.examples import Example
+from unbraid.training.blend.examples import TopicExample
 
 FOLDS = 4
 
@@ -28,7 +28,7 @@ _PROJECT_WORDS = """
 
 
 def fit_cues(
-    examples: Sequence[Example],
+    examples: Sequence[TopicExample],
     series: NDArray[np.intp],
     weights: NDArray[np.float64],
     seed: int,
@@ -77,7 +77,7 @@ def fit_cues(
     return arrays, np.split(unseen, np.cumsum(sizes)[:-1])
 
 
-def _vocabulary(examples: Sequence[Example], series: NDArray[np.intp]) -> list[str]:
+def _vocabulary(examples: Sequence[TopicExample], series: NDArray[np.intp]) -> list[str]:
     """The words that the most groups of people use, less names and jargon."""
     uses: dict[int, Counter[str]] = defaultdict(Counter)
     for example, group in zip(examples, series, strict=True):
@@ -92,7 +92,7 @@ def _vocabulary(examples: Sequence[Example], series: NDArray[np.intp]) -> list[s
     return sorted(sorted(words, key=spread.__getitem__, reverse=True)[:_WORDS])
 
 
-def _starts_ahead(example: Example, ahead: Sequence[int]) -> NDArray[np.bool_]:
+def _starts_ahead(example: TopicExample, ahead: Sequence[int]) -> NDArray[np.bool_]:
     """For each line, whether a topic starts any of so many lines later."""
     lines = np.flatnonzero(example.starts)[:, None] - ahead
     return np.isin(np.arange(len(example.starts)), lines)
