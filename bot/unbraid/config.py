@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 import platformdirs
 from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
 
 from unbraid.errors import UnbraidError
 
@@ -170,6 +171,11 @@ class Settings(SettingsTable, frozen=True, kw_only=True):
                 if same_name(each.name, network) and same_name(channel.name, name):
                     return channel
         return self.defaults
+
+    def to_join(self, network: str, name: str) -> Channel:
+        """As `channel`, but with a name even if the settings do not list it."""
+        found = self.channel(network, name)
+        return found if isinstance(found, Channel) else Channel(name=name, **asdict(found))
 
 
 def same_name(one: str, other: str) -> bool:

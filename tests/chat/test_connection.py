@@ -94,7 +94,7 @@ def test_a_server_that_says_nothing_times_out(monkeypatch, tmp_path):
 
     async def scenario():
         async with listening(lambda reader, writer: reader.read()) as settings:
-            attempt = connector.Connector(settings, ServerNotes.beside(tmp_path / "a.db"))
+            attempt = connector.Connector(settings, ServerNotes(tmp_path / "a.db"))
             with pytest.raises(TimeoutError):
                 await attempt.open("")
             attempt.connection.abort("")

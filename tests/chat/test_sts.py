@@ -44,7 +44,7 @@ def test_a_fingerprint_without_tls_or_sts_is_refused(server, bot):
 
 
 def test_a_policy_expires_and_a_damaged_file_is_named(tmp_path):
-    notes = ServerNotes.beside(tmp_path / "a.db")
+    notes = ServerNotes(tmp_path / "a.db")
     notes.require_tls("IRC.example.net", 6697, 60)
     assert (notes.tls_port("irc.example.net"), notes.tls_port("other")) == (6697, None)
     notes.require_tls("irc.example.net", 6697, 0)

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from tests.logs.samples import CLIENTS, IRSSI, WEECHAT, read, rows_counted, write
 from unbraid.errors import UnbraidError
-from unbraid.logs import STDIN, NotALog, open_log
+from unbraid.logs import STDIN, Log, NotALog
 from unbraid.logs.grammar import MAX_ROW
+from unbraid.logs.source import open_source
 from unbraid.text.decoding import decode
 
 SAVED = {
@@ -127,14 +128,15 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path):
 
 def test_a_long_log_streams_in_flat_memory(tmp_path):
     path = saved(tmp_path, WEECHAT.read_bytes() * 600)
-    with open_log(path) as log:
-        assert 0 < log.position < log.size
+    with open_source(path) as file:
+        log = Log(file)
+        assert 0 < file.position < file.size
         tracemalloc.start()
         count = sum(1 for _ in log.lines())
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert (count, log.position) == (54 * 600, path.stat().st_size)
-    assert peak < log.size / 10
+        assert (count, file.position) == (54 * 600, path.stat().st_size)
+    assert peak < file.size / 10
 
 
 @given(st.binary(), st.text(), st.text())

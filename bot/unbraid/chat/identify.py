@@ -44,8 +44,8 @@ class Expectation:
         self._earlier = server
 
 
-class _Probe(Connector):
-    """Logs in and reads the server's welcome."""
+class Probe(Connector):
+    """A connection that logs in, reads the server's welcome, and joins nothing."""
 
     def __init__(self, network: Network, notes: ServerNotes) -> None:
         super().__init__(network, notes)
@@ -62,17 +62,16 @@ class _Probe(Connector):
             self.greeted.set_result(event.command)
 
 
-async def identify(network: Network, notes: ServerNotes) -> ServerIdentity:
-    """Connect briefly, and join nothing."""
-    listener = _Probe(network, notes)
+async def probe(network: Network, notes: ServerNotes, purpose: str) -> Probe:
+    """Connect briefly, and return what that showed. Raises UnbraidError if it cannot log in."""
+    visit = Probe(network, notes)
     try:
-        await listener.open("unbraid, a logging bot, asking which network this is")
-        await asyncio.wait([listener.greeted], timeout=_PATIENCE)
-        listener.send("QUIT")
-        await asyncio.wait([listener.connection.closed], timeout=_PATIENCE)
+        await visit.open(f"unbraid, a logging bot, {purpose}")
+        await asyncio.wait([visit.greeted], timeout=_PATIENCE)
+        visit.send("QUIT")
+        await asyncio.wait([visit.connection.closed], timeout=_PATIENCE)
     except FAILURES as error:
-        cause = listener.explain(error)
-        raise UnbraidError(f"cannot ask which network it is, so give --network: {cause}") from None
+        raise UnbraidError(visit.explain(error)) from None
     finally:
-        listener.hang_up()
-    return server_of(network, listener.features)
+        visit.hang_up()
+    return visit

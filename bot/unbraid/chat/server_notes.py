@@ -3,11 +3,11 @@
 import logging
 import time
 from pathlib import Path
-from typing import Self
 
 import msgspec
 from msgspec import Struct
 
+from unbraid.archive.new_file import new_file
 from unbraid.errors import UnbraidError
 
 log = logging.getLogger(__name__)
@@ -31,12 +31,8 @@ class ServerNotes:
     The file is read at each use, as several bots may share an archive.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    @classmethod
-    def beside(cls, archive: Path) -> Self:
-        return cls(archive.with_name(f"{archive.name}-servers.json"))
+    def __init__(self, archive: Path) -> None:
+        self._path = archive.with_name(f"{archive.name}-servers.json")
 
     def tls_port(self, host: str) -> int | None:
         """The port on which the host must be reached with TLS, while its STS policy lasts."""
@@ -65,10 +61,8 @@ class ServerNotes:
             raise UnbraidError(f"cannot read {self._path}: {error}; mend or delete it") from None
 
     def _write(self, notes: _Notes) -> None:
-        partial = self._path.with_suffix(".partial")
         try:
-            partial.touch(0o600)
-            partial.write_bytes(msgspec.json.encode(notes))
-            partial.replace(self._path)
-        except OSError as error:
-            log.warning("cannot write %s: %s", self._path, error.strerror)
+            with new_file(self._path) as partial:
+                partial.write_bytes(msgspec.json.encode(notes))
+        except UnbraidError as error:
+            log.warning("%s", error)

@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from unbraid import config
 from unbraid.cli.options import archive_option, config_option
-from unbraid.config import Channel, Network, Settings, same_name
+from unbraid.config import Network, Settings, same_name
 from unbraid.errors import UnbraidError
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = [
     click.option("--server", metavar="HOST", help="The IRC server."),
@@ -31,7 +28,7 @@ _OPTIONS = [
 ]
 
 
-def network_options(command: F) -> F:
+def network_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that `NetworkChoice` takes."""
     for option in reversed(_OPTIONS):
         command = option(command)
@@ -40,6 +37,8 @@ def network_options(command: F) -> F:
 
 @dataclass(frozen=True)
 class NetworkChoice:
+    """The values of those options."""
+
     server: str | None
     port: int | None
     no_tls: bool
@@ -83,7 +82,7 @@ class NetworkChoice:
 
     def _overridden(self, settings: Settings, base: Network | None = None) -> Network:
         base = base or Network(name=self.network or "", server="")
-        channels = {name.lower(): _channel(settings, base, name) for name in self.channels}
+        channels = {name.lower(): settings.to_join(base.name, name) for name in self.channels}
         return replace(
             base,
             server=self.server or base.server,
@@ -92,8 +91,3 @@ class NetworkChoice:
             nick=self.nick or base.nick,
             channels=tuple(channels.values()) or base.channels,
         )
-
-
-def _channel(settings: Settings, network: Network, name: str) -> Channel:
-    found = settings.channel(network.name, name)
-    return found if isinstance(found, Channel) else Channel(name=name, **asdict(found))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from unbraid.cli.scope import Scope, with_archive
 from unbraid.cli.terminal import start_logging
-from unbraid.service.bot import stop_signals
+from unbraid.service.bot import stop_signals, wait_for
 from unbraid.web import serving
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> Non
         )
     with stop_signals() as stop, serving(scope.archive, settings, public=public) as link:
         click.echo(f"The web archive is at {link}")
-        stop.wait()
+        wait_for(stop)
 
 
 def _told_private(scope: Scope) -> list[str]:

@@ -75,7 +75,9 @@ def train(
     if start and "sp_rank" not in names:
         raise UnbraidError("--from fine-tunes sp_rank, which is not being trained")
     earlier = models.load("sp_rank", None if start == "shipped" else start) if start else None
-    _prepare(out)
+    out.mkdir(parents=True, exist_ok=True)
+    if not os.access(out, os.W_OK):  # Fail now, and not after the training.
+        raise UnbraidError(f"cannot write in {out}")
     trained = 0
     for name in names:
         click.echo(f"Training {name}...", err=True)
@@ -117,13 +119,3 @@ def _fit(name: str, logs: Sequence[LabelledLog], seed: int, start: Arrays | None
             f"{name} needs {error.name}: pip install '.[train]' in the checkout"
         ) from None
     return arrays
-
-
-def _prepare(folder: Path) -> None:
-    """Fail now, and not after the training."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UnbraidError(f"cannot make {folder}: {error.strerror}") from None
-    if not os.access(folder, os.W_OK):
-        raise UnbraidError(f"cannot write in {folder}")

@@ -1,19 +1,21 @@
 """The one place that decides what an asker may read."""
 
+import re
+from collections.abc import Collection
 from contextlib import ExitStack
-from types import TracebackType
-from typing import Self
 
 from msgspec import Struct
 
-from unbraid.archive import Archive, ChannelReader
-from unbraid.commands.parsing import split_channel
+from unbraid.archive import Archive, ChannelReader, Thread
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request, SharedChannel
-from unbraid.config import ChannelDefaults, Settings
+from unbraid.config import ChannelDefaults, Settings, same_name
+from unbraid.model import thread_name
 from unbraid.text.calls import Call
 
 OUTSIDER = "I can only tell you about a channel that we are both in."
+# `#123` is likelier an issue that someone is searching for.
+_CHANNEL = re.compile(r"[#&](?!\d+$)\S+")
 
 
 class ChannelChoice(Struct, frozen=True):
@@ -31,7 +33,7 @@ def choose_channel(request: Request, call: Call, optional: bool, last: str | Non
     In a channel it is always that one. In private it is the one named, or else the only one that
     they are in, or else the `last` that they asked about.
     """
-    named, rest = split_channel(
+    named, rest = _split_channel(
         call.args, [request.channel] if request.channel else request.shared_channels
     )
     joined = list(request.shared_channels)
@@ -52,8 +54,22 @@ def choose_channel(request: Request, call: Call, optional: bool, last: str | Non
     raise Refusal(OUTSIDER)
 
 
-class Access:
-    """One request's view of one channel that the asker is in, or of none."""
+def _split_channel(args: str, joined: Collection[str]) -> tuple[str | None, str]:
+    """The channel that the arguments start or end with, and the rest of them.
+
+    Only the asker's own channels are looked at, so the result says nothing of any other.
+    """
+    first, _, after = args.partition(" ")
+    before, _, last = args.rpartition(" ")
+    for word, rest in ((first, after), (last, before)):
+        for channel in joined:
+            if same_name(channel, word):
+                return channel, rest.strip()
+    return (first, after.strip()) if _CHANNEL.fullmatch(first) else (None, args)
+
+
+class Access(ExitStack):
+    """One request's view of one channel that the asker is in, or of none. Use it in a `with`."""
 
     def __init__(
         self,
@@ -63,12 +79,12 @@ class Access:
         settings: ChannelDefaults,
         all_settings: Settings,
     ) -> None:
+        super().__init__()
         self.channel = channel if channel in request.shared_channels else None
         self.settings = settings
         self.is_current = True
         """Whether the archive holds all that was said there before the request."""
         self._archive, self._request, self._all_settings = archive, request, all_settings
-        self._stack = ExitStack()
         self._reader: ChannelReader | None = None
 
     @property
@@ -89,7 +105,7 @@ class Access:
                 horizon=self.settings.horizon(self._request.at, lookback=True),
                 settings=self._all_settings,
             )
-            self._reader = self._stack.enter_context(opening)
+            self._reader = self.enter_context(opening)
         return self._reader
 
     @property
@@ -97,19 +113,13 @@ class Access:
         """Changes when the channel opens or closes, and when any of its lines is erased."""
         return (self.shared_channel.closed, self.reader.revision) if self.channel else None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        """The archive gets to see an error, and rewords its own."""
-        self._stack.__exit__(kind, error, traceback)
+    def thread(self, line: int) -> Thread:
+        """The thread that holds this line. One that the asker may not read does not exist."""
+        if thread := self.reader.thread(line):
+            return thread
+        raise Refusal(f"There is no thread {thread_name(line)} here.")
 
     def refresh(self) -> None:
         """Let go of the snapshot, so that the next read sees what has been written since."""
         self._reader = None
-        self._stack.close()
+        self.close()

@@ -17,7 +17,7 @@ from unbraid.commands.request import Asker, Request
 from unbraid.commands.unread import Unread
 from unbraid.commands.watches import OwnWatches
 from unbraid.config import ChannelDefaults
-from unbraid.model import thread_name, topic_name
+from unbraid.model import topic_name
 from unbraid.permalinks import thread_url, topic_url
 from unbraid.text.nicks import fold
 from unbraid.text.spans import Span, parse_period
@@ -107,14 +107,11 @@ class Context:
 
     def thread(self, word: str = "") -> Thread:
         """The thread named `t41`; with no name, the one that the asker last spoke in."""
-        if not word:
-            if thread := self.own_thread():
-                return thread
-            raise UsageError
-        line = self.line(word)
-        if thread := self.reader.thread(line):
+        if word:
+            return self._access.thread(self.line(word))
+        if thread := self.own_thread():
             return thread
-        raise Refusal(f"There is no thread {thread_name(line)} here.")
+        raise UsageError
 
     def own_entries(self) -> list[Entry]:
         """The asker's latest lines of every kind, newest first.

@@ -1,6 +1,7 @@
 """Changing a channel's threads on an asker's word, as far as their rights go."""
 
 from collections.abc import Callable
+from typing import TypeVarTuple
 
 from unbraid.archive import Archive, ChannelName, Thread
 from unbraid.archive.values import Correction
@@ -9,8 +10,10 @@ from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.live.writer_thread import WriterThread
-from unbraid.model import Status, thread_name
+from unbraid.model import Status
 from unbraid.text.nicks import same_nick
+
+_Args = TypeVarTuple("_Args")
 
 
 class AskerCorrections:
@@ -26,35 +29,30 @@ class AskerCorrections:
         self._writer = writer
 
     def merge(self, one: int, other: int) -> Thread:
-        editor = self._as_operator(one, other)
-        return self._make(lambda: editor.merge(one, other))
+        return self._make(self._as_operator(one, other).merge, one, other)
 
     def split(self, line: int) -> Thread:
-        editor = self._as_operator(line)
-        return self._make(lambda: editor.split(line))
+        return self._make(self._as_operator(line).split, line)
 
     def move(self, line: int, to: int) -> Thread:
-        editor = self._as_operator(line, to)
-        return self._make(lambda: editor.move(line, to))
+        return self._make(self._as_operator(line, to).move, line, to)
 
     def retitle(self, line: int, title: str) -> Thread:
         editor = self._as_operator(line)
         is_said_closed = self._request.channel and self._access.shared_channel.closed
-        [first] = self._access.reader.lines_of(self._thread(line).id, limit=1)
+        [first] = self._access.reader.lines_of(self._access.thread(line).id, limit=1)
         if is_said_closed and not first.line.closed:
             raise Refusal(
                 "That thread is from when the channel was open, so outsiders may see its title. "
                 "To give it one anyway, ask me in private."
             )
-        return self._make(lambda: editor.retitle(line, title))
+        return self._make(editor.retitle, line, title)
 
     def answer_faq(self, line: int, answer: int) -> Thread:
-        editor = self._as_operator(line, answer)
-        return self._make(lambda: editor.answer_faq(line, answer))
+        return self._make(self._as_operator(line, answer).answer_faq, line, answer)
 
     def hide_faq(self, line: int, hidden: bool) -> Thread:
-        editor = self._as_operator(line)
-        return self._make(lambda: editor.hide_faq(line, hidden))
+        return self._make(self._as_operator(line).hide_faq, line, hidden)
 
     def undo(self) -> Correction:
         editor, reader = self._as_operator(), self._access.reader
@@ -62,15 +60,13 @@ class AskerCorrections:
 
     def settle(self, line: int, status: Status) -> Thread:
         """Whoever asked the thread's question may do this too."""
-        thread = self._thread(line)
-        editor = self._as_asker(thread)
-        return self._make(lambda: editor.settle(thread.id, status))
+        thread = self._access.thread(line)
+        return self._make(self._as_asker(thread).settle, thread.id, status)
 
     def solve(self, line: int, answer: int) -> Thread:
         """As `settle`, with the line that solved it."""
-        thread = self._thread(line)
-        editor = self._as_asker(thread)
-        return self._make(lambda: editor.solve(thread.id, answer))
+        thread = self._access.thread(line)
+        return self._make(self._as_asker(thread).solve, thread.id, answer)
 
     def _as_asker(self, thread: Thread) -> Editor:
         question = thread.question or self._access.reader.lines_of(thread.id, limit=1)[0].line
@@ -85,7 +81,7 @@ class AskerCorrections:
         if not self._access.shared_channel.is_operator:
             raise Refusal("Only a channel operator can do that.")
         for line in lines:
-            self._thread(line)
+            self._access.thread(line)
         return self._editor()
 
     def _editor(self) -> Editor:
@@ -95,12 +91,7 @@ class AskerCorrections:
         name = ChannelName(reader.network, reader.channel)
         return Editor(self._archive, name, self._access.settings, asker.account or asker.nick)
 
-    def _thread(self, line: int) -> Thread:
-        if thread := self._access.reader.thread(line):
-            return thread
-        raise Refusal(f"There is no thread {thread_name(line)} here.")
-
-    def _make(self, correction: Callable[[], int]) -> Thread:
-        thread = self._writer.call(correction)
+    def _make(self, correct: Callable[[*_Args], int], *args: *_Args) -> Thread:
+        thread = self._writer.call(lambda: correct(*args))
         self._access.refresh()
-        return self._thread(thread)
+        return self._access.thread(thread)

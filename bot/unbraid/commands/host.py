@@ -16,7 +16,6 @@ from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import BUILT_IN, load_commands
 from unbraid.commands.notices import greeting, hint, is_newcomer, may_be_question, owe_greeting
 from unbraid.commands.own_lines import OwnLines, PrivacyRequests
-from unbraid.commands.parsing import parse_in_private
 from unbraid.commands.reply import Refusal, UsageError
 from unbraid.commands.request import Message, Request
 from unbraid.commands.throttle import Throttle
@@ -28,7 +27,7 @@ from unbraid.config import ChannelDefaults, Settings, same_name
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Kind, Line
-from unbraid.text.calls import Call, command_in
+from unbraid.text.calls import Call, command_in, parse_in_private
 
 BURST, INTERVAL = 15, 2.0
 """One person may give this many commands at once, then one in this many seconds."""

@@ -28,16 +28,12 @@ def load_commands(settings: Settings, extra: Iterable[Command] = ()) -> dict[str
             log.warning("the command %s from %s is left out: its name is taken", name, point.value)
             continue
         try:
-            commands[name] = replace(_checked(point.load()), name=name)
+            if not isinstance(command := point.load(), Command):
+                raise TypeError("it lacks the @command decorator")
+            commands[name] = replace(command, name=name)
         except (Exception, SystemExit):
             log.exception("the command %s from %s failed to load", name, point.value)
     return dict(sorted(commands.items()))
-
-
-def _checked(loaded: object) -> Command:
-    if not isinstance(loaded, Command):
-        raise TypeError("it lacks the @command decorator")
-    return loaded
 
 
 def _refuse_unknown(settings: Settings, known: set[str]) -> None:

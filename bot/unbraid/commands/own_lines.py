@@ -212,22 +212,11 @@ class OwnLines:
     confirm_within = CONFIRM_WITHIN
 
     def __init__(self, requests: PrivacyRequests, request: Request) -> None:
-        self._privacy_requests, self._request = requests, request
-
-    def opt_out(self) -> None:
-        self._privacy_requests.opt_out(self._request)
-
-    def opt_in(self) -> bool:
-        return self._privacy_requests.opt_in(self._request)
-
-    def is_opted_out(self) -> bool:
-        return self._privacy_requests.is_opted_out(self._request)
-
-    def ask_to_forget(self) -> int:
-        return self._privacy_requests.ask_to_forget(self._request)
-
-    def forget(self) -> Erased | None:
-        return self._privacy_requests.forget(self._request)
+        self.opt_out = partial(requests.opt_out, request)
+        self.opt_in = partial(requests.opt_in, request)
+        self.is_opted_out = partial(requests.is_opted_out, request)
+        self.ask_to_forget = partial(requests.ask_to_forget, request)
+        self.forget = partial(requests.forget, request)
 
 
 def _must_follow(opt_outs: OptOuts, nick: str, new_nick: str, account: str | None) -> bool:

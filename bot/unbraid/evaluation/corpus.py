@@ -139,10 +139,7 @@ def _stem(file: Path, ending: str) -> Path:
 
 def _read_rows(file: Path, kind: str) -> Any:
     parse, gather, example = _LABEL_FORMATS[kind]
-    try:
-        rows = file.read_text("utf-8-sig", errors="replace").split("\n")
-    except OSError as error:
-        raise UnbraidError(f"cannot read {file}: {error.strerror}") from None
+    rows = file.read_text("utf-8-sig", errors="replace").split("\n")
     labels = []
     for number, row in enumerate(rows, 1):
         try:

@@ -1,13 +1,14 @@
 """How well digests match labelled ones."""
 
 from collections.abc import Iterable
+from statistics import fmean
 
 from msgspec import Struct
 
 from unbraid.evaluation.corpus import LabelledDigest, LabelledLog
 from unbraid.model import Digest, Status, Tag
 
-_NOT_FOUND = Digest(0, Status.CHAT, "", 0)
+NOT_FOUND = Digest(0, Status.CHAT, "", 0)
 
 
 class DigestScores(Struct, frozen=True):
@@ -29,23 +30,23 @@ def score_digests(
     pairs: list[tuple[LabelledDigest, Digest]] = []
     for log, tags, digests in results:
         latest = {digest.thread: digest for digest in digests}
-        holder = {tag.line: latest.get(tag.thread, _NOT_FOUND) for tag in tags}
+        holder = {tag.line: latest.get(tag.thread, NOT_FOUND) for tag in tags}
         for label in log.digests or ():
             opening = label.question[0] if label.question else label.thread
-            pairs.append((label, holder.get(opening, _NOT_FOUND)))
+            pairs.append((label, holder.get(opening, NOT_FOUND)))
 
     def precision(status: Status) -> float:
-        return _share(label.status == status for label, found in pairs if found.status == status)
+        return percent(label.status == status for label, found in pairs if found.status == status)
 
     def recall(status: Status) -> float:
-        return _share(found.status == status for label, found in pairs if label.status == status)
+        return percent(found.status == status for label, found in pairs if label.status == status)
 
     return DigestScores(
-        status=_share(label.status == found.status for label, found in pairs),
-        question=_share(
+        status=percent(label.status == found.status for label, found in pairs),
+        question=percent(
             found.question in label.question for label, found in pairs if label.question
         ),
-        answer=_share(found.answer in label.answer for label, found in pairs if label.answer),
+        answer=percent(found.answer in label.answer for label, found in pairs if label.answer),
         open_precision=precision(Status.OPEN),
         open_recall=recall(Status.OPEN),
         solved_precision=precision(Status.SOLVED),
@@ -53,6 +54,6 @@ def score_digests(
     )
 
 
-def _share(outcomes: Iterable[bool]) -> float:
-    listed = list(outcomes)
-    return 100 * sum(listed) / max(1, len(listed))
+def percent(values: Iterable[float]) -> float:
+    """The mean, or 0 if there is nothing to score."""
+    return 100 * fmean(list(values) or [0])

@@ -38,7 +38,7 @@ def plot_topics(
         if isinstance(detector, CohesionDetector):
             break
     gaps = detector.curve(Listener().hear(lines))
-    figure = _figure(path, width=12, height=4)
+    figure = _figure(width=12, height=4)
     axes = figure.subplots()
     axes.plot([gap.line for gap in gaps], [gap.similarity for gap in gaps], label=name)
     axes.vlines(
@@ -53,13 +53,13 @@ def plot_topics(
     )
     axes.set(xlabel="line", ylabel="similarity")
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
-    _save(figure, path)
+    figure.savefig(path)
 
 
 def plot_tuning(results: Sequence[Tuned], path: Path) -> None:
     """Draw each algorithm's score against each of its settings, with the chosen value marked."""
     columns = max(len(tuned.sweeps) for tuned in results)
-    figure = _figure(path, width=4 * columns, height=2.6 * len(results))
+    figure = _figure(width=4 * columns, height=2.6 * len(results))
     for row, tuned in enumerate(results):
         for column, (setting, sweep) in enumerate(tuned.sweeps.items()):
             axes = figure.add_subplot(len(results), columns, row * columns + column + 1)
@@ -69,18 +69,10 @@ def plot_tuning(results: Sequence[Tuned], path: Path) -> None:
             axes.set(title=tuned.algorithm, xlabel=setting, ylabel=tuned.measure)
             if 0 < 20 * values[0] < values[-1]:
                 axes.set_xscale("log")
-    _save(figure, path)
+    figure.savefig(path)
 
 
-def _figure(path: Path, width: float, height: float) -> "Figure":
-    check(path)
+def _figure(width: float, height: float) -> "Figure":
     from matplotlib.figure import Figure
 
     return Figure((width, height), layout="constrained")
-
-
-def _save(figure: "Figure", path: Path) -> None:
-    try:
-        figure.savefig(path)
-    except OSError as error:
-        raise UnbraidError(f"cannot write {path}: {error.strerror}") from None

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
 from msgspec import Struct
 
 from unbraid.digest.findings import HIGHLIGHTS
 from unbraid.digest.recap import recap
 from unbraid.evaluation.corpus import LabelledDigest, LabelledLog
-from unbraid.model import Digest, Line, Status
+from unbraid.evaluation.digest_measures import NOT_FOUND, percent
+from unbraid.model import Digest, Line
 
 Digested = tuple[Digest, Sequence[Line]]
 """A found thread's digest and its lines."""
@@ -17,7 +17,6 @@ Digested = tuple[Digest, Sequence[Line]]
 _RECAP_LINES = 12
 _STEM = 5
 _SMALL_WORDS = re.compile(r"an?|and|are|at|by|for|from|how|i[nst]?|o[fnr]|the|to|what|why|with")
-_NOT_FOUND = Digest(0, Status.CHAT, "", 0)
 
 
 class RecapScores(Struct, frozen=True):
@@ -45,21 +44,21 @@ def score_recaps(results: Iterable[tuple[LabelledLog, Sequence[Digested]]]) -> R
     for log, threads in results:
         worthy = [label for label in log.digests or () if label.worth and label.key]
         holder = {line.id: digest for digest, lines in threads for line in lines}
-        pairs += [(x, holder.get((x.question or x.key)[0], _NOT_FOUND)) for x in worthy]
+        pairs += [(x, holder.get((x.question or x.key)[0], NOT_FOUND)) for x in worthy]
         quoted = _quoted(threads)
         useful.append(sum(len(quoted & _accepted(label)) for label in worthy) / _RECAP_LINES)
         major += [(label, quoted & _accepted(label)) for label in worthy if label.worth == 2]
     outcomes = [(x.outcome, found.outcome) for x, found in pairs if x.outcome is not None]
     return RecapScores(
-        title=_percent(_title_f1(label.title, found.title) for label, found in pairs),
-        key=_percent(_key_share(label, found) for label, found in pairs),
-        useful=_percent(useful),
-        major=_percent(bool(lines) for _, lines in major),
-        ending=_percent(
+        title=percent(_title_f1(label.title, found.title) for label, found in pairs),
+        key=percent(_key_share(label, found) for label, found in pairs),
+        useful=percent(useful),
+        major=percent(bool(lines) for _, lines in major),
+        ending=percent(
             max(lines, default=0) >= sorted(x.key)[len(x.key) // 2] for x, lines in major
         ),
-        outcome_precision=_percent(found in true for true, found in outcomes if found),
-        outcome_recall=_percent(found in true for true, found in outcomes if true),
+        outcome_precision=percent(found in true for true, found in outcomes if found),
+        outcome_recall=percent(found in true for true, found in outcomes if true),
     )
 
 
@@ -85,7 +84,3 @@ def _title_f1(true: str, found: str) -> float:
         for title in (true, found)
     )
     return 2 * len(first & second) / max(1, len(first) + len(second))
-
-
-def _percent(values: Iterable[float]) -> float:
-    return 100 * fmean(list(values) or [0])

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from unbraid import whole_log
 from unbraid.config import Algorithms
 from unbraid.model import Digest, Line, Tag
 from unbraid.pipeline import Pipeline
 
-_BATCH = 1000
-
 
 class Replay(Struct, frozen=True):
+    """All that the pipeline made of a log."""
+
     tags: list[Tag]
     digests: list[Digest]
     """Each thread's last."""
@@ -20,12 +21,10 @@ class Replay(Struct, frozen=True):
 
 
 def replay(lines: Sequence[Line], algorithms: Algorithms) -> Replay:
-    pipeline = Pipeline(algorithms)
-    updates = [pipeline.feed(lines[at : at + _BATCH]) for at in range(0, len(lines), _BATCH)]
+    updates = [update for _, update in whole_log.replay(lines, Pipeline(algorithms))]
     digests = {digest.thread: digest for update in updates for digest in update.digests}
-    topics = [topic for update in updates for topic in update.topics] + pipeline.flush()
     return Replay(
         [tag for update in updates for tag in update.tags],
         list(digests.values()),
-        sorted({topic.first_line for topic in topics}),
+        sorted({topic.first_line for update in updates for topic in update.topics}),
     )

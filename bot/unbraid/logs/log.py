@@ -79,15 +79,6 @@ class Log:
             with suppress(ValueError):
                 self._clock.read(first)  # For the untimed lines above it.
 
-    @property
-    def size(self) -> int | None:
-        """In bytes on disk; None for a pipe."""
-        return self._source.size
-
-    @property
-    def position(self) -> int:
-        return self._source.position
-
     def lines(self) -> Iterator[Line]:
         """Read the log, once. A line's id is its row's number, from 1."""
         parse, clock, tally = self._grammar.parse, self._clock, self.tally

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from unbraid.archive import Archive
+from unbraid.chat.backend import Backend, open_backend
 from unbraid.chat.identify import Expectation
-from unbraid.chat.reconnect import Reconnector
+from unbraid.chat.reconnect import stay_connected
 from unbraid.config import Network, Settings
 from unbraid.errors import UnbraidError
-from unbraid.service.backend import open_backend
 from unbraid.service.loop import LoopThread
 
 log = logging.getLogger(__name__)
@@ -32,8 +32,7 @@ def running(
     `expectation` is for a single network that the operator did not name.
     """
     with open_backend(archive, settings, networks) as backend, LoopThread() as thread:
-        reconnectors = [Reconnector(network, backend, expectation) for network in networks]
-        outcome = thread.start(_keep_connected(reconnectors))
+        outcome = thread.start(_keep_connected(networks, backend, expectation))
         outcome.add_done_callback(lambda _: done.set())
         yield
         if outcome.done():
@@ -58,18 +57,20 @@ def wait_for(stop: threading.Event) -> None:
         pass
 
 
-async def _keep_connected(reconnectors: Sequence[Reconnector]) -> None:
+async def _keep_connected(
+    networks: Sequence[Network], backend: Backend, expectation: Expectation | None
+) -> None:
     """Run until every network has given up, and then raise UnbraidError with the reasons."""
     failures: list[str] = []
 
-    async def keep(reconnector: Reconnector) -> None:
+    async def keep(network: Network) -> None:
         try:
-            await reconnector.run()
+            await stay_connected(network, backend, expectation)
         except UnbraidError as error:
-            failures.append(f"{reconnector.network.name}: {error}")
-            if len(reconnectors) > 1:
+            failures.append(f"{network.name}: {error}")
+            if len(networks) > 1:
                 log.error("%s; giving up on this network", failures[-1])
 
     # A TaskGroup would pass on a second cancellation, which would cut the QUIT short.
-    await asyncio.wait([asyncio.create_task(keep(each)) for each in reconnectors])
+    await asyncio.wait([asyncio.create_task(keep(each)) for each in networks])
     raise UnbraidError("; ".join(failures))

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from unbraid.archive import Archive
-from unbraid.chat.connector import FAILURES, Connector, check_settings
+from unbraid.chat.connector import check_settings
+from unbraid.chat.identify import probe
 from unbraid.chat.login import secrets_of
 from unbraid.chat.server_notes import ServerNotes
 from unbraid.commands.disclosure import real_name, retention
@@ -41,7 +42,7 @@ def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iter
     yield from _archive(settings.archive)
     yield _refining(settings, networks)
     for network in networks:
-        yield from _network(network, ServerNotes.beside(settings.archive))
+        yield from _network(network, ServerNotes(settings.archive))
         for channel in network.channels:
             yield Finding("note", channel.name, f"for its topic: {_wording(settings, channel)}")
     if networks:
@@ -50,7 +51,7 @@ def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iter
 
 def _settings(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
     try:
-        load_commands(settings, ())
+        load_commands(settings)
         for network in networks:
             for channel in network.channels:
                 require_online(channel)
@@ -109,24 +110,16 @@ def _network(network: Network, notes: ServerNotes) -> Iterator[Finding]:
     name = network.name or network.server
     if not network.tls and secrets_of(network):
         yield Finding("warning", name, "without TLS, passwords and keys travel in the clear")
-    yield asyncio.run(_log_in(name, network, notes))
-
-
-async def _log_in(name: str, network: Network, notes: ServerNotes) -> Finding:
-    connector = Connector(network, notes)
     try:
         check_settings(network)
-        await connector.open("unbraid, a logging bot, checking its settings")
-        connector.send("QUIT")
-        await asyncio.wait([connector.connection.closed], timeout=2)
-    except FAILURES as error:
-        return Finding("problem", name, connector.explain(error))
-    finally:
-        connector.hang_up()
-    report = f"connected {'with' if connector.network.tls else 'without'} TLS"
-    if network.sasl:
-        report += f", logged in as {connector.login.account}"
-    return Finding("ok", name, report)
+        visit = asyncio.run(probe(network, notes, "checking its settings"))
+    except UnbraidError as error:
+        yield Finding("problem", name, str(error))
+    else:
+        account = f", logged in as {visit.login.account}" if network.sasl else ""
+        yield Finding(
+            "ok", name, f"connected {'with' if visit.network.tls else 'without'} TLS{account}"
+        )
 
 
 def _wording(settings: Settings, channel: Channel) -> str:

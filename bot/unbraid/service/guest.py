@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from threadpoolctl import threadpool_limits
 
 from unbraid.archive import Archive
+from unbraid.chat.backend import open_backend
 from unbraid.chat.handler import SessionHandler
 from unbraid.chat.wire import Event, parse
 from unbraid.config import Network, Settings, same_name
-from unbraid.service.backend import open_backend
 from unbraid.service.loop import LoopThread
 
 _MODES_TIMEOUT = 300.0

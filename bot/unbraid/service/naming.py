@@ -3,24 +3,26 @@
 import asyncio
 import logging
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from unbraid.archive import Archive
 from unbraid.chat.connection import port_of
-from unbraid.chat.identify import Expectation, identify
+from unbraid.chat.identify import Expectation, probe, server_of
 from unbraid.chat.server_notes import ServerNotes
-from unbraid.config import Channel, Network, Settings
+from unbraid.config import Network, Settings
+from unbraid.errors import UnbraidError
 
 log = logging.getLogger(__name__)
 
 
 def named(network: Network, archive: Archive, settings: Settings) -> Network:
     """The network with its name in the archive, and the settings that its channels have there."""
-    if network.name:
-        return network
     name = _name_of(network, archive)
-    channels = tuple(_channel(settings, name, each.name) for each in network.channels)
-    return replace(network, name=name, channels=channels)
+    # No key is sent to a server on its own word that it is that network.
+    channels = (
+        replace(settings.to_join(name, c.name), name=c.name, key=None) for c in network.channels
+    )
+    return replace(network, name=name, channels=tuple(channels))
 
 
 def expectation(network: Network, archive: Archive) -> Expectation:
@@ -30,22 +32,19 @@ def expectation(network: Network, archive: Archive) -> Expectation:
     return Expectation(recorded.get(network.name))
 
 
-def _channel(settings: Settings, network: str, name: str) -> Channel:
-    """Without its key, which is not sent to a server on its own word that it is that network."""
-    rules = asdict(settings.channel(network, name))
-    rules.update(name=name, key=None)
-    return Channel(**rules)
-
-
 def _name_of(network: Network, archive: Archive) -> str:
     with archive.reading() as store:
         known = store.catalog.networks()
         recorded = store.catalog.recorded_at(network.server, port_of(network))
     if len(recorded) == 1 or not known:
         return next(iter(recorded), network.server)
-    server = asyncio.run(identify(network, ServerNotes.beside(archive.path)))
+    try:
+        notes = ServerNotes(archive.path)
+        visit = asyncio.run(probe(network, notes, "asking which network this is"))
+    except UnbraidError as cause:
+        raise UnbraidError(f"cannot ask which network it is, so give --network: {cause}") from None
     with archive.reading() as store:
-        name = store.catalog.network_of(server)
+        name = store.catalog.network_of(server_of(network, visit.features))
     if name not in known:
         log.warning(
             "%s does not show that it is a network of the archive (%s), so it starts a new one; "

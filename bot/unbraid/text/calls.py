@@ -1,7 +1,7 @@
 """Telling a command to the bot from chat, for live lines and imported ones alike."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from msgspec import Struct
 
@@ -38,6 +38,12 @@ def parse_in_channel(text: str, prefix: str, bot_nick: str) -> Call | None:
     if end and text[end : end + 1] in (":", ",") and same_nick(text[:end], bot_nick):
         return split_call(text[end + 1 :].lstrip().removeprefix(prefix))
     return None
+
+
+def parse_in_private(text: str, prefixes: Iterable[str], bot_nick: str) -> Call | None:
+    """As in a channel, but the prefix may be left out."""
+    calls = (parse_in_channel(text, prefix, bot_nick) for prefix in prefixes)
+    return next(filter(None, calls), None) or split_call(strip_formatting(text))
 
 
 def split_call(text: str) -> Call | None:

@@ -98,8 +98,7 @@ class Editor:
                 where = thread_name(thread)
                 raise UnbraidError(f"line {answer} does not follow the question in {where}")
             was = Placement(answer, tag_of(later[0]).parent, later[0].pinned)
-            correction = self._correction(ANSWER, question, Status.SOLVED.value)
-            channel.corrections.add(replace(correction, before=[was]))
+            channel.corrections.add(self._correction(ANSWER, question, Status.SOLVED.value, was))
             links = {answer: Link(question, Source.PERSON)}
             rethread(channel, self._algorithms, links, threads=[thread])
             return thread
@@ -134,9 +133,8 @@ class Editor:
         """It is recorded at the question, and stays with that if the thread comes apart."""
         with self._editing() as channel:
             thread = _thread_of(channel, line)
-            correction = self._correction(
-                action, channel.threads.question_of(thread) or thread, value
-            )
+            question = channel.threads.question_of(thread) or thread
+            correction = self._correction(action, question, value)
             earlier = {each.action for each in channel.corrections.standing_in([thread])}
             channel.corrections.add(correction)
             if action == SETTLE and earlier & {SETTLE, ANSWER}:
@@ -156,8 +154,7 @@ class Editor:
                 raise UnbraidError(f"{thread_name(thread)} asks no question")
             for each in answer:
                 _thread_of(channel, each.line)
-            correction = self._correction(FIX_FAQ, question, fix)
-            channel.corrections.add(replace(correction, before=answer))
+            channel.corrections.add(self._correction(FIX_FAQ, question, fix, *answer))
             channel.revise(rewrite=False)
             return thread
 
@@ -175,8 +172,8 @@ class Editor:
         rethread(channel, self._algorithms, links)
         return _thread_of(channel, correction.line)
 
-    def _correction(self, action: str, line: int, value: str) -> Correction:
-        return Correction(0, time.time(), self._author, action, line, value, [])
+    def _correction(self, action: str, line: int, value: str, *before: Placement) -> Correction:
+        return Correction(0, time.time(), self._author, action, line, value, [*before])
 
     @contextmanager
     def _editing(self) -> Iterator[ChannelStore]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from unbraid.archive import ChannelName, ChannelStore, Entry, Store
@@ -23,7 +25,7 @@ def records(
     networks = {name.network: name for name in names}.values() if whole else ()
     for name in networks:
         for server in store.catalog.servers_of(name.network):
-            yield export.ServerRecord(**asdict(name), **asdict(server))
+            yield _record(export.ServerRecord, name, server)
     for name, channel in channels.items():
         reader = store.reader(name, "none" if shareable else "all")
         # The modes come first, so that no line is open for even part of a restore.
@@ -35,9 +37,9 @@ def records(
             yield from _notes(name, channel)
     # Opt-outs and erasures come last, as they bar only what arrives after them.
     for name in networks:
-        opt_outs, place = channels[name].opt_outs, asdict(name)
-        yield from (export.OptOutRecord(**place, **asdict(each)) for each in opt_outs.all())
-        yield from (export.ErasureRecord(**place, **asdict(each)) for each in opt_outs.erasures())
+        opt_outs = channels[name].opt_outs
+        yield from (_record(export.OptOutRecord, name, each) for each in opt_outs.all())
+        yield from (_record(export.ErasureRecord, name, each) for each in opt_outs.erasures())
     yield export.End()
 
 
@@ -69,27 +71,23 @@ def _line_record(name: ChannelName, entry: Entry, shareable: bool) -> export.Lin
 
 
 def _notes(name: ChannelName, stored: ChannelStore) -> Iterator[export.Record]:
-    network, channel = name.network, name.channel
     for line, heir in stored.lines.tombstones().items():
-        yield export.TombstoneRecord(network, channel, line, heir)
-    for c in stored.corrections.all():
-        yield export.CorrectionRecord(
-            network,
-            channel,
-            _moment(c.at),
-            c.author,
-            c.action,
-            c.line,
-            c.value,
-            list(c.before),
-            c.undone_by,
-        )
-    for w in stored.watches.all():
-        yield export.WatchRecord(network, channel, w.words, _moment(w.at), w.nick, w.account)
+        yield export.TombstoneRecord(name.network, name.channel, line, heir)
+    for each in stored.corrections.all():
+        yield _record(export.CorrectionRecord, name, each, at=_moment(each.at))
+    for watch in stored.watches.all():
+        yield _record(export.WatchRecord, name, watch, at=_moment(watch.at))
     for stay in stored.presence.stays():
-        yield export.StayRecord(
-            network, channel, stay.nick, _moment(stay.start), _moment(stay.until)
-        )
+        start, until = _moment(stay.start), _moment(stay.until)
+        yield _record(export.StayRecord, name, stay, start=start, until=until)
+
+
+def _record(
+    kind: type[export.Note], name: ChannelName, value: Struct, **others: Any
+) -> export.Note:
+    """A record whose fields are `others`, and for the rest the value's of the same names."""
+    fields = asdict(name) | asdict(value) | others
+    return kind(**{field: fields[field] for field in kind.__struct_fields__})
 
 
 def _moment(seconds: float) -> datetime:
