@@ -69,3 +69,29 @@ def test_modes_may_stand_between_their_arguments(terminal, modes, stored, closes
     assert sql(terminal.archive, "SELECT text, closed FROM channel_lines ORDER BY position") == [
         *[("before", False), (stored, closes), ("after", closes)]
     ]
+
+
+@pytest.mark.parametrize("joins", [0, 3])
+@pytest.mark.parametrize(
+    ("closes", "opens"),
+    [
+        ("op setzt Modus +i auf #c", "op setzt Modus -i auf #c"),
+        ("op a activé le mode [#c +ik sesame]", "op a activé le mode [#c -ik sesame]"),
+        ("op pone la contraseña del canal a sesame", "op quita la contraseña del canal"),
+        ("op 设置频道密码为 sesame", "op 取消了频道密码"),
+    ],
+)
+def test_a_translated_hexchat_log_keeps_its_closed_period(terminal, tmp_path, closes, opens, joins):
+    rows = [
+        *["*\tana (~a@host) ist beigetreten."] * joins,
+        "*\tana setzt Modus +i auf ana",
+        "*\tana would like +i on #c, or a channel keyword",
+        "*\tana olvidó la contraseña del canal",
+        *["<op>\tbefore", f"*\t{closes}", "<op>\tsecret", f"*\t{opens}", "<op>\tafter"],
+    ]
+    stamped = (f"May 01 09:{minute:02}:00 {row}" for minute, row in enumerate(rows))
+    (log := tmp_path / "#c.2024-05-01.log").write_text("\n".join(stamped), "utf-8")
+    terminal.run("import", log)
+    said = "SELECT text, closed FROM channel_lines WHERE kind = 'message' ORDER BY at"
+    assert sql(terminal.archive, said) == [("before", 0), ("secret", 1), ("after", 0)]
+    assert not sql(terminal.archive, "SELECT 1 FROM channel_lines WHERE text LIKE '%sesame%'")

@@ -115,7 +115,7 @@ class Format:
         """`events` are named by their kind. They, `modes` and `status` rows start with `mark`.
 
         `modes` gives the words that follow the nick, with a `TEXT` where the mode has an argument.
-        `found_modes` gives the rows that tell in words which modes the channel has already.
+        `found_modes` gives the rows that tell of a mode in words, without a nick that set it.
         A `header` has neither stamp nor mark. It and a `status` row may hold a date.
         A `private` row has no mark: it was meant for the log's owner alone, and is skipped.
         Where `* nick does` is not how the client writes an action, `stars_are_actions` is false.

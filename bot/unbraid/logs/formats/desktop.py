@@ -1,5 +1,6 @@
 """The logs of clients with windows."""
 
+from unbraid.logs.formats import translations
 from unbraid.logs.rules import (
     ACTOR,
     BARE_NOTICE,
@@ -39,7 +40,9 @@ HEXCHAT = Format(
         rf"(?!{_OWN_MODE}$){NICK} sets mode {MODES}(?: (?:on )?{CHANNEL})?",
         rf"{NICK} sets modes \[{CHANNEL} {MODES} ?\]",
         rf"Channel {CHANNEL} modes: {CLOSING_MODES}.*",
+        translations.CLOSING_CHANGE,
     ),
+    found_modes=translations.KEY_CHANGES,
     modes={
         "+o": f"gives channel operator status to {TEXT}",
         "-o": f"removes channel operator status from {TEXT}",
