@@ -1,6 +1,9 @@
 """The FAQ: what it groups, what operators can fix, and what it must not show."""
 
 import json
+import sqlite3
+import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,13 +13,15 @@ from sklearn.preprocessing import normalize
 
 from tests.archive.invented import HERE, NOON, conversation, store
 from unbraid.archive import Archive, ChannelName, Query, upkeep
-from unbraid.archive.read.faq import grouping, questions
+from unbraid.archive.read.faq import linkage, pairs, questions
 from unbraid.cli import main
 from unbraid.config import Settings
 from unbraid.encoder import WIDTH
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.regroup import Regrouping
+from unbraid.ingest.live.regrouper import Regrouper
 from unbraid.model import Status
 from unbraid.web import create_app
 
@@ -43,10 +48,23 @@ def ask(archive, talks, day=0, **options):
         store(archive, conversation(f"day{n}-", *rows, start=NOON + n * DAY), **options)
 
 
-@pytest.fixture
-def asked(archive):
+@pytest.fixture(params=["grouped by each reader", "with stored groups"])
+def asked(archive, request):
     ask(archive, TALKS)
+    if "stored" in request.param:
+        regroup(archive)
     return archive
+
+
+def regroup(archive):
+    Regrouping.of(HERE, Settings()).run(archive)
+
+
+def stored(archive):
+    """The lines of each stored group."""
+    with closing(sqlite3.connect(archive.path)) as database:
+        rows = database.execute("SELECT json_group_array(line) FROM faq_groups GROUP BY label")
+        return sorted(sorted(json.loads(ids)) for (ids,) in rows)
 
 
 def listed(archive, words="", **view):
@@ -172,23 +190,92 @@ def test_questions_in_another_language_are_alike_only_if_their_words_are(archive
         assert reader.similar(reader.thread(5)) == []
 
 
-def test_groups_are_those_of_average_linkage_over_every_pair():
+@pytest.mark.parametrize("link", [linkage.afresh, linkage.by_pairs])
+def test_groups_are_those_of_average_linkage_over_every_pair(link):
     chance = np.random.default_rng(0)
     subjects = np.repeat(np.arange(700), [60, 20, *[4] * 48, *[2] * 50, *[1] * 600])
     spread = chance.normal(size=(700, WIDTH))[subjects] + chance.normal(0, 0.4, (972, WIDTH))
     vectors = normalize(spread).astype(np.float32)
-    linkage = AgglomerativeClustering(
+    every_pair = AgglomerativeClustering(
         None, metric="cosine", linkage="average", distance_threshold=0.35
     )
-    labels = linkage.fit_predict(vectors)
+    labels = every_pair.fit_predict(vectors)
     repeated = np.flatnonzero(np.bincount(labels) > 1)
     expected = [np.flatnonzero(labels == label).tolist() for label in repeated]
     assert len(expected) == 100
-    assert sorted(map(sorted, grouping.groups_of(vectors))) == sorted(expected)
+    rows = np.arange(len(vectors))
+    found = link(vectors, rows, pairs.neighbours(vectors, rows))
+    assert sorted(each.tolist() for each in linkage.repeated(found)) == sorted(expected)
+    assert (found[found] == found).all()  # Each cluster is labelled by one of its own rows.
 
 
 def test_a_question_that_awaits_refining_is_counted_with_the_refined_ones(asked, encoder):
     refine_all(asked, Settings(), [HERE], encoder)
+    if stored(asked):
+        regroup(asked)
     ask(asked, [("ivo", "the importer says my database is locked, why?", "no idea")], day=20)
     with asked.reader("net", "#c") as reader:
         assert {1, 5, 19} <= set(reader.faq().entries[0].threads)
+
+
+def test_new_questions_join_a_stored_group_or_a_lone_question_or_each_other(archive):
+    ask(archive, [*TALKS[:4]])
+    regroup(archive)
+    assert stored(archive) == [[1, 5], [3], [7]]
+    backups = "where does larkspur keep its nightly backups?"
+    new = [("ed", UPLOADS), ("flo", LOCKED), ("gus", backups), ("hal", backups)]
+    ask(archive, [(nick, question, "see the manual") for nick, question in new], day=4)
+    with archive.reader("net", "#c") as reader:
+        groups = [sorted(entry.threads) for entry in reader.faq().entries]
+    assert groups == [[1, 5, 11], [13, 15], [3, 9]]
+
+
+def test_a_stored_group_holds_only_for_those_who_may_see_all_of_it(archive):
+    ask(archive, TALKS[:4])
+    regroup(archive)
+    with closing(sqlite3.connect(archive.path)) as database, database:
+        database.execute("UPDATE faq_groups SET label = 1")
+    assert [times for times, _ in listed(archive)] == [4]
+    assert listed(archive, horizon=NOON + DAY / 2) == []
+    erase(archive, 1)
+    assert (stored(archive), listed(archive)) == ([], [])
+
+
+def test_open_and_closed_questions_are_never_stored_together(archive):
+    ask(archive, TALKS[:2])
+    ask(archive, TALKS[2:3], day=2, closed=True)
+    regroup(archive)
+    assert stored(archive) == [[1], [3]]
+    ask(archive, TALKS[3:6], day=3, closed=True)
+    regroup(archive)
+    assert stored(archive) == [[5, 11], [7], [9]]
+    assert [times for times, _ in listed(archive, closed="all")] == [3, 2]
+    assert listed(archive) == []
+
+
+def test_groups_with_a_question_that_was_erased_meanwhile_are_not_stored(archive):
+    ask(archive, TALKS)
+    with archive.reading() as reading:
+        grouping = reading.channel(HERE).faq.regrouped(refines=True)
+    erase(archive, 5)
+    with archive.writing() as writing:
+        writing.channel(HERE).faq.replace(grouping)
+    assert stored(archive) == []
+
+
+def test_the_bot_regroups_once_enough_questions_are_new_and_then_rests(archive, monkeypatch):
+    monkeypatch.setattr("unbraid.ingest.edits.regroup.WORTH_REGROUPING", 3)
+    regrouper = Regrouper(archive, Settings(), threading.Event())
+    ask(archive, TALKS[:2])
+    assert (regrouper.step(), stored(archive)) == (False, [])
+    ask(archive, TALKS[2:3], day=2)
+    assert (regrouper.step(), stored(archive)) == (True, [[1, 5], [3]])
+    assert not regrouper.step()
+
+
+def test_refine_regroups(archive, monkeypatch, tmp_path):
+    monkeypatch.setattr("unbraid.ingest.edits.regroup.WORTH_REGROUPING", 3)
+    ask(archive, TALKS[:3])
+    (settings := tmp_path / "unbraid.toml").write_text("[defaults]\nrefine = false")
+    unbraid(archive.path, "refine", "--config", str(settings))
+    assert stored(archive) == [[1, 5], [3]]

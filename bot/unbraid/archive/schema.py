@@ -140,6 +140,18 @@ vectors = Table(
     "vectors", metadata, Column("id", Integer, primary_key=True), Column("vector", LargeBinary)
 )
 
+# The FAQ's questions when they were last grouped afresh. Those of one group share a label.
+faq_groups = Table(
+    "faq_groups",
+    metadata,
+    Column("channel", Integer, primary_key=True),
+    Column("label", Integer, primary_key=True),
+    Column("line", Integer, primary_key=True),
+    # Whether the sketch is of the encoder's vector, and not of the words.
+    Column("by_meaning", Boolean),
+    Column("sketch", LargeBinary),
+)
+
 # An erased line's id, and a line of the thread that it was in, so that its links still work.
 tombstones = Table(
     "tombstones",

@@ -85,6 +85,11 @@ def each_of(values: Iterable[object]) -> Function[Any]:
     return Function("json_each", bindparam(None, msgspec.json.encode([*values]).decode(), Text()))
 
 
+def joinable(bits: bytes) -> bytes:
+    """Nearly the same, with no zero byte, at which an older SQLite's `group_concat` would cut."""
+    return bits.replace(b"\0", b"\1")
+
+
 def by_name(kind: type[_Value], row: Row[*tuple[Any, ...]], **others: object) -> _Value:
     """A value whose fields are `others`, and for the rest the row's columns of the same names."""
     names = (name for name in kind.__struct_fields__ if name not in others)

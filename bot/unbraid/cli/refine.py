@@ -8,13 +8,14 @@ from unbraid.cli.scope import Scope, with_scope
 from unbraid.cli.terminal import harmless, progress_bar, start_logging
 from unbraid.encoder import load_encoder
 from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
+from unbraid.ingest.edits.regroup import Regrouping
 from unbraid.text.wording import counted
 
 
 @click.command()
 @with_scope
 def refine(scope: Scope) -> None:
-    """Take a second look at the threads that await it, on all cores.
+    """Take a second look at the threads that await it, on all cores, and regroup the FAQ.
 
     It is safe to stop it: the next run, or the bot, goes on from there.
     """
@@ -24,15 +25,18 @@ def refine(scope: Scope) -> None:
         waiting = awaiting(scope.archive, scope.settings)
         return count_lines({name: waiting[name] for name in names if name in waiting})
 
-    if not (total := lines_waiting()):
+    if total := lines_waiting():
+        start_logging(logging.WARNING)  # which announces a download
+        encoder = load_encoder(scope.settings.encoder)
+        with progress_bar("Refining", total) as advance:
+            refine_all(scope.archive, scope.settings, names, encoder, advance)
+        left = lines_waiting()
+        still = f" {left:,} that came or changed meanwhile still wait." if left else ""
+        click.echo(f"Refined {counted(max(0, total - left), 'line')}.{still}")
+    else:
         off = [n.channel for n in names if not scope.settings.channel(n.network, n.channel).refines]
         why = f" The settings turn it off for {', '.join(off)}." if off else ""
         click.echo(harmless(f"Nothing awaits refining.{why}"))
-        return
-    start_logging(logging.WARNING)  # which announces a download
-    encoder = load_encoder(scope.settings.encoder)
-    with progress_bar("Refining", total) as advance:
-        refine_all(scope.archive, scope.settings, names, encoder, advance)
-    left = lines_waiting()
-    still = f" {left:,} that came or changed meanwhile still wait." if left else ""
-    click.echo(f"Refined {counted(max(0, total - left), 'line')}.{still}")
+    for name in names:
+        if (job := Regrouping.of(name, scope.settings)).is_due(scope.archive):
+            job.run(scope.archive)

@@ -134,6 +134,17 @@ SEARCH = [
         WHERE status >= 2 AND sketch IS NOT NULL""",
 ]
 
+FAQ = [
+    """CREATE TABLE faq_groups (channel INTEGER NOT NULL REFERENCES channels,
+        label INTEGER NOT NULL, line INTEGER NOT NULL REFERENCES lines,
+        by_meaning INTEGER NOT NULL, sketch BLOB NOT NULL,
+        PRIMARY KEY (channel, label, line)) WITHOUT ROWID""",
+    "CREATE INDEX faq_groups_by_line ON faq_groups (line)",
+    """CREATE TRIGGER question_removed AFTER DELETE ON lines
+        BEGIN DELETE FROM faq_groups WHERE channel = old.channel
+            AND label = (SELECT label FROM faq_groups WHERE line = old.id); END""",
+]
+
 _LIVE = """EXISTS (SELECT 1 FROM stays WHERE stays.channel = lines.channel
     AND lines.at BETWEEN start AND until + 1000000000)"""
 _MIXED = """SELECT thread FROM lines JOIN threads ON threads.id = thread
@@ -233,5 +244,6 @@ def upgrade() -> None:
         *REMARKS,
         *SERVERS,
         *SEARCH,
+        *FAQ,
     ):
         op.get_bind().exec_driver_sql(statement)

@@ -1,12 +1,13 @@
 """What lines and queries mean, as the refiner's vectors have it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, LargeBinary, Text, cast, func, select
+from sqlalchemy import ColumnElement, LargeBinary, Select, cast, false, func, select
 
-from unbraid.archive.read.postings import Ids
+from unbraid.archive.read.postings import Ids, concatenated, numbers_in
 from unbraid.archive.read.visibility import Condition, Visibility
 from unbraid.archive.schema import threads, vectors
 from unbraid.archive.sql import among
@@ -24,8 +25,9 @@ _SHORT = 7
 class Meaning:
     """Gives vectors of length one, or zeros where none is to be had. It downloads nothing."""
 
-    def __init__(self, view: Visibility, settings: Settings, is_on: bool) -> None:
-        self._view, self._folder, self.is_on = view, settings.encoder, is_on
+    def __init__(self, view: Visibility, is_on: bool, settings: Settings | None = None) -> None:
+        """Without the settings, which say where the encoder is, it gives only stored vectors."""
+        self._view, self._settings, self.is_on = view, settings, is_on
 
     def of_lines(self, ids: Ids) -> UnitVectors:
         """The caller has made sure that these lines may be seen."""
@@ -35,22 +37,17 @@ class Meaning:
         joined = b"".join(stored.get(line) or bytes(WIDTH) for line in wanted)
         return unit_vectors(np.frombuffer(joined, np.int8).reshape(-1, WIDTH))
 
-    def sketches(
-        self, *those: Condition, named_by: ColumnElement[int] = threads.c.id
-    ) -> tuple[Ids, Sketches]:
+    def sketches(self, *those: Condition) -> tuple[Ids, Sketches]:
         """Those of the threads that are refined and may be seen, with their questions' sketches."""
-        joined = select(
-            func.group_concat(named_by, type_=Text),
-            cast(func.group_concat(threads.c.sketch, ""), LargeBinary),
-        ).where(*those, self._view.shown(threads), threads.c.sketch.is_not(None))
-        ids, bits = self._view.run(joined).one() if self.is_on else (None, None)
-        sketches = np.frombuffer(bits or b"", np.uint64).reshape(-1, WIDTH // 64)
-        return np.fromstring(ids or "", np.int64, sep=","), sketches
+        sketched = threads.c.sketch.is_not(None) if self.is_on else false()
+        chosen = select(threads.c.id).where(*those, self._view.shown(threads), sketched)
+        [ids], sketches = with_sketches(self._view, chosen, threads.c.sketch)
+        return ids, sketches
 
     def of_text(self, text: str) -> UnitVectors:
         try:
-            if self.is_on and text:
-                encoder = load_encoder(self._folder, download=False)
+            if self.is_on and self._settings and text:
+                encoder = load_encoder(self._settings.encoder, download=False)
                 return unit_vectors(encoder.encode([text])).ravel()
         except EncoderUnavailableError:
             pass  # `doctor` and the refiner's log say why.
@@ -63,6 +60,15 @@ def is_english(words: Sequence[str]) -> bool:
     if len(words) - sum(map(str.isascii, words)) > len(words) / 3:
         return False
     return len(words) < _SHORT or sum(map(FILLERS.__contains__, words)) >= len(words) / 8
+
+
+def with_sketches(
+    view: Visibility, chosen: Select[*tuple[Any, ...]], sketch: ColumnElement[bytes]
+) -> tuple[list[Ids], Sketches]:
+    """As `postings.columns`, and each row's sketch."""
+    joined = cast(func.group_concat(sketch, ""), LargeBinary)
+    *texts, bits = view.run(concatenated(chosen).add_columns(joined)).one()
+    return [*map(numbers_in, texts)], np.frombuffer(bits or b"", np.uint64).reshape(-1, WIDTH // 64)
 
 
 def sketches_of(vectors: UnitVectors) -> Sketches:

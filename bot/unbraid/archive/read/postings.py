@@ -73,9 +73,16 @@ class Postings:
 
 def columns(view: Visibility, chosen: Select[*tuple[Any, ...]]) -> list[Ids]:
     """The result's columns, which must hold whole numbers. One string is far quicker than rows."""
+    return [numbers_in(text) for text in view.run(concatenated(chosen)).one()]
+
+
+def concatenated(chosen: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
     joined = (func.group_concat(column, type_=Text) for column in chosen.selected_columns)
-    row = view.run(chosen.with_only_columns(*joined, maintain_column_froms=True)).one()
-    return [np.fromstring(text or "", np.int64, sep=",") for text in row]
+    return chosen.with_only_columns(*joined, maintain_column_froms=True)
+
+
+def numbers_in(text: str | None) -> Ids:
+    return np.fromstring(text or "", np.int64, sep=",")
 
 
 def is_among(ids: Ids, ordered: Ids) -> NDArray[np.bool_]:

@@ -276,7 +276,7 @@ class ChannelReader:
         from unbraid.archive.read.meaning import Meaning
 
         settings = self._settings or Settings()
-        return Meaning(self._view, settings, settings.channel(self.network, self.channel).refines)
+        return Meaning(self._view, settings.channel(self.network, self.channel).refines, settings)
 
     # What happened during a span
 

@@ -46,8 +46,6 @@ class Visibility:
         last_open: float | None,
     ) -> None:
         self.channel = channel
-        self.archive: object = connection.engine
-        """The same for all readers of one open archive."""
         self._connection = connection
         self._horizon = -LATEST if horizon is None else position_of(horizon)
         self._closed_after = LATEST if closed == "none" else -LATEST

@@ -7,6 +7,7 @@ from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import channels, lines, sequences
 from unbraid.archive.store.catalog import Catalog
 from unbraid.archive.store.corrections import Corrections
+from unbraid.archive.store.faq_groups import FaqGroups
 from unbraid.archive.store.greetings import Greetings
 from unbraid.archive.store.lines import Lines
 from unbraid.archive.store.modes import Modes
@@ -45,6 +46,10 @@ class ChannelStore(Part):
         self.greetings = Greetings(connection, channel)
         self.watches = Watches(connection, channel)
         self.refining = Refining(connection, channel)
+
+    @property
+    def faq(self) -> FaqGroups:
+        return FaqGroups(self._connection, self._channel)
 
     @property
     def catalog(self) -> Catalog:

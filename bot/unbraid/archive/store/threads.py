@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import lines, threads, vectors
-from unbraid.archive.sql import among, by_name, unindexed
+from unbraid.archive.sql import among, by_name, joinable, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Entry
 from unbraid.model import Digest, Status
@@ -126,5 +126,4 @@ class Threads(Part):
 
 
 def _sketch(vector: bytes) -> bytes:
-    """With no zero byte, at which an older SQLite would cut the sketches that it joins."""
-    return int(vector.translate(_SIGNS), 2).to_bytes(len(vector) // 8).replace(b"\0", b"\1")
+    return joinable(int(vector.translate(_SIGNS), 2).to_bytes(len(vector) // 8))

@@ -18,6 +18,7 @@ from unbraid.ingest.edits.refine import (
     count_lines,
     stretches_of,
 )
+from unbraid.ingest.live.regrouper import Regrouper
 from unbraid.ingest.live.writer_thread import WriterThread
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class RefiningThread:
     def __init__(self, archive: Archive, writer: WriterThread, settings: Settings) -> None:
         self._archive, self._writer, self._settings = archive, writer, settings
         self._closing = threading.Event()
+        self._regrouper = Regrouper(archive, settings, self._closing)
         self._failed_at: dict[tuple[ChannelName, int], float] = {}
         self._idle_at: object = None
         """The archive's version when nothing was left to do."""
@@ -76,10 +78,11 @@ class RefiningThread:
             version = store.version()
         if version == self._idle_at:
             return
+        regrouping = self._regrouper.step()
         waiting = awaiting(self._archive, self._settings)
         self._tell_of_backlog(count := count_lines(waiting))
         if not waiting:
-            self._idle_at = version
+            self._idle_at = None if regrouping else version
             return
         try:
             encoder = load_encoder(self._settings.encoder)

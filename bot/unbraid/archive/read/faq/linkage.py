@@ -1,35 +1,25 @@
-"""Clustering with scikit-learn, in a process of its own: it would add 80 MB to the bot for good.
+"""Average linkage: clustering questions afresh, and adding some to the clusters that there are.
 
-That process runs this file alone, so it imports nothing of unbraid's.
+Rows that are apart have different labels, and a cluster takes the label of one of its rows.
 """
 
-import pickle
-import subprocess
-import sys
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Rows = NDArray[np.int64]
+from unbraid.archive.read.meaning import UnitVectors
+from unbraid.archive.read.postings import Ids
+
+Linkage = Callable[[UnitVectors, Ids, Ids], Ids]
+"""Gives the new labels, from the vectors, their labels and their pairs of neighbours."""
 
 _IN_A_CLUSTER = 0.65
 """The least cosine between two parts of a cluster, on average."""
 _MOST_AT_ONCE = 3000
 
 
-def clusters(vectors: NDArray[np.float32], pairs: Rows) -> list[list[int]]:
-    """The rows of each cluster, by average linkage among the rows that `pairs` connect."""
-    if not len(pairs):
-        return []
-    if "sklearn" in sys.modules:  # Then there is no memory to be saved.
-        return _clusters(vectors, pairs)
-    command, task = [sys.executable, "-P", __file__], pickle.dumps((vectors, pairs))
-    done = subprocess.run(command, input=task, stdout=subprocess.PIPE, check=True)
-    found: list[list[int]] = pickle.loads(done.stdout)
-    return found
-
-
-def _clusters(vectors: NDArray[np.float32], pairs: Rows) -> list[list[int]]:
+def afresh(vectors: UnitVectors, labels: Ids, pairs: Ids) -> Ids:
+    """For rows that are all apart. Loading scikit-learn takes most of a second, and 100 MB."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
     from sklearn.cluster import AgglomerativeClustering
@@ -38,20 +28,37 @@ def _clusters(vectors: NDArray[np.float32], pairs: Rows) -> list[list[int]]:
     linkage = AgglomerativeClustering(
         None, metric="precomputed", linkage="average", distance_threshold=1 - _IN_A_CLUSTER
     )
-    found = []
-    for connected in _by_label(connected_components(graph, directed=False)[1]):
+    labels = labels.copy()
+    for connected in repeated(connected_components(graph, directed=False)[1]):
         for rows in np.array_split(connected, len(connected) // _MOST_AT_ONCE + 1):
             own = vectors[rows]
             # Most are just one pair, which is close enough or it would not be one.
-            labels = linkage.fit_predict(1 - own @ own.T) if len(rows) > 2 else np.zeros(2, int)
-            found += [rows[cluster].tolist() for cluster in _by_label(labels)]
-    return found
+            found = linkage.fit_predict(1 - own @ own.T) if len(rows) > 2 else np.zeros(2, int)
+            firsts = np.unique(found, return_index=True)[1]
+            labels[rows] = labels[rows[firsts[found]]]
+    return labels
 
 
-def _by_label(labels: Rows) -> list[Rows]:
+def by_pairs(vectors: UnitVectors, labels: Ids, pairs: Ids) -> Ids:
+    """Each pair in turn joins its two clusters, if they are close enough on average."""
+    names, cluster_of, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    totals = np.zeros((len(names), vectors.shape[1]), np.float32)
+    for row, cluster in enumerate(cluster_of.tolist()):
+        totals[cluster] += vectors[row]
+    for pair in pairs:
+        one, other = cluster_of[pair].tolist()
+        if (
+            one != other
+            and totals[one] @ totals[other] >= _IN_A_CLUSTER * sizes[one] * sizes[other]
+        ):
+            totals[one] += totals[other]
+            sizes[one] += sizes[other]
+            cluster_of[cluster_of == other] = one
+    return names[cluster_of]
+
+
+def repeated(labels: Ids) -> list[Ids]:
     """The rows of each label that several have."""
-    return [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
-
-
-if __name__ == "__main__":
-    pickle.dump(_clusters(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+    order = np.argsort(labels, kind="stable")
+    _, starts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
+    return [order[start:][:size] for start, size in np.column_stack([starts, sizes])[sizes > 1]]
