@@ -75,6 +75,8 @@ class SettingsTable(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
 
 
 class Algorithms(SettingsTable, frozen=True, kw_only=True):
+    """The choice of tagger and detectors, with their options."""
+
     tagger: str = "sp_rank"
     detector: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "blend"
     options: dict[str, dict[str, Any]] = {}
@@ -92,6 +94,8 @@ class Algorithms(SettingsTable, frozen=True, kw_only=True):
 
 
 class ChannelDefaults(Algorithms, frozen=True, kw_only=True):
+    """The settings that `[defaults]` gives every channel, and that a channel may override."""
+
     prefix: Name = "!"
     replies: Literal["channel", "private", "none"] = "channel"
     disabled: tuple[str, ...] = ()
@@ -156,6 +160,8 @@ class Web(SettingsTable, frozen=True, kw_only=True):
 
 
 class Settings(SettingsTable, frozen=True, kw_only=True):
+    """The whole file. docs/settings.md describes each setting."""
+
     archive: Path = field(default_factory=default_archive_path)
     operator: Prose = ""
     encoder: Path | None = None

@@ -27,8 +27,8 @@ from unbraid.model import Digest, Kind, Line, Source, Status, Tag, Topic
 from unbraid.pipeline import Pipeline
 from unbraid.refining import Refiner
 from unbraid.service.doctor import examine
+from unbraid.testing.demo import Demo
 from unbraid.testing.server import Server
-from unbraid.testing.stage import Stage
 from unbraid.whole_log import whole_threads
 
 DEFAULTS = Settings().defaults
@@ -391,7 +391,7 @@ def test_a_reader_gets_all_of_a_digest(archive):
 
 def test_the_demo_has_nothing_to_refine_and_so_downloads_nothing(archive):
     with Server() as server:
-        settings = Stage(server).settings(archive.path)
+        settings = Demo(server).settings(archive.path)
     [network] = settings.networks
     store(archive, said("ana hello"), ChannelName(network.name, network.channels[0].name))
     assert (waiting(archive), waiting(archive, settings)) == (1, 0)

@@ -28,7 +28,7 @@ class Expectation:
         self._earlier = earlier
 
     def check(self, server: ServerIdentity) -> None:
-        """Raises UnbraidError if the address now serves another network."""
+        """Raise UnbraidError if the address now serves another network."""
         earlier = self._earlier
         if server.own_name == ZNC:  # It has lost its network, and greets us again when it is back.
             return

@@ -98,7 +98,7 @@ class Joiner:
         self._answered.set()
 
     def on_invitation(self, channel: Channel | None) -> None:
-        """It ends the wait after a forward, as the JOIN will now succeed, but not after a kick."""
+        """End the wait after a forward, as the JOIN will now succeed, but not that after a kick."""
         if channel and self._forwarded_until.pop(channel.name, None):
             self._retry_at.pop(channel.name, None)
             self._wake.set()

@@ -153,7 +153,7 @@ class LineFilter:
             self._observer.heard(channel, line, speaker, item.replayed)
 
     def _may_be_muted(self, channel: JoinedChannel, line: Line) -> bool:
-        """With +z, solanum gives operators the lines that it keeps from others, with no mark."""
+        """Whether the line may have reached operators only. With +z, solanum marks none."""
         me, speaker = map(self._users.find, (self._membership.nick, line.relay or line.nick))
         return (
             line.kind in SPOKEN and channel.gets_muted_lines(me) and not channel.has_rank(speaker)

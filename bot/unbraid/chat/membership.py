@@ -27,7 +27,7 @@ class Membership:
         return self._fold(nick) == self._fold(self.nick)
 
     def channel(self, name: str) -> JoinedChannel | None:
-        """By the server's name for it."""
+        """The joined channel that the server calls `name`."""
         return self._channels.get(self._fold(name))
 
     def by_configured_name(self, name: str) -> JoinedChannel | None:

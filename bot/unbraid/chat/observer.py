@@ -8,7 +8,7 @@ from unbraid.model import Line
 
 
 class Observer(Protocol):
-    """Is told what a session makes of its events."""
+    """Whoever is told what a session makes of its events."""
 
     def joined(self, channel: JoinedChannel) -> None:
         """The bot is in. The channel's lines are held until its modes are known."""

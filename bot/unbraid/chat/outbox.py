@@ -93,7 +93,7 @@ class Outbox:
         return room >= len(drafts)
 
     def refused(self, target: str, *, retry: bool) -> None:
-        """The server has dropped the last line for this target."""
+        """Note that the server has dropped the last line for this target."""
         now = time.monotonic()
         recent = (sent for sent in reversed(self._sent) if now - sent.at < _REFUSAL_DUE)
         sent = next((each for each in recent if same_nick(each.target, target)), None)

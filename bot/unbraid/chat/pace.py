@@ -29,6 +29,6 @@ class Pace:
         self._paid_until = min(max(self._paid_until, now) + self.interval, most)
 
     def slow_down(self) -> None:
-        """The server has dropped us for flooding."""
+        """Send more slowly from now on, as the server has dropped us for flooding."""
         self.has_flooded = True
         self.interval = max(self.interval, min(self.interval * _SLOWER or 1.0, _SLOWEST))

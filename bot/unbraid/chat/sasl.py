@@ -37,7 +37,7 @@ class SaslExchange:
         self._server_unproven = False
 
     def start(self, offered: str) -> None:
-        """`offered` is the value of the `sasl` capability, which older servers leave empty."""
+        """Begin, given the value of the `sasl` capability, which older servers leave empty."""
         self._offered = offered.upper().split(",") if offered else ()
         self._try_next(f"the server offers only {offered}, and not {' or '.join(self._untried)}")
 

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class WatchNotifier:
-    """Is told of live lines only, so no import or replay leads to a note. Idle, it has no task."""
+    """Sends watchers their notes. It hears live lines only, so no import or replay leads to one."""
 
     def __init__(
         self, network: str, session: Session, responder: Responder, outbox: Outbox, backend: Backend

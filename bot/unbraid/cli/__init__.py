@@ -85,7 +85,7 @@ class _Listed(click.Command):
 
 
 def _drop_unwritten_output() -> None:
-    """Python would try it again at exit, and print that error too."""
+    """Discard what cannot be written, or Python would try again at exit and print another error."""
     try:
         sys.stdout.flush()
     except OSError:

@@ -15,8 +15,8 @@ from unbraid.cli.terminal import harmless, start_logging
 from unbraid.errors import UnbraidError
 from unbraid.service.bot import running, stop_signals, wait_for
 from unbraid.testing.conversation import CHANNEL
+from unbraid.testing.demo import Demo
 from unbraid.testing.server import HOST, Server
-from unbraid.testing.stage import Stage
 
 _BEAT = 0.15
 """The seconds between lines on the screen."""
@@ -39,13 +39,13 @@ def demo(stay: bool, path: Path | None) -> None:
         stop = stack.enter_context(stop_signals())
         path = path or Path(stack.enter_context(tempfile.TemporaryDirectory()), "demo.db")
         server = stack.enter_context(Server())
-        stage = Stage(server)
-        settings = stage.settings(path)
+        script = Demo(server)
+        settings = script.settings(path)
         archive = stack.enter_context(Archive.open(path, create=True))
         stack.enter_context(running(archive, settings, settings.networks, stop))
         click.secho(f"An invented morning in {CHANNEL}, with the real bot listening.\n", bold=True)
-        for at, event in stage.perform():
-            _show(at, event, from_bot=event.nick == stage.bot_nick)
+        for at, event in script.perform():
+            _show(at, event, from_bot=event.nick == script.bot_nick)
             if stop.wait(_BEAT):
                 return
         if stay:

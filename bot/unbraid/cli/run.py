@@ -62,13 +62,13 @@ def run(serve: bool, **options: Any) -> None:
 
 
 def _share_freed_memory() -> None:
-    """glibc keeps what a thread frees for that thread: 30 MB each, after one large search."""
+    """Have threads share what they free. glibc would keep 30 MB for each after one large search."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _create_apart(path: Path) -> None:
-    """In a process of its own, or Alembic would hold 11 MB for as long as the bot runs.
+    """Create the archive in another process, or Alembic would hold 11 MB while the bot runs.
 
     If this fails, opening the archive tries again and says why.
     """

@@ -59,7 +59,7 @@ class Scope:
         return name
 
     def reader(self, name: ChannelName) -> AbstractContextManager[ChannelReader]:
-        """The operator sees everything, and may wait as long as they like."""
+        """The channel as the operator sees it: whole, and with no deadline."""
         return self.archive.reader(
             name.network, name.channel, closed="all", seconds=None, settings=self.settings
         )
@@ -92,7 +92,10 @@ def with_archive(command: Command) -> Command:
 
 @contextmanager
 def blaming_damage(archive: Archive) -> Iterator[None]:
-    """A damaged page can give a row of nonsense, which fails far from SQLite and in any way."""
+    """Report damage to the archive, if it has any, in place of an error that nobody expected.
+
+    A damaged page can give a row of nonsense, which fails far from SQLite and in any way.
+    """
     try:
         # An error in a loop over `Scope.readers` never passes through the reader's own `with`.
         with explained(archive.path):

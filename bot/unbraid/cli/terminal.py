@@ -25,7 +25,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def print_json(rows: Iterable[object]) -> None:
-    """One object a line. It is ASCII, so that it is as harmless as the rest."""
+    """Print one object a line. It is ASCII, so that it is as harmless as the rest."""
     sys.stdout.writelines(f"{json.dumps(row)}\n" for row in rows)
     # Here click turns a closed pipe into a quiet exit; at shutdown it would be a traceback.
     sys.stdout.flush()

@@ -95,7 +95,7 @@ class Access(ExitStack):
 
     @property
     def reader(self) -> ChannelReader:
-        """Opened on first use, since a snapshot keeps an erasure from finishing."""
+        """What the asker may see. It opens on first use, as a snapshot delays an erasure."""
         if self._reader is None:
             opening = self._archive.reader(
                 self._request.network,
@@ -110,7 +110,7 @@ class Access(ExitStack):
 
     @property
     def conditions(self) -> tuple[bool, int] | None:
-        """Changes when the channel opens or closes, and when any of its lines is erased."""
+        """A value that changes when the channel opens or closes, or any of its lines is erased."""
         return (self.shared_channel.closed, self.reader.revision) if self.channel else None
 
     def thread(self, line: int) -> Thread:

@@ -89,7 +89,7 @@ def _most_that_fit(
 
 
 def _shared(quotes: Sequence[Quote], room: int, title: str) -> list[str]:
-    """Each gets an equal share of the room, and what the shorter ones leave."""
+    """The quotes' texts. Each gets an equal share of the room, and what the shorter ones leave."""
     room -= size(SEPARATOR) * (len(quotes) - 1)
     texts: dict[Quote, str] = {}
     for each in sorted(quotes, key=lambda each: size(spoken(each))):

@@ -78,7 +78,7 @@ class Context:
 
     @property
     def is_current(self) -> bool:
-        """False if `reader` lacks the latest lines, as in a flood."""
+        """Whether `reader` has the latest lines, which in a flood it may not."""
         return self._access.is_current
 
     @property
@@ -141,7 +141,7 @@ class Context:
         raise Refusal(f"There is no topic {topic_name(int(found[1]))} here.")
 
     def span(self, words: str) -> Span:
-        """`2h`, `yesterday`, `2026-03-01`, `2026`. After `since`, it runs on until now."""
+        """The time named `2h`, `yesterday`, `2026-03-01` or `2026`. With `since`, up to now."""
         bare = words.lower().removeprefix("since").lstrip(" :")
         if span := parse_period(bare, self.now):
             return span if bare == words.lower() else Span(span.start)

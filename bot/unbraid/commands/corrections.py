@@ -59,7 +59,7 @@ class AskerCorrections:
         return self._writer.call(lambda: editor.undo(lambda line: reader.thread(line) is not None))
 
     def settle(self, line: int, status: Status) -> Thread:
-        """Whoever asked the thread's question may do this too."""
+        """Set a thread's status. Whoever asked its question may do this too."""
         thread = self._access.thread(line)
         return self._make(self._as_asker(thread).settle, thread.id, status)
 

@@ -27,7 +27,7 @@ class Deadlines:
         self._overdue: dict[str, tuple[threading.Thread, float]] = {}
 
     def run(self, command: str, call: Callable[[], T]) -> T:
-        """Raises Refusal if the call takes too long, or if the command's last one did."""
+        """The call's result. Raises Refusal if it takes too long, or the command's last one did."""
         stuck, until = self._overdue.get(command, (None, 0.0))
         if stuck and (stuck.is_alive() or time.monotonic() < until):
             raise Refusal("That command is turned off for now, as it took too long.")

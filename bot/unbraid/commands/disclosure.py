@@ -20,7 +20,7 @@ def run_by(operator: str) -> str:
 
 
 def real_name(channels: Sequence[ChannelDefaults], operator: str) -> str:
-    """Anyone can read it, so it names no channel. Servers cut its end, so the operator leads."""
+    """The bot's real name on IRC. It is public, so it names no channel. Servers cut its end."""
     who = f"Log bot of {operator}" if operator else "Log bot"
     return f"{who}; logs kept {retention(channels)}"
 

@@ -77,13 +77,13 @@ class CommandHost:
         return self._parse(network, channel, text, bot_nick) is not None
 
     def note_command(self, request: Request) -> None:
-        """Call it as a command arrives: an opt-out must hold whether or not it is answered."""
+        """Heed an opt-out as its command arrives: it must hold whether or not it is answered."""
         call = self._parse(request.network, request.channel, request.text, request.bot_nick)
         if _is_opt_out(call) and not request.relayed:
             self._privacy_requests.note_opt_out(request)
 
     def note_replayed(self, name: ChannelName, line: Line, bot_nick: str) -> None:
-        """For a command or a change of nick from history. Nothing is answered."""
+        """Heed an opt-out or a change of nick from history. Nothing is answered."""
         call = self._parse(name.network, name.channel, line.text, bot_nick)
         if line.kind is Kind.NICK or (_is_opt_out(call) and not line.relay):
             self._privacy_requests.note_missed(name, line)
@@ -116,7 +116,7 @@ class CommandHost:
         return [] if silent else messages
 
     def greeting(self, request: Request) -> list[Message]:
-        """For someone who has just joined: a notice of logging, if they are new."""
+        """A notice of logging for someone who has just joined, if they are new."""
         with self._writer.caught_up(request.network, request.channel):
             # The archive never sees someone who opted out, so they would be new each time.
             if self._privacy_requests.is_opted_out(request) or not is_newcomer(
@@ -127,7 +127,7 @@ class CommandHost:
         return private_reply(request, greeting(self._settings, request))
 
     def note_greeting(self, request: Request, delivered: bool) -> list[Message]:
-        """Until their notice is delivered, they are a newcomer at each join. It says nothing."""
+        """Record whether their notice was delivered. Until then, they are new at each join."""
         try:
             self._writer.call(lambda: owe_greeting(self._archive, request, not delivered))
         except ArchiveError as error:
@@ -139,11 +139,11 @@ class CommandHost:
         return self._privacy_requests.is_followed(person)
 
     def renamed(self, request: Request) -> None:
-        """For someone who is changing their nick to `request.text`."""
+        """Let any opt-out follow someone who is changing their nick to `request.text`."""
         self._privacy_requests.follow(request, request.text)
 
     def hint(self, request: Request) -> list[Message]:
-        """For someone who has just spoken: a solved thread, if they asked the same."""
+        """A solved thread for someone who has just spoken, if they asked the same."""
         rules = self._rules(request.network, request.channel)
         if request.channel not in request.shared_channels or rules.replies == "none":
             return []
@@ -157,7 +157,7 @@ class CommandHost:
         return []
 
     def watch_note(self, request: Request, match: Match) -> WatchNote | None:
-        """For a watcher in `request.channel`: the note of a match, if they may have one."""
+        """The note of a match for a watcher in `request.channel`, if they may have one."""
         if request.channel not in request.shared_channels:
             return None
         rules = self._rules(request.network, request.channel)
@@ -255,12 +255,12 @@ class CommandHost:
 
 
 def _person(request: Request) -> Hashable:
-    """Everyone behind one relay has its key."""
+    """The key by which an asker is throttled. People behind a relay differ only by nick."""
     return request.asker.key, request.relayed and request.asker.nick
 
 
 def _is_opt_out(call: Call | None) -> bool:
-    """With words after it, it may be advice to someone else."""
+    """Whether the call is a bare `optout`. With words after it, it may be advice to another."""
     if call is None or call.name != "optout":
         return False
     return not call.args or (call.args.startswith("#") and " " not in call.args)

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def load_commands(settings: Settings, extra: Iterable[Command] = ()) -> dict[str, Command]:
-    """By name, in alphabetical order. One that fails to load is logged and left out."""
+    """The commands by name, alphabetically. One that fails to load is logged and left out."""
     commands = {command.name.lower(): command for command in extra}
     points = entry_points(group=GROUP)
     _refuse_unknown(settings, {name.lower() for name in points.names} | commands.keys())

@@ -39,7 +39,7 @@ def greeting(settings: Settings, request: Request) -> str:
 
 
 def may_be_question(text: str) -> bool:
-    """Spares the archive the shortest lines."""
+    """Whether the line is long enough to be worth looking up in the archive."""
     return len(text.encode(errors="replace")) >= _SHORTEST_QUESTION
 
 
@@ -49,7 +49,7 @@ def is_strong(hit: Hit) -> bool:
 
 
 def hint(ctx: Context, said: str) -> str:
-    """Empty unless what the asker just said is a question much like one that was solved."""
+    """A pointer to a solved thread, if the asker has just asked much the same; else ""."""
     thread = ctx.own_thread(ctx.now)
     if not (thread and thread.question and thread.question.text == said):
         return ""

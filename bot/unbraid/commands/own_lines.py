@@ -150,7 +150,7 @@ class PrivacyRequests:
         return count
 
     def forget(self, request: Request) -> Erased | None:
-        """None, with nothing erased, unless this very person has just asked for it."""
+        """Erase their lines. None, with nothing erased, unless this very person has just asked."""
         privacy, asker = self._privacy(request), request.asker
         if asker.key in self._warned:
             self._await_earlier_lines()

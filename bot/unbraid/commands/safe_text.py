@@ -29,7 +29,7 @@ _VERBATIM = re.compile(
 
 
 def plain(text: str) -> str:
-    """Without formatting, line breaks, CTCP marks, terminal codes or changes of direction."""
+    """The text without formatting, line breaks, CTCP marks, terminal codes or direction changes."""
     return _UNSAFE.sub(" ", strip_formatting(text)).strip()
 
 
@@ -69,13 +69,13 @@ def without_highlights(text: str, members: frozenset[str], own_nick: str = "") -
 
 
 def harmless_start(line: str) -> str:
-    """Bots obey lines that start with a sign, such as `!`, `.` or `@`."""
+    """The line with a start that no bot obeys, as they do a sign such as `!`, `.` or `@`."""
     return line if line[:1].isalnum() or line.startswith("… ") else f"» {line}"
 
 
 @lru_cache(maxsize=8)
 def _by_stem(members: frozenset[str]) -> dict[str, list[str]]:
-    """By their first run of letters, so that a reply is not searched for each of thousands."""
+    """The nicks by their first run of letters, so that no reply is searched for thousands."""
     nicks = defaultdict(list)
     for nick in members:
         stem = _STEM.search(nick.lower())

@@ -14,7 +14,7 @@ class Throttle:
         self._sweep_at = _SWEEP_AT
 
     def spend(self, key: Hashable, now: float) -> bool:
-        """False, with nothing spent, if the key has nothing left."""
+        """Use one of the key's turns. False, with nothing spent, if it has none left."""
         paid_until = max(self._paid_until.get(key, now), now)
         if paid_until - now > (self._burst - 1) * self._interval:
             return False

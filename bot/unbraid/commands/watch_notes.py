@@ -19,6 +19,8 @@ _LEAST_QUOTED = 60
 
 
 class WatchNote(Struct, frozen=True):
+    """The two wordings of a note to a watcher."""
+
     quoting: str
     bare: str
     """For when it has waited to be sent for so long that the line may have been erased."""
@@ -34,7 +36,7 @@ class WatchNotes:
         self._lock = threading.Lock()
 
     def note(self, ctx: Context, network: str, match: Match) -> WatchNote | None:
-        """`ctx` is the watcher's, so it holds just what they could search for now."""
+        """The note, if one is due. `ctx` is the watcher's, so it holds only what they may see."""
         if ctx.settings.replies == "none" or not {"search", "watch"} <= ctx.bot.commands.keys():
             return None
         reader, asker = ctx.reader, ctx.asker

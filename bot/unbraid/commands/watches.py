@@ -47,7 +47,7 @@ class Watchlist:
         self._watched = {name for name in names if self.stored(*name)}
 
     def is_watched(self, network: str, channel: str) -> bool:
-        """It returns at once."""
+        """Whether the channel has any watch. It returns at once."""
         return (network, channel) in self._watched
 
     def stored(self, network: str, channel: str) -> list[Watch]:
@@ -115,7 +115,7 @@ class OwnWatches:
         return len(self._own(self._watchlist.on_network(self._request.network)))
 
     def add(self, words: str) -> None:
-        """Watching the same words again replaces that watch."""
+        """Watch for these words, in place of any watch for the same."""
         asker, words = self._request.asker, " ".join(plain(words).split())
         if self._access.channel is None or self._request.relayed:
             raise Refusal("I can watch only for a member of the channel.")
@@ -169,7 +169,7 @@ def _query_of(words: str) -> Query:
 
 @lru_cache(maxsize=4 * MOST_IN_CHANNEL)
 def _readable(words: str) -> Query | None:
-    """None for words that `!watch` would refuse, as an edited export may hold."""
+    """The words' query; None for words that `!watch` would refuse, as an edited export may hold."""
     try:
         return _query_of(words)
     except (Refusal, QueryError):

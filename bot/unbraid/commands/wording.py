@@ -43,7 +43,7 @@ def day(at: float) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` bytes. An ellipsis marks the cut, and never touches a link."""
+    """The text in at most `limit` bytes. An ellipsis marks the cut, and never touches a link."""
     text = plain(text)
     if size(text) <= limit:
         return text
@@ -103,7 +103,7 @@ def answer_of(thread: Thread, limit: int) -> str:
 
 
 def exchange(thread: Thread, limit: int) -> str:
-    """Both together. Each may use the room that the other does not need."""
+    """The question and the answer. Each may use the room that the other does not need."""
     needed = size(answer_of(thread, limit * 3 // 5))
     question = question_of(thread, limit - needed - 1)
     return f"{question} {answer_of(thread, limit - size(question) - 1)}".strip()

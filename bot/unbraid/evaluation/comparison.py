@@ -16,6 +16,8 @@ Track = Callable[[Sequence[LabelledLog], str], Iterable[LabelledLog]]
 
 
 class Scores(Struct, frozen=True):
+    """One algorithm's row in one table."""
+
     table: str
     """`threads`, `digests`, `topics` or `agreement`."""
     algorithm: str

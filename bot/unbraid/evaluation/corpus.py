@@ -105,7 +105,7 @@ def load(folders: Iterable[Path], *, labelled_only: bool = False) -> list[Labell
 
 
 def _sources(files: list[Path]) -> dict[Path, _Extent]:
-    """By each log's path without its ending."""
+    """Where each log's text is, by its path without the ending."""
     sources = {
         _stem(file, ending): _Extent(file)
         for ending in _LOG_ENDINGS

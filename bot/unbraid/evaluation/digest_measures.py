@@ -12,7 +12,7 @@ NOT_FOUND = Digest(0, Status.CHAT, "", 0)
 
 
 class DigestScores(Struct, frozen=True):
-    """In percent. `question` and `answer` are the shares of quotes that the labels accept."""
+    """Scores in percent. `question` and `answer` are the shares of quotes that are accepted."""
 
     status: float
     question: float

@@ -20,7 +20,7 @@ _SMALL_WORDS = re.compile(r"an?|and|are|at|by|for|from|how|i[nst]?|o[fnr]|the|to
 
 
 class RecapScores(Struct, frozen=True):
-    """In percent, over the labelled threads that are worth reading."""
+    """Scores in percent, over the labelled threads that are worth reading."""
 
     title: float
     """The F1 of the titles' words."""
@@ -37,7 +37,7 @@ class RecapScores(Struct, frozen=True):
 
 
 def score_recaps(results: Iterable[tuple[LabelledLog, Sequence[Digested]]]) -> RecapScores:
-    """Each log's recap is for someone who missed all of it."""
+    """Score the digests, and each log's recap for someone who missed all of it."""
     pairs: list[tuple[LabelledDigest, Digest]] = []
     useful: list[float] = []
     major: list[tuple[LabelledDigest, set[int]]] = []

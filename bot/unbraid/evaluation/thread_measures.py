@@ -14,7 +14,7 @@ from unbraid.model import Tag
 
 
 class ThreadScores(Struct, frozen=True):
-    """In percent, pooled over the logs. Higher is better."""
+    """Scores in percent, pooled over the logs. Higher is better."""
 
     shen_f: float
     link_f1: float

@@ -13,7 +13,7 @@ PAPER_TOLERANCE = 10
 
 
 class TopicScores(Struct, frozen=True):
-    """In percent, but for the count. Lower is better for `pk` and `window_diff`."""
+    """A count, and scores in percent. Lower is better for `pk` and `window_diff`."""
 
     boundaries: int
     precision: float

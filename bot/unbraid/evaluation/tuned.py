@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Tuned(Struct, frozen=True):
-    """Scores are in percent."""
+    """An algorithm's best settings, with their scores in percent."""
 
     algorithm: str
     measure: str

@@ -9,14 +9,14 @@ from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
 
 
-def plain(text: str) -> str:
+def tidied(text: str) -> str:
     """The text without colours or runs of spaces, which not every client's log keeps."""
     return " ".join(strip_formatting(text).split())
 
 
 def checksum(line: Line) -> int:
     """Enough to know an erased line again, and too little to confirm a guess at its text."""
-    return zlib.crc32(plain(line.text).encode()) & 0xFFFF
+    return zlib.crc32(tidied(line.text).encode()) & 0xFFFF
 
 
 class Consent:

@@ -8,7 +8,7 @@ from unbraid.text.nicks import fold
 
 
 class Masks:
-    """Only `*` and `?` are wild: brackets are ordinary letters in a nick."""
+    """A list of masks. Only `*` and `?` are wild: brackets are ordinary letters in a nick."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         # `fold` leaves no square bracket for fnmatch to take as wild.

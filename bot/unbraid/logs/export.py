@@ -22,6 +22,8 @@ _LONGEST_ROW = 2**27
 
 
 class Header(Struct, tag="unbraid", omit_defaults=True):
+    """The first record of an export."""
+
     format: int
     last_id: Annotated[int, Meta(ge=0, lt=2**36)] | None = None
     """Given if whole channels follow, whose ids and threads can then be kept."""
@@ -34,6 +36,8 @@ class End(Struct, tag="end"):
 
 
 class _Placed(Struct, omit_defaults=True):
+    """A record about one channel. Its other fields are those of the archive's value."""
+
     network: str
     channel: str
 
@@ -64,7 +68,7 @@ class LineRecord(_Placed, tag="line"):
         return Line(id, self.at.timestamp(), self.nick, self.text, self.kind, *extras)
 
     def tag(self, shift: int) -> Tag | None:
-        """With `shift` added to every id."""
+        """The line's tag, if it has one, with `shift` added to every id."""
         if self.thread is None:
             return None
         parent = self.parent and self.parent + shift
@@ -153,6 +157,8 @@ def _parse(row: str) -> Record | None:
 
 
 class Export:
+    """A file that `unbraid export` wrote."""
+
     format = "unbraid"
     dated = True
 
@@ -176,7 +182,7 @@ class Export:
         )
 
     def records(self) -> Iterator[tuple[int, Record]]:
-        """Each with its row's number, from 1. Raises at the end of an export that was cut."""
+        """The records, each with its row's number from 1. Raises at the end of a cut export."""
         awaits_end = False
         for number, row in enumerate(self._source.rows(_LONGEST_ROW), 1):
             record = _parse(row)

@@ -14,7 +14,7 @@ def starts_as_markup(pieces: Sequence[str]) -> bool:
 
 
 def rows_of_markup(pieces: Iterable[str]) -> Iterator[str]:
-    """A line of the file that holds no row gives a blank one, so that numbers mostly agree."""
+    """The page's rows. A line of the file with none gives a blank, so that numbers mostly agree."""
     parser = _Rows()
     for piece in pieces:
         parser.feed(piece)

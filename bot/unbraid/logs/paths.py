@@ -83,7 +83,7 @@ def date_in(path: Path) -> date | None:
 
 
 def zone_in(path: Path) -> timezone | None:
-    """Pidgin names a file like `2024-05-01.160000+0200CEST.txt`."""
+    """The zone in the name of a Pidgin file, like `2024-05-01.160000+0200CEST.txt`."""
     found = re.match(r"\d{4}-\d\d-\d\d\.\d{6}([+-][01]\d[0-5]\d)", path.name)
     return timezone(timedelta(seconds=offset_seconds(found[1]))) if found else None
 
@@ -109,7 +109,7 @@ def _text(path: Path) -> str:
 
 
 def _age(path: Path) -> tuple[date, int, str]:
-    """logrotate gives the oldest file the highest number."""
+    """A key that sorts older files first. logrotate gives the oldest the highest number."""
     rotation = re.search(r"\.(\d{1,3})(?:\.gz)?$", path.name)
     return date_in(path) or date.max, -int(rotation[1]) if rotation else 1, path.name
 

@@ -134,7 +134,7 @@ def _opened(path: Path, copy: IO[bytes] | None = None) -> Iterator[io.BufferedRe
 def open_source(
     path: Path, encoding: str | None = None, copy: IO[bytes] | None = None
 ) -> Iterator[LogFile]:
-    """With the `copy_of` a pipe, that is read in its place."""
+    """Open a file for its rows. With the `copy_of` a pipe, that is read in its place."""
     with ExitStack() as stack:
         with _explained(path):
             file = stack.enter_context(_opened(path, copy))

@@ -31,13 +31,15 @@ _GIVE_VOICE = (
 
 
 class Finding(NamedTuple):
+    """One line of the doctor's report."""
+
     level: Literal["ok", "note", "warning", "problem"]
     subject: str
     text: str
 
 
 def examine(settings: Settings, networks: Sequence[Network], path: Path) -> Iterator[Finding]:
-    """`path` is where the settings came from, if it exists."""
+    """Run every check. `path` is where the settings came from, if it exists."""
     yield from _settings(settings, networks, path)
     yield from _archive(settings.archive)
     yield _refining(settings, networks)
@@ -88,7 +90,7 @@ def _archive(path: Path) -> Iterator[Finding]:
 
 
 def _refining(settings: Settings, networks: Sequence[Network]) -> Finding:
-    """It downloads nothing."""
+    """Whether the encoder is there, and how much awaits it. It downloads nothing."""
     count = 0
     with suppress(UnbraidError), Archive.open(settings.archive) as archive:
         count = count_lines(awaiting(archive, settings))

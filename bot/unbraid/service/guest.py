@@ -39,7 +39,7 @@ class Guest:
         self._soon(self._start_handler, network, send)
 
     def receive(self, network: Network, line: str) -> None:
-        """Blocks while the archive is behind, so that the other bot stops reading."""
+        """Take a line. It blocks while the archive is behind, so the other bot stops reading."""
         while self._backend.writer.full:
             time.sleep(0.02)
         self._soon(self._receive, network, parse(line))

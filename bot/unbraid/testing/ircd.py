@@ -36,7 +36,7 @@ class ServerChannel:
 
 
 class Ircd:
-    """It reports channel modes, and enforces none. Its one capability is `server-time`."""
+    """Users and channels. It reports modes but enforces none, and offers only `server-time`."""
 
     def __init__(self) -> None:
         self.clock: Callable[[], float] = time.time

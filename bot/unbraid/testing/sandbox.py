@@ -87,7 +87,7 @@ class Sandbox:
     def join(
         self, nick: str, channel: str = "", *, account: str | None = None, operator: bool = False
     ) -> list[Message]:
-        """Returns the newcomer's notice, if there is one."""
+        """Enter the channel. Returns the newcomer's notice, if there is one."""
         channel = channel or self.channels[0]
         self.now += _PAUSE
         self._enter(nick, channel, account).channels[channel] = operator

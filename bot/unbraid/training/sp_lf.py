@@ -16,7 +16,7 @@ _FARTHEST = 12
 
 
 def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
-    """Each table is indexed by the later line's first sentence, then the earlier line's last."""
+    """Tables of chances, by the later line's first sentence and then the earlier line's last."""
     by_type = np.zeros((2, len(SentenceType), len(SentenceType)))
     by_person = np.zeros((2, len(Person), len(Person)))
     for log in logs:

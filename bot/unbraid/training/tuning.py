@@ -81,7 +81,7 @@ def tune(role: registry.Role, name: str, logs: Sequence[LabelledLog], track: Tra
 
 
 class _Fold:
-    """Both measures are a ratio of sums over logs, so folds pool by adding up their tallies."""
+    """Some of the logs. Both measures are ratios of sums, so folds pool by adding their tallies."""
 
     def __init__(self, role: registry.Role, name: str, logs: Sequence[LabelledLog]) -> None:
         self._role: registry.Role = role

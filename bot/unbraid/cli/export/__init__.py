@@ -60,7 +60,7 @@ def export(
 
 @contextmanager
 def _opened(path: Path | None) -> Iterator[TextIO]:
-    """A file is as private as the archive, and replaces none, as that might be the archive."""
+    """Standard output, or a new private file. It replaces none, as that might be the archive."""
     if path is None or path == Path("-"):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         yield sys.stdout

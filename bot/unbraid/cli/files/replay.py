@@ -16,6 +16,8 @@ from unbraid.whole_log import replay
 
 @dataclass(slots=True)
 class WholeTopic:
+    """A topic, with the totals of all its lines."""
+
     topic: Topic
     last_line: int
     last_at: float
@@ -37,7 +39,7 @@ def as_the_bot_hears(lines: Iterable[Line], settings: ChannelDefaults) -> Iterat
 
 
 def whole_topics(lines: Iterable[Line], algorithms: Algorithms) -> Iterator[WholeTopic]:
-    """In order. With online detectors, each comes as soon as nothing can change it."""
+    """The log's topics in order. With online detectors, each comes once nothing can change it."""
     pipeline = Pipeline(algorithms, digests=False)
     topics: dict[int, WholeTopic] = {}
     unsettled: deque[tuple[Line, Tag]] = deque()

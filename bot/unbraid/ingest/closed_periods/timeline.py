@@ -72,7 +72,7 @@ def _believed(sign: str, prefixes: Iterable[str]) -> str:
 
 
 def _order(mark: ModeMark) -> tuple[int, bool, str]:
-    """At one position `-` comes before `+`, which closes both sides, and sightings come last."""
+    """A mark's sort key. At one position `-` leads, closing both sides; sightings come last."""
     sign = _believed(mark.sign, (FORESEEN, HEARSAY))
     return mark.position, not sign.startswith("-"), sign
 

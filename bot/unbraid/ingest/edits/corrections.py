@@ -12,7 +12,7 @@ from unbraid.archive.values import Correction, Placement
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.ingest.channel_pipeline import have_same_audience
-from unbraid.ingest.consent import plain
+from unbraid.ingest.consent import tidied
 from unbraid.ingest.edits.rethread import (
     ANSWER,
     RETITLE,
@@ -80,7 +80,7 @@ class Editor:
             return self._regroup(channel, correction, source + target, parents)
 
     def retitle(self, line: int, title: str) -> int:
-        title = censored(Line(0, 0, self._author, plain(title))).text
+        title = censored(Line(0, 0, self._author, tidied(title))).text
         if not 0 < len(title) <= LONGEST_TITLE:
             raise UnbraidError(f"a title has 1 to {LONGEST_TITLE} characters")
         return self._decide(RETITLE, line, title)
@@ -130,7 +130,7 @@ class Editor:
             return correction
 
     def _decide(self, action: str, line: int, value: str) -> int:
-        """It is recorded at the question, and stays with that if the thread comes apart."""
+        """Give a title or a status. It stays with the question if the thread comes apart."""
         with self._editing() as channel:
             thread = _thread_of(channel, line)
             question = channel.threads.question_of(thread) or thread

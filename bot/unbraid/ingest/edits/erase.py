@@ -10,7 +10,7 @@ from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, upgrade
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.values import Correction
 from unbraid.config import Algorithms, Settings
-from unbraid.ingest.consent import plain
+from unbraid.ingest.consent import tidied
 from unbraid.ingest.edits.rethread import RETITLE, by_thread, rethread
 from unbraid.ingest.edits.topics import retitle_topics
 
@@ -20,7 +20,7 @@ _EXPIRED_AT_ONCE = 5000
 def remove(
     channel: ChannelStore, entries: Sequence[Entry], algorithms: Algorithms, mark_all: bool = True
 ) -> None:
-    """`entries` come in order. Unless `mark_all`, only surviving threads' lines get tombstones."""
+    """Delete lines, given in order. Unless `mark_all`, only surviving threads' get tombstones."""
     if not entries:
         return
     gone = {entry.line.id for entry in entries}
@@ -63,7 +63,7 @@ def drop_titles(
     Returns the lines at which the dropped titles were given.
     """
     gone = {entry.line.id for entry in entries}
-    commands = [plain(entry.line.text) for entry in entries if entry.command]
+    commands = [tidied(entry.line.text) for entry in entries if entry.command]
 
     def may_quote(title: Correction) -> bool:
         return (

@@ -62,7 +62,7 @@ class Retagger:
         return True
 
     def _retag(self, channel: ChannelStore, old: list[Entry]) -> bool:
-        """Returns whether the walk must go on."""
+        """Tag these lines again. Returns whether the walk must go on."""
         try:
             cleared = [
                 e if e.tag and e.tag.source > Source.LIVE else replace(e, tag=None) for e in old

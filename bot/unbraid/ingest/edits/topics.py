@@ -33,7 +33,7 @@ def follow_threads(
 
 
 def _title_after_main_thread(channel: ChannelStore, start: int, end: int) -> bool:
-    """False if no main thread there has a subject, or somebody announced the topic's title."""
+    """Give a topic its main thread's title. False if none has a subject, or one was announced."""
     if not any(announcement(entry.line) for entry in _opening(channel, start, end, 1)):
         for thread, title in channel.threads.main_titles(start, end).items():
             if title != SMALL_TALK:
@@ -52,6 +52,6 @@ def _topics_holding(channel: ChannelStore, positions: Sequence[int]) -> list[tup
 
 
 def _opening(channel: ChannelStore, start: int, end: int, most: int) -> list[Entry]:
-    """A line of another audience that was filled in late has no topic of its own yet."""
+    """A topic's first lines, less any of another audience that were filled in late."""
     entries, audience = channel.lines.after(start - 1, most, end), channel.modes.period().audience
     return [e for e in entries if not e.command and audience(e) == audience(entries[0])]

@@ -7,7 +7,7 @@ from statistics import median
 
 from msgspec import Struct
 
-from unbraid.ingest.consent import plain
+from unbraid.ingest.consent import tidied
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.nicks import fold
 
@@ -26,6 +26,8 @@ Pairs = dict[int, int]
 
 
 class Alignment(Struct):
+    """Which lines two records share, and how their clocks differ."""
+
     pairs: Pairs
     offset: float | None
     """The seconds by which the stored clock is ahead, if the lines showed it."""
@@ -39,8 +41,8 @@ def key_of(line: Line) -> Hashable:
         case Kind.KICK:
             return line.kind, fold(line.target or "")
         case Kind.NOTICE | Kind.MODE | Kind.TOPIC:
-            return line.kind, plain(line.text)
-    return line.kind, fold(line.nick), plain(line.text)
+            return line.kind, tidied(line.text)
+    return line.kind, fold(line.nick), tidied(line.text)
 
 
 def _is_distinctive(line: Line) -> bool:
@@ -50,7 +52,7 @@ def _is_distinctive(line: Line) -> bool:
 def is_cut_from(cut: Line, whole: Line) -> bool:
     """Whether one is the other's beginning, as when a log was copied while being written."""
     same_voice = cut.kind in SPOKEN and (cut.kind, cut.nick) == (whole.kind, whole.nick)
-    start, text = plain(cut.text).rstrip("\ufffd"), plain(whole.text)
+    start, text = tidied(cut.text).rstrip("\ufffd"), tidied(whole.text)
     return same_voice and len(start) < len(text) and text.startswith(start)
 
 

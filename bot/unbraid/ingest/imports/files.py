@@ -16,8 +16,8 @@ from unbraid.archive.store.catalog import DEFAULT_NETWORK
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.alignment import SLACK
-from unbraid.ingest.imports.foresight import Foresight
 from unbraid.ingest.imports.importer import Importer, Progress
+from unbraid.ingest.imports.modes_ahead import Foresight
 from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.recorder import Outcome
 from unbraid.logs import Log, NotALog, Tally, find_logs
@@ -101,7 +101,7 @@ class FileImport:
         return self._importer.channels
 
     def run(self, advance: Callable[[int], None]) -> Iterator[FileReport]:
-        """A file that cannot be read stops only itself. `advance` is told the bytes done."""
+        """Import the files, telling `advance` the bytes done. A bad one stops only itself."""
         with ExitStack() as stack:
             copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
             if self._hints.closed is None and not self._importer.dry_run:
@@ -177,7 +177,7 @@ class FileImport:
         report.clock_behind = round(offset) if abs(offset) > SLACK else 0
 
     def _channel(self, log: Log, source: LogFile) -> str:
-        """`--channel` may rename one channel, but never pours several, or a query, into one."""
+        """The log's channel. `--channel` may rename one, but never takes in others or a query."""
         given = self._hints.channel
         if log.channel:
             return given if given and len(self._channels) <= 1 else log.channel

@@ -27,7 +27,7 @@ class LogFilter:
         self._bot_nicks = {*self._own_replies.since, fold(bot_nick)}
 
     def heard(self, lines: Iterable[Line]) -> Iterable[Line]:
-        """Without the bot's replies, and with relayed lines credited."""
+        """The lines without the bot's replies, and with relayed ones credited."""
         if self._own_replies.since:
             lines = (line for line in lines if line not in self._own_replies)
         if self._settings.relays:

@@ -42,5 +42,5 @@ def in_mode_order(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _is_shortly_before(time: float, other: float) -> bool:
-    """A stamp that goes further back is from another log in the same file."""
+    """Whether it is earlier, but not by so much that it is from another log in the same file."""
     return 0 < other - time <= ZONES_APART

@@ -31,7 +31,7 @@ _MARGIN = timedelta(seconds=1)
 
 
 def in_current_form(records: Iterable[Record]) -> Iterator[Record]:
-    """A partial export passes unchanged, as it may lack the starts of its closed periods."""
+    """The records in today's form. A partial export, which may lack a `+i`, is unchanged."""
     header: Header | None = None
 
     def old_header(record: Record) -> Header | None:
@@ -62,7 +62,7 @@ class _StaysByChannel:
 
 
 def _upgraded(records: Iterator[Record]) -> Iterator[Record]:
-    """Stays and corrections come after the lines that they explain, so all wait in a file."""
+    """One old export's records. They wait in a file, as its stays and corrections come last."""
     yield next(records)
     stays, decode = _StaysByChannel(), msgspec.json.Decoder(Record).decode
     placed: set[int] = set()

@@ -194,7 +194,7 @@ def _restore_server(channel: ChannelStore, record: export.ServerRecord) -> None:
 
 
 def _restore_watch(channel: ChannelStore, record: export.WatchRecord) -> None:
-    """One with no account ended with the bot's run, and one that was erased stays so."""
+    """Store a watch, unless it had no account, and so ended with the bot's run, or was erased."""
     watch = Watch(record.words, record.at.timestamp(), record.nick, record.account)
     consent = Consent()
     consent.load(channel.opt_outs)
@@ -215,7 +215,7 @@ def _has_own_ids(channel: ChannelStore, batch: Sequence[export.LineRecord], shif
 
 
 def _instant(seconds: float) -> int:
-    """In milliseconds, which an export keeps exactly."""
+    """The time in milliseconds, which an export keeps exactly."""
     return round(seconds * 1000)
 
 

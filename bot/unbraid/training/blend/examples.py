@@ -30,6 +30,8 @@ _CAST = ("speaker1", "speaker2", "speaker3", "speaker4")
 
 
 class TopicExample(Struct, frozen=True):
+    """A log's spoken lines, and where its topics start."""
+
     utterances: list[Utterance]
     starts: NDArray[np.bool_]
     """Whether each line starts a topic."""

@@ -87,7 +87,7 @@ def _threads(part: Part, lexicon: Lexicon, random: Random) -> list[Batch]:
 
 
 def _wordless(example: Example) -> Example:
-    """Without the words, only "?" shows a question, and nothing shows that an answer worked."""
+    """The example as labelled without words: only "?" asks, and nothing shows success."""
     if "?" not in example.turns[0].line.text:
         return Example(example.turns[:1], Status.CHAT)
     return replace(example, status=Status.ANSWERED) if example.status is Status.SOLVED else example

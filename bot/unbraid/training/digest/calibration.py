@@ -42,7 +42,7 @@ def calibrate(trials: Sequence[Trial], recall: RecallWeights) -> Arrays:
 
 
 def _weights(cases: Sequence[tuple[bool, tuple[float, ...]]], plain: Array) -> Array:
-    """Of a logistic regression. With too few cases of either kind, they are the `plain` ones."""
+    """A logistic regression's weights, or with too few cases of either kind the `plain` ones."""
     labels = [label for label, _ in cases]
     if min(labels.count(True), labels.count(False)) < _FEWEST_OF_A_KIND:
         return plain

@@ -16,8 +16,8 @@ QUESTIONS = ("!catchup", "!summary quill", "!unanswered", "!search nginx upload"
 _REST_OF_REPLY = 0.3
 
 
-class Stage:
-    """Winds the server's clock back, so that a long conversation ends a minute before now."""
+class Demo:
+    """The demo's script. It winds the server's clock back, so that the talk ends a minute ago."""
 
     bot_nick = "unbraid"
 

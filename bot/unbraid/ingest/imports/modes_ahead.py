@@ -45,7 +45,7 @@ class Foresight:
 
 
 def _placed(lines: Iterable[Line]) -> Iterator[Placed]:
-    """As in an empty archive: lines with the same stamp follow one another."""
+    """The lines with the positions that they would have in an empty archive."""
     position, at = -LATEST, -inf
     for line in lines:
         position = position + MICROSECOND if line.at == at else position_of(line.at)
