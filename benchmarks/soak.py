@@ -25,7 +25,7 @@ import psutil
 from unbraid.ingest.filters import censored
 from unbraid.logs import read_lines
 from unbraid.model import Kind, Line
-from unbraid.testing.conversation import remarks
+from unbraid.testing.demo import remarks
 from unbraid.testing.server import HOST, Server, wait_until
 
 NICK = "soaked"

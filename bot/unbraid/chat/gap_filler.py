@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Hashable
-from datetime import UTC, datetime
 from typing import NamedTuple
 
+from unbraid.archive.as_json import iso
 from unbraid.chat.backend import Backend
 from unbraid.chat.clock import stamp_of
 from unbraid.chat.joined_channel import JoinedChannel
@@ -196,8 +196,7 @@ class GapFiller:
 
 
 def _timestamp(at: float) -> str:
-    moment = datetime.fromtimestamp(round(at, 3), UTC).isoformat(timespec="milliseconds")
-    return f"timestamp={moment.removesuffix('+00:00')}Z"
+    return f"timestamp={iso(round(at, 3))}"
 
 
 def _identity(event: Event) -> Hashable:

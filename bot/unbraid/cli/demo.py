@@ -14,8 +14,7 @@ from unbraid.cli.options import FILE
 from unbraid.cli.terminal import harmless, start_logging
 from unbraid.errors import UnbraidError
 from unbraid.service.bot import running, stop_signals, wait_for
-from unbraid.testing.conversation import CHANNEL
-from unbraid.testing.demo import Demo
+from unbraid.testing.demo import CHANNEL, Demo
 from unbraid.testing.server import HOST, Server
 
 _BEAT = 0.15

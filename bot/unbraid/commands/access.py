@@ -9,7 +9,7 @@ from msgspec import Struct
 from unbraid.archive import Archive, ChannelReader, Thread
 from unbraid.commands.reply import Refusal
 from unbraid.commands.request import Request, SharedChannel
-from unbraid.config import ChannelDefaults, Settings, same_name
+from unbraid.config import Settings, same_name
 from unbraid.model import thread_name
 from unbraid.text.calls import Call
 
@@ -72,19 +72,14 @@ class Access(ExitStack):
     """One request's view of one channel that the asker is in, or of none. Use it in a `with`."""
 
     def __init__(
-        self,
-        archive: Archive,
-        request: Request,
-        channel: str | None,
-        settings: ChannelDefaults,
-        all_settings: Settings,
+        self, archive: Archive, request: Request, channel: str | None, settings: Settings
     ) -> None:
         super().__init__()
         self.channel = channel if channel in request.shared_channels else None
-        self.settings = settings
+        self.settings = settings.channel(request.network, channel or "")
         self.is_current = True
         """Whether the archive holds all that was said there before the request."""
-        self._archive, self._request, self._all_settings = archive, request, all_settings
+        self._archive, self._request, self._all_settings = archive, request, settings
         self._reader: ChannelReader | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Hashable, Iterable
+from functools import cache
 
 from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
@@ -23,7 +24,7 @@ from unbraid.commands.unread import Unread, UnreadReplies
 from unbraid.commands.watch_notes import WatchNote, WatchNotes
 from unbraid.commands.watches import Match, OwnWatches, Watchlist
 from unbraid.commands.wording import usage
-from unbraid.config import ChannelDefaults, Settings, same_name
+from unbraid.config import Channel, Settings, same_name
 from unbraid.errors import UnbraidError
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.model import Kind, Line
@@ -56,11 +57,7 @@ class CommandHost:
         """`extra` are commands to offer besides the installed ones."""
         self.commands = load_commands(settings, extra)
         self._archive, self._writer, self._settings = archive, writer, settings
-        self._channels = {
-            (network.name, channel.name): channel
-            for network in settings.networks
-            for channel in network.channels
-        }
+        self._rules = cache(settings.channel)  # Every line is tested for a command.
         self.watchlist = Watchlist(archive, writer, settings)
         self._watch_notes = WatchNotes()
         self._unread = UnreadReplies()
@@ -144,12 +141,10 @@ class CommandHost:
 
     def hint(self, request: Request) -> list[Message]:
         """A solved thread for someone who has just spoken, if they asked the same."""
-        rules = self._rules(request.network, request.channel)
-        if request.channel not in request.shared_channels or rules.replies == "none":
+        access = Access(self._archive, request, request.channel, self._settings)
+        may_reply = access.channel and access.settings.replies != "none"
+        if not (may_reply and may_be_question(request.text)):
             return []
-        if not may_be_question(request.text):
-            return []
-        access = Access(self._archive, request, request.channel, rules, self._settings)
         with self._writer.caught_up(request.network, request.channel), access:
             text = hint(self._context(request, access, private=True), request.text)
         if text and self._hints.spend(_person(request), request.at):
@@ -160,8 +155,7 @@ class CommandHost:
         """The note of a match for a watcher in `request.channel`, if they may have one."""
         if request.channel not in request.shared_channels:
             return None
-        rules = self._rules(request.network, request.channel)
-        with Access(self._archive, request, request.channel, rules, self._settings) as access:
+        with Access(self._archive, request, request.channel, self._settings) as access:
             context = self._context(request, access, private=True)
             return self._watch_notes.note(context, request.network, match)
 
@@ -181,10 +175,10 @@ class CommandHost:
         choice = choose_channel(
             request, call, command.anywhere, self._unread.last_channel(person, request.at)
         )
-        rules = self._rules(request.network, choice.channel)
+        access = Access(self._archive, request, choice.channel, self._settings)
+        rules = access.settings
         if not command.anywhere and (rules.replies == "none" or command.name in rules.disabled):
             raise Refusal(f"That command is turned off for {choice.channel}.")
-        access = Access(self._archive, request, choice.channel, rules, self._settings)
         context = self._context(request, access, not self._may_say_aloud(request, command, access))
         try:
             if request.relayed and command.private:
@@ -247,11 +241,9 @@ class CommandHost:
             base_url=self._settings.web.base_url,
         )
 
-    def _rules(self, network: str, channel: str | None) -> ChannelDefaults:
-        return self._channels.get((network, channel or ""), self._settings.defaults)
-
-    def _channels_on(self, network: str) -> list[ChannelDefaults]:
-        return [rules for (name, _), rules in self._channels.items() if same_name(name, network)]
+    def _channels_on(self, network: str) -> list[Channel]:
+        networks = (each for each in self._settings.networks if same_name(each.name, network))
+        return [channel for each in networks for channel in each.channels]
 
 
 def _person(request: Request) -> Hashable:

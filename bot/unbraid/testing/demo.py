@@ -2,18 +2,39 @@
 
 import time
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from unbraid.chat.wire import Event, parse
 from unbraid.config import Channel, ChannelDefaults, Network, Settings, Web
 from unbraid.testing.client import Client
-from unbraid.testing.conversation import CHANNEL, remarks
 from unbraid.testing.server import HOST, Server, wait_until
 
+CHANNEL = "#larkspur"
 ASKER = "noor"
 """She leaves as the conversation begins, and comes back to ask."""
 QUESTIONS = ("!catchup", "!summary quill", "!unanswered", "!search nginx upload")
 _REST_OF_REPLY = 0.3
+
+
+class Remark(NamedTuple):
+    """One line of the invented conversation."""
+
+    offset: int
+    """Seconds since the conversation began."""
+    nick: str
+    text: str
+
+
+def remarks() -> list[Remark]:
+    found = []
+    for row in files(__package__).joinpath("conversation.txt").read_text("utf-8").splitlines():
+        if not row.startswith(";"):
+            clock, nick, text = row.split(" ", 2)
+            minutes, seconds = clock.split(":")
+            found.append(Remark(int(minutes) * 60 + int(seconds), nick, text))
+    return found
 
 
 class Demo:

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
+from unbraid.archive.as_json import iso
 from unbraid.chat.wire import Event
 
 NAME = "irc.unbraid.test"
@@ -62,10 +62,7 @@ class Ircd:
     def _tell(self, users: Iterable[ServerUser], line: str) -> None:
         for user in users:
             if user.write:
-                tags = ""
-                if user.wants_time:
-                    moment = datetime.fromtimestamp(self.clock(), UTC).replace(tzinfo=None)
-                    tags = f"@time={moment.isoformat(timespec='milliseconds')}Z "
+                tags = f"@time={iso(self.clock())} " if user.wants_time else ""
                 user.write(f"{tags}{line}\r\n".encode())
 
     def _reply(self, user: ServerUser, command: str, rest: str) -> None:

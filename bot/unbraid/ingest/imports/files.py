@@ -13,11 +13,12 @@ from msgspec import Struct
 from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import ArchiveError
 from unbraid.archive.store.catalog import DEFAULT_NETWORK
+from unbraid.archive.values import ModeMark
 from unbraid.config import ChannelText, Name, Settings, check
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.alignment import SLACK
 from unbraid.ingest.imports.importer import Importer, Progress
-from unbraid.ingest.imports.modes_ahead import Foresight
+from unbraid.ingest.imports.modes_ahead import note_ahead, withdraw
 from unbraid.ingest.imports.restorer import Restorer
 from unbraid.ingest.recorder import Outcome
 from unbraid.logs import Log, NotALog, Tally, find_logs
@@ -85,7 +86,7 @@ class FileImport:
         check("--network", hints.network, Name)
         self._archive, self._settings, self._hints = archive, settings, hints
         self._importer = Importer(archive, settings, dry_run)
-        self._foresights: dict[Path, Foresight] = {}
+        self._marks_ahead: dict[Path, list[ModeMark]] = {}
         self._named = set(paths)
         self._files = list(find_logs(paths))
         self._networks_in_paths = {name.lower() for name in map(network_in, self._files) if name}
@@ -106,7 +107,7 @@ class FileImport:
             copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
             if self._hints.closed is None and not self._importer.dry_run:
                 for path in self._files:
-                    self._foresee(path, copies.get(path))
+                    self._read_modes_ahead(path, copies.get(path))
             yield from self._import_each(copies, advance)
 
     def _import_each(
@@ -129,14 +130,13 @@ class FileImport:
                     report.error = f"{path}: {error}" if report.format else str(error)
             yield report
 
-    def _foresee(self, path: Path, copy: IO[bytes] | None) -> None:
+    def _read_modes_ahead(self, path: Path, copy: IO[bytes] | None) -> None:
         try:
             with open_source(path, self._hints.encoding, copy) as source:
                 if not is_export(source.head):
                     log = Log(source, zone=self._hints.zone, day=self._hints.day)
                     name = ChannelName(self._network(log), self._channel(log, source))
-                    self._foresights[path] = Foresight(self._importer, name)
-                    self._foresights[path].note(self._lines(log))
+                    self._marks_ahead[path] = note_ahead(self._importer, name, self._lines(log))
         except ArchiveError:
             raise
         except UnbraidError:
@@ -168,8 +168,8 @@ class FileImport:
         report.zone = str(log.zone) if log.zone else None
         lines = self._lines(log)
         offset = self._importer.add_log(name, lines, report, hints.closed, progress, log.zone)
-        if foresight := self._foresights.pop(source.path, None):
-            foresight.withdraw()
+        if marks := self._marks_ahead.pop(source.path, None):
+            withdraw(self._importer, name, marks)
         report.count(log.tally)
         if report.first_unread and not report.new + report.duplicate + report.withheld:
             cause = log.tally.warnings.get("encoding", f"the first is {report.first_unread[1]}")

@@ -19,29 +19,23 @@ from unbraid.ingest.imports.mode_order import in_mode_order
 from unbraid.model import Line
 
 
-class Foresight:
-    """One log's mode marks, which stand in the archive until the whole log has been imported.
+def note_ahead(importer: Importer, name: ChannelName, lines: Iterable[Line]) -> list[ModeMark]:
+    """Store a log's mode marks until the whole log has been imported, and return them."""
+    noted: list[ModeMark] = []
+    modes, placed = PastModes(), _placed(in_mode_order(lines))
+    while batch := list(islice(placed, BATCH)):
+        if marks := [ModeMark(m.position, FORESEEN + m.sign) for m in modes.marks_in(batch)]:
+            noted += marks
+            with importer.writing(name) as (channel, _):
+                channel.modes.add(marks)
+    return noted
 
-    They cannot stay, as its lines may be placed elsewhere once they are fitted in among others.
-    """
 
-    def __init__(self, importer: Importer, name: ChannelName) -> None:
-        self._importer, self._name = importer, name
-        self._marks: list[ModeMark] = []
-
-    def note(self, lines: Iterable[Line]) -> None:
-        modes, placed = PastModes(), _placed(in_mode_order(lines))
-        while batch := list(islice(placed, BATCH)):
-            if marks := [ModeMark(m.position, FORESEEN + m.sign) for m in modes.marks_in(batch)]:
-                self._marks += marks
-                with self._importer.writing(self._name) as (channel, _):
-                    channel.modes.add(marks)
-
-    def withdraw(self) -> None:
-        if self._marks:
-            with self._importer.writing(self._name) as (channel, _):
-                drop_marks(channel, self._marks)
-            self._importer.finish_review(self._name)
+def withdraw(importer: Importer, name: ChannelName, marks: list[ModeMark]) -> None:
+    """Remove those marks: the log's lines may have been placed elsewhere, in among others."""
+    with importer.writing(name) as (channel, _):
+        drop_marks(channel, marks)
+    importer.finish_review(name)
 
 
 def _placed(lines: Iterable[Line]) -> Iterator[Placed]:
