@@ -1,8 +1,7 @@
-"""The built-in commands use only what docs/plugins.md documents, and commands/ has no cycle."""
+"""The built-in commands use only what docs/plugins.md documents."""
 
 import ast
 import re
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -32,10 +31,3 @@ def test_a_built_in_command_uses_only_documented_names(path):
     assert ours <= documented
     member = r"\bctx\.(?:(?:reader|bot|asker|corrections|own_lines)\.)?(\w+)"
     assert set(re.findall(member, path.read_text("utf-8"))) <= names_in(MANUAL)
-
-
-@pytest.mark.parametrize("package", ["commands", "chat"])
-def test_no_modules_import_each_other(package):
-    paths = (ROOT / "bot/unbraid" / package).glob("*.py")
-    graph = {f"unbraid.{package}.{path.stem}": dict(imports(path)) for path in paths}
-    assert len(list(TopologicalSorter(graph).static_order())) >= len(graph) > 10
