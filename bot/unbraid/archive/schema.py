@@ -94,6 +94,9 @@ threads = Table(
     Column("feed", Boolean),
     # Whether it was digested whole. Its title then stays until it is digested whole again.
     Column("refined", Boolean),
+    # A feed's nick and its announcement's kind, unless the thread has news that must be read.
+    Column("announcer", Text),
+    Column("announces", Text),
     # The signs of its question's vector, a bit each: small enough to compare them all.
     Column("sketch", LargeBinary),
 )

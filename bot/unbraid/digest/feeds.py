@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
-from unbraid.digest.speakers import name_of
+from unbraid.digest.speakers import by_person, name_of
 from unbraid.model import Line
-from unbraid.text.bots import Feed, feed_of, is_bot
+from unbraid.text.bots import Feed
+from unbraid.text.feed_reports import FeedReport, reports_in
 from unbraid.text.formatting import strip_formatting
 
-_PASSED = re.compile(r"passed|succe|fixed", re.IGNORECASE)
 _BEFORE_VERDICT = re.compile(r"(.*?)(?:\bbuild\b|\bpipeline\b|#\d|$)", re.IGNORECASE)
 _TICKET = re.compile(r'(?:\w+ )?[Bb]ug \d+ in [^"]+ "(.+)" \[|Bug #\d+: (.+?) <')
 
@@ -36,17 +37,22 @@ class FeedNews(Struct, frozen=True):
     failures: list[Failure]
 
 
-def fold_feeds(threads: Iterable[Sequence[Line]]) -> list[FeedNews]:
-    """The news of each bot in these threads, the busiest first."""
-    reports: dict[str, list[tuple[Feed, Line]]] = defaultdict(list)
-    for lines in threads:
-        kinds = ((feed_of(line.text, line.kind), line) for line in lines)
-        automatic = ((k or Feed.NOTICE, line) for k, line in kinds if k or is_bot(line.nick))
-        for number, (kind, line) in enumerate(automatic):
-            # A thread is one announcement, unless it has more builds or releases in it.
-            if not number or kind in (Feed.RELEASE, Feed.FAILURE) or _passed(kind, line):
-                reports[name_of(line.nick)].append((kind, line))
-    return [_news(own) for own in sorted(reports.values(), key=len, reverse=True)]
+def fold_feeds(
+    threads: Iterable[Sequence[Line]], counted: Mapping[tuple[str, Feed], int] = {}
+) -> list[FeedNews]:
+    """The news of each bot in these threads, the busiest first.
+
+    `counted` are the announcements of other threads, by nick and kind.
+    """
+    reports = sorted(chain.from_iterable(map(reports_in, threads)), key=lambda x: x.line.at)
+    counts = Counter((x.line.nick, x.kind) for x in reports) + Counter(counted)
+    by_nick: Counter[str] = Counter()
+    by_kind: dict[str, Counter[Feed]] = defaultdict(Counter)
+    for (nick, kind), count in counts.items():
+        by_nick[nick] += count
+        by_kind[name_of(nick)][kind] += count
+    news = [report for report in reports if report.is_news]
+    return [_news(nick, by_kind[name_of(nick)], news) for nick in by_person(by_nick)]
 
 
 def ticket_in(line: Line) -> str | None:
@@ -55,24 +61,15 @@ def ticket_in(line: Line) -> str | None:
     return match[1] or match[2] if match else None
 
 
-def _passed(kind: Feed, line: Line) -> bool:
-    return kind is Feed.BUILD and bool(_PASSED.search(line.text))
-
-
-def _news(reports: list[tuple[Feed, Line]]) -> FeedNews:
-    reports.sort(key=lambda report: report[1].at)
+def _news(nick: str, counts: Counter[Feed], of_all_bots: Sequence[FeedReport]) -> FeedNews:
+    own = [report for report in of_all_bots if name_of(report.line.nick) == name_of(nick)]
     failures: dict[str, Failure] = {}
-    for kind, line in reports:
-        if kind is Feed.FAILURE or _passed(kind, line):
-            project = _BEFORE_VERDICT.findall(line.text)[0]
-            last = failures.get(project)
-            if kind is Feed.FAILURE:
-                failures[project] = Failure(line, last.count + 1 if last else 1, None)
-            elif last and not last.mended:
-                failures[project] = Failure(last.line, last.count, line)
-    return FeedNews(
-        reports[0][1].nick,
-        dict(Counter(kind for kind, _ in reports).most_common()),
-        [line for kind, line in reports if kind is Feed.RELEASE],
-        list(failures.values()),
-    )
+    for kind, line in (report for report in own if report.is_verdict):
+        project = _BEFORE_VERDICT.findall(line.text)[0]
+        last = failures.get(project)
+        if kind is Feed.FAILURE:
+            failures[project] = Failure(line, last.count + 1 if last else 1, None)
+        elif last and not last.mended:
+            failures[project] = Failure(last.line, last.count, line)
+    releases = [line for kind, line in own if kind is Feed.RELEASE]
+    return FeedNews(nick, dict(counts.most_common()), releases, list(failures.values()))

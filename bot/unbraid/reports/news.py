@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from unbraid.archive import ChannelReader, Thread
 from unbraid.archive.values import OpenQuestion
+from unbraid.digest.feeds import fold_feeds
 from unbraid.digest.recap import recap
 from unbraid.digest.speakers import as_said
 from unbraid.digest.titles import SMALL_TALK
@@ -50,7 +51,9 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         slight = [d for d in digests if not d.feed and d.title != SMALL_TALK][:_MOST_SLIGHT]
         read_lines([digest.thread for digest in slight])
         threads = [_told(digest, said[digest.thread]) for digest in slight if digest.thread in said]
-    return News(threads[:most], feed_bullets(found.feeds))
+    counted, unread = reader.announcements(span)
+    feeds = fold_feeds(reader.lines_by_thread(unread, span).values(), counted)
+    return News(threads[:most], feed_bullets(feeds))
 
 
 def summary_of(thread: Thread, lines: Sequence[Line]) -> Bullet:

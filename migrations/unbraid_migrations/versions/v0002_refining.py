@@ -106,7 +106,11 @@ LONG_SPANS = [
     "DROP INDEX threads_by_status",
     "CREATE INDEX threads_by_status ON threads (channel, status, last_at, at, closed, size, feed)",
     "CREATE INDEX threads_worthy ON threads (channel, worth, last_at, at) WHERE worth > 1",
-    "CREATE INDEX threads_of_feeds ON threads (channel, last_at) WHERE feed = 1",
+    "ALTER TABLE threads ADD COLUMN announcer TEXT",
+    "ALTER TABLE threads ADD COLUMN announces TEXT",
+    """CREATE INDEX threads_of_feeds
+        ON threads (channel, last_at, at, closed, worth, announcer, announces, feed)
+        WHERE feed = 1""",
 ]
 
 NICK_KEYS = [

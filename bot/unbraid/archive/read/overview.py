@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import and_, case, exists, func, select, text, union_all
+from sqlalchemy import ColumnElement, Subquery, and_, case, exists, func, select, text, union_all
 
 from unbraid.archive.encoding import DAY, LATEST, seconds_of
 from unbraid.archive.read.visibility import Condition, Visibility
@@ -11,6 +12,7 @@ from unbraid.archive.schema import days, lines, threads
 from unbraid.archive.sql import among, by_name, unindexed
 from unbraid.archive.values import OpenQuestion
 from unbraid.model import Digest, Line, Status
+from unbraid.text.bots import Feed
 from unbraid.text.spans import ALL_TIME, Span
 
 NEWCOMERS_LINES = 10
@@ -38,7 +40,7 @@ def active_since(view: Visibility, span: Span) -> tuple[Condition, Condition]:
 
 
 def digests(view: Visibility, span: Span, limit: int) -> list[Digest]:
-    """The `limit` worthiest threads that have a line in the span, and all its announcements."""
+    """The `limit` worthiest threads that have a line in the span, and as many of its feeds'."""
     worthiest = select(threads).where(~threads.c.feed).limit(limit)
     worthiest = worthiest.order_by(threads.c.worth.desc(), threads.c.id)
     # A long span has enough threads in the index of the worthy ones, and a short one few in all.
@@ -47,10 +49,28 @@ def digests(view: Visibility, span: Span, limit: int) -> list[Digest]:
     rows = view.run(worthiest.where(ours, _IS_WORTHY, *going_on)).all()
     if len(rows) < limit:
         rows = view.run(worthiest.where(_spoken_in(view, span))).all()
-    usual, lasting = active_since(view, span)
-    feeds = select(threads).where(threads.c.feed, _has_line_in(view, span))
-    announced = view.run(union_all(feeds.where(usual), feeds.where(lasting))).all()
+    feeds = _of_feeds(view, span, threads.c.id, threads.c.worth)
+    first = select(feeds.c.id).order_by(feeds.c.worth.desc(), feeds.c.id).limit(limit)
+    announced = view.run(select(threads).where(threads.c.id.in_(first))).all()
     return [by_name(Digest, row, thread=row.id) for row in (*rows, *announced)]
+
+
+def announcements(view: Visibility, span: Span) -> tuple[dict[tuple[str, Feed], int], list[int]]:
+    """The counts that are stored, by nick and kind, and the threads that have to be read."""
+    start, end = view.bounds(span)
+    is_whole = (unindexed(threads.c.at) >= start) & (unindexed(threads.c.last_at) < end)
+    kind = case((is_whole, threads.c.announces)).label("kind")
+    feeds = _of_feeds(view, span, threads.c.id, threads.c.announcer, kind).c
+    counts = select(feeds.announcer, feeds.kind, func.count()).where(feeds.kind.is_not(None))
+    rows = view.run(counts.group_by(feeds.announcer, feeds.kind))
+    counted = {(nick, Feed(kind)): count for nick, kind, count in rows}
+    return counted, list(view.run(select(feeds.id).where(feeds.kind.is_(None))).scalars())
+
+
+def _of_feeds(view: Visibility, span: Span, *wanted: ColumnElement[Any]) -> Subquery:
+    """The feeds' threads that have a line in the span."""
+    feeds = select(*wanted).where(threads.c.feed, _has_line_in(view, span))
+    return union_all(*map(feeds.where, active_since(view, span))).subquery()
 
 
 def tally(view: Visibility, span: Span) -> Counter[Status]:

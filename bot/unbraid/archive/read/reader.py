@@ -40,6 +40,7 @@ from unbraid.archive.values import (
 )
 from unbraid.config import Settings
 from unbraid.model import Digest, Kind, Line, Status
+from unbraid.text.bots import Feed
 from unbraid.text.meetbot import Verb
 from unbraid.text.nicks import fold, same_nick
 from unbraid.text.spans import ALL_TIME, Span
@@ -281,8 +282,12 @@ class ChannelReader:
     # What happened during a span
 
     def digests(self, span: Span, limit: int) -> list[Digest]:
-        """Of the threads with a line in `span`, the `limit` worthiest and all announcements."""
+        """Of the threads with a line in `span`, the `limit` worthiest, and as many of feeds'."""
         return overview.digests(self._view, span, limit)
+
+    def announcements(self, span: Span) -> tuple[dict[tuple[str, Feed], int], list[int]]:
+        """Counts of most of them, by nick and kind, and the threads that hold the rest."""
+        return overview.announcements(self._view, span)
 
     def lines_by_thread(self, ids: Iterable[int], span: Span) -> dict[int, list[Line]]:
         """What was said in these threads during `span`, in order."""

@@ -1,17 +1,18 @@
 """A channel's threads: one row for each, which holds its digest."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, bindparam, case, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from unbraid.archive.prepared import Prepared
+from unbraid.archive.prepared import Parameters, Prepared
 from unbraid.archive.schema import lines, threads, vectors
 from unbraid.archive.sql import among, by_name, joinable, unindexed
 from unbraid.archive.store.part import Part
 from unbraid.archive.values import Entry
-from unbraid.model import Digest, Status
+from unbraid.model import Digest, Line, Status
+from unbraid.text.feed_reports import reports_in
 
 _FROM_FIRST_LINE = {
     name: select(lines.c[name]).where(lines.c.id == bindparam("thread")).scalar_subquery()
@@ -40,16 +41,19 @@ _SAVE = Prepared(
         set_={n: _updated(n) for n in ("last_at", *Digest.__struct_fields__) if n != "thread"}
     )
 )
+_NOTE_ANNOUNCEMENT = Prepared(update(threads).where(threads.c.id == bindparam("thread")))
 
 
 class Threads(Part):
     """Stores digests, and what people decided over them."""
 
-    def save(self, digests: Sequence[Digest], entries: Iterable[Entry]) -> None:
-        """`entries`, in order, include the latest line of each digest's thread."""
+    def save(self, digests: Sequence[Digest], entries: Sequence[Entry]) -> None:
+        """`entries`, in order, include the lines that each digest's thread has gained, or all."""
         last_at = {entry.tag.thread: entry.position for entry in entries if entry.tag}
         rows = [asdict(digest) | {"last_at": last_at[digest.thread]} for digest in digests]
         _SAVE.run(self._connection, rows)
+        if feeds := [digest for digest in digests if digest.feed]:
+            _NOTE_ANNOUNCEMENT.run(self._connection, [*_announcements(feeds, entries)])
 
     def mark_refined(self, ids: Collection[int]) -> None:
         """All their lines must have vectors."""
@@ -123,6 +127,21 @@ class Threads(Part):
 
     def drop(self, ids: Collection[int]) -> None:
         self._run(delete(threads).where(among(threads.c.id, ids)))
+
+
+def _announcements(feeds: Sequence[Digest], entries: Iterable[Entry]) -> Iterator[Parameters]:
+    """The changes to what these threads announce. Later lines change it only if they are news."""
+    said: dict[int, list[Line]] = {digest.thread: [] for digest in feeds}
+    for entry in entries:
+        if entry.tag and entry.tag.thread in said:
+            said[entry.tag.thread].append(entry.line)
+    for digest in feeds:
+        reports = reports_in(said[digest.thread])
+        if any(report.is_news for report in reports):
+            yield {"thread": digest.thread, "announcer": None, "announces": None}
+        elif reports and reports[0].line.id == digest.thread:
+            [(kind, line)] = reports
+            yield {"thread": digest.thread, "announcer": line.nick, "announces": kind.value}
 
 
 def _sketch(vector: bytes) -> bytes:
