@@ -10,9 +10,8 @@ from unbraid.text.utterance import Utterance
 class BoundaryDetector(Protocol):
     """Follows one channel in bounded memory."""
 
-    @property
-    def delay(self) -> int | None:
-        """The most spoken lines by which a boundary is late; None if it needs the whole log."""
+    delay: int | None
+    """The most spoken lines by which a boundary is late; None if it needs the whole log."""
 
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[int]:
         """The ids of lines newly found to start a topic, the same however input is batched."""
@@ -24,3 +23,4 @@ class BoundaryDetector(Protocol):
         self, utterances: Sequence[Utterance], tags: Sequence[Tag], starts: Collection[int]
     ) -> None:
         """Take in the recent past after a restart. `starts` are the ids that began topics."""
+        self.feed(utterances, tags)

@@ -7,11 +7,12 @@ it, and not on where a log begins or when the bot was started.
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from msgspec import Struct
 
+from unbraid.boundaries import BoundaryDetector
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, Tag
 from unbraid.text.utterance import Utterance
@@ -41,11 +42,11 @@ class Gap(Struct, frozen=True, gc=False):
     """Above zero where it would make a boundary."""
 
 
-class CohesionDetector(ABC):
+class CohesionDetector(BoundaryDetector, ABC):
     """Scores a gap by the `reach` words on either side; the strongest within `spacing` wins."""
 
     def __init__(self, reach: int, spacing: int, stop_words: int) -> None:
-        self.delay = reach + spacing
+        self.delay: int = reach + spacing
         if 2 * self.delay > HISTORY:
             raise UnbraidError(
                 f"these settings make {type(self).__name__.lower()} look {self.delay} words ahead;"
@@ -69,11 +70,6 @@ class CohesionDetector(ABC):
     def flush(self) -> list[int]:
         self._undecided += self._score_until(inf)
         return list(self._decide(inf))
-
-    def restore(
-        self, utterances: Sequence[Utterance], tags: Sequence[Tag], starts: Collection[int]
-    ) -> None:
-        self.feed(utterances, tags)
 
     def curve(self, utterances: Sequence[Utterance]) -> list[Gap]:
         """The scored gaps of a whole log, in place of its boundaries."""

@@ -6,13 +6,14 @@ together, and pays for each boundary.
 """
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from math import exp, log1p
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
+from unbraid.boundaries import BoundaryDetector
 from unbraid.boundaries.cohesion import content_words
 from unbraid.model import Tag
 from unbraid.text.utterance import Utterance
@@ -22,7 +23,7 @@ from unbraid.text.weights import STOP_LIST_SIZE, idf
 _WORDS_A_LINE = 5
 
 
-class Optimal:
+class Optimal(BoundaryDetector):
     """`penalty` is a boundary's cost in nats, and `prior` the language's weight in words.
 
     No topic is longer than `longest` lines, which keeps the time linear in the log's length.
@@ -61,11 +62,6 @@ class Optimal:
         while end and (end := self._best_start[end - 1]):
             starts.append(self._ids[end])
         return starts[::-1]
-
-    def restore(
-        self, utterances: Sequence[Utterance], tags: Sequence[Tag], starts: Collection[int]
-    ) -> None:
-        self.feed(utterances, tags)
 
     def _extend(self, words: list[str]) -> None:
         self._recent.append(words)

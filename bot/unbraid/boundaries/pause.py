@@ -1,16 +1,17 @@
 """`pause`: a topic starts after a silence."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from math import inf
 from typing import Annotated
 
 from msgspec import Meta
 
+from unbraid.boundaries import BoundaryDetector
 from unbraid.model import Tag
 from unbraid.text.utterance import Utterance
 
 
-class Pause:
+class Pause(BoundaryDetector):
     delay = 0
 
     def __init__(self, seconds: Annotated[float, Meta(gt=0)] = 60) -> None:
@@ -27,8 +28,3 @@ class Pause:
 
     def flush(self) -> list[int]:
         return []
-
-    def restore(
-        self, utterances: Sequence[Utterance], tags: Sequence[Tag], starts: Collection[int]
-    ) -> None:
-        self.feed(utterances, tags)

@@ -8,8 +8,7 @@ from math import log, sqrt
 from unbraid.digest.filler import DULL
 from unbraid.model import Line
 from unbraid.text.bots import is_bot
-from unbraid.text.formatting import strip_formatting
-from unbraid.text.links import link_spans
+from unbraid.text.links import links_in
 from unbraid.text.weights import idf
 from unbraid.text.words import split, tokenise
 
@@ -49,5 +48,4 @@ def highlights(lines: Sequence[Line], count: int = 3) -> list[Line]:
 
 def links(lines: Sequence[Line]) -> list[str]:
     """The web addresses in the lines, each once, in their order."""
-    texts = [strip_formatting(line.text) for line in lines]
-    return list(dict.fromkeys(text[start:end] for text in texts for start, end in link_spans(text)))
+    return list(dict.fromkeys(link for line in lines for link in links_in(line.text)))

@@ -97,7 +97,7 @@ class Transcript:
             braid = self._drawing.above(self._row)
             if line.id in self._commands:
                 self.rows.append(Row("command", braid, line))
-            elif line.kind in SPOKEN or line.kind is Kind.NOTICE:
+            elif line.kind in SPOKEN:
                 self.rows.append(Row("said", braid, line))
             else:
                 self.rows.append(Row("folded" if line.kind in _FOLDED else "event", braid, line))

@@ -13,11 +13,9 @@ from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import lines
 from unbraid.archive.sql import among, unindexed
 from unbraid.archive.values import Entry, SharedLink
-from unbraid.model import Line
 from unbraid.text import nicks
 from unbraid.text.bots import bots_among, is_automatic
-from unbraid.text.formatting import strip_formatting
-from unbraid.text.links import link_spans
+from unbraid.text.links import links_in
 from unbraid.text.spans import ALL_TIME, Span
 
 _READ_AT_ONCE = 150
@@ -52,16 +50,11 @@ def links(view: Visibility, span: Span, limit: int) -> list[SharedLink]:
         # A thread that began before the reader's horizon is not among these.
         threads = {thread.id: thread for thread in view.threads({t for _, t in by_people})}
         for line, thread in by_people:
-            for url in _links_in(line) if thread in threads else ():
+            for url in links_in(line.text) if thread in threads else ():
                 shares.setdefault(url, SharedLink(url, line, threads[thread]))
         if len(shares) >= limit:
             break
     return list(shares.values())[:limit]
-
-
-def _links_in(line: Line) -> list[str]:
-    text = strip_formatting(line.text)
-    return [text[start:end] for start, end in link_spans(text)]
 
 
 def _newest_first(

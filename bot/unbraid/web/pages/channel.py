@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+import msgspec
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from unbraid.archive import ChannelName, ChannelReader, Day
-from unbraid.archive.as_json import JsonObject, thread_json
+from unbraid.archive import ChannelName, ChannelReader
+from unbraid.archive.as_json import thread_json
 from unbraid.model import Status
 from unbraid.text.spans import ALL_TIME, Span
 from unbraid.web import activity, parameters
@@ -20,7 +21,6 @@ blueprint = Blueprint("channel", __name__)
 _NOT_OPEN = set(Status) - {Status.OPEN}
 _LISTED = 8
 _PAGE_THREADS = 40
-_MOST_PAGES = 100_000
 
 
 @blueprint.get("/")
@@ -54,7 +54,7 @@ def show(network: str, channel: str) -> ResponseReturnValue:
             return {
                 "network": reader.network,
                 "channel": reader.channel,
-                "days": [_day_json(day) for day in days],
+                "days": msgspec.to_builtins(days),
                 "recent": [thread_json(thread) for thread in recent],
                 "open": [thread_json(thread) for thread in unanswered],
             }
@@ -75,7 +75,7 @@ def show(network: str, channel: str) -> ResponseReturnValue:
 @blueprint.get(f"{CHANNEL}/threads")
 def threads(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
-        year, page = _year(), parameters.number("page", 1, _MOST_PAGES) or 1
+        year, page = _year(), parameters.open_page()
         status = request.args.get("status")
         found = reader.threads(
             _span_of(year),
@@ -116,8 +116,3 @@ def _years(reader: ChannelReader) -> Iterator[int]:
     while day := reader.last_day(earlier):
         yield day.year
         earlier = Span(end=_span_of(day.year).start)
-
-
-def _day_json(day: Day) -> JsonObject:
-    counts = {"lines": day.lines, "asked": day.asked, "answered": day.answered}
-    return {"day": day.day.isoformat(), **counts, "solved": day.solved}

@@ -17,14 +17,13 @@ from unbraid.web.parameters import ID, wants_json
 blueprint = Blueprint("meetings", __name__)
 
 _PAGE = 20
-_MOST_PAGES = 10_000
 _Listed = TypeVar("_Listed")
 
 
 @blueprint.get(f"{CHANNEL}/meetings")
 def index(network: str, channel: str) -> ResponseReturnValue:
     with gate().channel(network, channel) as reader:
-        page = parameters.number("page", 1, _MOST_PAGES) or 1
+        page = parameters.open_page()
         meetings, more_meetings = _page_of(reader.meetings(ALL_TIME), page)
         notes, more_notes = _page_of(reader.notes_outside_meetings(ALL_TIME), page)
         place = {"page": page, "more": more_meetings or more_notes}
