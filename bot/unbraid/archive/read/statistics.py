@@ -13,6 +13,7 @@ from unbraid.archive.read.programs import is_program
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import days, lines, threads
 from unbraid.model import SPOKEN, Status
+from unbraid.text.fillers import FILLERS
 from unbraid.text.spans import Span
 from unbraid.text.weights import commonest, idf
 from unbraid.text.words import is_word, split, tokenise
@@ -21,8 +22,7 @@ SAMPLE = 1000
 """Totals cover the whole span; the rest comes from this many latest threads of each status."""
 _LISTED = 10
 _REACHED = {"asked": Status.OPEN, "answered": Status.ANSWERED, "solved": Status.SOLVED}
-_VAGUE = """anybody error find fix getting got make possible problem question run running someone
-    tell trying using want way where work working"""
+_VAGUE = FILLERS | {"error", "fix", "run", "running", "work"}
 
 
 class Statistics(Struct, frozen=True):
@@ -103,7 +103,7 @@ def totals(view: Visibility, span: Span) -> dict[str, int]:
 
 def _subjects(titles: list[str]) -> dict[str, int]:
     uses = Counter(word for title in titles for word in dict.fromkeys(tokenise(split(title))))
-    dull = commonest() | set(_VAGUE.split())
+    dull = commonest() | _VAGUE
     telling = [word for word in uses if len(word) > 1 and is_word(word) and word not in dull]
     best = sorted(telling, key=lambda word: (uses[word] - 0.5) * idf(word) ** 2, reverse=True)
     return dict(Counter({word: uses[word] for word in best[:_LISTED]}).most_common())
