@@ -47,7 +47,7 @@ class Section(Struct):
     """The threads that first appear in it."""
 
 
-class Row(Struct, frozen=True):
+class TranscriptRow(Struct, frozen=True):
     kind: Literal["threaded", "said", "command", "event", "folded", "heading", "gap"]
     braid: Markup
     line: Line | None = None
@@ -61,7 +61,7 @@ class Row(Struct, frozen=True):
 class Transcript:
     def __init__(self, sheet: Sheet) -> None:
         entries, threads, headings = sheet.entries, sheet.threads, sheet.headings
-        self.rows: list[Row] = []
+        self.rows: list[TranscriptRow] = []
         self.sections = [Section(None, "", 0, [])]
         self.cards: dict[int, Card] = {}
         self.folded = sum(entry.line.kind in _FOLDED for entry in entries)
@@ -86,21 +86,25 @@ class Transcript:
         return preferred if preferred in own else next(iter(own), None)
 
     def _add_gap(self, gap: Gap) -> None:
-        self.rows.append(Row("gap", self._drawing.above(self._row), gap=gap))
+        self.rows.append(TranscriptRow("gap", self._drawing.above(self._row), gap=gap))
 
     def _add_heading(self, line: Line, title: str) -> None:
         self.sections.append(Section(line.id, title, line.at, []))
-        self.rows.append(Row("heading", self._drawing.above(self._row), section=self.sections[-1]))
+        self.rows.append(
+            TranscriptRow("heading", self._drawing.above(self._row), section=self.sections[-1])
+        )
 
     def _add_line(self, line: Line, thread: Thread | None) -> None:
         if thread is None:
             braid = self._drawing.above(self._row)
             if line.id in self._commands:
-                self.rows.append(Row("command", braid, line))
+                self.rows.append(TranscriptRow("command", braid, line))
             elif line.kind in SPOKEN:
-                self.rows.append(Row("said", braid, line))
+                self.rows.append(TranscriptRow("said", braid, line))
             else:
-                self.rows.append(Row("folded" if line.kind in _FOLDED else "event", braid, line))
+                self.rows.append(
+                    TranscriptRow("folded" if line.kind in _FOLDED else "event", braid, line)
+                )
             return
         if thread.id not in self.cards:
             strand = self._strands[thread.id]
@@ -113,7 +117,7 @@ class Transcript:
             if self._row in rows
         }
         braid = self._drawing.at(self._row, links)
-        self.rows.append(Row("threaded", braid, line, self.cards[thread.id], links=links))
+        self.rows.append(TranscriptRow("threaded", braid, line, self.cards[thread.id], links=links))
         self._row += 1
 
 

@@ -301,7 +301,7 @@ class ChannelReader:
         """Of the latest that were asked during `span`, newcomers' first, then the newest."""
         return overview.open_questions(self._view, span, limit)
 
-    def sightings(self, queries: Collection[Query], span: Span) -> list[watched.Sighting]:
+    def sightings(self, queries: Collection[Query], span: Span) -> list[watched.WatchMatch]:
         """The lines of `span` with which a thread came to hold all the words of some query."""
         return list(watched.sightings(self._view, queries, span))
 

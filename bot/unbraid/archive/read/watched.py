@@ -15,7 +15,7 @@ from unbraid.archive.values import Entry
 from unbraid.text.spans import Span
 
 
-class Sighting(Struct, frozen=True):
+class WatchMatch(Struct, frozen=True):
     """A thread that holds all of some queries' words since this line."""
 
     line: int
@@ -25,7 +25,7 @@ class Sighting(Struct, frozen=True):
     """Those of them that it held already."""
 
 
-def sightings(view: Visibility, queries: Collection[Query], span: Span) -> Iterator[Sighting]:
+def sightings(view: Visibility, queries: Collection[Query], span: Span) -> Iterator[WatchMatch]:
     """For each line said during `span` that completes a query in its thread, in order."""
     wanted = {query: frozenset(query.telling_terms) for query in queries}
     terms = list(frozenset().union(*wanted.values()))
@@ -40,7 +40,7 @@ def sightings(view: Visibility, queries: Collection[Query], span: Span) -> Itera
 
 def _follow(
     entries: Iterable[Entry], found: dict[int, set[Term]], wanted: dict[Query, frozenset[Term]]
-) -> Iterator[tuple[int, Sighting]]:
+) -> Iterator[tuple[int, WatchMatch]]:
     """Each of one thread's lines that completes a query, with its position."""
     seen: set[Term] = set()
     before: frozenset[Query] = frozenset()
@@ -49,7 +49,7 @@ def _follow(
             seen |= fresh
             held = frozenset(query for query, terms in wanted.items() if terms <= seen)
             if held != before:
-                yield entry.position, Sighting(entry.line.id, held, before)
+                yield entry.position, WatchMatch(entry.line.id, held, before)
             before = held
 
 

@@ -12,7 +12,7 @@ from unbraid.archive.store.greetings import Greetings
 from unbraid.archive.store.lines import Lines
 from unbraid.archive.store.modes import Modes
 from unbraid.archive.store.opt_outs import OptOuts
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.store.presence import Stays
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.store.threads import Threads
@@ -31,7 +31,7 @@ _STATE = Prepared(
 )
 
 
-class ChannelStore(Part):
+class ChannelStore(StorePart):
     """One channel, for the length of one transaction or snapshot."""
 
     def __init__(self, connection: Connection, channel: int) -> None:

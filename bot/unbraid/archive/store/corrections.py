@@ -7,14 +7,14 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from unbraid.archive.schema import corrections, lines
 from unbraid.archive.sql import among, by_name
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.values import Correction
 from unbraid.text.nicks import fold
 
 FORGOTTEN = "(forgotten)"
 
 
-class Corrections(Part):
+class Corrections(StorePart):
     """Stores corrections. They come oldest first."""
 
     def all(self) -> list[Correction]:

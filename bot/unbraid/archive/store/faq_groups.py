@@ -7,13 +7,13 @@ from sqlalchemy import delete, func, insert, select
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import faq_groups, lines
 from unbraid.archive.sql import among, joinable
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 
 if TYPE_CHECKING:
     from unbraid.archive.read.faq.grouping import Grouping
 
 
-class FaqGroups(Part):
+class FaqGroups(StorePart):
     """Stores them. With any of a group's lines, a trigger deletes the whole group."""
 
     def count_ungrouped(self, refines: bool) -> int:

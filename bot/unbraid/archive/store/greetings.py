@@ -5,10 +5,10 @@ from sqlalchemy.dialects.sqlite import insert
 
 from unbraid.archive.schema import ungreeted
 from unbraid.archive.store.opt_outs import identity
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 
 
-class Greetings(Part):
+class Greetings(StorePart):
     """Stores who is owed a greeting, as digests of their nicks."""
 
     def is_owed(self, nick: str) -> bool:

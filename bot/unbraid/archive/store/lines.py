@@ -25,7 +25,7 @@ from unbraid.archive.prepared import Prepared
 from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, tombstones
 from unbraid.archive.sql import among, each_of, unindexed
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.store.refining import Refining
 from unbraid.archive.values import Entry
 from unbraid.model import SPOKEN, Kind, Line, Source, Tag
@@ -51,7 +51,7 @@ _COUNT_DAY = Prepared(
 )
 
 
-class Lines(Part):
+class Lines(StorePart):
     """Looks lines up, oldest first unless it says otherwise, and adds and removes them."""
 
     # Looking up

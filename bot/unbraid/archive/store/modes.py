@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from unbraid.archive.encoding import LATEST
 from unbraid.archive.schema import channels, mode_marks
 from unbraid.archive.sql import by_name
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.values import ModeMark, Period
 
 _PERIOD = select(
@@ -18,7 +18,7 @@ _PERIOD = select(
 ).where(channels.c.id == bindparam("channel"))
 
 
-class Modes(Part):
+class Modes(StorePart):
     """Stores the mode marks, the current closed period, and which lines await review."""
 
     def marks(self) -> list[ModeMark]:

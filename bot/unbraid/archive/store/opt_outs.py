@@ -89,11 +89,11 @@ class OptOuts:
         rows = self._run(select(erasures).where(erasures.c.network == self._network))
         return [by_name(Erasure, row) for row in rows]
 
-    def add(self, *wishes: OptOut) -> None:
+    def add(self, *people: OptOut) -> None:
         """If two people opt one nick out, it is neither's to take back."""
-        for wish in wishes:
-            added = insert(opt_outs).values(network=self._network, **asdict(wish))
-            owner = case((opt_outs.c.owner == wish.owner, opt_outs.c.owner))
+        for person in people:
+            added = insert(opt_outs).values(network=self._network, **asdict(person))
+            owner = case((opt_outs.c.owner == person.owner, opt_outs.c.owner))
             self._run(added.on_conflict_do_update(set_={"owner": owner}))
         self._revise()
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection, Executable
 
 
-class Part:
+class StorePart:
     """One channel's rows of some tables. Times are positions, unless they are floats."""
 
     def __init__(self, connection: Connection, channel: int) -> None:

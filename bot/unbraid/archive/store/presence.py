@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, func, insert, select, update
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import stays
 from unbraid.archive.sql import Seconds, by_name
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.values import Stay
 
 _PROLONG = Prepared(
@@ -16,7 +16,7 @@ _PROLONG = Prepared(
 )
 
 
-class Stays(Part):
+class Stays(StorePart):
     """Stores the bot's stays."""
 
     def stays(self) -> list[Stay]:

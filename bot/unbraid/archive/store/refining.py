@@ -7,11 +7,11 @@ from sqlalchemy import delete, exists, func, insert, select
 from unbraid.archive.encoding import DAY, LATEST
 from unbraid.archive.schema import days, lines, unrefined, vectors
 from unbraid.archive.sql import among
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.model import SPOKEN
 
 
-class Refining(Part):
+class Refining(StorePart):
     """Keeps the ranges of positions that await refining.
 
     The last range never ends, so a line that is appended awaits refining with nothing written.

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 from unbraid.archive.prepared import Parameters, Prepared
 from unbraid.archive.schema import lines, threads, vectors
 from unbraid.archive.sql import among, by_name, joinable, unindexed
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.archive.values import Entry
 from unbraid.model import Digest, Line, Status
 from unbraid.text.feed_reports import reports_in
@@ -44,7 +44,7 @@ _SAVE = Prepared(
 _NOTE_ANNOUNCEMENT = Prepared(update(threads).where(threads.c.id == bindparam("thread")))
 
 
-class Threads(Part):
+class Threads(StorePart):
     """Stores digests, and what people decided over them."""
 
     def save(self, digests: Sequence[Digest], entries: Sequence[Entry]) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import lines, topics
 from unbraid.archive.sql import among
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 from unbraid.model import Topic
 
 _PLACE = ("id", "channel", "at", "closed")
@@ -21,7 +21,7 @@ _SAVE = Prepared(
 )
 
 
-class Topics(Part):
+class Topics(StorePart):
     """Stores where topics start, and their titles."""
 
     def starts(self, first: int, last: int) -> dict[int, int]:

@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert, select, update
 
 from unbraid.archive.schema import channels, watches
 from unbraid.archive.sql import by_name
-from unbraid.archive.store.part import Part
+from unbraid.archive.store.part import StorePart
 
 
 class Watch(Struct, frozen=True):
@@ -23,7 +23,7 @@ class Watch(Struct, frozen=True):
     """Names one stay of theirs within the bot's sight."""
 
 
-class Watches(Part):
+class Watches(StorePart):
     """Stores the channel's watches."""
 
     def all(self) -> list[Watch]:

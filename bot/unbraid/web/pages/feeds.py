@@ -33,7 +33,7 @@ _WAITED = 15 * 60
 _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
 
 
-class _Entry(Struct, frozen=True):
+class _FeedEntry(Struct, frozen=True):
     id: str
     title: str
     link: str
@@ -54,7 +54,7 @@ def questions(network: str, channel: str) -> Response:
             reader, _last_days(reader, time.time() - _WAITED), QUESTIONS_WEIGHED
         )
         entries = [
-            _Entry(
+            _FeedEntry(
                 _id(reader, f"line/{question.line.id}"),
                 question.title,
                 thread_url(question.thread, root_url()),
@@ -66,14 +66,14 @@ def questions(network: str, channel: str) -> Response:
         return _feed(reader, "questions", "open questions", entries)
 
 
-def _finished_days(reader: ChannelReader) -> Iterator[_Entry]:
+def _finished_days(reader: ChannelReader) -> Iterator[_FeedEntry]:
     """The newest first."""
     earlier = Span(end=time.time() // _DAY * _DAY)
     lines = 0
     while lines < _LINES and (day := reader.last_day(earlier)):
         span = parameters.span_of(day, day)
         report = report_of(reader, span, brief=True)
-        yield _Entry(
+        yield _FeedEntry(
             _id(reader, f"day/{day}"),
             f"{reader.channel}, {long_day(day)}",
             _absolute(channel_url("day.show", reader, day=day.isoformat())),
@@ -89,7 +89,7 @@ def _last_days(reader: ChannelReader, end: float) -> Span:
     return Span((latest[0].line.at if latest else end) - 30 * _DAY, end)
 
 
-def _feed(reader: ChannelReader, name: str, subject: str, entries: list[_Entry]) -> Response:
+def _feed(reader: ChannelReader, name: str, subject: str, entries: list[_FeedEntry]) -> Response:
     xml = render_template(
         "feed.xml",
         id=_id(reader, name),

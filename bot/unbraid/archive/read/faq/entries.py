@@ -71,15 +71,15 @@ def _groups(view: Visibility, likeness: Likeness, questions: Questions) -> Itera
     members = [grouping.ids[rows].tolist() for rows in repeated(grouping.labels)]
     counted = set(chain.from_iterable(members)).intersection(questions.ids.tolist())
     chosen = select(lines.c.id, lines.c.thread, lines.c.nick_key, lines.c.at)
-    rows = {row[0]: tuple(row) for row in view.run(chosen.where(among(lines.c.id, counted))).all()}
+    rows = {row.id: row for row in view.run(chosen.where(among(lines.c.id, counted))).all()}
     for ids in members:
         own = [rows[line] for line in ids if line in rows]
-        if len({nick for _, _, nick, _ in own}) > 1:
+        if len({row.nick_key for row in own}) > 1:
             yield _Group(
-                thread_of={line: thread for line, thread, _, _ in own},
+                thread_of={row.id: row.thread for row in own},
                 fixes=[fix for fix in fixes if fix.anchor in ids],
-                times=len({(nick, position // DAY) for _, _, nick, position in own}),
-                last_position=max(position for *_, position in own),
+                times=len({(row.nick_key, row.at // DAY) for row in own}),
+                last_position=max(row.at for row in own),
             )
 
 
