@@ -120,16 +120,14 @@ def stopping_cleanly() -> Iterator[None]:
 
 def with_network(command: Command) -> Command:
     """As `with_archive`, with `--network`."""
-    return click.option("--network", metavar="NAME", help="Only this network.")(
-        with_archive(command)
-    )
+    option = click.option("--network", metavar="NAME", help="Only this network.")
+    return option(with_archive(command))
 
 
 def with_scope(command: Command) -> Command:
     """As `with_network`, with `--channel`."""
-    return click.option("--channel", metavar="'#NAME'", help="Only this channel.")(
-        with_network(command)
-    )
+    option = click.option("--channel", metavar="'#NAME'", help="Only this channel.")
+    return option(with_network(command))
 
 
 def with_span(command: Command) -> Command:

@@ -12,6 +12,7 @@ import msgspec
 from unbraid.archive import ChannelReader, Entry
 from unbraid.archive.as_json import iso
 from unbraid.cli.terminal import harmless
+from unbraid.ingest.edits.rethread import by_thread
 from unbraid.logs.export import Record
 from unbraid.model import Kind, thread_name
 from unbraid.reports.markdown import as_text
@@ -47,10 +48,7 @@ def write_markdown(out: TextIO, readers: Iterable[ChannelReader], span: Span) ->
         out.write(f"# {as_text(reader.channel)} on {as_text(reader.network)}\n")
         for day, entries in groupby(reader.stream(span), lambda entry: entry.line.at // 86_400):
             out.write(f"\n## {iso(day * 86_400)[:10]}\n")
-            said: dict[int, list[Entry]] = {}
-            for entry in entries:
-                if entry.tag:
-                    said.setdefault(entry.tag.thread, []).append(entry)
+            said = by_thread(entries)
             for thread in reader.threads_by_id(said):
                 out.write(f"\n### {thread.name}: {as_text(thread.title)} ({thread.status})\n\n")
                 out.writelines(map(_list_item, said[thread.id]))

@@ -125,6 +125,7 @@ class Restorer:
         whole: bool,
     ) -> None:
         """Store the records that are not lines, except those that an earlier run has stored."""
+        shift = self._shift or 0
         stays = {_instant(stay.start) for stay in channel.presence.stays()}
         corrections = {_instant(each.at) for each in channel.corrections.all()}
         marks = []
@@ -136,42 +137,25 @@ class Restorer:
                     _restore_server(channel, note)
                 case export.WatchRecord():
                     _restore_watch(channel, note)
-                case export.StayRecord() if _instant(note.start.timestamp()) in stays:
-                    pass
-                case export.CorrectionRecord() if _instant(note.at.timestamp()) in corrections:
-                    pass
-                case _:
-                    self._add_note(channel, note, whole)
+                case export.OptOutRecord():
+                    channel.opt_outs.add(OptOut(note.identity, note.owner))
+                case export.ErasureRecord():
+                    erasure = Erasure(note.identity, note.start, note.until, note.checksum)
+                    channel.opt_outs.add_erasures([erasure])
+                case export.StayRecord() if whole and _instant(note.start.timestamp()) not in stays:
+                    stay = Stay(note.nick, note.start.timestamp(), note.until.timestamp())
+                    channel.presence.add(stay)
+                case export.TombstoneRecord() if whole:
+                    self._erased_before.add(line := note.id + shift)
+                    if not channel.lines.used_ids([line]):
+                        channel.lines.add_tombstones({line: note.heir and note.heir + shift})
+                case export.CorrectionRecord() if _instant(note.at.timestamp()) not in corrections:
+                    if whole and self._holds(channel, note, shift):
+                        _restore_correction(channel, note, shift)
+                    else:
+                        self.corrections_left_out += 1
         add_marks(channel, marks)
         review(channel, settings)
-
-    def _add_note(self, channel: ChannelStore, note: export.Record, whole: bool) -> None:
-        shift = self._shift or 0
-        match note:
-            case export.OptOutRecord():
-                channel.opt_outs.add(OptOut(note.identity, note.owner))
-            case export.ErasureRecord():
-                erasure = Erasure(note.identity, note.start, note.until, note.checksum)
-                channel.opt_outs.add_erasures([erasure])
-            case export.StayRecord() if whole:
-                stay = Stay(note.nick, note.start.timestamp(), note.until.timestamp())
-                channel.presence.add(stay)
-            case export.TombstoneRecord() if whole:
-                self._erased_before.add(line := note.id + shift)
-                if not channel.lines.used_ids([line]):
-                    channel.lines.add_tombstones({line: note.heir and note.heir + shift})
-            case export.CorrectionRecord() if whole and self._holds(channel, note, shift):
-                before = [
-                    Placement(n + shift, up and up + shift, pin) for n, up, pin in note.before
-                ]
-                what = note.author, note.action, note.line + shift, note.value
-                correction = Correction(0, note.at.timestamp(), *what, before, note.undone_by)
-                channel.corrections.add(correction)
-                if correction.undone_by is None:
-                    for thread in by_thread(channel.lines.by_id([correction.line])):
-                        apply_decision(channel, thread, correction)
-            case export.CorrectionRecord():
-                self.corrections_left_out += 1
 
     def _holds(self, channel: ChannelStore, note: export.CorrectionRecord, shift: int) -> bool:
         """Whether the correction fits the lines, which may be from an earlier or later export."""
@@ -183,6 +167,16 @@ class Restorer:
             return True
         placed = channel.lines.by_id(line + shift for line, _, _ in note.before)
         return not placed or any(entry.pinned for entry in placed)
+
+
+def _restore_correction(channel: ChannelStore, record: export.CorrectionRecord, shift: int) -> None:
+    before = [Placement(n + shift, up and up + shift, pin) for n, up, pin in record.before]
+    what = record.author, record.action, record.line + shift, record.value
+    correction = Correction(0, record.at.timestamp(), *what, before, record.undone_by)
+    channel.corrections.add(correction)
+    if correction.undone_by is None:
+        for thread in by_thread(channel.lines.by_id([correction.line])):
+            apply_decision(channel, thread, correction)
 
 
 def _restore_server(channel: ChannelStore, record: export.ServerRecord) -> None:
