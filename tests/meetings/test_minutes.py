@@ -35,6 +35,9 @@ WEEKLY = [
 ]
 
 
+UNDO, REMOVING = ("ines", "#undo"), "Removing item from minutes:"
+
+
 @pytest.fixture
 def bot():
     with Sandbox() as bot:
@@ -134,6 +137,23 @@ def test_where_meetings_end_and_who_may_steer_them(archive, chat, meetings):
     write(archive, chat)
     found, _ = read(archive)
     assert [("".join(n.text for n in m.notes), m.ended) for m in found] == meetings
+
+
+@pytest.mark.parametrize(
+    ("after", "stands"),
+    [
+        ([UNDO], False),
+        ([300, UNDO], True),
+        ([("ines", "#agreed"), UNDO], True),
+        ([UNDO, ("meetbot", f"{REMOVING} ACTION")], True),
+        ([UNDO, ("openstack", f"{REMOVING} #agreed b")], True),
+        ([300, UNDO, ("meetbot", f"{REMOVING} <MeetBot.items.Info object at 0x1>")], False),
+    ],
+)
+def test_an_undo_of_a_note_that_was_not_stored_leaves_the_earlier_one(archive, after, stands):
+    write(archive, [START, ("odo", "#info a"), *after, END])
+    [meeting], _ = read(archive)
+    assert [note.text for note in meeting.notes] == ["a"] * stands
 
 
 def test_outside_a_meeting_only_the_four_count_and_undo_takes_back_ones_own(archive):

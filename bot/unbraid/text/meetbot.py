@@ -46,6 +46,8 @@ _VERBS = {verb.value: verb for verb in Verb} | {
 }
 # The word must end there, or `#action-cam is a good channel` would be an action.
 _COMMAND = re.compile(r"(?:#([a-z]+)(?::|\s|$)|\[([a-z]+)\]:?)(.*)", re.IGNORECASE | re.DOTALL)
+_REMOVAL = re.compile(r"Removing item from minutes: (?:#|<[\w.]*\.)?([A-Za-z]+)")
+"""MeetBots go on with `ACTION`, `#action ...` or `<MeetBot.items.Action object ...>`."""
 
 
 class Instruction(NamedTuple):
@@ -65,3 +67,9 @@ def instruction_in(said: str) -> Instruction | None:
         return Instruction(verb, found[3].strip()) if verb else None
     starts_with_link = any(start == 0 for start, _ in link_spans(said))
     return Instruction(Verb.LINK, said) if starts_with_link else None
+
+
+def undone_in(said: str) -> Verb | None:
+    """The kind of note that was taken back, if the line is a MeetBot's answer to `#undo`."""
+    found = _REMOVAL.match(said)
+    return _VERBS.get(found[1].lower()) if found else None

@@ -14,11 +14,11 @@ from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import lines
 from unbraid.model import Kind, Line
 from unbraid.text.bots import is_bot
-from unbraid.text.meetbot import Verb
+from unbraid.text.meetbot import Verb, undone_in
 from unbraid.text.spans import Span
 
 _MARKED = text("ltrim(text) GLOB '#[A-Za-z]*'")  # As its partial index spells it.
-_MAY_BE_MINUTED = text("ltrim(text) GLOB '[#[hH]*'")
+_MAY_BE_MINUTED = text("ltrim(text) GLOB '[#[hHR]*'")
 _IS_MESSAGE = (lines.c.kind == Kind.MESSAGE) & ~lines.c.command
 
 
@@ -89,4 +89,4 @@ def _attendees(view: Visibility, run: Sequence[Note]) -> dict[str, int]:
 
 def _is_heeded(line: Line) -> bool:
     """A bot's bare link, as to a ticket that someone mentioned, is nobody's note."""
-    return line.text.lstrip().startswith("#") or not is_bot(line.nick)
+    return line.text.lstrip().startswith("#") or not is_bot(line.nick) or bool(undone_in(line.text))

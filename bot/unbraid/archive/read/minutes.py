@@ -3,16 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid.archive.values import Entry
 from unbraid.model import Line, meeting_name
-from unbraid.text.meetbot import ANY_TIME, DECISIONS, MINUTED, Verb, instruction_in
+from unbraid.text.meetbot import ANY_TIME, DECISIONS, MINUTED, Verb, instruction_in, undone_in
 from unbraid.text.nicks import fold, mentions, same_nick
 
 LONGEST_MEETING = 12 * 3600
 _LONGEST_LULL = 3600
 """A meeting that nobody ends is over once no command has come for this many seconds."""
-_UNDO_WITHIN = 600
+_UNDO_WITHIN = 120
+"""A later `#undo` may be meant for a note that was never stored, or was erased."""
+_ANSWER_WITHIN = 60
+"""A MeetBot answers at once, but some logs give only the minute."""
 _FIRST_PERSON = ("i ", "i'll ", "i’ll ", "me ", "me: ", "myself ")
 
 
@@ -25,6 +29,8 @@ class Note(Struct, frozen=True):
     line: Line
     position: int
     thread: int | None
+    undid: Verb | None = None
+    """For an `#undo`, the kind of note that a MeetBot said it took back."""
 
     def falls_to(self, nick: str) -> bool:
         """Whether it names that person, or is theirs and starts with "I"."""
@@ -77,11 +83,16 @@ class Meeting(Struct, frozen=True):
 
 
 def notes_in(entries: Iterable[Entry]) -> list[Note]:
-    return [
-        Note(*found, entry.line, entry.position, entry.tag.thread if entry.tag else None)
-        for entry in entries
-        if (found := instruction_in(entry.line.text))
-    ]
+    notes: list[Note] = []
+    for entry in entries:
+        if found := instruction_in(entry.line.text):
+            thread = entry.tag.thread if entry.tag else None
+            notes.append(Note(*found, entry.line, entry.position, thread))
+        elif undone := undone_in(entry.line.text):
+            unanswered = (n for n, x in enumerate(notes) if _awaits_answer(x, entry.line))
+            if (number := next(unanswered, None)) is not None:
+                notes[number] = replace(notes[number], undid=undone)
+    return notes
 
 
 def divided(notes: Sequence[Note]) -> Iterator[Sequence[Note]]:
@@ -101,11 +112,11 @@ def outside_meetings(notes: Iterable[Note]) -> list[Note]:
     """Those that stand. Here `#undo` takes back only what its speaker has just noted."""
     kept: list[Note] = []
     for note in notes:
-        if note.verb in ANY_TIME and note.text:
+        if note.verb in MINUTED:
             kept.append(note)
-        elif note.verb is Verb.UNDO and kept and _corrects_self(note, kept[-1]):
+        elif kept and _takes_back(note, kept[-1], presides=False):
             kept.pop()
-    return kept
+    return [note for note in kept if note.verb in ANY_TIME and note.text]
 
 
 def meeting_of(notes: Sequence[Note], attendees: dict[str, int]) -> Meeting:
@@ -115,9 +126,9 @@ def meeting_of(notes: Sequence[Note], attendees: dict[str, int]) -> Meeting:
     kept: list[Note] = []
     for note in notes[1:]:
         presides = chairs.follow(note)
-        if note.verb in MINUTED and note.text:
+        if note.verb in MINUTED:
             kept.append(note)
-        elif note.verb is Verb.UNDO and kept and (presides or _corrects_self(note, kept[-1])):
+        elif kept and _takes_back(note, kept[-1], presides):
             kept.pop()
         elif presides and (note.verb is Verb.TITLE or (note.verb is Verb.NAME and not title)):
             title = note.text
@@ -132,7 +143,7 @@ def meeting_of(notes: Sequence[Note], attendees: dict[str, int]) -> Meeting:
         ended=last.verb is Verb.END,
         chairs=tuple(chairs.nicks),
         attendees=attendees,
-        notes=tuple(kept),
+        notes=tuple(note for note in kept if note.text),
     )
 
 
@@ -186,9 +197,17 @@ def _meeting_end(notes: Sequence[Note], start: int) -> int:
     return others_end or next(lulls, end)
 
 
-def _corrects_self(undo: Note, noted: Note) -> bool:
-    is_recent = undo.line.at - noted.line.at <= _UNDO_WITHIN
-    return is_recent and same_nick(undo.line.nick, noted.line.nick)
+def _awaits_answer(note: Note, answer: Line) -> bool:
+    return note.verb is Verb.UNDO and not note.undid and answer.at - note.line.at <= _ANSWER_WITHIN
+
+
+def _takes_back(undo: Note, noted: Note, presides: bool) -> bool:
+    """Whether a command is an `#undo` of this note, and not of a later one that we lack."""
+    if undo.verb is not Verb.UNDO or not (presides or same_nick(undo.line.nick, noted.line.nick)):
+        return False
+    if undo.undid:
+        return undo.undid is noted.verb
+    return undo.line.at - noted.line.at <= _UNDO_WITHIN
 
 
 def _nicks(note: Note) -> list[str]:
