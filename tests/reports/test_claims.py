@@ -14,7 +14,7 @@ CALLS = [
     "ana p: old=2.0 sort rows",
     "prober ana, Trying each revision now",
     "prober ana, https://example.org/log/2",
-    "bo it came with the new comparison",
+    "bo the sorter drops rows since the comparison became locale aware",
 ]
 
 
@@ -32,7 +32,7 @@ def test_someone_who_takes_their_time_or_their_own_words_is_a_person(archive):
     replies = "which version is that?", "clear the cache first", "then it is a bug"
     with Script(archive, first=100, at=NINE + DAY, step=20) as chat:
         rows = [row for text in replies for row in ("ana marla: and now?", f"marla ana: {text}")]
-        discuss(chat, "prompt", 1.5, *rows)
+        discuss(chat, "export", 1.5, "ana the export stalls", *rows)
     slow, prompt = report(archive, *WEEK)["discussions"]
     assert "prober" in slow["people"]
     assert "marla" in prompt["people"]
@@ -80,12 +80,13 @@ def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
         "ana https://paste.example/1",
         "bo the filter belongs in the inner query, and not in the outer one",
         "bo the filter belongs in the inner query",
-        *(f"ana then the join on table {n} has to move too" for n in range(25)),
+        *(f"ana then the inner query needs a join on table {n} too" for n in range(25)),
     )
     with Script(archive) as chat:
-        chat.settle(discuss(chat, "filter", 2, *rows, key=(1, 2, 3, 9, 28)), Status.ANSWERED, 2)
+        thread = discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))
+        chat.settle(thread, Status.ANSWERED, 2)
     [item] = report(archive, *WEEK)["discussions"]
-    assert [quote["id"] for quote in item["quotes"]] == [2, 9, 28]
+    assert [quote["id"] for quote in item["quotes"]] == [2, 4]
 
 
 def test_a_line_that_only_repeats_its_title_is_shown_once(archive):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from unbraid.model import Line
 from unbraid.reports.bullets import Quote, Role
-from unbraid.reports.excerpts import excerpt
+from unbraid.reports.excerpts import around_subject, excerpt
 
 RAMBLE = "Well, it has been a long day and I really should have gone home by now."
 
@@ -45,3 +45,19 @@ pieces = st.sampled_from(
 @given(st.lists(pieces, max_size=40).map("".join), st.integers(-5, 80))
 def test_an_excerpt_is_an_unbroken_part_of_the_line(text, longest):
     assert excerpt(text, longest, "cache").removeprefix("…").removesuffix(" …") in text
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("Morning. The tape importer hangs. Any ideas?", "The tape importer hangs."),
+        ("ana, bo: the tape importer hangs", "the tape importer hangs"),
+        ("new tape importer docs https://example.org/docs", "new tape importer docs"),
+        ("tape vs. disk importer? No idea", "tape vs. disk importer?"),
+        (f"{'after a while, ' * 10}the tape importer hangs, sadly", "the tape importer hangs,"),
+        ("ana: ok", "ok"),
+    ],
+)
+def test_the_sentence_that_names_the_subject_is_marked_and_nothing_is_lost(text, subject):
+    parts = around_subject(text, "tape importer")
+    assert (parts[1], "".join(parts)) == (subject, text)

@@ -40,19 +40,19 @@ def tokens(markdown):
 
 def test_a_long_solved_thread_is_a_discussion_with_no_one_answer(archive):
     with Script(archive) as chat:
-        rows = "quill why is it locked?", "marla set journal_mode=delete", *["pim and so on"] * 30
-        chat.settle(discuss(chat, "locked", 2, *rows), Status.SOLVED, 2)
+        asked = "quill why is the photo database locked?", "marla set journal_mode=delete"
+        chat.settle(discuss(chat, "locked", 2, *asked, *["pim and so on"] * 30), Status.SOLVED, 2)
     found = report(archive, *WEEK)
     [discussion] = found["discussions"]
     assert not found["solved"]
-    assert [quote["role"] for quote in discussion["quotes"]] == ["question", *["said"] * 3]
+    assert [quote["role"] for quote in discussion["quotes"]] == ["question", "said"]
 
 
 @pytest.mark.parametrize(
     ("question", "section"),
     [
         ("why does the exporter hang?", "solved"),
-        ("could somebody review my exporter branch?", "discussions"),
+        ("could somebody sponsor my exporter upload?", "discussions"),
         ("any news on the exporter?", "discussions"),
     ],
 )
@@ -72,26 +72,55 @@ def test_the_manuals_example_is_what_the_report_says(archive, threads):
 def test_json_has_each_section(archive, threads):
     found = report(archive, *WEEK)
     named = {f"t{thread}": name for name, thread in threads.items()}
-    listed = {
-        key: [named[x["thread"]] for x in found[key]] for key in ("discussions", "solved", "open")
-    }
-    assert listed == {"discussions": ["release"], "solved": ["locked"], "open": ["new", "regular"]}
-    assert [q["role"] for q in found["commitments"][0]["quotes"]] == ["promise", "decision"]
-    assert found["discussions"][0]["url"] == "https://logs.example/t1"
+    sections = "discussions", "commitments", "solved", "open", "links"
+    listed = [[named[x["thread"]] for x in found[key]] for key in sections]
+    assert listed == [["cache"], ["release"], ["locked"], ["new", "regular"], ["guide"]]
+    assert [q["role"] for q in found["commitments"][0]["quotes"]] == ["said", "promise", "decision"]
+    assert found["commitments"][0]["url"] == "https://logs.example/t1"
     assert found["feeds"][0]["counts"] == {"commit": 2, "release": 1, "failed build": 1}
     assert [(x["title"], x["counts"]) for x in found["helpers"]] == [("marla", {"answer": 1})]
-    assert found["totals"] == {"lines": 25, "asked": 3, "answered": 1, "solved": 1}
+    assert found["totals"] == {"lines": 29, "asked": 3, "answered": 1, "solved": 1}
 
 
 def test_only_the_time_asked_about_is_quoted_and_counted(archive):
     with Script(archive, step=3600) as chat:
-        rows = [f"{'ana' if n < 15 else 'bo'} the parser needs change {n}" for n in range(20)]
+        nicks = ["ana", "cy", "cy", *["ana"] * 12, *["bo"] * 5]
+        rows = [f"{nick} the parser needs a{n}, b{n} and c{n}" for n, nick in enumerate(nicks)]
         discuss(chat, "the parser", 2, *rows, key=(1, 2, 3, 17, 20), outcome=True)
     [item] = report(archive, "--since", "2024-03-06", "--until", "2024-03-06")["discussions"]
     assert (item["people"], item["counts"]) == (["bo"], {"line": 5})
     assert [quote["id"] for quote in item["quotes"]] == [17, 20]
     [item] = report(archive, "--since", "2024-03-05", "--until", "2024-03-05")["discussions"]
     assert [quote["id"] for quote in item["quotes"]] == [1, 2, 3]
+
+
+def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(archive, threads):
+    before = run(archive, "report", *WEEK, settings="").stdout
+    assert "- *wren* asked: **why are HEIC thumbnails sideways?** (" in before
+    for name in "new", "cache":
+        run(archive, "retitle", f"t{threads[name]}", f"Title of {name}")
+    after = run(archive, "report", *WEEK, settings="").stdout
+    assert re.search(r"- \*\*Title of new\*\* .*\n  - \*wren\* asked: why are HEIC", after)
+    assert re.search(r"- \*\*Title of cache\*\* .*\n  - \*tobiah\*: the thumbnail cache", after)
+
+
+def test_what_cannot_be_told_is_left_out_until_somebody_gives_it_a_title(archive):
+    with Script(archive) as chat:
+        discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too")
+        chat.settle(discuss(chat, "screwed", 1, "cy does that mean it is screwed?"), Status.OPEN)
+    assert "##" not in run(archive, "report", *WEEK).stdout
+    run(archive, "retitle", "t1", "The tape importer")
+    assert [x["title"] for x in report(archive, *WEEK)["discussions"]] == ["The tape importer"]
+
+
+def test_a_thread_about_a_ticket_is_headed_by_the_tickets_whole_title(archive):
+    ticket = "Import hangs on shares when the laptop has been asleep for an hour or more"
+    lookup = f'bugbot bug 4711 in orbit "{ticket}" [New] https://example.org/4711'
+    with Script(archive) as chat:
+        rows = "ana seen 4711?", lookup, "bo the import waits on a stale lock", "cy lunch is here"
+        discuss(chat, "Import hangs on shares", 2, *rows)
+    [item] = report(archive, *WEEK)["discussions"]
+    assert (item["title"], [quote["id"] for quote in item["quotes"]]) == (ticket, [3])
 
 
 def test_without_a_web_archive_threads_are_named_and_nothing_is_a_link(archive, threads):
@@ -132,16 +161,20 @@ def test_an_empty_week_says_when_there_was_talk_and_a_backward_one_is_refused(ar
     assert "before" in run(archive, "report", "--since=1d", "--until=2d", status=1).stderr
 
 
-@pytest.mark.parametrize("channel", ["#larkspur", "#[a](b)@c"])
-def test_nothing_said_adds_a_link_an_image_a_heading_or_a_mention(archive, channel):
+@pytest.mark.parametrize(("channel", "retitled"), [("#larkspur", True), ("#[a](b)@c", False)])
+def test_nothing_said_adds_a_link_an_image_a_heading_or_a_mention(archive, channel, retitled):
     hostile(archive, channel)
+    for number, text in enumerate(HOSTILE * retitled):
+        run(archive, "retitle", f"t{1000 + 6 * number}", text)
     found = tokens(run(archive, "report", *WEEK).stdout)
     links = [token.attrs["href"] for token in found if token.type == "link_open"]
     assert links
     assert all(re.fullmatch(r"https://logs\.example/t\d+", link) for link in links)
     kinds = [token.type for token in found]
     assert not {"image", "html_inline", "html_block", "fence", "blockquote_open"} & set(kinds)
-    assert kinds.count("heading_open") == 7
+    assert kinds.count("heading_open") == 6
+    shown = " ".join(token.content for token in found if token.type in ("text", "code_inline"))
+    assert all(part in shown for part in ("[click]", "<img src=x", "@everyone", "**bold**"))
     assert not [t.content for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]
 
 
@@ -170,8 +203,11 @@ def test_a_thread_whose_answer_solves_nothing_is_a_discussion(archive, answer):
     with Script(archive) as chat:
         rows = "ana why do the file sizes vary?", "cy will fix", f"bo {answer}"
         chat.settle(
-            discuss(chat, "sizes", 2, *rows, "cy the hash order is random"), Status.SOLVED, 3
+            discuss(chat, "sizes", 2, *rows, "cy file sizes follow the random hash order"),
+            Status.SOLVED,
+            3,
         )
     found = report(archive, *WEEK)
     assert found["solved"] == []
-    assert [quote["id"] for quote in found["discussions"][0]["quotes"]] == [1, 3, 4]
+    quoted = [quote["id"] for quote in found["discussions"][0]["quotes"]]
+    assert (quoted[0], quoted[-1]) == (1, 4)

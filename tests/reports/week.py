@@ -62,16 +62,42 @@ def week(archive):
         regular = discuss(chat, "slow search", 0.8, "pim is search slow for anyone else today?")
         for thread in (new, regular):
             chat.settle(thread, Status.OPEN)
-    return {"release": release, "locked": locked, "new": new, "regular": regular}
+        cache = discuss(
+            chat,
+            "thumbnail cache grows without limit",
+            1.4,
+            "tobiah the thumbnail cache grows without limit. Mine has reached 40 GB",
+            "pim ouch, same here",
+            "ines tobiah: the cache could evict by age, as the preview store does",
+        )
+        guide = discuss(
+            chat,
+            "packaging guide",
+            0.9,
+            "sunniva I wrote a packaging guide for Alpine: https://larkspur.example/wiki/alpine",
+        )
+    return {
+        "cache": cache,
+        "guide": guide,
+        "release": release,
+        "locked": locked,
+        "new": new,
+        "regular": regular,
+    }
 
 
 def hostile(archive, channel="#larkspur"):
     """Each text is a nick, a title, a question and an answer, in every section that has those."""
+    # So that no thread is left out as a paste, or as unclear.
+    talk = "so how is it" + " and why not" * 6
     with Script(archive, channel, first=1000) as chat:
         for text in HOSTILE:
             for status in (Status.CHAT, Status.OPEN, Status.SOLVED):
-                thread = chat.say(text, f"{text} ?")
-                answer = chat.say(text[::-1], f"so I'll write the release notes {text}", thread)
+                thread = chat.say(text, f"nightly tarball importer, {text} {talk} ?")
+                reply = (
+                    "I'll write the release notes" if len(text) % 2 else "clear the tarball cache"
+                )
+                answer = chat.say(text[::-1], f"{reply} {text} {talk}", thread)
                 chat.digests[thread] |= {"title": text, "worth": 2, "key": (thread, answer)}
                 if status is not Status.CHAT:
                     chat.settle(thread, status, answer if status is Status.SOLVED else None)

@@ -123,6 +123,7 @@ class OpenQuestion(Struct, frozen=True):
     line: Line
     by_newcomer: bool
     worth: float
+    retitled: bool
 
 
 class Day(Struct, frozen=True):

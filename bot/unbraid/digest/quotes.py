@@ -37,7 +37,7 @@ _LONGEST_HEEDED = 200
 _LEAST_MERIT = 2.45
 """After the point, a line with less is not worth a place that another thread could have."""
 _HIGHLIGHTS = 2
-_SHORT = 12
+SHORT = 12
 """A thread of no more lines is about its question, and its answer is what came of it."""
 
 
@@ -53,7 +53,7 @@ def ranked_lines(
         askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
         lines = [line for line in lines if name_of(as_said(line).nick) in askers] or lines
     # "Thanks, that worked" says less than the answer that worked.
-    has_answer = len(lines) <= _SHORT and any(line.id == digest.answer for line in lines)
+    has_answer = len(lines) <= SHORT and any(line.id == digest.answer for line in lines)
     solved = digest.status is Status.SOLVED and has_answer
     endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
     telling = {digest.question, *digest.key, *endings}
@@ -68,7 +68,7 @@ def ranked_lines(
 
     subject = subject_of(digest.title)
     # A long thread may have left its question behind.
-    stays = digest.status is Status.OPEN or len(lines) <= _SHORT or digest.question in digest.key
+    stays = digest.status is Status.OPEN or len(lines) <= SHORT or digest.question in digest.key
 
     def tells_point(row: int) -> float:
         if stays and lines[row].id == digest.question:

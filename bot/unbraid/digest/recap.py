@@ -1,13 +1,15 @@
 """Chooses what to tell someone who was away. It reads stored digests, and runs no model."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
+from itertools import pairwise
 
 from msgspec import Struct
 
 from unbraid.digest.commitments import Commitment, commitments, tells_of_an_ending
-from unbraid.digest.feeds import FeedNews, fold_feeds
+from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
+from unbraid.digest.gist import EARLY, gist
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said, by_person
 from unbraid.model import Digest, Line, Status
@@ -28,6 +30,8 @@ _HEED_SHARE = 0.3
 _SHARE_OF_OUTCOME = 0.5
 _QUOTES = 2
 _READ_AT_ONCE = 24
+_LINES_TO_TELL = 6
+"""A bot is as plain from this many of its lines as from all."""
 
 
 class Item(Struct, frozen=True):
@@ -43,8 +47,15 @@ class Item(Struct, frozen=True):
     """The point and how it ended, in the order in which they were said."""
     ranked: tuple[Line, ...]
     """All its telling lines, the best first, for a page with room for more. `quotes` lead them."""
+    gist: tuple[Line, ...]
+    """Those of them that make sense by themselves, the one that states the subject first."""
     outcome: Line | None
     """The line that says how it ended, if the digest and the line's own wording agree on that."""
+    ticket: str | None
+    """The title of the ticket that it is about."""
+    heading: str | None
+    """A title to put above its gist: one that a person wrote, for it or for its ticket, or any if
+    its opening lines are from before the span."""
     commitments: tuple[Commitment, ...]
     size: int
     """How many lines it has in the span."""
@@ -68,11 +79,12 @@ def recap(
     span: Span = ALL_TIME,
     quotes_each: int = _QUOTES,
     is_program: IsProgram = is_bot,
+    retitled: Container[int] = (),
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
     An item takes up to `quotes_each` of them. Only the feeds and the worthiest threads are read,
-    so a long span costs little more.
+    so a long span costs little more. `retitled` has the threads whose title a person gave.
     """
     ranked = sorted(digests, key=lambda digest: -digest.worth)
     feeds = [digest for digest in ranked if digest.feed]
@@ -91,7 +103,10 @@ def recap(
         weighed += [(_weight(d, lines[d.thread]), d) for d in batch if d.thread in lines]
 
     weighed.sort(key=lambda pair: -pair[0])
-    items = list(_items(weighed, lines, budget, quotes_each, cache(is_program)))
+    # Asking about a nick is a third of the cost of a catch-up, and no bot asks a question.
+    askers = {x.nick for _, d in weighed for x in lines[d.thread][:EARLY] if x.id == d.question}
+    is_known_program = cache(lambda nick: nick not in askers and is_program(nick))
+    items = list(_items(weighed, lines, budget, quotes_each, is_known_program, retitled))
     found = [commitment for item in items for commitment in item.commitments]
     return Recap(
         items,
@@ -130,6 +145,7 @@ def _items(
     budget: int,
     quotes_each: int,
     is_program: IsProgram,
+    retitled: Container[int],
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:
@@ -139,7 +155,12 @@ def _items(
         spoken = [line for line in own if fold(as_said(line).nick) not in programs]
         quotable = own if digest.feed else _quotable(digest, own, programs) or own
         pledges = tuple(commitments(digest, spoken))
-        ranked, strong = ranked_lines(digest, quotable, {pledge.line.id for pledge in pledges})
+        pledged, ticket = {pledge.line.id for pledge in pledges}, _ticket(digest, own)
+        began_earlier = own[0].id != digest.thread
+        heading = digest.title if began_earlier or digest.thread in retitled else None
+        if ticket and digest.thread not in retitled and digest.title.rstrip("…") in ticket:
+            heading = ticket
+        ranked, strong = ranked_lines(digest, quotable, pledged)
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
@@ -149,10 +170,13 @@ def _items(
             _people(spoken, digest.feed),
             quotes,
             ranked,
+            gist=gist(digest, quotable, ranked, pledged, heading),
             outcome=_outcome(digest, quotable),
+            ticket=ticket,
+            heading=heading,
             commitments=pledges,
             size=len(own),
-            began_earlier=own[0].id != digest.thread,
+            began_earlier=began_earlier,
             last_at=own[-1].at,
         )
 
@@ -183,6 +207,12 @@ def _outcome(digest: Digest, lines: Sequence[Line]) -> Line | None:
     return found if ended else None
 
 
+def _ticket(digest: Digest, lines: Sequence[Line]) -> str | None:
+    """The title of one that is looked up early. One that a helper cites is only a guess."""
+    early = (line for before, line in pairwise(lines[:EARLY]) if before.id != digest.answer)
+    return next(filter(None, map(ticket_in, early)), None)
+
+
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
     said = [as_said(line) for line in lines]
     # Only the first line of an announcement may look like one, and a person may paste one.
@@ -195,7 +225,9 @@ def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:
 
 
 def _nicks_that_mostly(fits: Callable[[Line], bool], lines: Sequence[Line]) -> set[str]:
-    """Those of whose lines at least half fit."""
-    lines_by = Counter(line.nick for line in lines)
-    fitting = Counter(line.nick for line in lines if fits(line))
-    return {nick for nick, count in fitting.items() if 2 * count >= lines_by[nick]}
+    """Those of whose first few lines at least half fit."""
+    lines_by = defaultdict(list)
+    for line in lines:
+        lines_by[line.nick].append(line)
+    first = {nick: own[:_LINES_TO_TELL] for nick, own in lines_by.items()}
+    return {nick for nick, own in first.items() if 2 * sum(map(fits, own)) >= len(own)}

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Collection, Sequence
 from enum import StrEnum
-from itertools import pairwise
 from textwrap import shorten
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unbraid.digest.feeds import FeedNews, ticket_in
+from unbraid.digest.feeds import FeedNews
 from unbraid.digest.highlights import links
 from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
-from unbraid.reports.excerpts import excerpt, without_links
+from unbraid.reports.excerpts import around_subject, excerpt, without_links
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
@@ -39,8 +38,6 @@ _NEAR = 8
 """An answer that comes more lines than this after the question is mostly to something else."""
 _LONGEST_ANSWERED = 24
 """In a thread of more lines, the model's choice of an answer is more often wrong than right."""
-_OPENING = 8
-"""A ticket that is looked up within this many lines is what the thread is about."""
 
 
 class Role(StrEnum):
@@ -123,13 +120,25 @@ class Bullet(Struct, frozen=True, kw_only=True):
     note: str = ""
     quotes: tuple[Quote, ...] = ()
     """The most telling first."""
+    gist: tuple[Quote, ...] = ()
+    """Those that make sense by themselves, the one that states the subject first."""
     links: tuple[str, ...] = ()
     """The web addresses that people gave in its thread."""
+    is_heading: bool = True
+    """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
         counts = ", ".join(counted(count, noun) for noun, count in self.counts.items())
         return "; ".join(filter(None, (some_of(self.people, most_people), counts, self.note)))
+
+    def unquoted_facts(self) -> str:
+        """The facts, less the people and the count of lines that its quotes show."""
+        shown = {name_of(quote.line.nick) for quote in self.quotes}
+        others = tuple(nick for nick in self.people if name_of(nick) not in shown)
+        counts = {} if self.counts == {"line": len(self.quotes)} else self.counts
+        facts = replace(self, people=others, counts=counts).facts()
+        return f"with {facts}" if others and self.quotes else facts
 
     def only(self, count: int) -> "Bullet":
         """With no more than that many quotes."""
@@ -140,6 +149,17 @@ class Bullet(Struct, frozen=True, kw_only=True):
         echoes = [quote for quote in self.quotes if quote.repeats(self.title)]
         people = self.people or tuple(quote.line.nick for quote in echoes[:1])
         return replace(self, people=people, quotes=tuple(q for q in self.quotes if q not in echoes))
+
+    @property
+    def headline(self) -> tuple[Quote, str, str, str] | None:
+        """The quote that heads it on a page, in place of a title that is only a phrase.
+
+        Its text follows in three parts, of which the second names the subject.
+        """
+        if self.is_heading or not self.quotes:
+            return None
+        first = self.best()[0]
+        return first, *around_subject(first.text, self.title)
 
     def best(self, count: int | None = None) -> list[Quote]:
         """That many of the quotes, or all, in the order in which they were said."""
@@ -158,22 +178,17 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         return Quote.of(line, roles.get(line.id, Role.SAID), nicks)
 
     lead = item.ranked[:2]
-    others = (x for x in item.ranked[2:] if x.id in roles or not _is_courtesy(quoted(x).text))
+    others = (x for x in item.ranked[2:] if x.id in roles or not _is_padding(quoted(x).text))
     settled = filter(None, (item.outcome, *(each.line for each in item.commitments[::-1])))
     quotes = [quoted(line) for line in (*lead, *settled, *others)]
     quotes = [quote for quote in quotes if not _is_said_again(quote, quotes)]
-    ending = [quote for quote in quotes if quote.is_ending][:1]
+    gist = tuple(map(quoted, item.gist))
+    ending = [quote for quote in (*gist, *quotes) if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
-    # One that a helper cites is only a guess at the matter.
-    opening = (line for before, line in pairwise(lines[:_OPENING]) if before.id != digest.answer)
-    ticket = next(filter(None, map(ticket_in, opening)), None)
-    is_news = ticket and digest.title.rstrip("…") not in ticket
-    notes = (
-        "continued" * item.began_earlier,
-        f"on “{as_title(ticket)}”" if ticket and is_news else "",
-    )
+    about = f"on “{as_title(item.ticket)}”" if item.ticket and item.ticket != item.heading else ""
+    notes = ("continued" * item.began_earlier, about)
     return Bullet(
-        title=digest.title,
+        title=item.heading or digest.title,
         thread=digest.thread,
         status=digest.status,
         weight=item.weight,
@@ -182,7 +197,9 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         counts={"line": item.size},
         note=", ".join(filter(None, notes)),
         links=tuple(links([x for x in lines if "://" in x.text and not is_automatic(as_said(x))])),
-        quotes=tuple(dict.fromkeys((*ending, *quotes))),
+        quotes=tuple(dict.fromkeys((*ending, *gist, *quotes))),
+        gist=gist,
+        is_heading=bool(item.heading),
     )
 
 
@@ -229,8 +246,9 @@ def _is_said_again(quote: Quote, quotes: Sequence[Quote]) -> bool:
     return quote.role is Role.SAID and any(quote.text in text for text in longer)
 
 
-def _is_courtesy(text: str) -> bool:
-    return len(text) < 2 * _TERSE and bool(_THANKS.search(text))
+def _is_padding(text: str) -> bool:
+    """Whether it is a courtesy or a bare link."""
+    return not prose_length(text) or (len(text) < 2 * _TERSE and bool(_THANKS.search(text)))
 
 
 def as_title(text: str) -> str:

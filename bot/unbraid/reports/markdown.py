@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.model import thread_name
 from unbraid.permalinks import meeting_url, thread_url
-from unbraid.reports.bullets import Bullet
+from unbraid.reports.bullets import Bullet, Quote
 from unbraid.reports.report import Report
 from unbraid.text.formatting import harmless
 
@@ -19,7 +19,7 @@ _LINKABLE = re.compile(
     re.VERBOSE,
 )
 """Forges and forums link these even after a backslash, but never inside a code span."""
-_MARKUP = re.compile(r"[\\`*\[\]<>|~{}]|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*\[\]<|~{}]|(?<![^\W_])_|_(?![^\W_])")
 _SENTENCE_AROUND = re.compile(r"""(["'“]*)(.+?)(["'”,.:;!?]*)""")
 
 
@@ -29,9 +29,9 @@ def as_markdown(report: Report, base_url: str | None) -> str:
     for section in report.sections:
         if section.bullets:
             rows += ["", f"## {section.heading}", ""]
-            rows += [
-                row for bullet in section.bullets for row in _rows(bullet.without_echo(), base_url)
-            ]
+            listed = [row for bullet in section.bullets for row in _rows(bullet, base_url)]
+            on_one_line = "- " + ", ".join(row.removeprefix("- ") for row in listed)
+            rows += [on_one_line] if section.on_one_line else listed
     rows += [row for meeting in report.meetings for row in _minutes(meeting, base_url)]
     if report.totals["lines"]:
         rows += ["", "*A program chose these lines, and makes mistakes. Times are UTC.*"]
@@ -44,14 +44,27 @@ def as_text(said: str) -> str:
 
 
 def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
-    title, facts = as_text(bullet.title) or "untitled", as_text(bullet.facts())
-    if bullet.thread and base_url:
-        title = _link(title, thread_url(bullet.thread, base_url))
-    elif bullet.thread:
+    facts = as_text(bullet.unquoted_facts())
+    if bullet.thread and not base_url:
         facts = "; ".join(filter(None, (facts, thread_name(bullet.thread))))
-    yield f"- **{title}**" + f" ({facts})" * bool(facts)
-    for quote in bullet.best():
-        yield f"  - *{as_text(quote.line.nick) or '?'}*{quote.caption} {as_text(quote.text)}"
+
+    def stressed(words: str) -> str:
+        url = bullet.thread and base_url and thread_url(bullet.thread, base_url)
+        return f"**{_link(words or 'untitled', url) if url else words or 'untitled'}**"
+
+    if bullet.headline:
+        (first, *parts), quotes = bullet.headline, bullet.best()[1:]
+        before, subject, after = map(as_text, parts)
+        head = " ".join(filter(None, (_speaker(first), before, stressed(subject), after)))
+    else:
+        head, quotes = stressed(as_text(bullet.title)), bullet.best()
+    yield f"- {head}" + f" ({facts})" * bool(facts)
+    for quote in quotes:
+        yield f"  - {_speaker(quote)} {as_text(quote.text)}"
+
+
+def _speaker(quote: Quote) -> str:
+    return f"*{as_text(quote.line.nick) or '?'}*{quote.caption}"
 
 
 def _minutes(meeting: Meeting, base_url: str | None) -> Iterator[str]:

@@ -43,8 +43,9 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         return said
 
     digests = reader.digests(span, most + _SPARE)
+    retitled = reader.retitled(digest.thread for digest in digests if not digest.feed)
     # Each layout takes as many of an item's ranked lines as it has room for.
-    found = recap(digests, read_lines, most, span, quotes_each=1, is_program=reader.is_program)
+    found = recap(digests, read_lines, most, span, 1, reader.is_program, retitled)
     talk = (item for item in found.items if item.people)
     threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in talk]
     if not threads:

@@ -73,6 +73,11 @@ def _of_feeds(view: Visibility, span: Span, *wanted: ColumnElement[Any]) -> Subq
     return union_all(*map(feeds.where, active_since(view, span))).subquery()
 
 
+def retitled(view: Visibility, ids: Iterable[int]) -> set[int]:
+    chosen = select(threads.c.id).where(among(threads.c.id, ids), view.shown(threads))
+    return set(view.run(chosen.where(threads.c.retitled)).scalars())
+
+
 def tally(view: Visibility, span: Span) -> Counter[Status]:
     """How many threads of each status have a line in it, but for lone remarks and announcements."""
     talk = (threads.c.status != Status.CHAT) | ((threads.c.size > 1) & ~threads.c.feed)
@@ -107,7 +112,8 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     # A person can open a thread in which the model saw no question.
     question = func.coalesce(threads.c.question, threads.c.id)
     latest = (
-        select(threads.c.id, threads.c.title, threads.c.worth, asked.c.id.label("line"))
+        select(threads.c.id, threads.c.title, threads.c.worth, threads.c.retitled)
+        .add_columns(asked.c.id.label("line"))
         .join_from(threads, asked, asked.c.id == question)
         .where(_spoken_in(view, span, [Status.OPEN]), view.within(asked, span))
         .order_by(asked.c.at.desc())
@@ -119,7 +125,8 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     said = view.lines(row.line for row in rows)
     new = _newcomers(view, [row.line for row in rows if not row.regular])
     found = [
-        OpenQuestion(row.id, row.title, said[row.line], row.line in new, row.worth) for row in rows
+        OpenQuestion(row.id, row.title, said[row.line], row.line in new, row.worth, row.retitled)
+        for row in rows
     ]
     return sorted(found, key=lambda question: not question.by_newcomer)
 

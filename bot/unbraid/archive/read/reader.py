@@ -293,6 +293,10 @@ class ChannelReader:
         """What was said in these threads during `span`, in order."""
         return overview.lines_by_thread(self._view, ids, span)
 
+    def retitled(self, ids: Iterable[int]) -> set[int]:
+        """Those of the threads whose title a person gave."""
+        return overview.retitled(self._view, ids)
+
     def tally(self, span: Span) -> Counter[Status]:
         """How many threads with a line in `span` have each status. A lone remark is none."""
         return overview.tally(self._view, span)

@@ -1,0 +1,85 @@
+"""What a line says by itself, for a reader who has not seen the lines around it."""
+
+import re
+from collections.abc import Container
+
+from msgspec import Struct
+
+from unbraid.digest.filler import DULL
+from unbraid.digest.speakers import as_said, name_of
+from unbraid.digest.titles import subject_of
+from unbraid.model import Line
+from unbraid.text.bots import is_automatic
+from unbraid.text.words import split
+
+_SAYS_NOTHING = subject_of(
+    "fyi btw imo imho iirc afaik fwiw atm ie eg ok yep yup nope hah heh ahh ooh go work check"
+)
+_CONTRACTION = re.compile(r"\w+n't\b|'(?:s|ll|d|re|ve|m)\b")
+_ROUTINE = re.compile(
+    r"""\b(?: review(?:ed|ing)?\b(?![-_]) | codereview | r=me | lgtm | pastebin[ ] | thanks[ ]for
+    | (?:take|have)[ ]a[ ](?:\w+[ ])?look
+    | agenda | meeting | mtg | topics?\b | move[ ]on | (?:any|other)[ ]updates )""",
+    re.VERBOSE,
+)
+_REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well|thanks)\b")
+_GOES_ON = re.compile(r"\W*(?:which|or|because|except|then|with|to|i\.?e|e\.?g)\b|\(|.*:$")
+_POINTS_BACK = re.compile(
+    r"""(?<![\w./-])
+    (?: (?<!\bis[ ])it(?!(?:[ ](?:seems|looks|appears|turns|would[ ]be))|'d[ ]be)
+      | that(?![ ](?:the|an?|i|we|you|there)\b) | this(?![ ](?:week|morning|month|\w+day))
+      | these | those | they | them | he | she | him | his | her | its
+      | the[ ](?:same|other|above|latter|former) | ditto | otherwise | instead | \^+
+    )(?![\w/-]|\.\w)""",
+    re.VERBOSE,
+)
+_NAMED = 2
+"""After this many telling words, a pronoun may well stand for one of them."""
+_YOU = re.compile(r"\b(?:you|your|u)\b(?! (?:guys|folks|all|know|think|notice))")
+_CODE = re.compile(r"[{}]|[;=]\s|=\"|</|\w\(.*\)|^\S*[$#%] |^[+>\[]|\w: .*\w: ")
+_ASKS = re.compile(r"[?？](?:\s|$)")
+
+
+class Remark(Struct, frozen=True):
+    line: Line
+    speaker: str
+    words: set[str]
+    """The stems of its telling words. Nicks and links are none."""
+    is_talk: bool
+    """It is no bot's line and no paste."""
+    leans: bool
+    """It goes on from another line, or says "it" or "that" before it has named anything."""
+    replies: bool
+    """It begins as a reply does, with "yes" or "ok"."""
+    is_to_one: bool
+    """It says "you" to one person, and so rests on what the two of them know."""
+    is_routine: bool
+    """It asks for a review or a paste, thanks somebody, or runs a meeting."""
+    asks: bool
+
+    def stands_alone(self, fewest_words: int = _NAMED) -> bool:
+        return len(self.words) >= fewest_words and self.is_talk and not self.leans
+
+
+def remark_of(line: Line, people: Container[str] = ()) -> Remark:
+    """`people` has the names of those in its thread. Only English is seen to lean."""
+    said = as_said(line)
+    chunks = split(said.text.lower().replace("’", "'"))
+    text = " ".join([chunk for chunk in chunks if name_of(chunk.strip("@,:.?!")) not in people])
+    small_words = sum(chunk in DULL for chunk in chunks)
+    back = _POINTS_BACK.search(text)
+    return Remark(
+        line,
+        name_of(said.nick),
+        _telling(text),
+        is_talk=2 * len(_CODE.findall(text)) <= small_words and not is_automatic(said),
+        leans=bool(_GOES_ON.match(text) or (back and len(_telling(text[: back.start()])) < _NAMED)),
+        replies=bool(_REPLIES.match(text)),
+        is_routine=bool(_ROUTINE.search(text)),
+        is_to_one=bool(_YOU.search(text)),
+        asks=bool(_ASKS.search(text)),
+    )
+
+
+def _telling(text: str) -> set[str]:
+    return subject_of(_CONTRACTION.sub("", text)) - _SAYS_NOTHING

@@ -1,0 +1,109 @@
+"""Which threads a report tells, and in which one of its sections."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from unbraid.digest.highlights import links
+from unbraid.digest.speakers import name_of
+from unbraid.digest.titles import subject_of
+from unbraid.model import Status
+from unbraid.reports.bullets import PLEDGES, Bullet, Role
+from unbraid.reports.excerpts import without_links
+from unbraid.text.meetbot import instruction_in
+
+LONGEST_QUOTE = 300
+_WORTH_POSTING = 0.65
+"""The least weight of a thread in a report, which more people read than a catch-up."""
+_WORTH_AS_A_QUESTION = 0.95
+"""The same for a question that is not listed as solved, as most concern only their asker."""
+_UNTOLD = 0.75
+"""What a thread's weight is scaled by, if only its subject can be told."""
+_FEWEST_TELLING_WORDS = 3
+"""An answer with fewer, such as "yes, that one", solves nothing for a later reader."""
+_A_PROBLEM = re.compile(r"[?？]|n't|\b(?:not?|cannot|how|fail|error|crash|problem|issue)", re.I)
+_NO_PROBLEM = re.compile(
+    r"\b(?:review|sponsor|volunteer|(?:any|some) (?:news|updates?|progress)|status of|ETA)\b", re.I
+)
+"""Asking for a favour, or for news."""
+_NO_SOLUTION = re.compile(
+    r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls)\b
+    | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m|'ll|[ ](?:am|was|will))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""A question, a request, an opinion, or what the helper is doing."""
+_LONGEST_SOLUTION = 16
+"""A thread of more lines is a discussion, which one question and one answer do not sum up."""
+_NEEDS_ITS_THREAD = re.compile(
+    r"""paste | //(?:gist|pasti\w*|play|sprunge|termbin|bpa|ix|0x0|imgur)\. | \.(?:png|jpe?g|gif)$
+    | review | /\+merge/ | comment""",
+    re.VERBOSE,
+)
+"""The address of a paste, a picture, a change to review or a comment."""
+
+
+def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
+    """The best first, each with the name of its section, and with no quotes but its gist."""
+    weighty = (bullet for bullet in threads if bullet.weight >= _WORTH_POSTING)
+    told = [replace(each, quotes=each.gist) for each in weighty if each.gist or each.is_heading]
+    told.sort(key=_weight_as_told, reverse=True)
+    return [(name, bullet) for bullet in told if (name := _section_of(bullet))]
+
+
+def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
+    found = defaultdict(list)
+    for name, bullet in worth_telling(threads):
+        found[name].append(_solution(bullet) if name == "solved" else bullet)
+    return found
+
+
+def _weight_as_told(bullet: Bullet) -> float:
+    is_untold = not bullet.quotes or (_asks(bullet) and not _has_sequel(bullet))
+    return bullet.weight * (_UNTOLD if is_untold else 1)
+
+
+def _section_of(bullet: Bullet) -> str | None:
+    """A pledge that is a MeetBot command is listed as a note, and so counts for nothing here."""
+    if any(q.role in PLEDGES and not instruction_in(q.line.text) for q in bullet.quotes):
+        return "commitments"
+    if _is_solution(bullet):
+        return "solved"
+    if _asks(bullet) or not bullet.quotes:
+        return "discussions" if _weight_as_told(bullet) >= _WORTH_AS_A_QUESTION else None
+    if bullet.is_heading or _has_sequel(bullet):
+        return "discussions"
+    opening = bullet.quotes[0]
+    if name_of(opening.line.nick) not in map(name_of, bullet.people):  # A bot's announcement.
+        return None
+    shared = (link for link in links([opening.line]) if not _NEEDS_ITS_THREAD.search(link))
+    return "links" if any(shared) and len(opening.text) <= LONGEST_QUOTE else "discussions"
+
+
+def _asks(bullet: Bullet) -> bool:
+    """Whether a question heads it."""
+    if bullet.is_heading:
+        return False
+    opening = bullet.quotes[0]
+    return opening.role is Role.QUESTION or "?" in without_links(opening.text)
+
+
+def _has_sequel(bullet: Bullet) -> bool:
+    return any(quote.role is not Role.QUESTION for quote in bullet.quotes[1:])
+
+
+def _is_solution(bullet: Bullet) -> bool:
+    """Whether its question and its answer alone would help someone with the same problem."""
+    if bullet.status is not Status.SOLVED or bullet.counts["line"] > _LONGEST_SOLUTION:
+        return False
+    said = {quote.role: quote.text for quote in bullet.quotes}
+    question, answer = said.get(Role.QUESTION, ""), said.get(Role.ANSWER, "")
+    tells = "://" in answer or len(subject_of(answer)) >= _FEWEST_TELLING_WORDS
+    is_problem = bool(_A_PROBLEM.search(question)) and not _NO_PROBLEM.search(question)
+    return tells and is_problem and not _NO_SOLUTION.search(answer)
+
+
+def _solution(bullet: Bullet) -> Bullet:
+    roles = (Role.QUESTION, Role.ANSWER)
+    return replace(bullet, quotes=tuple(quote for quote in bullet.quotes if quote.role in roles))

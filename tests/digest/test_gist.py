@@ -1,0 +1,94 @@
+"""Which lines of a thread make sense by themselves. All of this chat is invented."""
+
+import pytest
+
+from unbraid.digest.gist import gist, is_clear_request
+from unbraid.model import Digest, Line, Status
+
+OPENING = "ana the tape importer hangs on network shares"
+FILLER = ["cy hm"] * 12
+
+
+def told(*rows, pledges=(), heading=None, **digest):
+    """The numbers of the gist's lines, counted from 1. All lines are key lines."""
+    lines = [Line(n, n, *row.split(" ", 1)) for n, row in enumerate(rows, 1)]
+    key = tuple(line.id for line in lines)
+    found = Digest(1, Status.CHAT, "tape importer hangs", len(lines), key=key, **digest)
+    return [line.id for line in gist(found, lines, lines, pledges, heading)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I think it needs a fix",
+        "which breaks the nightly build",
+        "yeah, the mirror is down",
+        "did you close the bugs?",
+        "could somebody review my branch? https://example.org/pull/3",
+        "next topic on the agenda: any updates from the docs team?",
+        "on a fresh chroot I get:",
+        "ana@box:~$ tar xzf orbit.tgz",
+        "https://paste.example/1",
+    ],
+)
+def test_a_thread_that_opens_with_no_subject_has_no_gist(text):
+    assert told(f"ana {text}") == []
+
+
+def test_a_greeting_is_passed_over_but_a_side_remark_does_not_open_a_thread():
+    assert told("ana hi", "bo hello", OPENING, *FILLER, question=3) == [3]
+    assert told("ana that branch broke", OPENING, *FILLER) == []
+
+
+def test_two_words_are_a_subject_only_in_a_short_thread():
+    assert told("ana orbit 2.5 is out") == [1]
+    assert told("ana orbit 2.5 is out", *FILLER) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "soon", "late"),
+    [
+        ("the importer waits on a stale lock file", True, False),
+        ("my laptop fan rattles at lunch", False, False),
+        ("does the importer log a stale lock file?", False, False),
+        ("the importer is slow", False, False),
+    ],
+)
+def test_a_remark_follows_if_it_is_soon_on_the_subject_and_tells_more(reply, soon, late):
+    assert told(OPENING, f"bo {reply}", *FILLER) == [1, *[2] * soon]
+    assert told(OPENING, *FILLER, f"bo {reply}") == [1, *[14] * late]
+
+
+def test_an_answer_in_a_long_thread_must_be_near_or_on_the_subject():
+    assert told(OPENING, "bo delete the stale lock file", *FILLER, answer=2) == [1, 2]
+    assert told(OPENING, *FILLER, "bo delete the stale lock file", answer=14) == [1]
+    assert told(OPENING, *FILLER, "bo mount network shares with nolock set", answer=14) == [1, 14]
+
+
+def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():
+    assert told(OPENING, *FILLER, "ana I pushed a lock timeout to trunk", outcome=14) == [1, 14]
+    assert told(OPENING, *FILLER, "ana that was how I fixed the local copy", outcome=14) == [1]
+
+
+def test_a_pledge_is_told_only_if_it_says_what_is_pledged():
+    assert told(OPENING, *FILLER, "bo I'll add a note", pledges={14}) == [1]
+    assert told("ana it broke", "bo I'll write the release notes on Friday", pledges={2}) == [2]
+
+
+def test_under_a_heading_only_the_lines_on_its_subject_are_told():
+    rows = "ana seen that bug?", "bo the importer waits on a stale lock", "cy my laptop fan rattles"
+    assert told(*rows, heading="Importer hangs") == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_clear"),
+    [
+        ("why is search slow?", True),
+        ("is it possible to rotate the logs?", True),
+        ("¿cómo puedo rotar los registros?", True),
+        ("anyone know if that means my repo is screwed?", False),
+        ("any ideas?", False),
+    ],
+)
+def test_an_open_question_must_say_what_is_wanted(text, is_clear):
+    assert is_clear_request(Line(1, 0, "ana", text), "title") is is_clear
