@@ -74,10 +74,7 @@ def test_a_title_is_no_fragment(text, expected):
     assert title(f"ana {text}") == expected
 
 
-def test_only_a_long_thread_is_named_by_two_subjects():
-    subjects = "ana nightly tarball signing keys", "bo playlist cache eviction rule"
-    assert title(*subjects) == "nightly tarball signing keys"
-    assert set(title(*subjects, *["cy ok"] * 20).split("; ")) == {
-        "nightly tarball signing keys",
-        "playlist cache eviction rule",
-    }
+def test_the_line_that_opens_the_subject_is_preferred_to_a_wordier_side_remark():
+    side_remark = "bo playlist cache eviction rule timings"
+    assert title("ana nightly tarball signing", side_remark) == "nightly tarball signing"
+    assert title("ana is that the tarball signing", side_remark).startswith("playlist cache")

@@ -12,7 +12,7 @@ from unbraid.digest.network import SIGNS, Network
 from unbraid.digest.places import PLACE_FIELDS
 from unbraid.digest.tally import Tally
 from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs, table_of
-from unbraid.digest.whole.features import Hindsight, Neighbours, WholeThread, describe
+from unbraid.digest.whole.features import DescribedThread, Hindsight, Neighbours, describe
 from unbraid.digest.whole.network import PARENT, Logits, logits, sigmoid
 from unbraid.digest.whole.title import Chances, WordFeatures, WordWeigher, title_of_whole
 from unbraid.encoder import Vectors, unit_vectors
@@ -48,7 +48,7 @@ class WholeReader:
         self._weights = {n: w.astype(np.float32) for n, w in _named(arrays, "network_").items()}
         self._live = Network(_named(arrays, "live_"))
 
-    def read(self, thread: WholeThread, vectors: Vectors) -> tuple[Findings, Chances]:
+    def read(self, thread: DescribedThread, vectors: Vectors) -> tuple[Findings, Chances]:
         signs = self._live.read(thread.tokens, thread.places)
         tally = _tally(thread, signs)
         found = _with_live(self._logits(thread, vectors), thread, signs, tally)
@@ -61,7 +61,7 @@ class WholeReader:
         )
         return _findings(thread, found, chances, tally.first_answer), chances
 
-    def _logits(self, thread: WholeThread, vectors: Vectors) -> Logits:
+    def _logits(self, thread: DescribedThread, vectors: Vectors) -> Logits:
         meanings, cues = self._vocabulary.sums(thread.tokens)
         places = table_of(thread.places)
         # Each network has its own columns of the meanings.
@@ -100,7 +100,7 @@ def _load(path: str | None) -> tuple[WholeReader, Calibration, WordWeigher]:
         ) from None
 
 
-def _tally(thread: WholeThread, signs: Sequence[Sequence[float]]) -> Tally:
+def _tally(thread: DescribedThread, signs: Sequence[Sequence[float]]) -> Tally:
     tally, parents = Tally(), thread.neighbours[:, PARENT].tolist()
     for line, parent, place, own in zip(thread.lines, parents, thread.places, signs, strict=True):
         if place.opens:
@@ -110,7 +110,7 @@ def _tally(thread: WholeThread, signs: Sequence[Sequence[float]]) -> Tally:
 
 
 def _with_live(
-    found: Logits, thread: WholeThread, signs: Sequence[Sequence[float]], tally: Tally
+    found: Logits, thread: DescribedThread, signs: Sequence[Sequence[float]], tally: Tally
 ) -> Logits:
     """The logits, moved toward the live network's."""
 
@@ -128,7 +128,7 @@ def _with_live(
 
 
 def _findings(
-    thread: WholeThread, found: Logits, chances: Chances, first_offer: int | None
+    thread: DescribedThread, found: Logits, chances: Chances, first_offer: int | None
 ) -> Findings:
     lines, places = thread.lines, thread.places
 
@@ -169,7 +169,7 @@ def _findings(
     )
 
 
-def _possible_answers(thread: WholeThread, asking: int) -> tuple[list[int], list[int]]:
+def _possible_answers(thread: DescribedThread, asking: int) -> tuple[list[int], list[int]]:
     """The rows after the question that stand alone: the others', and the asker's own."""
     offers: list[int] = []
     own: list[int] = []

@@ -56,7 +56,7 @@ class Neighbours(NamedTuple):
     opening: int
 
 
-class WholeThread(Struct, frozen=True):
+class DescribedThread(Struct, frozen=True):
     """A thread's lines as their speakers said them, and all that follows from their text."""
 
     lines: list[Line]
@@ -71,7 +71,7 @@ class WholeThread(Struct, frozen=True):
     feed: bool
 
 
-def describe(lines: Sequence[Line], tags: Sequence[Tag]) -> WholeThread:
+def describe(lines: Sequence[Line], tags: Sequence[Tag]) -> DescribedThread:
     said = [as_said(line) for line in lines]
     speakers = [name_of(line.nick) for line in said]
     tokens = [tokenise(split(line.text)) for line in said]
@@ -82,7 +82,7 @@ def describe(lines: Sequence[Line], tags: Sequence[Tag]) -> WholeThread:
     parents = [rows.get(tag.parent, row) for row, tag in enumerate(tags)]
     hindsight = _hindsight(said, speakers, stems, places, parents)
     neighbours = _neighbours(speakers, places, parents)
-    return WholeThread(
+    return DescribedThread(
         said,
         speakers,
         tokens,

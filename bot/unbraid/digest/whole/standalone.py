@@ -34,17 +34,14 @@ class Traits(NamedTuple):
     pauses: float
     bare_marks: float
     lacks_subject: float
-    lacks_verb: float
     starts_at_noun: float
     starts_loosely: float
-    starts_with_capital: float
     is_question: float
     early_auxiliary: float
     ends_dully: float
-    dangles: float
 
 
-# A logistic regression on phrases that were model-labelled as fit for a title or not, rounded.
+# Chosen rules, which no training changes: what each trait adds to the logit of reading well.
 _WEIGHTS = Traits(
     log_ease=1.2,
     log_words=-0.8,
@@ -56,17 +53,14 @@ _WEIGHTS = Traits(
     pauses=-1.2,
     bare_marks=-0.9,
     lacks_subject=-1.8,
-    lacks_verb=-0.5,
     starts_at_noun=0.4,
     starts_loosely=-0.8,
-    starts_with_capital=0.4,
     is_question=1.5,
     early_auxiliary=0.4,
     ends_dully=-0.6,
-    dangles=-0.4,
 )
 _HEED_READING = 0.75
-"""The power of that regression's chance."""
+"""The power of that chance."""
 
 # What a phrase's fitness is scaled by, if it is of one of these kinds.
 _BY_TELLING_WORDS = {1: 0.5, 2: 0.75, 3: 0.92}
@@ -115,8 +109,6 @@ _ASKING = frozenset({"how", "what", "what's", "why", "where", "who"})
 _MODALS = frozenset({"can", "could", "will", "would", "should", "might", "must", "were", "seems"})
 _CONTINUATIONS = frozenset({"not", "which", "also", "then", "to", "except"})
 _SUBJECTS = frozenset({"i", "we"})
-_AFTER_A_VERB = frozenset({"to", "into", "from", "as", "during", "at", "by", "about"})
-"""What these lead mostly belongs to a verb, as in "copy a file to the disk"."""
 _LEAD_ON = frozenset({"if", "whether", "which", "where", "why", "how", "what"})
 _AND = ("and", "or", "&")
 
@@ -146,8 +138,6 @@ def traits_of(
         others = [part for part, text in small if not _PRONOUN.fullmatch(text)]
         asks = sentence.asks and (first.part == AUXILIARY or said[start] in _ASKING)
         lacks_subject = _lacks_subject(sentence, said, start)
-        at_noun = start > 0 and words[start - 1].part in (DETERMINER, PREPOSITION)
-        lacks_verb = at_noun and _lacks_verb(words, said, start, end)
         traits = Traits(
             log_ease=log(ease),
             log_words=log(len(own)),
@@ -159,14 +149,11 @@ def traits_of(
             pauses=sum(word.text[-1] in ",." for word in own[:-1]),
             bare_marks=sum(not word.token for word in own),
             lacks_subject=lacks_subject,
-            lacks_verb=lacks_verb,
-            starts_at_noun=at_noun and not lacks_verb,
+            starts_at_noun=start > 0 and words[start - 1].part in (DETERMINER, PREPOSITION),
             starts_loosely=first.part in (LOOSE, CONJUNCTION) and said[start] not in _ASKING,
-            starts_with_capital=first.text[0].isupper(),
             is_question=asks and not lacks_subject,
             early_auxiliary=any(word.part == AUXILIARY for word in own[1:3]),
             ends_dully=own[-1].dull + (own[-1].part != CONTENT),
-            dangles=_dangles(words, said, stop),
         )
         yield (start, end, ease, breaks_off), traits
 
@@ -212,24 +199,6 @@ def _lacks_subject(sentence: Sentence, said: Sequence[str], start: int) -> bool:
         or (part == AUXILIARY and not said[start].endswith("n't") and not sentence.asks)
         or (part == AUXILIARY and before in (*_AND, *_LEAD_ON, "when", "that", "to"))
         or (before == "so" and after_a_helper)
-    )
-
-
-def _lacks_verb(words: Sequence[Word], said: Sequence[str], start: int, end: int) -> bool:
-    """Whether it has two objects of a verb before it, as "give the class a method" would."""
-    lead = start - 1 - (words[start - 1].part == DETERMINER)
-    if lead < 0 or words[lead].part not in (CONTENT, PREPOSITION) or words[lead].ends_clause:
-        return False
-    after = next((index for index in range(start, end) if words[index].part != CONTENT), None)
-    return after is not None and (words[after].part == DETERMINER or said[after] in _AFTER_A_VERB)
-
-
-def _dangles(words: Sequence[Word], said: Sequence[str], end: int) -> bool:
-    """Whether its last word waits for more, as in "and mention" or "that deals"."""
-    return (
-        1 < end < len(words)
-        and not words[end - 1].ends_clause
-        and (said[end - 2] in (*_AND, "that", "to", "can", "will") or said[end] in _LEAD_ON)
     )
 
 

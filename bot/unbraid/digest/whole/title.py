@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import log, log1p
 from typing import NamedTuple
 
@@ -11,7 +11,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from unbraid.digest.feeds import ticket_in
+from unbraid.digest.gist import EARLY
 from unbraid.digest.quotes import CALL, prose_length
+from unbraid.digest.remarks import remark_of
 from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
 from unbraid.digest.titles import (
     LONGEST,
@@ -19,21 +21,19 @@ from unbraid.digest.titles import (
     best_phrase,
     best_title,
     stem,
-    subject_of,
     title_of,
 )
-from unbraid.digest.whole.features import WholeThread
+from unbraid.digest.whole.features import DescribedThread
 from unbraid.digest.whole.network import sigmoid
 from unbraid.digest.whole.standalone import standalone_phrases
 from unbraid.models import Arrays
 from unbraid.text.weights import idf
 
-_LINES_TRIED = 6
+_LINES_TRIED = 3
 _HEED_RECURRENCE = 0.15
 """What the word that a thread uses most adds to its chance of being in the title."""
-_OPENING = 10
-_HEED_DRIFT = 0.08
-"""After its opening lines, a thread is the likelier to have left its subject."""
+_OPENS = 1.6
+"""What the phrases of the line that opens the subject are scaled by."""
 _HEED_QUESTION = 0.3
 _HEED_ANSWER = 0.2
 _TERSE = 40
@@ -52,13 +52,6 @@ _QUESTION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """How a direct question begins. One such as "why the mirror is down" is a phrase already."""
-_ONE_SUBJECT = 20
-"""A thread of more lines may be named by two phrases."""
-_FIRST_OF_TWO = 36
-_LEAST_SECOND = 0.5
-"""The second phrase must score this share of the first."""
-_AS_TWO = 0.75
-"""What the sum of two phrases' scores is scaled by, to compare it with one phrase's."""
 _HEED_LINE = 0.12
 """The power of a line's chance of naming the subject, by which its phrases' scores are scaled."""
 
@@ -100,7 +93,7 @@ class WordFeatures(NamedTuple):
     key_lines: float
 
 
-class Source(Struct, frozen=True):
+class TitleSource(Struct, frozen=True):
     """A sentence that a title may be cut from."""
 
     sentence: Sentence
@@ -115,13 +108,13 @@ class WordWeigher:
         self._arrays = {name: own for name, own in arrays.items() if name.startswith("title_")}
         self._numbers = {word: number for number, word in enumerate(arrays["title_words"].tolist())}
 
-    def inputs(self, sources: Sequence[Source]) -> NDArray[np.float32]:
+    def inputs(self, sources: Sequence[TitleSource]) -> NDArray[np.float32]:
         """[word, input]: its features, and its meaning. An unknown word's is the last row."""
         known = [self._numbers.get(w.token, -1) for s in sources for w in s.sentence.words]
         features = np.array([row for source in sources for row in source.features], np.float32)
         return np.hstack([features, self._arrays["title_meanings"][known]])
 
-    def chances(self, sources: Sequence[Source]) -> list[float]:
+    def chances(self, sources: Sequence[TitleSource]) -> list[float]:
         arrays = self._arrays
         hidden = self.inputs(sources) @ arrays["title_hidden"] + arrays["title_offset"]
         scores = np.maximum(hidden, 0) @ arrays["title_output"] + arrays["title_bias"]
@@ -129,31 +122,21 @@ class WordWeigher:
         return found
 
 
-def title_of_whole(thread: WholeThread, chances: Chances, weigher: WordWeigher) -> str:
+def title_of_whole(thread: DescribedThread, chances: Chances, weigher: WordWeigher) -> str:
     sources, people = sources_of(thread, chances), set(thread.speakers)
     weights = _word_weights(thread, sources, weigher)
-    merits = {source.row: _merit(thread, chances, source.row) for source in sources}
-
-    def phrases(longest: int, taken: Container[str] = ()) -> Iterator[Candidate]:
-        """Each sentence's best. Words whose stems are `taken` count for nothing."""
-        for source, own in zip(sources, weights, strict=True):
-            sentence = source.sentence
-            new = [
-                weight * (stem(word.token) not in taken)
-                for word, weight in zip(sentence.words, own, strict=True)
-            ]
-            choices = standalone_phrases(sentence, people, longest)
-            if best := best_phrase(sentence, new, people, choices):
-                yield best[0] * merits[source.row], _with_mark(best[1], sentence)
-
-    candidates = [*_tickets(thread, chances), *phrases(LONGEST)]
-    if len(thread.lines) > _ONE_SUBJECT:
-        candidates += _two_phrases(phrases)
+    opening = _opening(thread)
+    candidates = list(_tickets(thread, chances))
+    for source, own in zip(sources, weights, strict=True):
+        choices = standalone_phrases(source.sentence, people, LONGEST)
+        if best := best_phrase(source.sentence, own, people, choices):
+            merit = _merit(thread, chances, source.row) * (_OPENS if source.row == opening else 1)
+            candidates.append((best[0] * merit, _with_mark(best[1], source.sentence)))
     return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
 
 
 def _word_weights(
-    thread: WholeThread, sources: Sequence[Source], weigher: WordWeigher
+    thread: DescribedThread, sources: Sequence[TitleSource], weigher: WordWeigher
 ) -> list[list[float]]:
     """For each source, what each word would bring to a title. A repeat brings nothing."""
     chances, recurrence = iter(weigher.chances(sources) if sources else ()), _recurrence(thread)
@@ -168,21 +151,11 @@ def _word_weights(
     return weights
 
 
-def _two_phrases(
-    phrases: Callable[[int, Container[str]], Iterable[Candidate]],
-) -> Iterator[Candidate]:
-    """A short phrase, and the best that adds to it, as a long thread has more than one subject."""
-
-    def best(longest: int, taken: Container[str]) -> Candidate:
-        whole = (x for x in phrases(longest, taken) if len(x[1]) <= longest and x[1][-1] != "…")
-        return max(whole, default=(0, ""))
-
-    score, first = best(_FIRST_OF_TWO, ())
-    joined = f"{first} " if first.endswith("?") else f"{first}; "
-    taken = subject_of(first)
-    added, second = best(LONGEST - len(joined), taken)
-    if added > _LEAST_SECOND * score and taken.isdisjoint(subject_of(second)):
-        yield _AS_TWO * (score + added), joined + second
+def _opening(thread: DescribedThread) -> int | None:
+    """The row of the first line that makes sense by itself, if it comes early."""
+    people = set(thread.speakers)
+    early = (remark_of(line, people) for line in thread.lines[:EARLY])
+    return next((row for row, own in enumerate(early) if own.stands_alone()), None)
 
 
 def _with_mark(phrase: str, sentence: Sentence) -> str:
@@ -191,8 +164,8 @@ def _with_mark(phrase: str, sentence: Sentence) -> str:
     return f"{phrase}?" if is_question and len(phrase) < LONGEST else phrase
 
 
-def _merit(thread: WholeThread, chances: Chances, row: int) -> float:
-    """How fit a line is to name its thread: a question more than a reply, or than a late line."""
+def _merit(thread: DescribedThread, chances: Chances, row: int) -> float:
+    """How fit a line is to name its thread: a question more than a reply."""
     text = thread.lines[row].text
     if CALL.match(text) and any(place.by_bot for place in thread.places[row + 1 : row + 2]):
         return _CODE_TO_RUN
@@ -200,11 +173,10 @@ def _merit(thread: WholeThread, chances: Chances, row: int) -> float:
     is_stock = sum(line.text == text for line in thread.lines) > _MOST_REPEATS
     merit = _BY_A_BOT if (thread.places[row].by_bot or is_stock) and not thread.feed else 1
     role = 1 + _HEED_QUESTION * chances.question[row] - _HEED_ANSWER * chances.answer[row]
-    drift = max(1, row / _OPENING) ** -_HEED_DRIFT
-    return float(merit * role * drift * chances.subject[row] ** _HEED_LINE)
+    return float(merit * role * chances.subject[row] ** _HEED_LINE)
 
 
-def _recurrence(thread: WholeThread) -> dict[str, float]:
+def _recurrence(thread: DescribedThread) -> dict[str, float]:
     """For the stems that people keep using, how much so, up to 1. Rare words count for more."""
     rows = {line.text: row for row, line in enumerate(thread.lines)}.values()
     prose = [r for r in rows if not thread.places[r].by_bot and "://" not in thread.lines[r].text]
@@ -220,7 +192,7 @@ def _recurrence(thread: WholeThread) -> dict[str, float]:
     return {word: use / most for word, use in uses.items() if use}
 
 
-def _tickets(thread: WholeThread, chances: Chances) -> Iterator[Candidate]:
+def _tickets(thread: DescribedThread, chances: Chances) -> Iterator[Candidate]:
     """The ticket that the opening line cites, as that line may say no more than "see this"."""
     link = _TICKET_LINK.search(thread.lines[0].text)
     if link and not thread.feed and prose_length(thread.lines[0].text) < _TERSE:
@@ -230,7 +202,7 @@ def _tickets(thread: WholeThread, chances: Chances) -> Iterator[Candidate]:
             yield _A_TICKET * chance**_HEED_LINE, title_of(ticket)
 
 
-def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
+def sources_of(thread: DescribedThread, chances: Chances) -> list[TitleSource]:
     """The sentences of the lines that are likeliest to name the subject."""
     rows_with: dict[str, list[int]] = defaultdict(list)
     for row, stems in enumerate(thread.stems):
@@ -239,7 +211,7 @@ def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
     best = Counter(dict(enumerate(chances.subject))).most_common(_LINES_TRIED)
     people = set(thread.speakers)
     return [
-        Source(
+        TitleSource(
             sentence,
             row,
             _features(sentence, chance, thread, chances, rows_with),
@@ -252,7 +224,7 @@ def sources_of(thread: WholeThread, chances: Chances) -> list[Source]:
 def _features(
     sentence: Sentence,
     chance: float,
-    thread: WholeThread,
+    thread: DescribedThread,
     chances: Chances,
     rows_with: dict[str, list[int]],
 ) -> list[WordFeatures]:

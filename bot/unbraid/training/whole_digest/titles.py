@@ -10,8 +10,8 @@ from sklearn.neural_network import MLPClassifier
 from unbraid.digest.sentences import CONTENT
 from unbraid.digest.titles import stem
 from unbraid.digest.vocabulary import Array
-from unbraid.digest.whole.features import WholeThread
-from unbraid.digest.whole.title import Chances, Source, WordWeigher, sources_of
+from unbraid.digest.whole.features import DescribedThread
+from unbraid.digest.whole.title import Chances, TitleSource, WordWeigher, sources_of
 from unbraid.errors import UnbraidError
 from unbraid.models import Arrays
 from unbraid.text.words import split, tokenise
@@ -27,10 +27,10 @@ class TitleExamples:
     """Gathers the words of threads that a network had not learned from, and fits their weigher."""
 
     def __init__(self) -> None:
-        self._sources: list[Source] = []
+        self._sources: list[TitleSource] = []
         self._in_title: list[bool] = []
 
-    def add(self, example: Example, thread: WholeThread, chances: Chances) -> None:
+    def add(self, example: Example, thread: DescribedThread, chances: Chances) -> None:
         if example.title and example.worth:
             title = set(map(stem, tokenise(split(example.title))))
             for source in sources_of(thread, chances):
