@@ -1,5 +1,6 @@
 """The order in which waiting lines are stored."""
 
+import pytest
 from msgspec.structs import replace
 
 from unbraid.archive import ChannelName
@@ -25,7 +26,9 @@ def store_next(backlog, most):
     return {name: [item.line.at for item in items] for name, items in batch.items()}
 
 
-def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
+@pytest.mark.parametrize("most_unpacked", [1, 100])
+def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed(monkeypatch, most_unpacked):
+    monkeypatch.setattr("unbraid.ingest.live.queue._MOST_UNPACKED", most_unpacked)
     plain = Line(0, 1.7e9 + 1e-6, "ana", "\x00\x03\n ünï 字")
     full = Line(0, 2.0, "bo", "", Kind.KICK, "ana", "acct", "relay", "m1", "m0", True)
     items = [Heard(plain), Presence(3.0, "bot"), Heard(full, True, True), Presence(4.0, None)]
@@ -35,6 +38,8 @@ def test_what_goes_in_comes_out_whole_and_stays_until_it_is_removed():
         backlog.put(BUSY, item)
     assert backlog.next_batch(10) == backlog.next_batch(10) == {BUSY: items}
     assert len(backlog) == len(items)
+    backlog.remove(backlog.next_batch(3))
+    assert backlog.next_batch(10) == {BUSY: items[3:]}
 
 
 def test_a_flood_in_one_channel_lets_the_others_have_their_turn():

@@ -96,6 +96,7 @@ def test_the_pages_hold_exactly_what_brute_force_finds(
     query = replace(Query.parse(" ".join(typed), NOON), span=span)
     with pytest.MonkeyPatch.context() as patch, tangled.reader("net", "#c", **view) as reader:
         patch.setattr(search, "FIRST_BATCH", batch)
+        patch.setattr("unbraid.archive.read.postings._AT_ONCE", 10 * batch)
         patch.setattr(search, "COUNTED_LINES", 2 * batch)
         expected = brute_force(reader, words, phrases, nick, span, statuses)
         hits = []

@@ -6,6 +6,8 @@ import logging
 import platform
 import subprocess
 import sys
+import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,8 @@ from unbraid.service.bot import running, stop_signals, wait_for
 from unbraid.service.naming import expectation, named
 
 _M_ARENA_MAX = -8
+_SPELL = 0.2
+"""Seconds of CPU time."""
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +38,8 @@ def run(serve: bool, **options: Any) -> None:
     Options override the settings file. Passwords and keys can only come from that file.
     """
     gc.freeze()  # What the imports made stays, so no later search for garbage need look at it.
-    _share_freed_memory()
+    if glibc := _glibc():
+        glibc.mallopt(_M_ARENA_MAX, 1)  # Or each thread would keep what it frees for itself.
     settings, networks = NetworkChoice(**options).load()
     for network in networks:
         check_settings(network)
@@ -57,14 +62,23 @@ def run(serve: bool, **options: Any) -> None:
 
             # Not through the log, as the link holds the operator's token.
             click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
+        if glibc:
+            _return_freed_memory(glibc, stop)
         wait_for(stop)
     log.info("stopped")
 
 
-def _share_freed_memory() -> None:
-    """Have threads share what they free. glibc would keep 30 MB for each after one large search."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def _return_freed_memory(glibc: ctypes.CDLL, stop: threading.Event) -> None:
+    """Until the stop, after each spell of work. glibc would keep it, in pieces too small to use."""
+    worked = time.process_time()
+    while not stop.wait(1):
+        if time.process_time() > worked + _SPELL:
+            glibc.malloc_trim(0)
+            worked = time.process_time()
 
 
 def _create_apart(path: Path) -> None:

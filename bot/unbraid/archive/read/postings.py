@@ -19,6 +19,8 @@ from unbraid.archive.schema import days, lines
 from unbraid.text.spans import Span
 
 Ids = NDArray[np.int64]
+_AT_ONCE = 100_000
+"""On their way out of SQLite, ids take four times the room that they do in an array."""
 
 
 class Postings:
@@ -39,15 +41,15 @@ class Postings:
     def candidates(self, expression: str) -> Ids:
         """The same, and some that are hidden or from another time, for a caller that tests each."""
         row, channel = line_index.c.rowid, self._view.channel
-        [found] = columns(
-            self._view,
-            select(row.op("&")(ID_MASK)).where(
-                line_index.c.text.match(expression),
-                row.between(row_of(channel, self._first), row_of(channel, self._last)),
-            ),
-        )
-        found.sort(kind="stable")
-        return found
+        matching = select(row.op("&")(ID_MASK).label("id")).order_by(row).limit(_AT_ONCE)
+        matching = matching.where(line_index.c.text.match(expression))
+        parts: list[Ids] = []
+        while not parts or len(parts[-1]) == _AT_ONCE:
+            first = int(parts[-1][-1]) + 1 if parts else self._first
+            rest = matching.where(row.between(row_of(channel, first), row_of(channel, self._last)))
+            parts += columns(self._view, select(rest.subquery()))
+            parts[-1].sort(kind="stable")
+        return np.concatenate(parts)
 
     def said_by(self, nick: str) -> Ids:
         return _without(

@@ -5,11 +5,48 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Container, Mapping, Sized
 from itertools import islice
 
+from msgspec import msgpack
+
 from unbraid.archive import ChannelName
-from unbraid.ingest.live.channel import Item
+from unbraid.ingest.live.channel import Heard, Item
 
 Marks = Mapping[ChannelName, int]
 """For each channel, how many items had been put into its queue by some moment."""
+
+
+_MOST_UNPACKED = 5000
+_ENCODER, _DECODER = msgpack.Encoder(), msgpack.Decoder(Heard)
+
+
+class _Queue:
+    """One channel's items. A line may be packed into one buffer, and its length takes its place.
+
+    As objects, a flood's lines would lie among others that last, and keep 17 MB in use for good.
+    """
+
+    def __init__(self) -> None:
+        self.items: deque[Item | int] = deque()
+        self._packed = bytearray()
+
+    def pack(self, item: Heard) -> None:
+        data = _ENCODER.encode(item)
+        self._packed += data
+        self.items.append(len(data))
+
+    def first(self, count: int) -> list[Item]:
+        found: list[Item] = []
+        end = 0
+        for item in islice(self.items, count):
+            if isinstance(item, int):
+                start, end = end, end + item
+                found.append(_DECODER.decode(self._packed[start:end]))
+            else:
+                found.append(item)
+        return found
+
+    def remove_first(self, count: int) -> None:
+        removed = (self.items.popleft() for _ in range(count))
+        del self._packed[: sum(item for item in removed if isinstance(item, int))]
 
 
 class Backlog:
@@ -19,7 +56,7 @@ class Backlog:
     """
 
     def __init__(self) -> None:
-        self._queues: OrderedDict[ChannelName, deque[Item]] = OrderedDict()
+        self._queues: OrderedDict[ChannelName, _Queue] = OrderedDict()
         self._removed: Counter[ChannelName] = Counter()
         self._failing: set[ChannelName] = set()
         self._size = 0
@@ -31,8 +68,11 @@ class Backlog:
     def put(self, name: ChannelName, item: Item) -> None:
         with self._lock:
             if (queue := self._queues.get(name)) is None:
-                queue = self._queues[name] = deque()
-            queue.append(item)
+                queue = self._queues[name] = _Queue()
+            if self._size > _MOST_UNPACKED and isinstance(item, Heard):
+                queue.pack(item)
+            else:
+                queue.items.append(item)
             self._size += 1
 
     def next_batch(self, most: int) -> dict[ChannelName, list[Item]]:
@@ -44,7 +84,7 @@ class Backlog:
         with self._lock:
             sound = [name for name in self._queues if name not in self._failing]
             for name in sound or islice(self._queues, 1):
-                batch[name] = list(islice(self._queues[name], most))
+                batch[name] = self._queues[name].first(most)
                 if not (most := most - len(batch[name])):
                     break
         return batch
@@ -63,9 +103,8 @@ class Backlog:
         with self._lock:
             for name, items in batch.items():
                 queue = self._queues.pop(name)
-                for _ in range(len(items)):
-                    queue.popleft()
-                if queue:
+                queue.remove_first(len(items))
+                if queue.items:
                     self._queues[name] = queue
                 self._failing.discard(name)
                 self._removed[name] += len(items)
@@ -75,7 +114,7 @@ class Backlog:
         """Where the queues of these channels, or of all, end now."""
         with self._lock:
             return {
-                name: self._removed[name] + len(queue)
+                name: self._removed[name] + len(queue.items)
                 for name, queue in self._queues.items()
                 if names is None or name in names
             }
