@@ -12,9 +12,10 @@ from pathlib import Path
 
 from benchmarks.speed.live import CHANNEL
 from benchmarks.speed.material import PACE, Material
-from benchmarks.speed.processes import last_id, run
-from unbraid.archive import Archive, fulltext
+from benchmarks.speed.processes import NETWORK, last_id, run
+from unbraid.archive import Archive, ChannelName, fulltext
 from unbraid.archive.encoding import DAY, LATEST, seconds_of
+from unbraid.ingest.edits.regroup import Regrouping
 
 COPIES = 34
 _DAY = 86_400
@@ -43,6 +44,8 @@ def small_and_large(material: Material, folder: Path, count: int) -> tuple[Path,
         silence = min(WEEK, time.time() - seconds_of(last_position(archive)) - PACE)
         if material.write_log(log, min(count, int(silence // PACE))):
             run("import", log, "--archive", archive, "--channel", CHANNEL)
+        with Archive.open(archive) as opened:  # As `unbraid refine` and the bot do.
+            Regrouping(ChannelName(NETWORK, CHANNEL), refines=True).run(opened)
     return small, large
 
 

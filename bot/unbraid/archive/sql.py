@@ -92,5 +92,5 @@ def joinable(bits: bytes) -> bytes:
 
 def by_name(kind: type[_Value], row: Row[*tuple[Any, ...]], **others: object) -> _Value:
     """A value whose fields are `others`, and for the rest the row's columns of the same names."""
-    names = (name for name in kind.__struct_fields__ if name not in others)
-    return kind(**{name: getattr(row, name) for name in names}, **others)
+    values = dict(zip(row._fields, row, strict=True)) | others
+    return kind(**{name: values[name] for name in kind.__struct_fields__})

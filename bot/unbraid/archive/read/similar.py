@@ -25,7 +25,7 @@ _SHORT_QUESTION = 4
 _WORDS_USED = 6
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
-_SKETCHES_AT_ONCE = 10_000
+_SKETCHES_AT_ONCE = 30_000
 _IS_ANSWERED = threads.c.status >= literal_column("2")  # As its partial index spells it.
 _MEANING_SHARE = 0.8
 _BEYOND_CHANCE = 1.5

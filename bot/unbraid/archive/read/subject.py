@@ -70,19 +70,20 @@ class Subject(Struct, frozen=True, dict=True):
     def place_in(self, text: str) -> int | None:
         """Where the text first names it, once its formatting is stripped."""
         text = strip_formatting(text)
-        if self.number and not _has_marked(self.number, text):
+        if self.number and not self._marked_backwards.search(text.lower()[::-1]):
             return None
         found = self._compiled.search(text)
         return found.start() if found else None
 
     @cached_property
+    def _marked_backwards(self) -> re.Pattern[str]:
+        """Rules out most lines with a small number. A pattern that starts with it is quick."""
+        number, marks = self.number[::-1], "|".join(mark[::-1] for mark in _MARKS)
+        return re.compile(rf"{number}(?<!\w{number})[ :-]*(?:{marks})")
+
+    @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.IGNORECASE)
-
-
-def _has_marked(number: str, text: str) -> bool:
-    """Ten times as quick as the pattern, for the many lines that have a small number in them."""
-    return any(before.rstrip(" :-").endswith(_MARKS) for before in text.lower().split(number)[:-1])
 
 
 def _term(text: str) -> Term:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from unbraid.archive import Archive, ChannelName
@@ -82,6 +83,7 @@ class RefiningThread:
         waiting = awaiting(self._archive, self._settings)
         self._tell_of_backlog(count := count_lines(waiting))
         if not waiting:
+            self._load_encoder_for_searches()
             self._idle_at = None if regrouping else version
             return
         try:
@@ -98,6 +100,12 @@ class RefiningThread:
             if rank >= _NEWEST and time.monotonic() > deadline:
                 return
             self._refine(name, stretch, encoder)
+
+    def _load_encoder_for_searches(self) -> None:
+        """Or the first search after a start would wait for it."""
+        if any(channel.refines for each in self._settings.networks for channel in each.channels):
+            with suppress(EncoderUnavailableError):
+                load_encoder(self._settings.encoder, download=False)
 
     def _refine(self, name: ChannelName, stretch: int, encoder: Encoder) -> None:
         algorithms = self._settings.channel(name.network, name.channel)
