@@ -79,12 +79,11 @@ def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
     rows = (
         "ana https://paste.example/1",
         "bo the filter belongs in the inner query, and not in the outer one",
-        "bo the filter belongs in the inner query",
+        "cy the filter belongs in the inner query",
         *(f"ana then the inner query needs a join on table {n} too" for n in range(25)),
     )
     with Script(archive) as chat:
-        thread = discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))
-        chat.settle(thread, Status.ANSWERED, 2)
+        discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))
     [item] = report(archive, *WEEK)["discussions"]
     assert [quote["id"] for quote in item["quotes"]] == [2, 4]
 

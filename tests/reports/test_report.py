@@ -113,6 +113,21 @@ def test_what_cannot_be_told_is_left_out_until_somebody_gives_it_a_title(archive
     assert [x["title"] for x in report(archive, *WEEK)["discussions"]] == ["The tape importer"]
 
 
+@pytest.mark.parametrize(
+    ("worth", "text", "told"),
+    [
+        (1, "the nightly tarball build failed", True),
+        (1, "I had a good chat with odo last night", False),
+        (1.5, "I had a good chat with odo last night", True),
+        (1, "why is the nightly tarball so large?", False),
+    ],
+)
+def test_a_line_with_no_sequel_is_told_if_it_is_news_or_weighty(archive, worth, text, told):
+    with Script(archive) as chat:
+        discuss(chat, text, worth, f"ana {text}", "bo hm")
+    assert len(report(archive, *WEEK)["discussions"]) == told
+
+
 def test_a_thread_about_a_ticket_is_headed_by_the_tickets_whole_title(archive):
     ticket = "Import hangs on shares when the laptop has been asleep for an hour or more"
     lookup = f'bugbot bug 4711 in orbit "{ticket}" [New] https://example.org/4711'

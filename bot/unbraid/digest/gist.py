@@ -66,13 +66,14 @@ def gist(
         sequels = (x for x in later if _follows(digest, opening[0], x, rows[x.line.id] - first))
     elif heading:
         opening, subject = [], subject_of(heading)
-        on_subject = (own for own in map(remark, telling) if own.words & subject)
+        on_subject = (own for own in map(remark, telling) if own.words & subject and not own.asks)
         sequels = (own for own in on_subject if own.stands_alone(_NEW_WORDS))
     else:
         return tuple(own.line for own in pledged if own.stands_alone(_NEW_WORDS + 1))
     settled = (own for own in pledged if own.stands_alone(_NEW_WORDS))
     chosen = (*opening, *settled, *islice(sequels, _MOST_FOLLOWING))
-    return tuple(dict.fromkeys(own.line for own in chosen))
+    # An announcement that nobody adds to is told among the feeds.
+    return () if digest.feed and len(chosen) == 1 else tuple(dict.fromkeys(x.line for x in chosen))
 
 
 def is_clear_request(question: Line, title: str) -> bool:
@@ -84,6 +85,8 @@ def is_clear_request(question: Line, title: str) -> bool:
 def _states_the_subject(digest: Digest, own: Remark) -> bool:
     flaws = own.leans + own.replies + own.is_to_one + 2 * own.is_routine
     is_first = own.line.id == digest.thread
+    if own.line.id == digest.answer:
+        return False
     if is_first and not flaws and digest.size <= SHORT:
         return True
     named = subject_of(digest.title)
@@ -104,7 +107,7 @@ def _follows(digest: Digest, opening: Remark, own: Remark, distance: int) -> boo
         return False
     shared, new = len(own.words & opening.words), len(own.words - opening.words)
     if line.id == digest.question:
-        return by_opener and distance <= _NEXT and not opening.asks and bool(new)
+        return by_opener and distance <= _NEXT and not opening.asks and new >= _NEW_WORDS
     if own.asks:  # It would leave the reader hanging.
         return False
     if line.id == digest.answer and digest.size <= SHORT:
@@ -116,4 +119,4 @@ def _follows(digest: Digest, opening: Remark, own: Remark, distance: int) -> boo
     ties = min(shared, _MOST_SHARED) + (distance <= _NEXT) + (distance <= EARLY)
     if line.id == digest.answer:
         return ties >= _TIES_OF_AN_ANSWER
-    return ties >= _TIES_OF_A_REMARK + by_opener
+    return ties >= _TIES_OF_A_REMARK and not by_opener

@@ -17,12 +17,12 @@ _SAYS_NOTHING = subject_of(
 )
 _CONTRACTION = re.compile(r"\w+n't\b|'(?:s|ll|d|re|ve|m)\b")
 _ROUTINE = re.compile(
-    r"""\b(?: review(?:ed|ing)?\b(?![-_]) | codereview | r=me | lgtm | pastebin[ ] | thanks[ ]for
-    | (?:take|have)[ ]a[ ](?:\w+[ ])?look
+    r"""\b(?: review(?:ed|ing)?\b(?![-_]) | codereview | r=me | lgtm | pastebin[ ]
+    | ^thanks | thanks[ ]for | (?:take|have)[ ]a[ ](?:\w+[ ])?look
     | agenda | meeting | mtg | topics?\b | move[ ]on | (?:any|other)[ ]updates )""",
     re.VERBOSE,
 )
-_REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well|thanks)\b")
+_REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well)\b")
 _GOES_ON = re.compile(r"\W*(?:which|or|because|except|then|with|to|i\.?e|e\.?g)\b|\(|.*:$")
 _POINTS_BACK = re.compile(
     r"""(?<![\w./-])

@@ -6,21 +6,28 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from unbraid.digest.highlights import links
-from unbraid.digest.speakers import name_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Status
 from unbraid.reports.bullets import PLEDGES, Bullet, Role
 from unbraid.reports.excerpts import without_links
+from unbraid.text.links import links_in
 from unbraid.text.meetbot import instruction_in
 
 LONGEST_QUOTE = 300
 _WORTH_POSTING = 0.65
 """The least weight of a thread in a report, which more people read than a catch-up."""
-_WORTH_AS_A_QUESTION = 0.95
-"""The same for a question that is not listed as solved, as most concern only their asker."""
+_WORTH_DISCUSSING = 0.95
+"""The same for a discussion that is no news, as most slighter ones concern only their speakers."""
 _UNTOLD = 0.75
 """What a thread's weight is scaled by, if only its subject can be told."""
+_NEWS = re.compile(
+    r"""\b(?: releas\w+ | is[ ](?:out|live|up|done) | available | ready | tagg\w+ | freez\w+
+    | landed | merged | pushed | uploaded | published | backported | dropped | reverted | fixed
+    | (?:works|working)[ ](?:now|again) | fail\w* | broken? | breaks | crash\w* | regression
+    | needed | we[ ](?:need|should) | propos\w+ | plans? | thinking[ ](?:of|about) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""What makes a statement worth reading with no reply: something shipped, broke or is wanted."""
 _FEWEST_TELLING_WORDS = 3
 """An answer with fewer, such as "yes, that one", solves nothing for a later reader."""
 _A_PROBLEM = re.compile(r"[?？]|n't|\b(?:not?|cannot|how|fail|error|crash|problem|issue)", re.I)
@@ -60,8 +67,7 @@ def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
 
 
 def _weight_as_told(bullet: Bullet) -> float:
-    is_untold = not bullet.quotes or (_asks(bullet) and not _has_sequel(bullet))
-    return bullet.weight * (_UNTOLD if is_untold else 1)
+    return bullet.weight * (1 if _has_sequel(bullet) or _is_news(bullet) else _UNTOLD)
 
 
 def _section_of(bullet: Bullet) -> str | None:
@@ -70,27 +76,35 @@ def _section_of(bullet: Bullet) -> str | None:
         return "commitments"
     if _is_solution(bullet):
         return "solved"
-    if _asks(bullet) or not bullet.quotes:
-        return "discussions" if _weight_as_told(bullet) >= _WORTH_AS_A_QUESTION else None
-    if bullet.is_heading or _has_sequel(bullet):
-        return "discussions"
-    opening = bullet.quotes[0]
-    if name_of(opening.line.nick) not in map(name_of, bullet.people):  # A bot's announcement.
-        return None
-    shared = (link for link in links([opening.line]) if not _NEEDS_ITS_THREAD.search(link))
-    return "links" if any(shared) and len(opening.text) <= LONGEST_QUOTE else "discussions"
-
-
-def _asks(bullet: Bullet) -> bool:
-    """Whether a question heads it."""
-    if bullet.is_heading:
-        return False
-    opening = bullet.quotes[0]
-    return opening.role is Role.QUESTION or "?" in without_links(opening.text)
+    if _shares_a_link(bullet):
+        return "links"
+    is_weighty = _weight_as_told(bullet) >= _WORTH_DISCUSSING
+    return "discussions" if is_weighty or _is_news(bullet) else None
 
 
 def _has_sequel(bullet: Bullet) -> bool:
-    return any(quote.role is not Role.QUESTION for quote in bullet.quotes[1:])
+    """Whether anything is quoted after what states its subject."""
+    later = bullet.quotes if bullet.is_heading else bullet.quotes[1:]
+    return any(quote.role is not Role.QUESTION for quote in later)
+
+
+def _statement(bullet: Bullet) -> str:
+    """The line that heads it, unless that is a question."""
+    if bullet.is_heading or bullet.quotes[0].role is Role.QUESTION:
+        return ""
+    text = bullet.quotes[0].text
+    return "" if "?" in without_links(text) else text
+
+
+def _is_news(bullet: Bullet) -> bool:
+    return bool(_NEWS.search(without_links(_statement(bullet))))
+
+
+def _shares_a_link(bullet: Bullet) -> bool:
+    """Whether all that is told of it is one whole line with an address."""
+    text = _statement(bullet)
+    shared = (link for link in links_in(text) if not _NEEDS_ITS_THREAD.search(link))
+    return any(shared) and len(text) <= LONGEST_QUOTE and not _has_sequel(bullet)
 
 
 def _is_solution(bullet: Bullet) -> bool:
