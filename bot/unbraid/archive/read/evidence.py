@@ -77,14 +77,14 @@ class Words:
             return self._lines[0][::-1]
         if self._required:
             ids = min((self._lines[number] for number in self._required), key=len)
-            shares = self.share_in(ids)
         else:
             ids = distinct(np.concatenate(self._lines))
-            shares = np.zeros(len(ids))
-            for found, share in zip(self._lines, self._shares, strict=True):
-                shares[np.searchsorted(ids, found)] += share
-        # Small whole numbers are sorted in linear time.
-        return ids[np.argsort((shares * 10_000).astype(np.int16), kind="stable")[::-1]]
+        # Small whole numbers take little room, and are sorted in linear time.
+        shares = np.zeros(len(ids), np.int16)
+        for found, share in zip(self._lines, self._shares, strict=True):
+            held = common(found, ids) if self._required else found
+            shares[np.searchsorted(ids, held)] += round(share * 10_000)
+        return ids[np.argsort(shares, kind="stable")[::-1]]
 
     def share_in(self, ids: Ids) -> Scores:
         """How much of the query each of these lines holds."""

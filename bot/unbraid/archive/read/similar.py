@@ -22,7 +22,9 @@ from unbraid.text.spans import Span
 
 LEAST_LIKENESS = 0.56
 _SHORT_QUESTION = 4
-_WORDS_USED = 6
+_LEAST_WORDS, _MOST_WORDS = 3, 6
+_COMMON = 4
+"""A word of less rarity, like `use`, says little, and its lines take the longest to read."""
 _LINES_PLACED = 2000
 _BY_WORDS, _BY_SKETCH, _ENCODED = 60, 100, 12
 _SKETCHES_AT_ONCE = 30_000
@@ -78,7 +80,9 @@ def _subject(question: Line, opening: Sequence[Line]) -> tuple[Term, ...]:
     if len(terms) < _SHORT_QUESTION:
         added = [line.text for line in opening if line.nick == question.nick and line != question]
         terms += telling(" ".join(added[:2]))
-    return tuple(sorted(dict.fromkeys(terms), key=lambda t: -usual_rarity(t))[:_WORDS_USED])
+    terms = sorted(dict.fromkeys(terms), key=lambda term: -usual_rarity(term))
+    further = (term for term in terms[_LEAST_WORDS:_MOST_WORDS] if usual_rarity(term) >= _COMMON)
+    return (*terms[:_LEAST_WORDS], *further)
 
 
 def _with_same_words(words: Words, codes: Sequence[int]) -> Ids:

@@ -79,7 +79,7 @@ class RefiningThread:
             version = store.version()
         if version == self._idle_at:
             return
-        regrouping = self._regrouper.step()
+        regrouping = self._writer.is_busy or self._regrouper.step()
         waiting = awaiting(self._archive, self._settings)
         self._tell_of_backlog(count := count_lines(waiting))
         if not waiting:
