@@ -5,6 +5,7 @@ Times are nanoseconds since the epoch. Lines with one timestamp are set a micros
 """
 
 from collections.abc import Iterable, Sequence
+from math import copysign
 
 from unbraid.model import Kind, Status
 
@@ -29,6 +30,7 @@ MICROSECOND = 1000
 SECOND = 1_000_000_000
 DAY = 86_400 * SECOND
 LATEST = 2**63 - 1
+_FURTHEST = 9e9
 
 Spans = Sequence[tuple[int, int]]
 """The first and last position of each."""
@@ -40,7 +42,8 @@ def storable(number: int) -> int:
 
 
 def position_of(seconds: float) -> int:
-    return round(min(max(seconds, -9e9), 9e9) * 1e6) * MICROSECOND
+    in_range = seconds if abs(seconds) < _FURTHEST else copysign(_FURTHEST, seconds)
+    return round(in_range * 1e6) * MICROSECOND
 
 
 def seconds_of(position: int) -> float:

@@ -7,6 +7,7 @@ That work was a fifth of the CPU time of a line that comes alone. All other SQL 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -25,8 +26,8 @@ sqlite3.register_adapter(NoneType, lambda _: None)
 
 class _Compiled(NamedTuple):
     sql: str
-    names: list[str]
-    """The parameters, in the order in which the SQL takes them."""
+    pick: Callable[[Parameters], Any]
+    """Gives the parameters' values, in the order in which the SQL takes them."""
     constants: dict[str, object]
     """Values that the statement itself gives to some of them."""
     converters: list[tuple[int, Callable[[Any], object]]]
@@ -34,7 +35,7 @@ class _Compiled(NamedTuple):
 
     def values(self, row: Parameters) -> list[object]:
         given = {**self.constants, **row} if self.constants else row
-        values = list(map(given.__getitem__, self.names))
+        values = [*self.pick(given)]
         for place, convert in self.converters:
             values[place] = convert(values[place])
         return values
@@ -65,11 +66,12 @@ class Prepared:
         compiled = self._statement.compile(dialect=dialect, column_keys=list(example))
         assert isinstance(compiled, SQLCompiler)
         names = compiled.positiontup or []
+        assert len(names) > 1, "for one name, itemgetter gives no tuple"
         binds = [compiled.binds[name] for name in names]
         converters = (_converter(bind.type, dialect) for bind in binds)
         self._compiled = _Compiled(
             compiled.string,
-            names,
+            itemgetter(*names),
             {name: b.value for name, b in zip(names, binds, strict=True) if not b.required},
             [(place, convert) for place, convert in enumerate(converters) if convert],
         )

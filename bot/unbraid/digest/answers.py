@@ -1,10 +1,11 @@
 """Which lines may be quoted as an answer, whatever a model thinks of them."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection
 
 from unbraid.digest.speakers import name_of
 from unbraid.text.marks import COMMAND, CORRECTION, NOT_WORDS, PATH, URL
+from unbraid.text.nicks import fold
 from unbraid.text.words import is_correction, split, tokenise
 
 _MOST_IN_NAMES = 2
@@ -19,7 +20,7 @@ _COURTESIES = NOT_WORDS.difference({URL, PATH}).union(
         )
     )
 )
-_ADDRESS = r"(?:@?[^\s:,]+[:,][ ])??"
+_ADDRESS = r"(?:@?[^\s:,]++[:,][ ])??"
 _TAKES_BACK = re.compile(
     rf"""{_ADDRESS}(?:(?:oh|ah|hm+|sorry|actually|no|wait)\W+)*
     (?: oops|whoops|err+\b|erm?,|i[ ]meant\b|(?:no|oh)\W+wait|wait\W+no\b|actually\W+no\b
@@ -38,20 +39,24 @@ _CONTRADICTS = re.compile(
 
 
 def stands_alone(
-    text: str, tokens: tuple[str, ...], telling_words: int, people: Container[str]
+    text: str, tokens: tuple[str, ...], telling_words: int, people: Collection[str]
 ) -> bool:
     """Whether a line is more than a nick, a courtesy, a mended word or a call to a bot."""
     if tokens[:1] in ((COMMAND,), (CORRECTION,)):
         return False
     if (telling_words > _MOST_IN_NAMES or len(tokens) > _LONGEST_COURTESY) and "*" not in text:
         return True
-    chunks = [chunk for chunk in split(text) if name_of(chunk.strip("@<>:,.!?+")) not in people]
+    chunks, words = split(text), tokens
+    folded = fold(" ".join(chunks))
+    if any(name in folded for name in people):
+        chunks = [chunk for chunk in chunks if name_of(chunk.strip("@<>:,.!?+")) not in people]
+        words = tokenise(chunks)
     if len(chunks) == 1 and chunks[0].endswith((":", ",")):
         return False
-    words = tokenise(chunks)
+    if not _COURTESIES.issuperset(words) and not is_correction(chunks):
+        return True
     # "No" is an answer, though "no problem" is not.
-    says_no = [word for word in words if word not in NOT_WORDS] == ["no"]
-    return says_no or not (_COURTESIES.issuperset(words) or is_correction(chunks))
+    return [word for word in words if word not in NOT_WORDS] == ["no"]
 
 
 def corrects(text: str, *, own_line: bool) -> bool:

@@ -43,7 +43,7 @@ class _Thread:
     def add(self, line: Line, parent: int | None, place: Place, signs: Sequence[float]) -> None:
         if place.opens and self.size:
             self.tally, self.subject_score = Tally(), -inf
-        if not place.earlier_by_self and name_of(line.nick) in fold(self.subject):
+        if self.title and not place.earlier_by_self and name_of(line.nick) in fold(self.subject):
             self.title = None
         self.size += 1
         self.tally.add(line.id, parent, place, signs)

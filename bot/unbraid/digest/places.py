@@ -76,7 +76,8 @@ class Cast:
         self, line: Line, parent: int | None, tokens: Tokens, by_person: bool = False
     ) -> Place:
         """Take the thread's next line. `by_person` saves time where it is known to be no bot's."""
-        speaker, telling = name_of(line.nick), len(set(tokens) - DULL)
+        speaker = name_of(line.nick)
+        telling = len({token for token in tokens if token not in DULL})
         report = None if by_person else feed_of(line.text, line.kind)
         # Only the first line of an announcement may look like one.
         by_bot = report is not None or speaker == self.feed or is_bot(line.nick)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 from unbraid.model import Line
-from unbraid.text.memo import Memo
 from unbraid.text.nicks import fold
 from unbraid.text.relays import Form, credit_speaker, readings
 
@@ -15,15 +14,8 @@ _LONGEST_PREFIX = 40
 
 def name_of(nick: str) -> str:
     """The name that `ana`, `Ana_` and `ana|away` share."""
-    return _NAMES[nick]
-
-
-def _without_ending(nick: str) -> str:
     folded = fold(nick)
     return folded if folded.isalnum() else _NICK_ENDING.sub("", folded, count=1)
-
-
-_NAMES = Memo(_without_ending, 4000)
 
 
 def by_person(counts: Mapping[str, int]) -> dict[str, int]:

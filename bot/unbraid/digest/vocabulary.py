@@ -11,7 +11,6 @@ from msgspec.structs import astuple
 
 from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
 from unbraid.models import Arrays
-from unbraid.text.arrays import array_of
 from unbraid.text.phrases import Phrases
 
 Array = Any
@@ -56,8 +55,8 @@ def longest_phrases(phrases: Phrases, lines: Sequence[Tokens]) -> tuple[Array, A
 
 def table_of(places: Sequence[Place]) -> Array:
     """[line, field of `Place`]"""
-    cells = [*chain.from_iterable(map(astuple, places))]
-    return array_of(cells, np.int32).reshape(len(places), -1).astype(np.float32)
+    cells = np.fromiter(chain.from_iterable(map(astuple, places)), np.intp)
+    return cells.reshape(len(places), -1).astype(np.float32)
 
 
 def line_inputs(xp: ModuleType, meanings: Array, cues: Array, places: Array) -> Array:

@@ -46,6 +46,7 @@ _HOST = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_LEAVING = frozenset({Kind.PART, Kind.QUIT, Kind.KICK})
 _HARMLESS_MODES = frozenset("ovhlimntspcrRgC")
 """Those whose argument, if they have one, is a nick or a number, and so no key or mask."""
 
@@ -61,7 +62,7 @@ def censored(line: Line) -> Line:
     """
     if line.kind is Kind.MODE:
         text = _without_keys_and_masks(line.text)
-    elif line.kind in (Kind.PART, Kind.QUIT, Kind.KICK):
+    elif line.kind in _LEAVING:
         text = _HOST.sub(HIDDEN, line.text)
     else:
         text = _without_password(line.text)

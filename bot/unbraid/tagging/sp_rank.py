@@ -46,14 +46,17 @@ class SpRank:
         if (settled := self._announcements.parent_age(utterance)) is not None:
             ages, chances = [settled], [1.0]
         line, earlier = utterance.line.id, self._threads
-        threads = [earlier[-age] if age else line for age in ages]
-        totals = dict.fromkeys(threads, 0.0)
-        for place, thread in enumerate(threads):
-            totals[thread] += chances[place]
+        totals: dict[int, float] = {}
+        best_ages: dict[int, int] = {}
+        for age, chance in zip(ages, chances, strict=True):
+            thread = earlier[-age] if age else line
+            if thread in totals:
+                totals[thread] += chance
+            else:
+                totals[thread], best_ages[thread] = chance, age
         thread = max(totals, key=totals.__getitem__)
-        age = ages[threads.index(thread)]
         confidence = round(100 * totals[thread] / sum(chances)) / 100
-        parent = self._lines[-age] if age else None
+        parent = self._lines[-age] if (age := best_ages[thread]) else None
         self._lines.append(line)
         self._threads.append(thread)
         return Tag(line, parent, thread, confidence)

@@ -1,11 +1,11 @@
 """Finding the nicks that a line names."""
 
 import re
-from functools import lru_cache
 
 from msgspec import Struct
 
 from unbraid.text.marks import NICK
+from unbraid.text.memo import Memo
 from unbraid.text.nicks import fold
 from unbraid.text.roster import Roster
 from unbraid.text.weights import commonest
@@ -32,17 +32,21 @@ class _Call(Struct, frozen=True, gc=False):
     may_be_stranger: bool
     """Whether to believe it of somebody who has been quiet for long, or was here before us."""
     masked: tuple[str, ...]
+    """Its tokens, with `NICK` for the name."""
+    length: int
+    """How many tokens it has otherwise."""
 
 
-def find_addressees(chunks: list[str], roster: Roster) -> tuple[list[str], list[str]]:
-    """The folded nicks that the chunks name, in order, and the chunks with `NICK` for each."""
+def find_addressees(
+    chunks: list[str], tokens: tuple[str, ...], roster: Roster
+) -> tuple[list[str], tuple[str, ...]]:
+    """The folded nicks that the chunks name, in order, and their tokens with `NICK` for each."""
     named: list[str] = []
     masked = chunks.copy()
     names = [chunk.strip(_MARKS) for chunk in fold(" ".join(chunks)).split(" ")]
-    call = _as_call(chunks[0]) if chunks else None
+    call = _CALLS[chunks[0]] if chunks else None
     called = call and _called(call, roster)
     if called:
-        named.append(called)
         names[0] = ""
     if not roster.nicks.keys().isdisjoint(names):
         for index, name in enumerate(names):
@@ -50,9 +54,10 @@ def find_addressees(chunks: list[str], roster: Roster) -> tuple[list[str], list[
                 named.append(name)
                 masked[index] = _mask(chunks[index])
     if call and called:
-        masked[:1] = call.masked
+        rest = tokenise(masked[1:]) if named else tokens[call.length :]
+        return [called, *named], call.masked + rest
     # As in "thanks tibor". At the end of a longer line, a stray word is seldom a nick.
-    elif (
+    if (
         not named
         and 1 < len(chunks) <= _SHORT_LINE
         and _may_be_inexact(names[-1], marked=False)
@@ -60,10 +65,9 @@ def find_addressees(chunks: list[str], roster: Roster) -> tuple[list[str], list[
     ):
         named.append(meant)
         masked[-1] = _mask(chunks[-1])
-    return named, masked
+    return named, tokenise(masked) if named else tokens
 
 
-@lru_cache(maxsize=1024)
 def _as_call(chunk: str) -> _Call | None:
     if not (match := _CALL.match(chunk)):
         return None
@@ -76,8 +80,12 @@ def _as_call(chunk: str) -> _Call | None:
         marked,
         _may_be_inexact(name, marked),
         outright and name not in commonest(_COMMON) and bool(_NICK_SHAPE.fullmatch(name)),
-        (f"{NICK}:" if marked else NICK, *chunk[match.end() :].split()),
+        tokenise([f"{NICK}:" if marked else NICK, *chunk[match.end() :].split()]),
+        len(tokenise([chunk])),
     )
+
+
+_CALLS = Memo(_as_call, 2000)
 
 
 def _called(call: _Call, roster: Roster) -> str | None:

@@ -37,15 +37,15 @@ _BOT_NAME = re.compile(
 )
 
 _HASH = r"(?:(?=[a-f]*\d)[0-9a-f]{7,40}|r\d{3,7})\b"
-_TAG = r"(?:\[[^\]]{1,60}\]:? )"
-_PROJECT = rf"(?:{_TAG}|[\w./#-]{{1,80}}: )"
-_ACTOR = r"(?![Ii] |[Ww]e |[Yy]ou )(?:\S{1,40} ){1,3}"
+_TAG = r"(?:\[[^\]]{1,60}+\]:? )"
+_PROJECT = rf"(?:{_TAG}|[\w./#-]{{1,80}}+: )"
+_ACTOR = r"(?![Ii] |[Ww]e |[Yy]ou )(?:\S{1,40}+ ){1,3}"
 _TRACKED = r"(?i:pull request|merge request|issue|ticket|bug|PR)"
 _CHANGED = r"(?:opened|closed|reopened|merged|created|\S*assigned|\S*labeled|commented on)"
 _FAILED = r"(?i:fail(?:ed|ure|ing)|errored|broken|unstable)"
 _PASSED = r"(?i:passed|succe(?:ss|eded)|fixed|complete|started|cancell?ed|aborted)"
 _BUILDS = (
-    r"(?![Tt]he |[Mm]y )\S+ build (?=\w+\. \S+.* ')",
+    r"(?![Tt]he |[Mm]y )\S++ build (?=\w+\. \S+.* ')",
     r"\S+#\d+ \(.*\): The build (?:\w+ ){0,2}",
     rf"{_TAG}?(?:Project .{{1,80}} build|Build) #\d+\b.{{0,100}}?",
     rf"{_TAG}(?:[Bb]uild|[Pp]ipeline) (?:\S+ ){{0,3}}",
@@ -55,7 +55,7 @@ _PUSHES = [
     rf"{_TAG}{_ACTOR}(?:force-pushed|(?:created|deleted) (?:branch )?\S+ (?:at|from) )",
 ]
 _PUSHED_COMMITS = [
-    rf"{_TAG}?[\w.-]+/[\w./-]+ {_HASH} [^:]{{1,40}}: ",
+    rf"{_TAG}?[\w.-]++/[\w./-]++ {_HASH} [^:]{{1,40}}: ",
     rf"{_TAG}\S+ {_HASH} - ",
 ]
 _BUILD_LINKS = r"(?:Change view|Build details) ?: http"
@@ -70,7 +70,7 @@ _SHAPES = {
     Feed.ISSUE: [
         rf"{_TAG}{_ACTOR}{_CHANGED} (?:an? )?{_TRACKED} [#!]?\d",
         rf"{_PROJECT}?{_ACTOR}{_CHANGED} {_TRACKED} [#!]\d+: ",
-        rf"(?:¦ )?{_PROJECT}?(?:\S+ ){{0,2}}#\d+ {_CHANGED} by ",
+        rf"(?:¦ )?{_PROJECT}?(?:\S++ ){{0,2}}#\d+ {_CHANGED} by ",
         rf"New {_TRACKED}:? #?\d",
     ],
     Feed.COMMIT: [
@@ -79,11 +79,11 @@ _SHAPES = {
         *_PUSHES,
         *_PUSHED_COMMITS,
     ],
-    Feed.WIKI: [r"\[\[[^\]]+\]\] .* \* .+ \* ", r"\S+ (?:edited|created) .*\([+-]\d+\)"],
+    Feed.WIKI: [r"\[\[[^\]]+\]\] .* \* .+ \* ", r"\S++ (?:edited|created) .*\([+-]\d+\)"],
     Feed.LOOKUP: [
         rf"(?:{_TAG}|\^ ?)?(?:Title|Link title): |↳|\[ .+ \] - ",
-        r'(?:\w+ )?[Bb]ug \d+ in [^"]+ ".*" \[|Bug #\d+: .*<http|\S*#\d+ \[\w+\]: http',
-        r"(?:\S+ ){1,3}OUTPUT(?:: )?«",
+        r'(?:\w++ )?[Bb]ug \d+ in [^"]+ ".*" \[|Bug #\d+: .*<http|\S*#\d+ \[\w+\]: http',
+        r"(?:\S++ ){1,3}OUTPUT(?:: )?«",
     ],
 }
 _SHAPE = "|".join(f"(?P<{feed}>{'|'.join(each)})" for feed, each in _SHAPES.items())

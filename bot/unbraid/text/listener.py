@@ -1,7 +1,8 @@
 """Turning one channel's lines into utterances."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from unbraid.model import SPOKEN, Kind, Line
 from unbraid.text.addressing import find_addressees
@@ -21,7 +22,7 @@ _FEED_LINES = 30
 """For this many lines, a feed can go on with an announcement."""
 
 
-class _Announcement(NamedTuple):
+class _Announcement(Struct, frozen=True):
     feed: Feed
     nick: str
     first_word: str
@@ -37,35 +38,41 @@ class Listener:
 
     def hear(self, lines: Sequence[Line]) -> list[Utterance]:
         """One utterance for each spoken line. Pass the other lines too: they say who is around."""
+        # Each step is done for all the lines in turn, which keeps its tables in the CPU's cache.
+        spoken = [line for line in lines if line.kind in SPOKEN]
+        texts = [strip_formatting(line.text) for line in spoken]
+        chunks = [split(text) for text in texts]
+        tokens = [tokenise(each) for each in chunks]
+        feeds = [feed_of(text, line.kind) for text, line in zip(texts, spoken, strict=True)]
+        read = zip(texts, chunks, tokens, feeds, strict=True)
         utterances = []
         for line in lines:
             if line.kind in SPOKEN:
-                utterances.append(self._utterance(line))
+                utterances.append(self._utterance(line, *next(read)))
             elif line.kind is Kind.NICK:
                 self._roster.rename(line)
             elif line.kind is Kind.JOIN:
                 self._roster.see(fold(line.nick))
         return utterances
 
-    def _utterance(self, line: Line) -> Utterance:
+    def _utterance(
+        self, line: Line, text: str, chunks: list[str], tokens: tuple[str, ...], feed: Feed | None
+    ) -> Utterance:
         roster = self._roster
         roster.advance()
-        nick, text = line.nick, strip_formatting(line.text)
-        chunks = split(text)
-        words = tokens = tokenise(chunks)
-        feed = feed_of(text, line.kind)
-        folded = fold(nick)
-        if relayed := self._relayed(line, folded, text, feed):
+        nick, folded, words = line.nick, fold(line.nick), tokens
+        if line.relay or not text.startswith(("<", "[", "(")):
+            roster.hear(folded)
+        elif relayed := self._relayed(folded, text, feed):
             nick, folded, text = relayed.nick, fold(relayed.nick), relayed.text
             chunks, feed = split(text), feed_of(text)
+            words = tokenise(chunks)
         if chunks:
             feed = self._follow_feed(feed, nick, chunks[0])
         speaker = roster.speaker(folded)
         # A commit's `project:` addresses nobody, and its author is not being spoken to.
-        is_announcement = feed not in (None, Feed.LOOKUP, Feed.NOTICE)
-        named, masked = ([], chunks) if is_announcement else find_addressees(chunks, roster)
-        if named or relayed:
-            words = tokenise(masked)
+        is_announcement = feed and feed not in (Feed.LOOKUP, Feed.NOTICE)
+        named, words = ([], words) if is_announcement else find_addressees(chunks, words, roster)
         first, last = first_and_last(words)
         return Utterance(
             line=line,
@@ -83,10 +90,10 @@ class Listener:
             feed=feed,
         )
 
-    def _relayed(self, line: Line, sender: str, text: str, feed: Feed | None) -> Relayed | None:
+    def _relayed(self, sender: str, text: str, feed: Feed | None) -> Relayed | None:
         """Whose line this is, if a bridge that no setting names passed it on. Notes the nicks."""
         roster = self._roster
-        found = readings(text) if text.startswith(("<", "[", "(")) and not line.relay else []
+        found = readings(text)
         if not found or found[0].form is Form.BARE or (feed and found[0].form is not Form.ANGLED):
             roster.hear(sender)
             return None
@@ -109,6 +116,6 @@ class Listener:
         now, last = self._roster.now, self._last_feed
         if feed:
             self._last_feed = _Announcement(feed, nick, first_word, now)
-        elif last and (last.nick, last.first_word) == (nick, first_word):
+        elif last and last.nick == nick and last.first_word == first_word:
             return last.feed if now - last.when <= _FEED_LINES else None
         return feed

@@ -15,7 +15,7 @@ class Memo(dict[str, _Value]):
 
     def __missing__(self, key: str) -> _Value:
         value = self._work_out(key)
-        if len(key.encode(errors="replace")) <= _MOST_BYTES:
+        if len(key.encode("utf-8", "replace")) <= _MOST_BYTES:
             if len(self) >= self._size:
                 self.clear()
             self[key] = value

@@ -17,7 +17,7 @@ _LONGEST_WORD = 40
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 _LETTERS = "a-zß-öø-\u024f\u0430-\u045f"  # Latin and Cyrillic
-_ONE_WORD = re.compile(rf"(?!xd)([{_LETTERS}][{_LETTERS}0-9]{{0,39}}+)([.,:?!]?)")
+_ONE_WORD = re.compile(rf'(?!xd)["(]?([{_LETTERS}][{_LETTERS}0-9]{{0,39}}+)[")]?([.,:?!]?)')
 _STANDS_FOR = {
     "nick": NICK,
     "url": URL,

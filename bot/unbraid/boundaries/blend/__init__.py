@@ -19,8 +19,8 @@ from unbraid.text.utterance import Utterance
 _SILENT_SECONDS = 20 * 60
 _SILENT_PAUSES = 8
 _SHORTEST_SITTING = 3
-_CHUNK = 256
-"""Lines weighed at a time, which keeps their features in the processor's cache."""
+_CHUNK = 1000
+"""Lines weighed at a time, which bounds the room that their features take."""
 
 
 class Blend:

@@ -35,10 +35,10 @@ class LogFilter:
         return lines
 
     def is_command(self, line: Line) -> bool:
-        return line.kind is Kind.MESSAGE and any(
-            command_in(line.text, self._settings, nick, _command_names())
-            for nick in self._bot_nicks
-        )
+        for nick in self._bot_nicks:
+            if command_in(line.text, self._settings, nick, _command_names()):
+                return line.kind is Kind.MESSAGE
+        return False
 
     def _is_relayed(self, line: Line) -> bool:
         return line.kind in SPOKEN and self._relays.match(line.nick)

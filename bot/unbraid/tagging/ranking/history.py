@@ -120,6 +120,8 @@ class History:
     def __init__(self) -> None:
         self.count = 0
         self.habits = Habits()
+        self._latest = [0]
+        """The next line's number, and those before it."""
         self._people = _People()
         self._by_and_to: dict[tuple[str, str], list[int]] = defaultdict(list)
         self._by_link: dict[float, list[int]] = defaultdict(list)
@@ -167,8 +169,7 @@ class History:
 
     def candidates(self, related: Related) -> list[int]:
         """The new line's number, then its likeliest parents'. Its own fills any room left."""
-        new = self.count
-        latest = [*range(new, max(-1, new - CANDIDATES), -1)]
+        new, latest = self.count, self._latest
         by_priority = [
             *latest[:4],
             *related.own[-3:],
@@ -197,6 +198,7 @@ class History:
             continued=facts.last_own == self.count - 1,
         )
         self.count += 1
+        self._latest = [self.count, *self._latest[: CANDIDATES - 1]]
         if self.count % WINDOW == 0:
             self._forget_the_absent()
 

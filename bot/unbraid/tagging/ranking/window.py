@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 
 from unbraid.model import Line
 from unbraid.tagging.ranking import line_features
-from unbraid.tagging.ranking.history import CANDIDATES, NONE, WINDOW, Facts, History
+from unbraid.tagging.ranking.history import CANDIDATES, WINDOW, Facts, History
 from unbraid.tagging.ranking.pair_features import (
     Array,
     Terms,
@@ -20,7 +20,6 @@ from unbraid.tagging.ranking.pair_features import (
     log_seconds,
     pair_features,
 )
-from unbraid.text.arrays import array_of
 from unbraid.text.listener import Listener
 from unbraid.text.marks import NICK
 from unbraid.text.utterance import Utterance
@@ -60,7 +59,7 @@ class Window:
         self._facts = np.zeros((len(Facts.__struct_fields__), SLOTS))
         self._times = Facts(*self._facts).at
         self._next_by_speaker = np.zeros(SLOTS)
-        self._terms = Terms(np.zeros((SLOTS, _TERMS)), np.zeros((SLOTS, _TERMS), np.float32))
+        self._terms = Terms(*(np.zeros((SLOTS, _TERMS), kind) for kind in (np.intp, np.float32)))
 
     def take_in(self, utterances: Sequence[Utterance]) -> Iterator[Batch]:
         for start in range(0, len(utterances), BATCH):
@@ -89,14 +88,14 @@ class Window:
             history.add(utterance, new)
 
         def table(cells: Sequence[float], dtype: type[np.number[Any]]) -> Array:
-            return array_of(cells, dtype).reshape(len(utterances), -1)
+            return np.fromiter(cells, dtype, len(cells)).reshape(len(utterances), -1)
 
         candidates = table(numbers, np.intp)
         slots = candidates % SLOTS
         own = slots[:, 0]
         self._facts[:, own] = table(facts, np.float64).T
         hashes, weights = _weightiest_terms(utterances)
-        self._terms.hashes[own] = table(hashes, np.float64)
+        self._terms.hashes[own] = table(hashes, np.intp)
         self._terms.weights[own] = table(weights, np.float32)
 
         old = Facts(*self._facts.take(slots, 1))
@@ -143,12 +142,12 @@ def word_numbers(utterances: Sequence[Utterance], vocabulary: Mapping[str, int])
         last = numbers[-1] if words else PADDING
         numbers += [PADDING] * (_WORDS - len(words))
         numbers.append(last)
-    return array_of(numbers, np.intp).reshape(len(utterances), -1)
+    return np.fromiter(numbers, np.intp, len(numbers)).reshape(len(utterances), -1)
 
 
-def _weightiest_terms(utterances: Sequence[Utterance]) -> tuple[list[float], list[float]]:
+def _weightiest_terms(utterances: Sequence[Utterance]) -> tuple[list[int], list[float]]:
     """The hashes and weights of `_TERMS` terms for each line."""
-    hashes: list[float] = []
+    hashes: list[int] = []
     weights: list[float] = []
     for utterance in utterances:
         weight = utterance.terms
@@ -158,6 +157,6 @@ def _weightiest_terms(utterances: Sequence[Utterance]) -> tuple[list[float], lis
             hashes.append(hash(term[:_STEM].removesuffix("s")))
             weights.append(weight[term])
         if missing := _TERMS - len(terms):
-            hashes += [NONE] * missing
+            hashes += [-1] * missing  # No hash is -1.
             weights += [0.0] * missing
     return hashes, weights
