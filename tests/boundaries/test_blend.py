@@ -10,7 +10,7 @@ from tests.boundaries.conversations import BACKUPS, BICYCLE, BREAD, conversation
 from unbraid import models
 from unbraid.boundaries.blend import Blend
 from unbraid.boundaries.blend.cues import score_cues
-from unbraid.boundaries.blend.pace import Pace
+from unbraid.boundaries.blend.pace import PauseMeter
 from unbraid.boundaries.blend.ties import COUNTS, LOOKAHEAD, Ties
 from unbraid.errors import UnbraidError
 from unbraid.model import Line, Tag
@@ -87,7 +87,7 @@ def test_talk_that_never_changes_is_still_divided():
 def test_pauses_are_relative_to_the_pace_and_one_night_does_not_set_it():
     times = accumulate([*[100] * 40, 12 * HOUR, 100])
     utterances = Listener().hear([Line(n, at, "ana", "ok") for n, at in enumerate(times)])
-    seconds, multiples = Pace().measure(utterances)
+    seconds, multiples = PauseMeter().measure(utterances)
     assert seconds[:2] == [0, 100]
     assert multiples[39] == 1
     assert multiples[40] > 300
@@ -96,7 +96,7 @@ def test_pauses_are_relative_to_the_pace_and_one_night_does_not_set_it():
 
 def test_a_clock_that_goes_back_makes_no_pause():
     utterances = Listener().hear([Line(n, at, "ana", "ok") for n, at in enumerate([50, 10, 20])])
-    assert Pace().measure(utterances)[0] == [0, 0, 10]
+    assert PauseMeter().measure(utterances)[0] == [0, 0, 10]
 
 
 def test_ties_are_counted_by_where_they_end():

@@ -31,7 +31,7 @@ def content_words(utterance: Utterance, stop_words: int) -> list[str]:
     return [word for word in utterance.tokens if word not in stop_list and is_word(word)]
 
 
-class Gap(Struct, frozen=True, gc=False):
+class ScoredGap(Struct, frozen=True, gc=False):
     """The place before a line."""
 
     line: int
@@ -57,8 +57,8 @@ class CohesionDetector(BoundaryDetector, ABC):
         self._stop_words = stop_words
         self._words_seen = 0
         self._unscored: deque[tuple[int, int]] = deque()
-        self._undecided: deque[Gap] = deque()
-        self._rivals: deque[Gap] = deque()
+        self._undecided: deque[ScoredGap] = deque()
+        self._rivals: deque[ScoredGap] = deque()
 
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[int]:
         starts: list[int] = []
@@ -71,7 +71,7 @@ class CohesionDetector(BoundaryDetector, ABC):
         self._undecided += self._score_until(inf)
         return list(self._decide(inf))
 
-    def curve(self, utterances: Sequence[Utterance]) -> list[Gap]:
+    def curve(self, utterances: Sequence[Utterance]) -> list[ScoredGap]:
         """The scored gaps of a whole log, in place of its boundaries."""
         gaps = [gap for utterance in utterances for gap in self._hear(utterance)]
         return [*gaps, *self._score_until(inf)]
@@ -84,18 +84,18 @@ class CohesionDetector(BoundaryDetector, ABC):
     def _score(self, position: int) -> tuple[float, float] | None:
         """A gap's similarity and strength, or None if it is too near either end of the log."""
 
-    def _hear(self, utterance: Utterance) -> Iterator[Gap]:
+    def _hear(self, utterance: Utterance) -> Iterator[ScoredGap]:
         words = content_words(utterance, self._stop_words) or [BLANK]
         self._unscored.append((utterance.line.id, self._words_seen))
         self._add(words)
         self._words_seen += len(words)
         return self._score_until(self._words_seen - self._reach)
 
-    def _score_until(self, last: float) -> Iterator[Gap]:
+    def _score_until(self, last: float) -> Iterator[ScoredGap]:
         while self._unscored and self._unscored[0][1] <= last:
             line, position = self._unscored.popleft()
             if score := self._score(position):
-                yield Gap(line, position, *score)
+                yield ScoredGap(line, position, *score)
 
     def _decide(self, last: float) -> Iterator[int]:
         while self._undecided and self._undecided[0].position <= last:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from math import inf
 
 from unbraid.digest.findings import Calibration, Findings
-from unbraid.digest.network import SUBJECT, Network, load_model
+from unbraid.digest.network import SUBJECT, DigestNetwork, load_model
 from unbraid.digest.places import Cast, Place, Tokens
 from unbraid.digest.speakers import as_said, name_of
-from unbraid.digest.tally import Tally
+from unbraid.digest.tally import ThreadTally
 from unbraid.digest.titles import title_of
 from unbraid.model import HISTORY, Digest, Line, Tag
 from unbraid.text.bots import Feed, feed_of
@@ -29,11 +29,11 @@ _NAMES_LITTLE = 4
 
 
 @dataclass(slots=True)
-class _Thread:
+class _LiveThread:
     id: int
     size: int = 0
     cast: Cast = field(default_factory=Cast)
-    tally: Tally = field(default_factory=Tally)
+    tally: ThreadTally = field(default_factory=ThreadTally)
     subject: str = ""
     """The text of the line that best says what the thread is about."""
     subject_score: float = -inf
@@ -42,7 +42,7 @@ class _Thread:
 
     def add(self, line: Line, parent: int | None, place: Place, signs: Sequence[float]) -> None:
         if place.opens and self.size:
-            self.tally, self.subject_score = Tally(), -inf
+            self.tally, self.subject_score = ThreadTally(), -inf
         if self.title and not place.earlier_by_self and name_of(line.nick) in fold(self.subject):
             self.title = None
         self.size += 1
@@ -70,7 +70,7 @@ class Digester:
         self._network, self._calibration = load_model(model)
         # No tagger reaches further back than HISTORY lines, and so than as many threads.
         self._capacity = _KEPT_WITH_RECALL if recall else HISTORY
-        self._threads: OrderedDict[int, _Thread] = OrderedDict()
+        self._threads: OrderedDict[int, _LiveThread] = OrderedDict()
 
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[Digest]:
         """The current digest of each thread that these lines belong to."""
@@ -89,14 +89,14 @@ class Digester:
         if not self._recall:
             self.feed(utterances, tags)
 
-    def _thread_of(self, tag: Tag) -> _Thread:
+    def _thread_of(self, tag: Tag) -> _LiveThread:
         if thread := self._threads.get(tag.thread):
             self._threads.move_to_end(tag.thread)
             return thread
         if self._recall and tag.thread != tag.line:
             thread = _replayed(self._network, tag.thread, *self._recall(tag.thread))
         else:
-            thread = _Thread(tag.thread)
+            thread = _LiveThread(tag.thread)
         self._threads[tag.thread] = thread
         return thread
 
@@ -107,13 +107,15 @@ def digest_of(lines: Sequence[Line], tags: Sequence[Tag], model: str | None = No
     return _replayed(network, tags[0].thread, lines, tags).digest(calibration)
 
 
-def findings_of(network: Network, lines: Sequence[Line], tags: Sequence[Tag]) -> Findings:
+def findings_of(network: DigestNetwork, lines: Sequence[Line], tags: Sequence[Tag]) -> Findings:
     """What the live model finds in a thread, before any threshold."""
     return _replayed(network, tags[0].thread, lines, tags).findings()
 
 
-def _replayed(network: Network, name: int, lines: Sequence[Line], tags: Sequence[Tag]) -> _Thread:
-    thread = _Thread(name)
+def _replayed(
+    network: DigestNetwork, name: int, lines: Sequence[Line], tags: Sequence[Tag]
+) -> _LiveThread:
+    thread = _LiveThread(name)
     for start in range(0, len(lines), _BATCH):
         batch = [_read(line) for line in lines[start : start + _BATCH]]
         _add(network, [thread] * len(batch), batch, tags[start : start + _BATCH])
@@ -121,7 +123,10 @@ def _replayed(network: Network, name: int, lines: Sequence[Line], tags: Sequence
 
 
 def _add(
-    network: Network, threads: Sequence[_Thread], heard: Sequence[_Heard], tags: Sequence[Tag]
+    network: DigestNetwork,
+    threads: Sequence[_LiveThread],
+    heard: Sequence[_Heard],
+    tags: Sequence[Tag],
 ) -> None:
     """Add each line to the thread beside it."""
     rows = list(zip(threads, heard, tags, strict=True))

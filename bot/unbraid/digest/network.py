@@ -15,7 +15,7 @@ from unbraid.errors import UnbraidError
 ODDS = ("asks", "offers", "decides", "matters", "major")
 LOGITS = ("rambles", "verdict", "question", "answer", "credit", "key", "outcome", "subject")
 SIGNS = ODDS + LOGITS
-"""The network's outputs, in order. `Tally.add` shows what each one means."""
+"""The network's outputs, in order. `ThreadTally.add` shows what each one means."""
 SUBJECT = SIGNS.index("subject")
 """How well the line would do as the source of the title."""
 
@@ -34,7 +34,7 @@ def signs(
     return xp.concatenate([odds, outputs[:, len(ODDS) :]], axis=1)
 
 
-class Network:
+class DigestNetwork:
     """A trained model, ready to read lines. Channels share it."""
 
     def __init__(self, arrays: models.Arrays) -> None:
@@ -52,10 +52,10 @@ class Network:
 
 
 @cache
-def load_model(path: str | None) -> tuple[Network, Calibration]:
+def load_model(path: str | None) -> tuple[DigestNetwork, Calibration]:
     arrays = models.load("digest", path)
     try:
-        return Network(arrays), Calibration(arrays)
+        return DigestNetwork(arrays), Calibration(arrays)
     except KeyError:
         raise UnbraidError(
             f"{path} is not a digest model for this version: train it again"

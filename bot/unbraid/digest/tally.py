@@ -18,7 +18,7 @@ _FAINT = 1e-9
 
 
 @dataclass(slots=True)
-class Tally:
+class ThreadTally:
     """Takes no more room, and no more time for a line, however long its thread grows."""
 
     asks: float = _FAINT

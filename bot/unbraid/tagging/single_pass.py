@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from unbraid.model import HISTORY, Tag
 from unbraid.text.roster import MEMORY
-from unbraid.text.utterance import Sentence, Utterance
+from unbraid.text.utterance import SentenceForm, Utterance
 from unbraid.text.weights import unit_vector
 
 # After a restart, the first lines replayed serve only to learn who is around.
@@ -23,7 +23,7 @@ class Earlier(Struct, eq=False, gc=False):
     position: int
     tag: Tag
     terms: dict[str, float]
-    last: Sentence
+    last: SentenceForm
 
 
 class SinglePass(ABC):
@@ -66,7 +66,7 @@ class SinglePass(ABC):
         parent = max(tied, key=lambda earlier: earlier.position).tag
         return Tag(line, parent.line, parent.thread)
 
-    def _remember(self, tag: Tag, terms: dict[str, float], last: Sentence) -> None:
+    def _remember(self, tag: Tag, terms: dict[str, float], last: SentenceForm) -> None:
         self._admit(Earlier(self._position, tag, terms, last))
         self._position += 1
         if len(self._window) > self._m:

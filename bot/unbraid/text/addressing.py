@@ -23,7 +23,7 @@ _RECENT_NICKS = 40
 _SHORT_LINE = 4
 
 
-class _Call(Struct, frozen=True, gc=False):
+class _Address(Struct, frozen=True, gc=False):
     """A line's first chunk, if it is a form of address."""
 
     name: str
@@ -68,14 +68,14 @@ def find_addressees(
     return named, tokenise(masked) if named else tokens
 
 
-def _as_call(chunk: str) -> _Call | None:
+def _as_call(chunk: str) -> _Address | None:
     if not (match := _CALL.match(chunk)):
         return None
     name, marked = fold(match[1]), match[0] != match[1]
     if not marked and name in commonest(_EVERYDAY):
         return None
     outright = chunk[0] == "@" or chunk[-1] == ":"
-    return _Call(
+    return _Address(
         name,
         marked,
         _may_be_inexact(name, marked),
@@ -88,7 +88,7 @@ def _as_call(chunk: str) -> _Call | None:
 _CALLS = Memo(_as_call, 2000)
 
 
-def _called(call: _Call, roster: Roster) -> str | None:
+def _called(call: _Address, roster: Roster) -> str | None:
     if call.name in roster.nicks:
         return call.name
     if call.may_be_inexact and (nick := _nearest(call.name, roster, call.marked)):

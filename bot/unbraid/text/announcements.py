@@ -17,7 +17,7 @@ _FEWEST_LINKS = 3
 """Who posts so many lines with links, and no others, is a feed whatever its format."""
 
 
-class _Heard(Struct, frozen=True, gc=False):
+class _PastLine(Struct, frozen=True, gc=False):
     speaker: str
     at: float
     text: str
@@ -29,13 +29,13 @@ class Announcements:
     """Follows one channel. A headline starts a thread, and its details follow it."""
 
     def __init__(self) -> None:
-        self._newest_first: deque[_Heard] = deque(maxlen=_MEMORY)
+        self._newest_first: deque[_PastLine] = deque(maxlen=_MEMORY)
 
     def parent_age(self, utterance: Utterance) -> int | None:
         """Take the next line. How many lines back its parent is, 0 for a headline, or None."""
         age = self._by_format(utterance) if utterance.feed else self._by_link(utterance)
         self._newest_first.appendleft(
-            _Heard(
+            _PastLine(
                 speaker=utterance.speaker,
                 at=utterance.line.at,
                 text=utterance.text,
@@ -71,7 +71,7 @@ class Announcements:
             return None
         return next((age for age, link in links.items() if link == _link(new.text)), 0)
 
-    def _lines_of(self, speaker: str) -> dict[int, _Heard]:
+    def _lines_of(self, speaker: str) -> dict[int, _PastLine]:
         """By how many lines back they are, newest first."""
         recent = enumerate(self._newest_first, 1)
         return {age: heard for age, heard in recent if heard.speaker == speaker}
@@ -83,7 +83,7 @@ def announcement_links(utterances: Sequence[Utterance]) -> dict[int, int]:
     return {place: place - age for place, age in enumerate(ages) if age is not None}
 
 
-def _follows(new: Utterance, old: _Heard) -> bool:
+def _follows(new: Utterance, old: _PastLine) -> bool:
     return new.line.at - old.at <= _LONGEST_PAUSE
 
 

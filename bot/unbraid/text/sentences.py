@@ -6,7 +6,7 @@ Chat seldom has capitals or question marks, so the rules go by a sentence's firs
 from collections.abc import Sequence
 
 from unbraid.text.marks import COMMAND, FROWN, NICK, NOT_WORDS, SMILE
-from unbraid.text.utterance import Person, Sentence, SentenceType
+from unbraid.text.utterance import Person, SentenceForm, SentenceType
 
 
 def _words(text: str) -> frozenset[str]:
@@ -42,7 +42,7 @@ _SUBJECTS = _words("i we you he she it they anyone someone there")
 _DETERMINERS = _words("the this that these those a an any my your")
 _NOT_THE_SUBJECT = _QUESTION_WORDS | _AUXILIARIES | _CONDITIONS | {"not"}
 
-_SENTENCES = [[Sentence(kind, person) for person in Person] for kind in SentenceType]
+_SENTENCES = [[SentenceForm(kind, person) for person in Person] for kind in SentenceType]
 _STATEMENT, _QUESTION, _ORDER, _CONDITION = _SENTENCES
 
 
@@ -60,13 +60,13 @@ def split_sentences(tokens: Sequence[str]) -> list[Sequence[str]]:
     return sentences or [tokens]
 
 
-def first_and_last(tokens: Sequence[str]) -> tuple[Sentence, Sentence]:
+def first_and_last(tokens: Sequence[str]) -> tuple[SentenceForm, SentenceForm]:
     sentences = split_sentences(tokens)
     first = classify(sentences[0])
     return first, classify(sentences[-1]) if len(sentences) > 1 else first
 
 
-def classify(tokens: Sequence[str]) -> Sentence:
+def classify(tokens: Sequence[str]) -> SentenceForm:
     """A sentence's type and person. An order's subject is "you"; a noun is the third person."""
     # A word set off at the start is a nick that nobody has seen yet, or an aside.
     start = 2 if len(tokens) > 2 and tokens[1] in (":", ",") and tokens[0] not in _VERBS else 0

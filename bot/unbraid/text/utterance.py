@@ -23,7 +23,7 @@ class Person(IntEnum):
     THIRD = 2
 
 
-class Sentence(Struct, frozen=True, gc=False):
+class SentenceForm(Struct, frozen=True, gc=False):
     type: SentenceType
     person: Person
 
@@ -38,8 +38,8 @@ class Utterance(Struct, frozen=True, gc=False):
     """Normalised tokens in order, with marks such as `?` and placeholders for nicks and links."""
     terms: dict[str, float]
     """Its unit TF-IDF vector: words proper only, with no marks or placeholders."""
-    first: Sentence
-    last: Sentence
+    first: SentenceForm
+    last: SentenceForm
     from_bot: bool
     """Whether its speaker is named as a bot, or it is a feed's line."""
     is_correction: bool

@@ -8,8 +8,8 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from unbraid.boundaries.blend import network
-from unbraid.boundaries.blend.evidence import Evidence
-from unbraid.boundaries.blend.pace import Pace
+from unbraid.boundaries.blend.evidence import GapEvidence
+from unbraid.boundaries.blend.pace import PauseMeter
 from unbraid.boundaries.blend.peaks import WAIT, Peaks
 from unbraid.boundaries.blend.ties import LOOKAHEAD
 from unbraid.model import Tag
@@ -38,7 +38,7 @@ class Blend:
         self._threshold = threshold
         self._long_topic = long_topic
         self._network = network.load(model)
-        self._pace = Pace()
+        self._pace = PauseMeter()
         self._begin_sitting()
 
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[int]:
@@ -80,7 +80,7 @@ class Blend:
         self.feed(utterances[decided:], tags[decided:])
 
     def _begin_sitting(self) -> None:
-        self._evidence = Evidence()
+        self._evidence = GapEvidence()
         self._peaks = Peaks(self._threshold, self._long_topic, first_gap=1 - LOOKAHEAD)
         self._heard = 0
         self._recent_lines: list[int] = []

@@ -30,7 +30,7 @@ _ROW = len(_READ_AT)
 _CELLS = np.array([(_LOOKBACK + line) * _ROW + [*_READ_AT].index(name) for name, line in _READINGS])
 
 
-class Evidence:
+class GapEvidence:
     """Follows one sitting: the lines between two long silences.
 
     It gives a row for every line, but `LOOKAHEAD - 1` lines late, so its first rows are of no gap.

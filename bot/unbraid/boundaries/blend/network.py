@@ -16,7 +16,7 @@ from unbraid.text.utterance import Utterance
 _WEIGHTS = ("cues", "cue_bias", "hidden", "hidden_bias", "output", "output_bias")
 
 
-class Network:
+class BlendNetwork:
     """Works in double precision, so that the size of a batch cannot tip a decision."""
 
     def __init__(self, arrays: models.Arrays) -> None:
@@ -41,6 +41,6 @@ class Network:
 
 
 @cache
-def load(path: str | None) -> Network:
+def load(path: str | None) -> BlendNetwork:
     """One network serves every channel."""
-    return Network(models.load("blend", path))
+    return BlendNetwork(models.load("blend", path))

@@ -13,7 +13,7 @@ _MOST_USUAL_PAUSES = 8
 _MINUTE = 60
 
 
-class Pace:
+class PauseMeter:
     def __init__(self) -> None:
         self._last = 0.0
         self._pauses = -1

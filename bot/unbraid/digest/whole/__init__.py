@@ -8,9 +8,9 @@ import numpy as np
 
 from unbraid import models
 from unbraid.digest.findings import MOST_KEY_LINES, Calibration, Findings, Quote
-from unbraid.digest.network import SIGNS, Network
+from unbraid.digest.network import SIGNS, DigestNetwork
 from unbraid.digest.places import PLACE_FIELDS
-from unbraid.digest.tally import Tally
+from unbraid.digest.tally import ThreadTally
 from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs, table_of
 from unbraid.digest.whole.features import DescribedThread, Hindsight, Neighbours, describe
 from unbraid.digest.whole.network import PARENT, Logits, logits, sigmoid
@@ -46,7 +46,7 @@ class WholeReader:
             raise KeyError("features")
         self._vocabulary = Vocabulary(arrays)
         self._weights = {n: w.astype(np.float32) for n, w in _named(arrays, "network_").items()}
-        self._live = Network(_named(arrays, "live_"))
+        self._live = DigestNetwork(_named(arrays, "live_"))
 
     def read(self, thread: DescribedThread, vectors: Vectors) -> tuple[Findings, Chances]:
         signs = self._live.read(thread.tokens, thread.places)
@@ -100,17 +100,17 @@ def _load(path: str | None) -> tuple[WholeReader, Calibration, WordWeigher]:
         ) from None
 
 
-def _tally(thread: DescribedThread, signs: Sequence[Sequence[float]]) -> Tally:
-    tally, parents = Tally(), thread.neighbours[:, PARENT].tolist()
+def _tally(thread: DescribedThread, signs: Sequence[Sequence[float]]) -> ThreadTally:
+    tally, parents = ThreadTally(), thread.neighbours[:, PARENT].tolist()
     for line, parent, place, own in zip(thread.lines, parents, thread.places, signs, strict=True):
         if place.opens:
-            tally = Tally()
+            tally = ThreadTally()
         tally.add(line.id, thread.lines[parent].id, place, own)
     return tally
 
 
 def _with_live(
-    found: Logits, thread: DescribedThread, signs: Sequence[Sequence[float]], tally: Tally
+    found: Logits, thread: DescribedThread, signs: Sequence[Sequence[float]], tally: ThreadTally
 ) -> Logits:
     """The logits, moved toward the live network's."""
 

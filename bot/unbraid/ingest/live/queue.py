@@ -18,7 +18,7 @@ _MOST_UNPACKED = 5000
 _ENCODER, _DECODER = msgpack.Encoder(), msgpack.Decoder(Heard)
 
 
-class _Queue:
+class _ChannelQueue:
     """One channel's items. A line may be packed into one buffer, and its length takes its place.
 
     As objects, a flood's lines would lie among others that last, and keep 17 MB in use for good.
@@ -56,7 +56,7 @@ class Backlog:
     """
 
     def __init__(self) -> None:
-        self._queues: OrderedDict[ChannelName, _Queue] = OrderedDict()
+        self._queues: OrderedDict[ChannelName, _ChannelQueue] = OrderedDict()
         self._removed: Counter[ChannelName] = Counter()
         self._failing: set[ChannelName] = set()
         self._size = 0
@@ -68,7 +68,7 @@ class Backlog:
     def put(self, name: ChannelName, item: Item) -> None:
         with self._lock:
             if (queue := self._queues.get(name)) is None:
-                queue = self._queues[name] = _Queue()
+                queue = self._queues[name] = _ChannelQueue()
             if self._size > _MOST_UNPACKED and isinstance(item, Heard):
                 queue.pack(item)
             else:

@@ -90,7 +90,7 @@ class Habits:
             self.continued -= continued
 
 
-class _Person(Struct, gc=False):
+class _Participant(Struct, gc=False):
     """Somebody who speaks or is addressed, with the numbers of those lines."""
 
     nick: float
@@ -105,13 +105,13 @@ class _Person(Struct, gc=False):
     caller: float = NONE
 
 
-class _People(dict[str, _Person]):
-    def __missing__(self, nick: str) -> _Person:
-        self[nick] = _Person(float(hash(nick)), float(hash(_DECORATION.sub("", nick))))
+class _People(dict[str, _Participant]):
+    def __missing__(self, nick: str) -> _Participant:
+        self[nick] = _Participant(float(hash(nick)), float(hash(_DECORATION.sub("", nick))))
         return self[nick]
 
 
-_NOBODY = _Person(NONE, NONE)
+_NOBODY = _Participant(NONE, NONE)
 
 
 class History:

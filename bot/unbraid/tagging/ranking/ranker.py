@@ -12,7 +12,7 @@ from unbraid.errors import UnbraidError
 from unbraid.model import Line
 from unbraid.tagging.ranking import network
 from unbraid.tagging.ranking.pair_features import Array
-from unbraid.tagging.ranking.window import SLOTS, Batch, Window, feature_names, word_numbers
+from unbraid.tagging.ranking.window import SLOTS, LineBatch, Window, feature_names, word_numbers
 from unbraid.text.agenda import Agenda
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
@@ -84,7 +84,7 @@ class Ranker:
             self._encode(batch)
         self._agenda.follow(utterances)
 
-    def _encode(self, batch: Batch) -> Array:
+    def _encode(self, batch: LineBatch) -> Array:
         """Keep the lines' encodings as parents, and return those as replies."""
         weights = self._model.weights
         words = word_numbers(batch.utterances, self._model.vocabulary)

@@ -37,7 +37,7 @@ _TERMS = 8
 _STEM = 6
 
 
-class Batch(Struct, frozen=True):
+class LineBatch(Struct, frozen=True):
     """New lines. The first axis of each array runs over them."""
 
     utterances: Sequence[Utterance]
@@ -61,11 +61,11 @@ class Window:
         self._next_by_speaker = np.zeros(SLOTS)
         self._terms = Terms(*(np.zeros((SLOTS, _TERMS), kind) for kind in (np.intp, np.float32)))
 
-    def take_in(self, utterances: Sequence[Utterance]) -> Iterator[Batch]:
+    def take_in(self, utterances: Sequence[Utterance]) -> Iterator[LineBatch]:
         for start in range(0, len(utterances), BATCH):
             yield self._describe(utterances[start : start + BATCH])[0]
 
-    def _describe(self, utterances: Sequence[Utterance]) -> tuple[Batch, list[str]]:
+    def _describe(self, utterances: Sequence[Utterance]) -> tuple[LineBatch, list[str]]:
         """The lines as a batch, and the names of its features."""
         history = self._history
         # Each holds the rows of a table, one after another.
@@ -115,7 +115,7 @@ class Window:
         ]
         exists = candidates != candidates[:, :1]
         exists[:, 0] = True
-        batch = Batch(
+        batch = LineBatch(
             utterances,
             candidates,
             exists,

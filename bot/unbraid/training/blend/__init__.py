@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from unbraid.boundaries.blend.cues import score_cues
-from unbraid.boundaries.blend.evidence import FEATURES, Evidence
-from unbraid.boundaries.blend.pace import Pace
+from unbraid.boundaries.blend.evidence import FEATURES, GapEvidence
+from unbraid.boundaries.blend.pace import PauseMeter
 from unbraid.boundaries.blend.ties import LOOKAHEAD
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledLog
@@ -77,8 +77,8 @@ def _features(
 ) -> NDArray[np.float32]:
     """A row for the gap before each line but the first."""
     utterances = example.utterances
-    _, pauses = Pace().measure(utterances)
-    evidence = Evidence()
+    _, pauses = PauseMeter().measure(utterances)
+    evidence = GapEvidence()
     rows = [evidence.feed(utterances, tagger.feed(utterances), pauses, cues), evidence.flush()]
     return np.vstack(rows, dtype=np.float32)[LOOKAHEAD:]
 

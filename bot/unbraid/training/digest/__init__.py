@@ -1,4 +1,4 @@
-"""Trains the live digest model from `.digests` labels, through the totals that `Tally` keeps."""
+"""Trains the live digest model from `.digests` labels, through the totals of a `ThreadTally`."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unbraid.digest.digester import findings_of
-from unbraid.digest.network import SIGNS, Network, signs
+from unbraid.digest.network import SIGNS, DigestNetwork, signs
 from unbraid.digest.places import PLACE_FIELDS, Cast, Place
 from unbraid.digest.speakers import as_said
 from unbraid.digest.tally import UNCONFIRMED
@@ -52,7 +52,7 @@ def train(logs: Sequence[LabelledLog], seed: int, runs: int = _RUNS) -> Arrays:
     results = fit_runs(parts, lexicon, seed, runs)
     trials: list[Trial] = []
     for run, weights in enumerate(results):
-        network = Network(network_of(lexicon, [weights]))
+        network = DigestNetwork(network_of(lexicon, [weights]))
         trials += [(x, findings_of(network, x.lines, x.tags)) for x in held_out(parts, run)]
     return network_of(lexicon, results) | calibrate(trials, _RECALL)
 
@@ -66,7 +66,7 @@ def fit_runs(parts: Sequence[Part], lexicon: Lexicon, seed: int, runs: int) -> l
 
 
 def network_of(lexicon: Lexicon, runs: Sequence[Arrays]) -> Arrays:
-    """What a `Network` is made from: the runs' mean weights, which vary less than one run's."""
+    """A `DigestNetwork`'s arrays: the runs' mean weights, which vary less than one run's."""
     mean = {name: np.mean([weights[name] for weights in runs], axis=0) for name in runs[0]}
     return mean | lexicon.arrays(mean["meanings"]) | {"features": np.array(PLACE_FIELDS + SIGNS)}
 
