@@ -78,10 +78,10 @@ class Encoder:
         return np.round(total * (127 / float(np.abs(total).max())))
 
 
-def unit_vectors(vectors: Vectors) -> NDArray[np.float32]:
+def unit_vectors(vectors: Vectors | NDArray[np.float32]) -> NDArray[np.float32]:
     """The vectors at length one, so that the product of two is their cosine."""
     floats = vectors.astype(np.float32)
-    floats /= np.linalg.norm(floats, axis=-1, keepdims=True).clip(1)
+    floats /= np.linalg.norm(floats, axis=-1, keepdims=True).clip(1e-6)
     return floats
 
 

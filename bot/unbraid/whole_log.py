@@ -104,7 +104,7 @@ def _refined(
 ) -> Iterator[tuple[Tagged, Vectors]]:
     """A stretch at a time, keeping only its window."""
     coming = _turns(lines)
-    window: list[_Turn] = []
+    window: list[_SpokenLine] = []
     vectors: Vectors = encoder.encode_lines([])
     thread_of: OrderedDict[int | None, int] = OrderedDict()
     first = 0
@@ -130,7 +130,7 @@ def _refined(
 
 
 @dataclass(frozen=True, slots=True)
-class _Turn:
+class _SpokenLine:
     """A spoken line, the events just before it, and its tag if it is marked as a reply."""
 
     events: list[Line]
@@ -138,7 +138,7 @@ class _Turn:
     reply: Tag | None
 
 
-def _turns(lines: Iterable[Line]) -> Iterator[_Turn]:
+def _turns(lines: Iterable[Line]) -> Iterator[_SpokenLine]:
     events: list[Line] = []
     recent: deque[Line] = deque(maxlen=HISTORY)
     for line in lines:
@@ -148,7 +148,7 @@ def _turns(lines: Iterable[Line]) -> Iterator[_Turn]:
         replied = (x.id for x in reversed(recent) if x.msgid == line.reply_to)
         parent = next(replied, None) if line.reply_to else None
         reply = None if parent is None else Tag(line.id, parent, parent, source=Source.REPLY_TAG)
-        yield _Turn(events, line, reply)
+        yield _SpokenLine(events, line, reply)
         events = []
         recent.append(line)
 

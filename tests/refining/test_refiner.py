@@ -7,12 +7,14 @@ import pytest
 
 from tests.algorithms.chat import chatter
 from unbraid import models
-from unbraid.encoder import WIDTH
+from unbraid.encoder import WIDTH, unit_vectors
 from unbraid.errors import UnbraidError
 from unbraid.model import SPOKEN, Kind, Line, Source, Tag
 from unbraid.refining import Refiner
 from unbraid.refining.chances import thread_tables
 from unbraid.refining.decoding import choose_parents
+from unbraid.refining.window import WindowTables
+from unbraid.text.listener import Listener
 
 
 def random_vectors(lines):
@@ -48,6 +50,20 @@ def test_odd_lines_and_clocks_are_threaded(text, pause):
     lines = said(*((1e9 + n * pause, "ana", text) for n in range(40)))
     with np.errstate(invalid="raise", divide="raise", over="raise"):
         assert len(Refiner().links(lines, np.zeros((40, WIDTH), np.int8))) == 40
+
+
+def test_lines_that_are_all_alike_to_the_encoder_are_spread_apart():
+    lines = said(*((n, "ana", "ok") for n in range(300)))
+    varied = random_vectors(lines)
+
+    def mean_cosine(vectors):
+        rows = WindowTables(Listener().hear(lines), vectors).vectors
+        return (rows @ rows.T).mean()
+
+    alike = varied // 2 + varied[0] // 2
+    assert (unit_vectors(alike) @ unit_vectors(alike).T).mean() > 0.45
+    assert 0.15 < mean_cosine(alike) < 0.25
+    assert mean_cosine(varied) == pytest.approx(0, abs=0.01)
 
 
 def test_settled_tags_stay_and_replies_follow_them():

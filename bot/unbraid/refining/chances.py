@@ -1,11 +1,40 @@
 """What the chances of single links imply for whole threads. `xp` is NumPy or JAX."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 Array = Any
 
 _NEGLIGIBLE = 1e-3
 _SOLVED_AT_ONCE = 64
+
+
+class LikelyThreads(NamedTuple):
+    """What the threads that a first round's chances would make tell the second round."""
+
+    relatives: tuple[Array, ...]
+    """By [line, other line]: how far that is its parent, reply, descendant, forerunner, root."""
+    of_lines: Array
+    of_pairs: Array
+
+
+def likely_threads(xp: Any, window: Mapping[str, Array], chances: Array) -> LikelyThreads:
+    links = link_table(xp, window["candidates"], chances)
+    descent, together = thread_tables(xp, links)
+    below, so_far, starts = descent.T, xp.tril(together), 1 - links.sum(1)
+    sizes = [xp.log1p(table.sum(1)) / 2 for table in (below, so_far, links.T, descent)]
+
+    # The replies below a line are compared with each candidate's thread so far.
+    pairs = xp.arange(len(links))[:, None], window["candidates"]
+    evidence = [links[pairs], together[pairs]]
+    for likeness in window["likeness"]:
+        after, before = below @ likeness, so_far @ likeness
+        after_length = xp.sqrt((after * below).sum(1).clip(0.01))[:, None]
+        before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))
+        evidence.append((after @ so_far.T / after_length / before_length)[pairs])
+        evidence.append((before.T / before_length)[pairs])
+    relatives = links, links.T, below, so_far, descent * starts
+    return LikelyThreads(relatives, xp.stack([starts, *sizes], -1), 2 * xp.stack(evidence, -1))
 
 
 def link_table(xp: Any, candidates: Array, chances: Array) -> Array:

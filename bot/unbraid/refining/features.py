@@ -1,12 +1,13 @@
 """What the network is told about each line of a window, and about its possible parents."""
 
 from collections.abc import Iterator, Mapping
+from math import log1p
 
 import numpy as np
 from msgspec import Struct
 
 from unbraid.model import Kind
-from unbraid.refining.window import Array, Window
+from unbraid.refining.window import Array, WindowTables
 from unbraid.text.bots import Feed
 from unbraid.text.marks import COMMAND, NICK, SMILE, URL
 from unbraid.text.utterance import Person, SentenceType
@@ -30,7 +31,7 @@ class Description(Struct, frozen=True):
     arrays: dict[str, Array]
 
 
-def describe(window: Window, vocabulary: Mapping[str, int]) -> Description:
+def describe(window: WindowTables, vocabulary: Mapping[str, int]) -> Description:
     landmarks = _landmarks(window)
     candidates = _candidates(window)
     rows = window.index[:, None]
@@ -51,7 +52,7 @@ def describe(window: Window, vocabulary: Mapping[str, int]) -> Description:
     return Description((*of_lines, *of_pairs), arrays)
 
 
-def _word_numbers(window: Window, vocabulary: Mapping[str, int]) -> Array:
+def _word_numbers(window: WindowTables, vocabulary: Mapping[str, int]) -> Array:
     """Each line's first words, padded, and then its last ones."""
     numbers = np.full((window.size, FIRST_WORDS + LAST_WORDS), PADDING, np.int32)
     for row, utterance in zip(numbers, window.utterances, strict=True):
@@ -66,7 +67,7 @@ def _word_numbers(window: Window, vocabulary: Mapping[str, int]) -> Array:
 _READ_WITH_A_LINE = ("previous", "next", "own previous", "own next", "other's next", "addressee's")
 
 
-def _landmarks(window: Window) -> dict[str, Array]:
+def _landmarks(window: WindowTables) -> dict[str, Array]:
     """For each line, the nearest lines of several kinds. The line itself stands for none."""
     before, after = window.nearest_before, window.nearest_after
     return {
@@ -84,7 +85,7 @@ def _landmarks(window: Window) -> dict[str, Array]:
     }
 
 
-def _candidates(window: Window) -> Array:
+def _candidates(window: WindowTables) -> Array:
     """Each line's possible parents: the latest lines, and earlier ones that have ties to it.
 
     Where there are too few, the line itself fills the row.
@@ -107,7 +108,7 @@ def _candidates(window: Window) -> Array:
     return np.sort(np.minimum(best, rows), 1).astype(np.int32)
 
 
-def _of_lines(window: Window, landmarks: Mapping[str, Array]) -> Features:
+def _of_lines(window: WindowTables, landmarks: Mapping[str, Array]) -> Features:
     yield from _of_wording(window)
     index = window.index
     for name, other in landmarks.items():
@@ -153,11 +154,11 @@ def _of_lines(window: Window, landmarks: Mapping[str, Array]) -> Features:
             yield f"best {name} {side}", (likeness * (lines & close)).max(1)
 
 
-def _of_wording(window: Window) -> Features:
+def _of_wording(window: WindowTables) -> Features:
     rows = [
         {
-            "words": np.log1p(len(u.words)) / 3,
-            "letters": np.log1p(len(u.text)) / 5,
+            "words": log1p(len(u.words)) / 3,
+            "letters": log1p(len(u.text)) / 5,
             "is a bot's": u.from_bot,
             "is a feed's": u.feed is not None,
             "is a bot's lookup": u.feed is Feed.LOOKUP,
@@ -173,17 +174,19 @@ def _of_wording(window: Window) -> Features:
             "names somebody": bool(u.addressees),
             "names several": len(u.addressees) > 1,
             "opens with a name": u.words[:1] == (NICK,),
-            **{f"opens {kind.name}": u.first.type is kind for kind in SentenceType},
-            **{f"closes {kind.name}": u.last.type is kind for kind in SentenceType},
-            **{f"opens in {person.name} person": u.first.person is person for person in Person},
         }
         for u in window.utterances
     ]
     table = np.array([list(row.values()) for row in rows], np.float32)
     yield from zip(rows[0], table.T, strict=True)
+    forms = [(u.first.type, u.last.type, u.first.person) for u in window.utterances]
+    opens, closes, persons = np.array(forms).T
+    yield from ((f"opens {kind.name}", opens == kind) for kind in SentenceType)
+    yield from ((f"closes {kind.name}", closes == kind) for kind in SentenceType)
+    yield from ((f"opens in {person.name} person", persons == person) for person in Person)
 
 
-def _of_pairs(window: Window, landmarks: Mapping[str, Array]) -> Features:
+def _of_pairs(window: WindowTables, landmarks: Mapping[str, Array]) -> Features:
     """Tables by [line, candidate]."""
     index, speakers = window.index, window.speakers
     yield "same speaker", window.same_speaker
@@ -228,7 +231,7 @@ def _of_pairs(window: Window, landmarks: Mapping[str, Array]) -> Features:
             )
 
 
-def _of_distances(window: Window, candidates: Array) -> dict[str, Array]:
+def _of_distances(window: WindowTables, candidates: Array) -> dict[str, Array]:
     rows = window.index[:, None]
     lines, seconds = window.lines_apart[rows, candidates], window.seconds_apart[rows, candidates]
     pauses = np.maximum.accumulate((window.pauses * ~window.later)[:, ::-1], 1)[:, ::-1]
@@ -248,7 +251,7 @@ def _passages(weights: Array, likeness: Array) -> tuple[Array, Array]:
     return products, np.sqrt((products * weights).sum(1).clip(0.01))
 
 
-def _nearness(window: Window, lines: float, seconds: float = 1800) -> Array:
+def _nearness(window: WindowTables, lines: float, seconds: float = 1800) -> Array:
     """Weights that fade over so many lines, and over so many seconds."""
     fading = window.lines_apart / lines + window.seconds_apart / seconds
     return np.where(fading < 8, np.exp(-fading.clip(0, 8)), np.float32(0))

@@ -7,7 +7,7 @@ knows the threads that the first round's chances would make.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from unbraid.refining.chances import Array, link_table, thread_tables
+from unbraid.refining.chances import Array, LikelyThreads
 from unbraid.refining.features import FIRST_WORDS, PADDING
 
 Arrays = Mapping[str, Array]
@@ -20,25 +20,29 @@ _WORDS_IN_PLACE = 3
 
 
 class Round(NamedTuple):
+    """What a network makes of each line, and of each [line, candidate]."""
+
+    lines: Array
+    pairs: Array
     chances: Array
     """Logs, by [line, choice]: a new thread, and then each candidate."""
-    pairs: Array
-    """What it made of each [line, candidate]."""
 
 
-class Network:
-    """Layers are known by name. Training overrides `layer`, `drop` and `hold`."""
+class RefiningNetwork:
+    """Layers are known by name. Training overrides `layer` and `drop`."""
 
     def __init__(self, xp: Any, weights: Arrays) -> None:
         self.xp, self.weights = xp, weights
 
-    def rounds(self, window: Arrays) -> tuple[Round, Round]:
-        xp = self.xp
+    def first_round(self, window: Arrays) -> Round:
         lines = self._with_neighbours(window, self._lines(window))
-        first = self._choose("first", window, lines, window["pairs"])
-        links = link_table(xp, window["candidates"], xp.exp(self.hold(first.chances)))
-        lines, evidence = self._with_threads(window, lines, links)
-        return first, self._choose("second", window, lines, self._join(first.pairs, evidence))
+        return self._choose("first", window, lines, window["pairs"])
+
+    def second_round(self, window: Arrays, first: Round, threads: LikelyThreads) -> Round:
+        brief = self.layer("relative", _BRIEF, first.lines)
+        relatives = [_mean(table, brief) for table in threads.relatives]
+        lines = self._revise("relatives", first.lines, *relatives, threads.of_lines)
+        return self._choose("second", window, lines, self._join(first.pairs, threads.of_pairs))
 
     def layer(self, name: str, width: int, inputs: Array) -> Array:
         flat = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[name]
@@ -47,10 +51,6 @@ class Network:
 
     def drop(self, values: Array) -> Array:
         """Where training drops some of the values."""
-        return values
-
-    def hold(self, values: Array) -> Array:
-        """Where training stops the gradient."""
         return values
 
     def _lines(self, window: Arrays) -> Array:
@@ -68,29 +68,8 @@ class Network:
         before, after = _mean(self.xp.tril(near, -1), brief), _mean(self.xp.triu(near, 1), brief)
         return self._revise("neighbours", lines, landmarks, before, after)
 
-    def _with_threads(self, window: Arrays, lines: Array, links: Array) -> tuple[Array, Array]:
-        """The lines as parts of their likely threads, and what those threads say of each pair."""
-        xp = self.xp
-        descent, together = thread_tables(xp, links)
-        below, so_far, starts = descent.T, xp.tril(together), 1 - links.sum(1)
-        brief = self.layer("relative", _BRIEF, lines)
-        relatives = [_mean(t, brief) for t in (links, links.T, below, so_far, descent * starts)]
-        sizes = [xp.log1p(table.sum(1)) / 2 for table in (below, so_far, links.T, descent)]
-        lines = self._revise("relatives", lines, *relatives, xp.stack([starts, *sizes], -1))
-
-        # The replies below a line are compared with each candidate's thread so far.
-        pairs = xp.arange(len(lines))[:, None], window["candidates"]
-        evidence = [links[pairs], together[pairs]]
-        for likeness in window["likeness"]:
-            after, before = below @ likeness, so_far @ likeness
-            after_length = xp.sqrt((after * below).sum(1).clip(0.01))[:, None]
-            before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))
-            evidence.append((after @ so_far.T / after_length / before_length)[pairs])
-            evidence.append((before.T / before_length)[pairs])
-        return lines, 2 * xp.stack(evidence, -1)
-
-    def _choose(self, name: str, window: Arrays, lines: Array, pairs: Array) -> Round:
-        xp, lines = self.xp, self.drop(lines)
+    def _choose(self, name: str, window: Arrays, whole: Array, pairs: Array) -> Round:
+        xp, lines = self.xp, self.drop(whole)
         reply, factor = xp.split(self.layer(f"{name} reply", 2 * _PAIR, lines)[:, None], 2, -1)
         # In place, as these tables are the peak of the bot's memory.
         parents = self.layer(f"{name} parent", _PAIR, lines)[window["candidates"]]
@@ -107,7 +86,7 @@ class Network:
         best = (xp.exp(self._log_softmax(scores))[..., None] * pairs).sum(1)
         start = self._relu(f"{name} start", _START, self._join(lines, best))
         start = self.layer(f"{name} start score", 1, start)
-        return Round(self._log_softmax(self._join(start, scores)), pairs)
+        return Round(whole, pairs, self._log_softmax(self._join(start, scores)))
 
     def _revise(self, name: str, lines: Array, *evidence: Array) -> Array:
         hidden = self._relu(name, _REVISION, self.drop(self._join(lines, *evidence)))

@@ -1,6 +1,6 @@
 """Threading lines again, a window at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,15 +9,14 @@ from unbraid import models
 from unbraid.encoder import Vectors
 from unbraid.errors import UnbraidError
 from unbraid.model import Line, Source, Tag
-from unbraid.refining.chances import link_table, thread_tables
+from unbraid.refining.chances import likely_threads, link_table, thread_tables
 from unbraid.refining.decoding import choose_parents
 from unbraid.refining.features import describe
-from unbraid.refining.network import Network
-from unbraid.refining.window import Array, Window
+from unbraid.refining.network import RefiningNetwork, Round
+from unbraid.refining.window import Array, WindowTables
 from unbraid.text.agenda import Agenda
 from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
-from unbraid.text.utterance import Utterance
 
 STRETCH = 272
 """How many spoken lines are decided at a time..."""
@@ -51,8 +50,9 @@ class Refiner:
         settled = settled or {}
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
-        links = self._model.link_chances(utterances, vectors)
-        _drop_stale_links(utterances, links)
+        window = WindowTables(utterances, vectors)
+        links = self._model.link_chances(window)
+        _drop_stale_links(window, links)
         fixed = announcement_links(utterances)
         for place, line in enumerate(ids):
             if line in settled:
@@ -71,7 +71,7 @@ class Refiner:
         return _with_threads(tags)
 
 
-class Model:
+class Ensemble:
     """A few networks that vote, with the words and the features that they were trained on."""
 
     def __init__(self, arrays: models.Arrays) -> None:
@@ -81,44 +81,48 @@ class Model:
         self._features = tuple(arrays["features"].tolist())
         stacked = {n: a.astype(np.float32) for n, a in arrays.items() if a.dtype.kind == "f"}
         self._networks = [
-            Network(np, dict(zip(stacked, weights, strict=True)))
+            RefiningNetwork(np, dict(zip(stacked, weights, strict=True)))
             for weights in zip(*stacked.values(), strict=True)
         ]
 
-    def link_chances(self, utterances: Sequence[Utterance], vectors: Vectors) -> Array:
+    def link_chances(self, window: WindowTables) -> Array:
         """By [line, earlier line], the chance that the one replies to the other."""
-        description = describe(Window(utterances, vectors), self._vocabulary)
+        description = describe(window, self._vocabulary)
         if description.names != self._features:
             raise UnbraidError("the refiner's model was trained on other features: train it again")
-        votes = [np.exp(each.rounds(description.arrays)[-1].chances) for each in self._networks]
-        candidates = description.arrays["candidates"]
-        index = np.arange(len(utterances))
+        arrays, index = description.arrays, window.index
+        firsts = {each: each.first_round(arrays) for each in self._networks}
+        threads = likely_threads(np, arrays, _mean_chances(firsts.values()))
+        seconds = (each.second_round(arrays, first, threads) for each, first in firsts.items())
+        logits = np.log(_mean_chances(seconds).clip(_LEAST_CHANCE))
+        candidates = arrays["candidates"]
         ages = index[:, None] - np.column_stack([index, candidates])
-        logits = np.log(np.mean(votes, 0).clip(_LEAST_CHANCE))
-        Agenda().weigh(utterances, ages, logits)
+        Agenda().weigh(window.utterances, ages, logits)
         odds = np.exp(logits)
         links: Array = link_table(np, candidates, odds / odds.sum(1, keepdims=True))
         return links
 
 
 @cache
-def _load(path: str | None) -> Model:
+def _load(path: str | None) -> Ensemble:
     arrays = models.load("refiner", path)
     if not {"vocabulary", "features", "words"} <= arrays.keys():
         raise UnbraidError(f"{path} is not a model of the refiner")
-    return Model(arrays)
+    return Ensemble(arrays)
 
 
-def _drop_stale_links(utterances: Sequence[Utterance], links: Array) -> None:
+def _mean_chances(rounds: Iterable[Round]) -> Array:
+    mean: Array = np.mean([np.exp(each.chances) for each in rounds], 0)
+    return mean
+
+
+def _drop_stale_links(window: WindowTables, links: Array) -> None:
     """A question to the channel is no reply to what others said long ago, however like it is.
 
     The labelled logs have few questions that come back, so the network would join them.
     """
-    times = np.array([utterance.line.at for utterance in utterances])
-    speakers = np.array([utterance.speaker for utterance in utterances])
-    for row, new in zip(links, utterances, strict=True):
-        if "?" in new.words and not new.addressees and not new.from_bot:
-            row[(times < new.line.at - _LONG_AGO) & (speakers != new.speaker)] = 0
+    asks = ["?" in u.words and not u.addressees and not u.from_bot for u in window.utterances]
+    links[asks] *= (window.seconds_apart[asks] <= _LONG_AGO) | window.same_speaker[asks]
 
 
 def _with_threads(tags: Sequence[Tag]) -> list[Tag]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import log
+from math import asin, log, tan
 from typing import Any
 
 import numpy as np
@@ -18,17 +18,19 @@ Array = NDArray[Any]
 
 _STEM = 6
 _COMMON_WORDS = 400
+_MOST_IN_COMMON = 0.45
+"""The longest that the mean of a window's vectors may be. In English it is about 0.35."""
 _NUMBER = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{3,40}\b")
 
 
-class Window:
+class WindowTables:
     """Each table is by [line, other line]. A line is known by its index in the window."""
 
     def __init__(self, utterances: Sequence[Utterance], vectors: Vectors) -> None:
         self.utterances = utterances
         self.size = len(utterances)
         self.index = np.arange(self.size)
-        self.vectors = unit_vectors(vectors)
+        self.vectors = _spread(unit_vectors(vectors), [not u.from_bot for u in utterances])
         times = np.array([utterance.line.at for utterance in utterances])
         self.pauses = np.diff(times, prepend=times[0] - 3600).clip(0).astype(np.float32)
         """The seconds of silence before each line."""
@@ -67,6 +69,20 @@ class Window:
 
     def _nearest(self, wanted: Array, order: Array) -> Array:
         return np.where(wanted.any(1), order[wanted.argmax(1)], self.index)
+
+
+def _spread(vectors: Array, by_people: Sequence[bool]) -> Array:
+    """The unit vectors, with less of what they all share where that is too much.
+
+    To the encoder, all lines in a language that it cannot read are alike, as if of one thread.
+    """
+    # A few lines may well be alike, so they count for less.
+    mean = vectors[np.array(by_people)].sum(0) / np.float32(sum(by_people) + 10)
+    shared = float(np.linalg.norm(mean))
+    if shared <= _MOST_IN_COMMON:
+        return vectors
+    kept = tan(asin(_MOST_IN_COMMON)) / tan(asin(shared))
+    return unit_vectors(vectors - mean * (1 - kept))
 
 
 def _weighted_stems(utterances: Sequence[Utterance]) -> list[dict[str, float]]:

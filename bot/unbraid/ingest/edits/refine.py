@@ -53,7 +53,7 @@ def stretches_of(numbers: Iterable[range]) -> list[int]:
 
 
 @dataclass(frozen=True)
-class _Window:
+class _StretchAsRead:
     """A stretch with its context and hindsight, as a snapshot had them."""
 
     start: int
@@ -73,7 +73,7 @@ class _Window:
 class Refinement:
     """All that was worked out for one stretch, ready for a short commit."""
 
-    window: _Window
+    window: _StretchAsRead
     links: dict[int, Link]
     new_vectors: dict[int, bytes]
     digests: dict[Members, Digest]
@@ -141,7 +141,7 @@ class ChannelRefiner:
             vectors |= {line.id: row.tobytes() for line, row in zip(lines, rows, strict=True)}
         return vectors
 
-    def _links(self, window: _Window, vectors: Mapping[int, bytes]) -> dict[int, Link]:
+    def _links(self, window: _StretchAsRead, vectors: Mapping[int, bytes]) -> dict[int, Link]:
         """Each closed period is read apart, so that its words have no bearing on other lines."""
         links: dict[int, Link] = {}
         for _, group in groupby(window.entries, lambda entry: entry.line.closed):
@@ -156,7 +156,7 @@ class ChannelRefiner:
         return links
 
 
-def _read_stretch(channel: ChannelStore, stretch: Stretch) -> _Window | None:
+def _read_stretch(channel: ChannelStore, stretch: Stretch) -> _StretchAsRead | None:
     position_of = channel.refining.position_of
     start, first = position_of(stretch.own.start), position_of(stretch.window.start)
     if start is None or first is None:
@@ -165,7 +165,9 @@ def _read_stretch(channel: ChannelStore, stretch: Stretch) -> _Window | None:
     until = position_of(stretch.own.stop) or last + 1
     entries = channel.lines.after(first - 1, None, last + 1)
     settled = _settled(channel, entries)
-    return _Window(start if stretch.number else -LATEST, until, first, last + 1, entries, settled)
+    return _StretchAsRead(
+        start if stretch.number else -LATEST, until, first, last + 1, entries, settled
+    )
 
 
 def _settled(channel: ChannelStore, entries: Sequence[Entry]) -> dict[int, Tag]:
@@ -187,7 +189,7 @@ def _settled(channel: ChannelStore, entries: Sequence[Entry]) -> dict[int, Tag]:
     return {entry.line.id: tag_of(entry) for entry in entries if entry.line.id in kept}
 
 
-def _is_unchanged(channel: ChannelStore, window: _Window) -> bool:
+def _is_unchanged(channel: ChannelStore, window: _StretchAsRead) -> bool:
     """Other stretches' commits and later lines do not count: the refiner did not read those."""
 
     def as_read(entries: Sequence[Entry], settled: Mapping[int, Tag]) -> object:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from unbraid.models import Arrays
 from unbraid.tagging.ranking.pair_features import Array
 from unbraid.tagging.ranking.window import PADDING, UNKNOWN, Window, word_numbers
-from unbraid.training.ranking.stretches import Stretch
+from unbraid.training.ranking.stretches import LabelledStretch
 
 BATCH = 512
 _RUN = 32
@@ -25,7 +25,7 @@ _START_WEIGHT = 1.6
 class Examples:
     """The labelled lines whose thread is among their candidates, and the lines before them."""
 
-    def __init__(self, stretches: Iterable[Stretch], vocabulary: Mapping[str, int]) -> None:
+    def __init__(self, stretches: Iterable[LabelledStretch], vocabulary: Mapping[str, int]) -> None:
         parts = defaultdict(list)
         offset = 0
         for stretch in stretches:
@@ -57,7 +57,7 @@ class Examples:
         return batch | {"words": words, "lines": self._lines[lines]}
 
 
-def _parts(stretch: Stretch, vocabulary: Mapping[str, int]) -> Iterator[tuple[str, Array]]:
+def _parts(stretch: LabelledStretch, vocabulary: Mapping[str, int]) -> Iterator[tuple[str, Array]]:
     """Named arrays whose first axis runs over lines, or over examples."""
     ids = np.array([utterance.line.id for utterance in stretch.utterances])
     threads = np.array([stretch.threads.get(line, _UNLABELLED) for line in ids.tolist()])

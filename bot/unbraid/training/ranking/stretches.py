@@ -14,7 +14,7 @@ _BUSY_PACE = 30
 """The lines of a busy channel are fewer seconds apart than this, on average."""
 
 
-class Stretch(Struct, frozen=True):
+class LabelledStretch(Struct, frozen=True):
     """A stretch of a channel. Lines are known by id, and not all of them need have labels."""
 
     utterances: Sequence[Utterance]
@@ -30,7 +30,7 @@ class Stretch(Struct, frozen=True):
         return sum(utterance.line.id in self.parents for utterance in self.utterances)
 
 
-def from_labels(log: LabelledLog, utterances: Sequence[Utterance]) -> Stretch | None:
+def from_labels(log: LabelledLog, utterances: Sequence[Utterance]) -> LabelledStretch | None:
     """The labelled part of a log, with enough before it. None if there is no such part."""
     threads = log.threads()
     parents: dict[int, list[int]] = defaultdict(list)
@@ -45,4 +45,4 @@ def from_labels(log: LabelledLog, utterances: Sequence[Utterance]) -> Stretch | 
         return None
     kept = utterances[max(0, labelled[0] - WINDOW) : labelled[-1] + 1]
     is_busy = kept[-1].line.at - kept[0].line.at < _BUSY_PACE * len(kept)
-    return Stretch(kept, dict(parents), threads, is_busy)
+    return LabelledStretch(kept, dict(parents), threads, is_busy)

@@ -14,7 +14,7 @@ from unbraid.text.sentences import first_and_last
 from unbraid.text.utterance import Utterance
 from unbraid.text.weights import unit_vector
 from unbraid.text.words import is_word
-from unbraid.training.ranking.stretches import Stretch
+from unbraid.training.ranking.stretches import LabelledStretch
 
 _HOUR = 3600
 _RETIMED_SHARE = 0.9
@@ -25,7 +25,7 @@ _FEWER_NICKS_SHARE = 0.25
 _FOREIGN_SHARE = 0.3
 
 
-def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch]:
+def variations(stretches: Iterable[LabelledStretch], rng: Generator) -> Iterator[LabelledStretch]:
     """Copies of some stretches with a feed, and of the busy ones at other paces too."""
     for stretch in stretches:
         if not stretch.is_busy:
@@ -43,7 +43,7 @@ def variations(stretches: Iterable[Stretch], rng: Generator) -> Iterator[Stretch
             yield _in_another_language(copy, rng) if rng.random() < _FOREIGN_SHARE else copy
 
 
-def _in_another_language(stretch: Stretch, rng: Generator) -> Stretch:
+def _in_another_language(stretch: LabelledStretch, rng: Generator) -> LabelledStretch:
     """No word is known, so the commonest weigh as much as any. Mostly it is not ASCII either."""
     accent = "é" * (rng.random() < 0.7)
     utterances = []
@@ -58,7 +58,7 @@ def _in_another_language(stretch: Stretch, rng: Generator) -> Stretch:
     return replace(stretch, utterances=utterances)
 
 
-def _with_fewer_nicks(stretch: Stretch, rng: Generator) -> Stretch:
+def _with_fewer_nicks(stretch: LabelledStretch, rng: Generator) -> LabelledStretch:
     hidden = rng.random(len(stretch.utterances)) < rng.uniform(0, 0.8)
     utterances = [
         _unaddressed(utterance) if hide and utterance.addressees else utterance
@@ -72,7 +72,7 @@ def _unaddressed(utterance: Utterance) -> Utterance:
     return replace(utterance, addressees=(), words=tuple(word for word in words if word != NICK))
 
 
-def _retimed(stretch: Stretch, rng: Generator) -> Stretch:
+def _retimed(stretch: LabelledStretch, rng: Generator) -> LabelledStretch:
     """The same lines, faster or slower, and perhaps with silences of hours among them."""
     times = _times(stretch.utterances, rng)
     times *= _log_uniform(rng, 0.2, 200) if rng.random() < 0.85 else rng.choice([0, 0.02, 0.1])
@@ -92,7 +92,7 @@ def _silences(chances: Array, rng: Generator) -> Array:
     return np.cumsum(lengths * (rng.random(len(chances)) < chances))
 
 
-def _as_quiet_channels(stretch: Stretch, rng: Generator) -> Iterator[Stretch]:
+def _as_quiet_channels(stretch: LabelledStretch, rng: Generator) -> Iterator[LabelledStretch]:
     """The labelled threads, a few at a time with nothing before them, and further apart."""
     by_thread = defaultdict(list)
     for utterance in stretch.utterances:
@@ -121,8 +121,8 @@ def _as_quiet_channels(stretch: Stretch, rng: Generator) -> Iterator[Stretch]:
 
 
 def _asked_again(
-    stretch: Stretch, threads: Sequence[Sequence[Utterance]], rng: Generator
-) -> Stretch:
+    stretch: LabelledStretch, threads: Sequence[Sequence[Utterance]], rng: Generator
+) -> LabelledStretch:
     """Add a newcomer who, hours later, asks what somebody asked before. That is a new thread."""
     opening = threads[-int(rng.integers(1, 3)) % len(threads)][0]
     if (
@@ -136,10 +136,10 @@ def _asked_again(
     line = replace(opening.line, id=0, at=at)
     again = replace(opening, line=line, speaker="a newcomer", terms=terms)
     parents, threads_by_line = stretch.parents | {0: [0]}, stretch.threads | {0: 0}
-    return Stretch([*stretch.utterances, again], parents, threads_by_line, stretch.is_busy)
+    return LabelledStretch([*stretch.utterances, again], parents, threads_by_line, stretch.is_busy)
 
 
-def _with_feed(stretch: Stretch, rng: Generator) -> Stretch:
+def _with_feed(stretch: LabelledStretch, rng: Generator) -> LabelledStretch:
     """Add a bot that announces changes to bugs, with titles that it borrows from the channel.
 
     Each bug is a thread.
@@ -179,7 +179,7 @@ def _with_feed(stretch: Stretch, rng: Generator) -> Stretch:
         utterances.append(utterance)
     repeats = (line for line in parents.keys() - stretch.parents if threads[line] != line)
     weights = dict.fromkeys(repeats, _REPEAT_WEIGHT)
-    return Stretch(utterances, parents, threads, stretch.is_busy, weights)
+    return LabelledStretch(utterances, parents, threads, stretch.is_busy, weights)
 
 
 def _times(utterances: Sequence[Utterance], rng: Generator) -> Array:

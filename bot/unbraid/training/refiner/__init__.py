@@ -11,7 +11,7 @@ from unbraid.evaluation.corpus import LabelledLog
 from unbraid.models import Arrays
 from unbraid.text.listener import Listener
 from unbraid.training.ranking.stretches import from_labels
-from unbraid.training.refiner.examples import Example, examples_of
+from unbraid.training.refiner.examples import LabelledWindow, examples_of
 from unbraid.training.refiner.fitting import fit
 
 Encode = Callable[[Sequence[str]], Vectors]
@@ -26,7 +26,7 @@ def train(logs: Sequence[LabelledLog], seed: int) -> Arrays:
     return model_of(*prepare(logs, load_encoder().encode), seed)
 
 
-def prepare(logs: Sequence[LabelledLog], encode: Encode) -> tuple[list[Example], list[str]]:
+def prepare(logs: Sequence[LabelledLog], encode: Encode) -> tuple[list[LabelledWindow], list[str]]:
     """The examples and their vocabulary. Cross-validation fits several models to parts of them."""
     labelled = [
         (log, stretch)
@@ -50,7 +50,7 @@ def prepare(logs: Sequence[LabelledLog], encode: Encode) -> tuple[list[Example],
     return examples, vocabulary
 
 
-def model_of(examples: Sequence[Example], vocabulary: Sequence[str], seed: int) -> Arrays:
+def model_of(examples: Sequence[LabelledWindow], vocabulary: Sequence[str], seed: int) -> Arrays:
     rng = np.random.default_rng(seed)
     networks = [fit(examples, len(vocabulary), rng) for _ in range(_NETWORKS)]
     return {

@@ -9,9 +9,9 @@ from unbraid.encoder import Vectors
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.models import Arrays
 from unbraid.refining.features import describe
-from unbraid.refining.window import Array, Window
+from unbraid.refining.window import Array, WindowTables
 from unbraid.text.utterance import Utterance
-from unbraid.training.ranking.stretches import Stretch
+from unbraid.training.ranking.stretches import LabelledStretch
 
 SIZE = 400
 _CONTEXT = 100
@@ -21,7 +21,7 @@ _LINE_AXES = {"nearness": (0, 1), "likeness": (1, 2)}
 """The other arrays have lines along their first axis only."""
 
 
-class Example(Struct, frozen=True):
+class LabelledWindow(Struct, frozen=True):
     log: str
     features: tuple[str, ...]
     arrays: Arrays
@@ -30,26 +30,26 @@ class Example(Struct, frozen=True):
 
 def examples_of(
     log: LabelledLog,
-    stretch: Stretch,
+    stretch: LabelledStretch,
     vocabulary: Mapping[str, int],
     encode: Callable[[Sequence[str]], Vectors],
-) -> Iterator[Example]:
+) -> Iterator[LabelledWindow]:
     """Each labelled line counts in one of the windows, and may be context in the next."""
     first = next(n for n, u in enumerate(stretch.utterances) if u.line.id in stretch.parents)
     utterances = stretch.utterances[max(0, first - _CONTEXT) :]
     vectors = encode([utterance.line.text for utterance in utterances])
     for start in range(0, max(1, len(utterances) - _CONTEXT), SIZE - _CONTEXT):
         part = slice(start, start + SIZE)
-        description = describe(Window(utterances[part], vectors[part]), vocabulary)
+        description = describe(WindowTables(utterances[part], vectors[part]), vocabulary)
         targets = _targets(stretch, utterances[part], description.arrays)
         if log.channel != "ubuntu":
             targets["weight"][targets["is_parent"][:, 0]] *= _ORDINARY_START
         targets["weight"][: _CONTEXT if start else 0] = 0
         arrays = {name: _padded(name, a) for name, a in (description.arrays | targets).items()}
-        yield Example(log.name, description.names, arrays)
+        yield LabelledWindow(log.name, description.names, arrays)
 
 
-def _targets(stretch: Stretch, utterances: Sequence[Utterance], inputs: Arrays) -> Arrays:
+def _targets(stretch: LabelledStretch, utterances: Sequence[Utterance], inputs: Arrays) -> Arrays:
     """By [line, choice], where the first choice is a new thread."""
     ids = np.array([utterance.line.id for utterance in utterances])
     choices = np.column_stack([np.arange(len(ids)), inputs["candidates"]])

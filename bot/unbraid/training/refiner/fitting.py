@@ -10,10 +10,10 @@ import optax
 from numpy.random import Generator
 
 from unbraid.models import Arrays
-from unbraid.refining.chances import Array
+from unbraid.refining.chances import Array, likely_threads
 from unbraid.refining.features import PADDING, UNKNOWN
-from unbraid.refining.network import IMPOSSIBLE, Network, Round
-from unbraid.training.refiner.examples import SIZE, Example
+from unbraid.refining.network import IMPOSSIBLE, RefiningNetwork, Round
+from unbraid.training.refiner.examples import SIZE, LabelledWindow
 
 _EPOCHS = 10
 _FEWEST_WINDOWS = 320
@@ -28,7 +28,7 @@ _DRAWS = 1500 * SIZE
 """Enough for each value that may be dropped."""
 
 
-class _Training(Network):
+class _Training(RefiningNetwork):
     """The network with dropout, by random factors that were drawn beforehand."""
 
     def __init__(self, weights: Arrays, factors: Array) -> None:
@@ -39,11 +39,8 @@ class _Training(Network):
         own, self._factors = self._factors[: values.size], self._factors[values.size :]
         return values * own.reshape(values.shape)
 
-    def hold(self, values: Array) -> Array:
-        return jax.lax.stop_gradient(values)
 
-
-class _Starting(Network):
+class _Starting(RefiningNetwork):
     """The network that makes each layer's first weights as it comes to that layer."""
 
     def __init__(self, words: int, rng: Generator) -> None:
@@ -58,10 +55,10 @@ class _Starting(Network):
         return super().layer(name, width, inputs)
 
 
-def fit(examples: Sequence[Example], words: int, rng: Generator) -> Arrays:
+def fit(examples: Sequence[LabelledWindow], words: int, rng: Generator) -> Arrays:
     """Weights for a vocabulary of so many words, after one cycle of the learning rate."""
     starting = _Starting(words, rng)
-    _same_thread_logits(starting, starting.rounds(_as_floats(examples[0].arrays)))
+    _same_thread_logits(starting, _rounds(starting, _as_floats(examples[0].arrays)))
     weights, state = starting.made, _OPTIMISER.init(starting.made)
     factors: Array = (rng.random(4 * _DRAWS) > _DROPPED) / np.float32(1 - _DROPPED)
     epochs = max(_EPOCHS, _FEWEST_WINDOWS // len(examples))
@@ -86,14 +83,20 @@ def _as_floats(arrays: Arrays) -> Arrays:
     return {n: a.astype(np.float32) if a.dtype == np.float16 else a for n, a in arrays.items()}
 
 
-def _same_thread_logits(network: Network, rounds: Sequence[Round]) -> list[Array]:
+def _rounds(network: RefiningNetwork, window: Arrays) -> tuple[Round, Round]:
+    xp, first = network.xp, network.first_round(window)
+    threads = likely_threads(xp, window, xp.exp(jax.lax.stop_gradient(first.chances)))
+    return first, network.second_round(window, first, threads)
+
+
+def _same_thread_logits(network: RefiningNetwork, rounds: Sequence[Round]) -> list[Array]:
     """An output for training only, by which every pair teaches, and not just the best."""
     return [network.layer(f"same thread {n}", 1, r.pairs)[..., 0] for n, r in enumerate(rounds)]
 
 
 def _loss(weights: Arrays, arrays: Arrays, factors: Array) -> Array:
     arrays, network = _as_floats(arrays), _Training(weights, factors)
-    rounds = network.rounds(arrays)
+    rounds = _rounds(network, arrays)
     total: Array = 0
     for share, found, logits in zip(
         _ROUND_WEIGHTS, rounds, _same_thread_logits(network, rounds), strict=True
