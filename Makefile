@@ -17,19 +17,20 @@ lint: .venv/installed-dev
 
 # Every shipped model, each after those that it rests on. docs/training.md describes CORPUS.
 SEED ?= 0
-MODELS := words lsa sp_lf sp_rank refiner blend digest whole_digest
+MODELS := words lsa sp_lf sp_rank encoder_graph refiner blend digest whole_digest
 UBUNTU = "$(CORPUS)/ubuntu-train"
 MEETINGS = "$(CORPUS)/meetings-train"
 EVERYDAY = "$(CORPUS)/everyday-train" "$(CORPUS)/everyday-pool" labels/everyday-pool
 
 model-words model-lsa: LOGS = $(UBUNTU) $(MEETINGS)
 model-sp_lf: LOGS = $(UBUNTU)
-model-sp_rank model-refiner: LOGS = $(UBUNTU) $(EVERYDAY)
+model-sp_rank model-encoder_graph model-refiner: LOGS = $(UBUNTU) $(EVERYDAY)
 model-blend: LOGS = $(MEETINGS) $(UBUNTU)
 model-digest model-whole_digest: LOGS = $(UBUNTU) labels/ubuntu-train $(EVERYDAY)
 
 models: $(MODELS:%=model-%)
-model-lsa model-sp_lf model-sp_rank model-refiner: model-words
+model-lsa model-sp_lf model-sp_rank model-encoder_graph: model-words
+model-refiner model-whole_digest: model-encoder_graph
 model-blend model-digest: model-sp_rank
 model-whole_digest: model-digest
 

@@ -58,9 +58,9 @@ def _no_encoder(tmp_path_factory):
     def missing(name, download):
         raise FileNotFoundError("this test runs without it")
 
-    from_hub, environment = unbraid.encoder._from_hub, dict(os.environ)
+    from_hub, environment = unbraid.encoder.from_hub, dict(os.environ)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(unbraid.encoder, "_from_hub", missing)
+        patch.setattr(unbraid.encoder, "from_hub", missing)
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.getbasetemp() / "no-models"))
         yield cache(from_hub), environment
@@ -72,7 +72,7 @@ def encoder(_no_encoder, monkeypatch):
     from unbraid.encoder import EncoderUnavailableError, load_encoder
 
     from_hub, environment = _no_encoder
-    monkeypatch.setattr("unbraid.encoder._from_hub", from_hub)
+    monkeypatch.setattr("unbraid.encoder.from_hub", from_hub)
     for name in ("HF_HUB_OFFLINE", "HF_HUB_CACHE"):
         monkeypatch.delenv(name)
         if name in environment:

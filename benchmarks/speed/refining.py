@@ -1,6 +1,5 @@
 """What refining costs: beside the bare encoder, and over an ordinary channel's day."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -8,7 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import numpy as np
-from huggingface_hub import hf_hub_download
+import tokenizers
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.live import CHANNEL, Row
@@ -17,6 +16,7 @@ from benchmarks.speed.processes import NETWORK, run
 from unbraid import encoder
 from unbraid.archive import Archive, ChannelName
 from unbraid.config import Settings
+from unbraid.encoder.files import TOKENIZER, WEIGHTS, from_hub
 from unbraid.ingest.edits.refine import refine_all
 from unbraid.ingest.live.refining_thread import PERIOD
 from unbraid.ingest.live.writer_thread import WriterThread
@@ -42,17 +42,8 @@ def beside_bare_encoder(material: Material, folder: Path, count: int) -> Iterato
 
 def _bare_encoder_seconds(texts: Sequence[str]) -> float:
     """The CPU time of the encoder alone, as it is usually run: in batches sorted by length."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    import tokenizers
-
-    model, pieces = (
-        hf_hub_download(encoder.REPOSITORY, name, revision=encoder.REVISION, local_files_only=True)
-        for name in encoder.FILES
-    )
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    model, pieces = (from_hub(name, download=False) for name in (WEIGHTS, TOKENIZER))
+    session = encoder.start_session(model.read_bytes())
     settings = tokenizers.Tokenizer.from_file(pieces)
     settings.padding, settings.truncation = None, tokenizers.Truncation(_BARE_PIECES)
     tokenizer = settings.compile()

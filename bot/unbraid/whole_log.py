@@ -1,9 +1,7 @@
 """The threads of a whole log, with no archive: refined if there is an encoder, else as if live."""
 
-import os
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, count, islice, takewhile
 from typing import Any
@@ -17,7 +15,7 @@ from unbraid.encoder import Encoder, Vectors
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
 from unbraid.pipeline import Pipeline, Update
 from unbraid.refining import Refiner
-from unbraid.refining.stretch import Stretch, encoder_batches
+from unbraid.refining.stretch import Stretch
 
 _BATCH = 1000
 _HIGHLIGHTS = 3
@@ -116,7 +114,7 @@ def _refined(
         own = slice(stretch.own.start - first, stretch.own.stop - first)
         if not window[own]:
             return
-        vectors = np.concatenate([vectors, *_encoded([turn.line for turn in new], encoder)])
+        vectors = np.concatenate([vectors, encoder.encode_lines([turn.line for turn in new])])
         heard = [window[0].line, *chain(*((*turn.events, turn.line) for turn in window[1:]))]
         settled = {turn.line.id: turn.reply for turn in window if turn.reply}
         batch = []
@@ -151,9 +149,3 @@ def _turns(lines: Iterable[Line]) -> Iterator[_SpokenLine]:
         yield _SpokenLine(events, line, reply)
         events = []
         recent.append(line)
-
-
-def _encoded(lines: Sequence[Line], encoder: Encoder) -> list[Vectors]:
-    """On all cores: the encoder runs outside the interpreter's lock."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(encoder.encode_lines, encoder_batches(lines)))

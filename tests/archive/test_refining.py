@@ -40,7 +40,8 @@ class WordCounter:
     def __init__(self):
         self.lines = []
 
-    def encode_lines(self, lines):
+    def encode_lines(self, lines, pause=lambda: None):
+        pause()
         self.lines += lines
         vectors = np.zeros((len(lines), WIDTH), np.int8)
         for vector, line in zip(vectors, lines, strict=True):

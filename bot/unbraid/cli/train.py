@@ -34,6 +34,7 @@ _TRAINERS = {
     "blend": _Trainer("topics"),
     "digest": _Trainer("digests"),
     # These download the encoder.
+    "encoder_graph": _Trainer("lines", only_when_named=True, has_setting=False),
     "refiner": _Trainer("links", only_when_named=True),
     "whole_digest": _Trainer("digests", only_when_named=True),
 }

@@ -28,7 +28,7 @@ from unbraid.ingest.edits.rethread import (
 )
 from unbraid.model import SPOKEN, Digest, Source, Tag
 from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
-from unbraid.refining.stretch import Stretch, encoder_batches
+from unbraid.refining.stretch import Stretch
 
 _STRETCHES_A_JOB = 6
 _MOST_ROUNDS = 3
@@ -134,12 +134,9 @@ class ChannelRefiner:
         return True
 
     def _encode(self, entries: Sequence[Entry]) -> dict[int, bytes]:
-        vectors: dict[int, bytes] = {}
-        for lines in encoder_batches([entry.line for entry in entries]):
-            self._pause()
-            rows = self._encoder.encode_lines(lines)
-            vectors |= {line.id: row.tobytes() for line, row in zip(lines, rows, strict=True)}
-        return vectors
+        lines = [entry.line for entry in entries]
+        rows = self._encoder.encode_lines(lines, self._pause)
+        return {line.id: row.tobytes() for line, row in zip(lines, rows, strict=True)}
 
     def _links(self, window: _StretchAsRead, vectors: Mapping[int, bytes]) -> dict[int, Link]:
         """Each closed period is read apart, so that its words have no bearing on other lines."""
