@@ -41,7 +41,7 @@ def test_a_greeting_is_passed_over_but_a_side_remark_does_not_open_a_thread():
 
 
 def test_two_words_are_a_subject_only_in_a_short_thread():
-    assert told("ana orbit 2.5 is out") == [1]
+    assert told("ana orbit 2.5 is out") == told("ana 2.5 released to -updates") == [1]
     assert told("ana orbit 2.5 is out", *FILLER) == []
 
 
@@ -68,6 +68,18 @@ def test_an_answer_in_a_long_thread_must_be_near_or_on_the_subject():
 def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():
     assert told(OPENING, *FILLER, "ana I pushed a lock timeout to trunk", outcome=14) == [1, 14]
     assert told(OPENING, *FILLER, "ana that was how I fixed the local copy", outcome=14) == [1]
+
+
+def test_a_line_about_the_same_ticket_follows_however_late():
+    opening = f"{OPENING}: https://tracker.example/ORB-620"
+    assert told(opening, *FILLER, "ana ok, assign ORB-620 to marla for the winter") == [1, 14]
+    assert told(opening, *FILLER, "ana ok, assign ORB-621 to marla for the winter") == [1]
+
+
+def test_a_weighty_thread_may_open_late_with_the_line_that_gave_its_title():
+    rows = "ana did you close the bugs?", f"{OPENING} after every suspend and resume"
+    assert told(*rows, *FILLER, worth=1) == []
+    assert told(*rows, *FILLER, worth=1.5) == [2]
 
 
 def test_a_pledge_is_told_only_if_it_says_what_is_pledged():

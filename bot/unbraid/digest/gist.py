@@ -3,14 +3,14 @@
 Its weights are rules that were chosen by reading real threads, and no training changes them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from itertools import islice
 from math import log
 
 from unbraid.digest.commitments import tells_of_an_ending
 from unbraid.digest.quotes import SHORT
-from unbraid.digest.remarks import Remark, remark_of
+from unbraid.digest.remarks import Remark, is_routine, remark_of
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
@@ -27,6 +27,7 @@ _EACH_FLAW = -1.2
 _MOST_WORDS = 10
 _CLEAR = 4.8
 """Three telling words reach this if all else is in their favour."""
+_WEIGHTY = 1.2
 
 # A later line has a tie to that one for each word that they share, one for coming early after
 # it, and one for coming next.
@@ -58,9 +59,8 @@ def gist(
     telling.sort(key=lambda row: lines[row].id not in (digest.answer, digest.outcome))
     pledged = [remark(row) for row in sorted(telling, reverse=True) if lines[row].id in pledges]
 
-    early = (row for row in sorted(telling) if row < EARLY)
-    first = next((row for row in early if remark(row).is_talk and len(remark(row).words) > 1), None)
-    if first is not None and _states_the_subject(digest, remark(first)):
+    first = _opening(digest, lines, sorted(telling), remark)
+    if first is not None:
         opening = [remark(first)]
         later = (remark(r) for r in telling if r > first)
         sequels = (x for x in later if _follows(digest, opening[0], x, rows[x.line.id] - first))
@@ -82,11 +82,28 @@ def is_clear_request(question: Line, title: str) -> bool:
     return bool(gist(alone, [question], [question]))
 
 
+def _opening(
+    digest: Digest, lines: Sequence[Line], rows: Sequence[int], remark: Callable[[int], Remark]
+) -> int | None:
+    """The row of the first line that says anything, if that states the subject.
+
+    A weighty thread has a second chance in a flawless key line that its title was cut from.
+    """
+    talk = (row for row in rows if row < EARLY and remark(row).is_talk)
+    first = next((row for row in talk if len(remark(row).words) > 1), None)
+    if first is not None and _states_the_subject(digest, remark(first)):
+        return first
+    best = digest.key[:2] if digest.worth >= _WEIGHTY else ()
+    title = digest.title.rstrip("?…")
+    sources = (row for row in rows if lines[row].id in best and title in lines[row].text)
+    flawless = (row for row in sources if remark(row).stands_alone() and not remark(row).flaws)
+    return next((row for row in flawless if _states_the_subject(digest, remark(row))), None)
+
+
 def _states_the_subject(digest: Digest, own: Remark) -> bool:
-    flaws = own.leans + own.replies + own.is_to_one + 2 * own.is_routine
-    is_first = own.line.id == digest.thread
     if own.line.id == digest.answer:
         return False
+    flaws, is_first = own.flaws + is_routine(digest.title), own.line.id == digest.thread
     if is_first and not flaws and digest.size <= SHORT:
         return True
     named = subject_of(digest.title)
@@ -114,7 +131,8 @@ def _follows(digest: Digest, opening: Remark, own: Remark, distance: int) -> boo
         return new >= _NEW_WORDS - 1 or "://" in line.text
     if new < _NEW_WORDS - (shared >= _MOST_SHARED):
         return False
-    if line.id == digest.outcome and (shared or (tells_of_an_ending(line.text) and not own.leans)):
+    ends_it = shared or (tells_of_an_ending(line.text) and not own.leans)
+    if own.tickets & opening.tickets or (line.id == digest.outcome and ends_it):
         return True
     ties = min(shared, _MOST_SHARED) + (distance <= _NEXT) + (distance <= EARLY)
     if line.id == digest.answer:

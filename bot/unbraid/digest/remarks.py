@@ -19,15 +19,16 @@ _CONTRACTION = re.compile(r"\w+n't\b|'(?:s|ll|d|re|ve|m)\b")
 _ROUTINE = re.compile(
     r"""\b(?: review(?:ed|ing)?\b(?![-_]) | codereview | r=me | lgtm | pastebin[ ]
     | ^thanks | thanks[ ]for | (?:take|have)[ ]a[ ](?:\w+[ ])?look
-    | agenda | meeting | mtg | topics?\b | move[ ]on | (?:any|other)[ ]updates )""",
+    | agenda | meeting | mtg | topics?\b | move[ ]on | (?:any|other|\d)[ ]updates )""",
     re.VERBOSE,
 )
 _REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well)\b")
 _GOES_ON = re.compile(r"\W*(?:which|or|because|except|then|with|to|i\.?e|e\.?g)\b|\(|.*:$")
 _POINTS_BACK = re.compile(
     r"""(?<![\w./-])
-    (?: (?<!\bis[ ])it(?!(?:[ ](?:seems|looks|appears|turns|would[ ]be))|'d[ ]be)
-      | that(?![ ](?:the|an?|i|we|you|there)\b) | this(?![ ](?:week|morning|month|\w+day))
+    (?: (?<!\bis[ ])it(?!(?:[ ](?:seems|looks|appears|turns|possible|would[ ]be))|'d[ ]be)
+      | (?<!think[ ])(?<!noticed[ ])(?<!seems[ ])that(?![ ](?:the|an?|i|we|you|there)\b)
+      | this(?![ ](?:week|morning|month|\w+day))
       | these | those | they | them | he | she | him | his | her | its
       | the[ ](?:same|other|above|latter|former) | ditto | otherwise | instead | \^+
     )(?![\w/-]|\.\w)""",
@@ -36,7 +37,10 @@ _POINTS_BACK = re.compile(
 _NAMED = 2
 """After this many telling words, a pronoun may well stand for one of them."""
 _YOU = re.compile(r"\b(?:you|your|u)\b(?! (?:guys|folks|all|know|think|notice))")
+_ADDRESSING = 80
+"""After this many characters, "you" is likelier to mean anybody."""
 _CODE = re.compile(r"[{}]|[;=]\s|=\"|</|\w\(.*\)|^\S*[$#%] |^[+>\[]|\w: .*\w: ")
+_TICKET = re.compile(r"\b[A-Z]{2,10}-\d{2,}\b|(?:(?<=#)|(?<=[Bb]ug[ /]))\d{3,}\b")
 _ASKS = re.compile(r"[?？](?:\s|$)")
 
 
@@ -45,6 +49,8 @@ class Remark(Struct, frozen=True):
     speaker: str
     words: set[str]
     """The stems of its telling words. Nicks and links are none."""
+    tickets: set[str]
+    """The numbers of those that it cites, also inside a link."""
     is_talk: bool
     """It is no bot's line and no paste."""
     leans: bool
@@ -54,8 +60,11 @@ class Remark(Struct, frozen=True):
     is_to_one: bool
     """It says "you" to one person, and so rests on what the two of them know."""
     is_routine: bool
-    """It asks for a review or a paste, thanks somebody, or runs a meeting."""
     asks: bool
+
+    @property
+    def flaws(self) -> int:
+        return self.leans + self.replies + self.is_to_one + self.is_routine
 
     def stands_alone(self, fewest_words: int = _NAMED) -> bool:
         return len(self.words) >= fewest_words and self.is_talk and not self.leans
@@ -72,13 +81,19 @@ def remark_of(line: Line, people: Container[str] = ()) -> Remark:
         line,
         name_of(said.nick),
         _telling(text),
+        set(_TICKET.findall(said.text)),
         is_talk=2 * len(_CODE.findall(text)) <= small_words and not is_automatic(said),
         leans=bool(_GOES_ON.match(text) or (back and len(_telling(text[: back.start()])) < _NAMED)),
         replies=bool(_REPLIES.match(text)),
-        is_routine=bool(_ROUTINE.search(text)),
-        is_to_one=bool(_YOU.search(text)),
+        is_routine=is_routine(text),
+        is_to_one=bool(_YOU.search(text, 0, _ADDRESSING)),
         asks=bool(_ASKS.search(text)),
     )
+
+
+def is_routine(text: str) -> bool:
+    """Whether it asks for a review or a paste, thanks somebody, or runs a meeting."""
+    return bool(_ROUTINE.search(text.lower()))
 
 
 def _telling(text: str) -> set[str]:

@@ -13,7 +13,7 @@ _BETWEEN_SENTENCES = re.compile(
 )
 _ADDRESSEES = r"^[^\s:]+(?:(?:,| /) [^\s:]+)*: +"
 _BETWEEN_PARTS = re.compile(
-    rf"({_ADDRESSEES}|{_SENTENCE_END}| +(?:--?|:|<-) +| +(?=https?://\S+$))"
+    rf"({_ADDRESSEES}|{_SENTENCE_END}|(?<! ) +(?:(?:--?|:|<-) +|(?=https?://\S+$)))"
 )
 _BETWEEN_CLAUSES = re.compile(r"((?<=[,;]) +)")
 _LONGEST_SUBJECT = 140
