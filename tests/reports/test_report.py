@@ -104,13 +104,22 @@ def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(arch
     assert re.search(r"- \*\*Title of cache\*\* .*\n  - \*tobiah\*: the thumbnail cache", after)
 
 
-def test_what_cannot_be_told_is_left_out_until_somebody_gives_it_a_title(archive):
+def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(archive):
     with Script(archive) as chat:
         discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too")
+        discuss(chat, "slighter", 1.2, "ana I think it needs a test", "bo yes, that too")
         chat.settle(discuss(chat, "screwed", 1, "cy does that mean it is screwed?"), Status.OPEN)
-    assert "##" not in run(archive, "report", *WEEK).stdout
+    markdown = run(archive, "report", *WEEK, settings="").stdout
+    assert re.findall(r"(?m)^(?:##|-) .*", markdown) == [
+        "## Also discussed",
+        "- **needs a fix** (2 lines; t1)",
+    ]
     run(archive, "retitle", "t1", "The tape importer")
-    assert [x["title"] for x in report(archive, *WEEK)["discussions"]] == ["The tape importer"]
+    found = report(archive, *WEEK)
+    assert ([x["title"] for x in found["discussions"]], found["others"]) == (
+        ["The tape importer"],
+        [],
+    )
 
 
 @pytest.mark.parametrize(

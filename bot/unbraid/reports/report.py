@@ -15,7 +15,7 @@ from unbraid.digest.speakers import by_person
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Quote, Role
 from unbraid.reports.news import is_doubtful, news_of, waiting_questions
-from unbraid.reports.selection import LONGEST_QUOTE, by_section, worth_telling
+from unbraid.reports.selection import LONGEST_QUOTE, by_section, only_named, worth_telling
 from unbraid.text.meetbot import Verb
 from unbraid.text.spans import Span
 from unbraid.text.wording import counted
@@ -88,20 +88,25 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     helpers = [Bullet(title=who, counts={"answer": n}) for who, n in answers.items()][:_MOST_OTHERS]
     notes = list(reader.notes_outside_meetings(span))[::-1]
     settled = [_noted(note) for note in notes if note.verb in (Verb.AGREED, Verb.ACTION)]
+    pledged = told["commitments"][:_MOST_OTHERS]
     facts = [_noted(note) for note in notes if note.verb in (Verb.INFO, Verb.LINK)]
 
     def section(name: str, heading: str, bullets: Iterable[Bullet]) -> ReportSection:
         return ReportSection(name, heading, [_dated(_shortened(b), span) for b in bullets])
 
-    sections = [
+    main = [
         section("discussions", "Main discussions", told["discussions"][:_MOST_DISCUSSIONS]),
-        section(
-            "commitments", "Decisions and promises", settled + told["commitments"][:_MOST_OTHERS]
-        ),
+        section("commitments", "Decisions and promises", settled + pledged),
         section("notes", "Noted", facts),
         section("solved", "Problems solved", told["solved"][:_MOST_OTHERS]),
         section("open", "Questions still open", questions),
         section("links", "Links", told["links"][:_MOST_OTHERS]),
+    ]
+    listed = {bullet.thread for each in main for bullet in each.bullets}
+    others = only_named(bullet for bullet in news.threads if bullet.thread not in listed)
+    sections = [
+        *main,
+        ReportSection("others", "Also discussed", others[:_MOST_OTHERS], on_one_line=True),
         section("feeds", "Feeds", news.feeds),
         ReportSection("helpers", "Who helped", helpers, on_one_line=True),
     ]

@@ -18,6 +18,7 @@ _WORTH_POSTING = 0.65
 """The least weight of a thread in a report, which more people read than a catch-up."""
 _WORTH_DISCUSSING = 0.95
 """The same for a discussion that is no news, as most slighter ones concern only their speakers."""
+_MAJOR = 1.5
 _UNTOLD = 0.75
 """What a thread's weight is scaled by, if only its subject can be told."""
 _NEWS = re.compile(
@@ -64,6 +65,12 @@ def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
     for name, bullet in worth_telling(threads):
         found[name].append(_solution(bullet) if name == "solved" else bullet)
     return found
+
+
+def only_named(threads: Iterable[Bullet]) -> list[Bullet]:
+    """The titles of those that are too weighty to pass over, though they are not told."""
+    major = (bullet for bullet in threads if bullet.weight >= _MAJOR)
+    return [Bullet(title=b.title, thread=b.thread, status=b.status, counts=b.counts) for b in major]
 
 
 def _weight_as_told(bullet: Bullet) -> float:
