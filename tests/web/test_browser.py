@@ -185,7 +185,7 @@ def test_a_phone_hides_no_link_to_a_report_and_no_main_items_question(signed_in)
     for link in page.get_by_role("navigation", name="Reports").get_by_role("link").all():
         assert link.evaluate("link => link.getBoundingClientRect().right") <= 320
     page.goto("/c/net/main/2024-03-05")
-    expect(page.locator(".main-items li li", has_text="asked:")).to_be_visible()
+    expect(page.locator(".main-items .lead", has_text="asked:")).to_be_visible()
 
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)  # Only it can be made dark.
