@@ -2,10 +2,7 @@
 
 import re
 
-from msgspec import Struct
-
 from unbraid.text.marks import NICK
-from unbraid.text.memo import Memo
 from unbraid.text.nicks import fold
 from unbraid.text.roster import Roster
 from unbraid.text.weights import commonest
@@ -23,20 +20,6 @@ _RECENT_NICKS = 40
 _SHORT_LINE = 4
 
 
-class _Address(Struct, frozen=True, gc=False):
-    """A line's first chunk, if it is a form of address."""
-
-    name: str
-    marked: bool
-    may_be_inexact: bool
-    may_be_stranger: bool
-    """Whether to believe it of somebody who has been quiet for long, or was here before us."""
-    masked: tuple[str, ...]
-    """Its tokens, with `NICK` for the name."""
-    length: int
-    """How many tokens it has otherwise."""
-
-
 def find_addressees(
     chunks: list[str], tokens: tuple[str, ...], roster: Roster
 ) -> tuple[list[str], tuple[str, ...]]:
@@ -44,7 +27,7 @@ def find_addressees(
     named: list[str] = []
     masked = chunks.copy()
     names = [chunk.strip(_MARKS) for chunk in fold(" ".join(chunks)).split(" ")]
-    call = _CALLS[chunks[0]] if chunks else None
+    call = _CALL.match(chunks[0]) if chunks else None
     called = call and _called(call, roster)
     if called:
         names[0] = ""
@@ -54,8 +37,9 @@ def find_addressees(
                 named.append(name)
                 masked[index] = _mask(chunks[index])
     if call and called:
-        rest = tokenise(masked[1:]) if named else tokens[call.length :]
-        return [called, *named], call.masked + rest
+        opening = [NICK if call[0] == call[1] else f"{NICK}:", chunks[0][call.end() :]]
+        rest = tokenise(masked[1:]) if named else tokens[len(tokenise(chunks[:1])) :]
+        return [called, *named], tokenise(filter(None, opening)) + rest
     # As in "thanks tibor". At the end of a longer line, a stray word is seldom a nick.
     if (
         not named
@@ -68,32 +52,19 @@ def find_addressees(
     return named, tokenise(masked) if named else tokens
 
 
-def _as_call(chunk: str) -> _Address | None:
-    if not (match := _CALL.match(chunk)):
-        return None
-    name, marked = fold(match[1]), match[0] != match[1]
+def _called(call: re.Match[str], roster: Roster) -> str | None:
+    """Whom a line's first chunk addresses, if anybody."""
+    name, marked = fold(call[1]), call[0] != call[1]
     if not marked and name in commonest(_EVERYDAY):
         return None
-    outright = chunk[0] == "@" or chunk[-1] == ":"
-    return _Address(
-        name,
-        marked,
-        _may_be_inexact(name, marked),
-        outright and name not in commonest(_COMMON) and bool(_NICK_SHAPE.fullmatch(name)),
-        tokenise([f"{NICK}:" if marked else NICK, *chunk[match.end() :].split()]),
-        len(tokenise([chunk])),
-    )
-
-
-_CALLS = Memo(_as_call, 2000)
-
-
-def _called(call: _Address, roster: Roster) -> str | None:
-    if call.name in roster.nicks:
-        return call.name
-    if call.may_be_inexact and (nick := _nearest(call.name, roster, call.marked)):
+    if name in roster.nicks:
+        return name
+    if _may_be_inexact(name, marked) and (nick := _nearest(name, roster, marked)):
         return nick
-    return call.name if call.may_be_stranger else None
+    # This may be somebody who has been quiet for long, or was here before us.
+    outright = call.string[0] == "@" or call.string[-1] == ":"
+    is_believed = outright and name not in commonest(_COMMON) and _NICK_SHAPE.fullmatch(name)
+    return name if is_believed else None
 
 
 def _stands_as_nick(name: str, chunks: list[str], index: int) -> bool:

@@ -8,7 +8,10 @@ _MOST_BYTES = 24
 
 
 class Memo(dict[str, _Value]):
-    """A cache that keeps no long key. A line of Chinese is one, and would bloat an `lru_cache`."""
+    """A cache that keeps no long key. A line of Chinese is one, and would bloat an `lru_cache`.
+
+    It is no faster than one. Without either, a burst of lines costs about a sixth more.
+    """
 
     def __init__(self, work_out: Callable[[str], _Value], size: int) -> None:
         self._work_out, self._size = work_out, size
