@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
@@ -22,7 +22,7 @@ CHANNEL = "#c"
 ROUNDS = 3
 _STRETCHES = 10
 _RATES = (3, 10, 30, 100)
-_TURNS, _TURN_SECONDS = 500, 0.002
+_IN_TURN, _TURN, _PAUSE = 500, 50, 0.002
 
 
 def bursts(material: Material, folder: Path, count: int) -> Iterator[Row]:
@@ -63,7 +63,7 @@ def singles(material: Material, folder: Path, seconds: int) -> Iterator[Row]:
         _timed(them, warm_up, _until_answered(them))
         time.sleep(1)
         lines = material.lines(10**6, 5000)
-        yield _in_turn(us, them, archive, list(islice(lines, _TURNS)))
+        yield _in_turn(us, them, archive, list(islice(lines, _IN_TURN)))
         for rate in _RATES:
             count, before = rate * seconds, (us.cpu(), them.cpu())
             for line in islice(lines, count):
@@ -71,27 +71,31 @@ def singles(material: Material, folder: Path, seconds: int) -> Iterator[Row]:
                     bot.send(on_the_wire(line, CHANNEL))
                     time.sleep(0.5 / rate)
             time.sleep(0.5)
-            after = us.cpu(), them.cpu()
-            ours, theirs = (
-                (end - start) / count * 1e6 for start, end in zip(before, after, strict=True)
-            )
-            yield f"One line at a time, {rate} a second: CPU a line", _beside(ours, theirs, " µs")
+            costs = _each(us, them, before, count)
+            yield f"One line at a time, {rate} a second: CPU a line", _beside(*costs, " µs")
 
 
 def _in_turn(us: Bot, them: Bot, archive: Path, lines: Sequence[Line]) -> Row:
-    """Each line is a batch of one. Both bots get ample time, as Limnoria does not flush its log."""
-    costs = []
+    """Each line is a batch of one. Both bots get ample time, as Limnoria does not flush its log.
+
+    They take short turns, as a shared machine's speed drifts.
+    """
+    before = us.cpu(), them.cpu()
     with closing(sqlite3.connect(archive)) as database:
-        for bot in (us, them):
-            before = bot.cpu()
-            for line in lines:
+        for start, bot in product(range(0, len(lines), _TURN), (us, them)):
+            for line in lines[start : start + _TURN]:
                 version = database.execute("PRAGMA data_version").fetchone()
                 bot.send(on_the_wire(line, CHANNEL))
-                time.sleep(_TURN_SECONDS)
+                time.sleep(_PAUSE)
                 while bot is us and database.execute("PRAGMA data_version").fetchone() == version:
-                    time.sleep(_TURN_SECONDS)
-            costs.append((bot.cpu() - before) / len(lines) * 1e6)
+                    time.sleep(_PAUSE)
+    costs = _each(us, them, before, len(lines))
     return "One line at a time, each once the last is committed: CPU a line", _beside(*costs, " µs")
+
+
+def _each(us: Bot, them: Bot, before: tuple[float, float], lines: int) -> tuple[float, float]:
+    """Each bot's µs of CPU time a line, since it had used `before`."""
+    return (us.cpu() - before[0]) / lines * 1e6, (them.cpu() - before[1]) / lines * 1e6
 
 
 def memory(material: Material, folder: Path, each: int) -> Iterator[Row]:
