@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that import-linter does not hold."""
 
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -43,3 +44,9 @@ def test_only_the_archive_speaks_sql(modules):
         if any(each.startswith(("sqlalchemy", "sqlite3")) for each in imported(nodes, modules))
     }
     assert speakers == {"archive"}
+
+
+def test_no_two_classes_have_one_name(modules):
+    classes = (x for nodes in modules.values() for x in nodes if isinstance(x, ast.ClassDef))
+    counts = Counter(each.name.lstrip("_") for each in classes)
+    assert [name for name, count in counts.items() if count > 1] == []

@@ -15,7 +15,7 @@ from benchmarks.speed.material import PACE, Material
 from benchmarks.speed.processes import NETWORK, last_id, run
 from unbraid.archive import Archive, ChannelName, fulltext
 from unbraid.archive.encoding import DAY, LATEST, seconds_of
-from unbraid.ingest.edits.regroup import Regrouping
+from unbraid.ingest.edits.faq_groups import FaqRegrouping
 
 COPIES = 34
 _DAY = 86_400
@@ -45,7 +45,7 @@ def small_and_large(material: Material, folder: Path, count: int) -> tuple[Path,
         if material.write_log(log, min(count, int(silence // PACE))):
             run("import", log, "--archive", archive, "--channel", CHANNEL)
         with Archive.open(archive) as opened:  # As `unbraid refine` and the bot do.
-            Regrouping(ChannelName(NETWORK, CHANNEL), refines=True).run(opened)
+            FaqRegrouping(ChannelName(NETWORK, CHANNEL), refines=True).run(opened)
     return small, large
 
 

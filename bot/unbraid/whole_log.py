@@ -15,7 +15,7 @@ from unbraid.encoder import Encoder, Vectors
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
 from unbraid.pipeline import Pipeline, Update
 from unbraid.refining import Refiner
-from unbraid.refining.stretch import Stretch
+from unbraid.refining.stretch import NumberedStretch
 
 _BATCH = 1000
 _HIGHLIGHTS = 3
@@ -106,7 +106,7 @@ def _refined(
     vectors: Vectors = encoder.encode_lines([])
     thread_of: OrderedDict[int | None, int] = OrderedDict()
     first = 0
-    for stretch in map(Stretch, count()):
+    for stretch in map(NumberedStretch, count()):
         passed, first = stretch.window.start - first, stretch.window.start
         window, vectors = window[passed:], vectors[passed:]
         new = list(islice(coming, len(stretch.window) - len(window)))

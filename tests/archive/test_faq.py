@@ -19,9 +19,9 @@ from unbraid.config import Settings
 from unbraid.encoder import WIDTH
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
+from unbraid.ingest.edits.faq_groups import FaqRegrouping
 from unbraid.ingest.edits.refine import refine_all
-from unbraid.ingest.edits.regroup import Regrouping
-from unbraid.ingest.live.regrouper import Regrouper
+from unbraid.ingest.live.faq_regrouper import FaqRegrouper
 from unbraid.model import Status
 from unbraid.web import create_app
 
@@ -57,7 +57,7 @@ def asked(archive, request):
 
 
 def regroup(archive):
-    Regrouping.of(HERE, Settings()).run(archive)
+    FaqRegrouping.of(HERE, Settings()).run(archive)
 
 
 def stored(archive):
@@ -264,8 +264,8 @@ def test_groups_with_a_question_that_was_erased_meanwhile_are_not_stored(archive
 
 
 def test_the_bot_regroups_once_enough_questions_are_new_and_then_rests(archive, monkeypatch):
-    monkeypatch.setattr("unbraid.ingest.edits.regroup.WORTH_REGROUPING", 3)
-    regrouper = Regrouper(archive, Settings(), threading.Event())
+    monkeypatch.setattr("unbraid.ingest.edits.faq_groups.WORTH_REGROUPING", 3)
+    regrouper = FaqRegrouper(archive, Settings(), threading.Event())
     ask(archive, TALKS[:2])
     assert (regrouper.step(), stored(archive)) == (False, [])
     ask(archive, TALKS[2:3], day=2)
@@ -274,7 +274,7 @@ def test_the_bot_regroups_once_enough_questions_are_new_and_then_rests(archive, 
 
 
 def test_refine_regroups(archive, monkeypatch, tmp_path):
-    monkeypatch.setattr("unbraid.ingest.edits.regroup.WORTH_REGROUPING", 3)
+    monkeypatch.setattr("unbraid.ingest.edits.faq_groups.WORTH_REGROUPING", 3)
     ask(archive, TALKS[:3])
     (settings := tmp_path / "unbraid.toml").write_text("[defaults]\nrefine = false")
     unbraid(archive.path, "refine", "--config", str(settings))

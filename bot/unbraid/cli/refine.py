@@ -7,8 +7,8 @@ import click
 from unbraid.cli.scope import Scope, with_scope
 from unbraid.cli.terminal import harmless, progress_bar, start_logging
 from unbraid.encoder import load_encoder
+from unbraid.ingest.edits.faq_groups import FaqRegrouping
 from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
-from unbraid.ingest.edits.regroup import Regrouping
 from unbraid.text.wording import counted
 
 
@@ -38,5 +38,5 @@ def refine(scope: Scope) -> None:
         why = f" The settings turn it off for {', '.join(off)}." if off else ""
         click.echo(harmless(f"Nothing awaits refining.{why}"))
     for name in names:
-        if (job := Regrouping.of(name, scope.settings)).is_due(scope.archive):
+        if (job := FaqRegrouping.of(name, scope.settings)).is_due(scope.archive):
             job.run(scope.archive)

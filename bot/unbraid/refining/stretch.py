@@ -6,7 +6,7 @@ from unbraid.refining.refiner import CONTEXT, HINDSIGHT, STRETCH
 
 
 @dataclass(frozen=True)
-class Stretch:
+class NumberedStretch:
     """Spoken lines that are decided together. Stretches and lines are both numbered from 0."""
 
     number: int

@@ -18,7 +18,7 @@ QUESTIONS = ("!catchup", "!summary quill", "!unanswered", "!search nginx upload"
 _REST_OF_REPLY = 0.3
 
 
-class Remark(NamedTuple):
+class ScriptedLine(NamedTuple):
     """One line of the invented conversation."""
 
     offset: int
@@ -27,13 +27,13 @@ class Remark(NamedTuple):
     text: str
 
 
-def remarks() -> list[Remark]:
+def remarks() -> list[ScriptedLine]:
     found = []
     for row in files(__package__).joinpath("conversation.txt").read_text("utf-8").splitlines():
         if not row.startswith(";"):
             clock, nick, text = row.split(" ", 2)
             minutes, seconds = clock.split(":")
-            found.append(Remark(int(minutes) * 60 + int(seconds), nick, text))
+            found.append(ScriptedLine(int(minutes) * 60 + int(seconds), nick, text))
     return found
 
 

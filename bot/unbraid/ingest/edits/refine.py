@@ -28,7 +28,7 @@ from unbraid.ingest.edits.rethread import (
 )
 from unbraid.model import SPOKEN, Digest, Source, Tag
 from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
-from unbraid.refining.stretch import Stretch
+from unbraid.refining.stretch import NumberedStretch
 
 _STRETCHES_A_JOB = 6
 _MOST_ROUNDS = 3
@@ -101,7 +101,7 @@ class ChannelRefiner:
         """Writes nothing. None if the channel no longer has so many lines."""
         with self._archive.reading() as store:
             channel = store.channel(self._name)
-            if (window := _read_stretch(channel, Stretch(stretch))) is None:
+            if (window := _read_stretch(channel, NumberedStretch(stretch))) is None:
                 return None
             stored = channel.refining.vectors(entry.line.id for entry in window.entries)
         new = self._encode([e for e in window.entries if e.tag and e.line.id not in stored])
@@ -153,7 +153,7 @@ class ChannelRefiner:
         return links
 
 
-def _read_stretch(channel: ChannelStore, stretch: Stretch) -> _StretchAsRead | None:
+def _read_stretch(channel: ChannelStore, stretch: NumberedStretch) -> _StretchAsRead | None:
     position_of = channel.refining.position_of
     start, first = position_of(stretch.own.start), position_of(stretch.window.start)
     if start is None or first is None:

@@ -19,7 +19,7 @@ from unbraid.ingest.edits.refine import (
     count_lines,
     stretches_of,
 )
-from unbraid.ingest.live.regrouper import Regrouper
+from unbraid.ingest.live.faq_regrouper import FaqRegrouper
 from unbraid.ingest.live.writer_thread import WriterThread
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class RefiningThread:
     def __init__(self, archive: Archive, writer: WriterThread, settings: Settings) -> None:
         self._archive, self._writer, self._settings = archive, writer, settings
         self._closing = threading.Event()
-        self._regrouper = Regrouper(archive, settings, self._closing)
+        self._regrouper = FaqRegrouper(archive, settings, self._closing)
         self._failed_at: dict[tuple[ChannelName, int], float] = {}
         self._idle_at: object = None
         """The archive's version when nothing was left to do."""

@@ -14,14 +14,14 @@ from unbraid.config import Settings
 WORTH_REGROUPING = 100
 
 
-class Regrouping(msgspec.Struct, frozen=True):
+class FaqRegrouping(msgspec.Struct, frozen=True):
     """The job for one channel, in a form that another process can be given."""
 
     name: ChannelName
     refines: bool
 
     @classmethod
-    def of(cls, name: ChannelName, settings: Settings) -> "Regrouping":
+    def of(cls, name: ChannelName, settings: Settings) -> "FaqRegrouping":
         return cls(name, settings.channel(name.network, name.channel).refines)
 
     def is_due(self, archive: Archive) -> bool:
@@ -42,4 +42,4 @@ class Regrouping(msgspec.Struct, frozen=True):
 
 if __name__ == "__main__":
     with Archive.open(Path(sys.argv[1])) as opened:
-        msgspec.json.decode(sys.argv[2], type=Regrouping).run(opened)
+        msgspec.json.decode(sys.argv[2], type=FaqRegrouping).run(opened)

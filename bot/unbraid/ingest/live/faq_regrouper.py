@@ -6,14 +6,14 @@ import threading
 
 from unbraid.archive import Archive, ChannelName
 from unbraid.config import Settings
-from unbraid.ingest.edits.regroup import Regrouping
+from unbraid.ingest.edits.faq_groups import FaqRegrouping
 
 log = logging.getLogger(__name__)
 
 _POLL = 0.1
 
 
-class Regrouper:
+class FaqRegrouper:
     """Looks only at the channels that have changed, and regroups at most one a call."""
 
     def __init__(self, archive: Archive, settings: Settings, closing: threading.Event) -> None:
@@ -30,12 +30,12 @@ class Regrouper:
             if self._seen.get(name) != version:
                 self._seen.pop(name, None)
                 self._seen[name] = version
-                if (job := Regrouping.of(name, self._settings)).is_due(self._archive):
+                if (job := FaqRegrouping.of(name, self._settings)).is_due(self._archive):
                     self._run(job)
                     return True
         return False
 
-    def _run(self, job: Regrouping) -> None:
+    def _run(self, job: FaqRegrouping) -> None:
         # In its own session, so that Ctrl-C reaches only the bot, which then ends it.
         with subprocess.Popen(job.command(self._archive), start_new_session=True) as process:
             while process.poll() is None:
