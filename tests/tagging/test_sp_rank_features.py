@@ -68,6 +68,11 @@ def test_a_pairs_features_hold_the_papers_cosine():
     assert pair_feature(batch, "root of the cosine")[1, 1] ** 2 == pytest.approx(cosine)
 
 
+def test_a_term_with_an_empty_stem_does_not_match_what_fills_a_row():
+    [batch] = Window().take_in(heard("printer", "s"))
+    assert pair_feature(batch, "share of the new line's terms")[1, 1] == 0
+
+
 @pytest.mark.parametrize("size", [1, 7])
 def test_chances_are_the_same_to_the_last_bit_in_any_batches(size):
     def chances(size):

@@ -69,6 +69,19 @@ def test_nicks_become_placeholders_in_words_but_not_in_tokens():
     assert list(utterance.terms) == ["ask"]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("marla try again", (NICK, "try", "again")),
+        ("tibor|wk: try again", (NICK, ":", "try", "again")),
+        ("marla:try again", (NICK, ":", "try", "again")),
+        ("tibor|wk: ask marla", (NICK, ":", "ask", NICK)),
+    ],
+)
+def test_an_address_is_one_placeholder_however_many_tokens_it_has(text, words):
+    assert last(said("zed", text)).words == words
+
+
 def test_only_spoken_lines_are_utterances_but_a_join_makes_a_nick_known():
     lines = [said("pim", "", kind=kind) for kind in Kind if kind is not Kind.NICK]
     heard = [u.line.kind for u in Listener().hear(lines)]
