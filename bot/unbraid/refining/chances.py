@@ -27,7 +27,7 @@ def likely_threads(xp: Any, window: Mapping[str, Array], chances: Array) -> Like
     # The replies below a line are compared with each candidate's thread so far.
     pairs = xp.arange(len(links))[:, None], window["candidates"]
     evidence = [links[pairs], together[pairs]]
-    for likeness in window["likeness"]:
+    for likeness in (window[name] for name in ("meaning", "wording", "same speaker")):
         after, before = below @ likeness, so_far @ likeness
         after_length = xp.sqrt((after * below).sum(1).clip(0.01))[:, None]
         before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))

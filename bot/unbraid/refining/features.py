@@ -47,7 +47,9 @@ def describe(window: WindowTables, vocabulary: Mapping[str, int]) -> Description
         "exists": candidates != rows,
         "landmarks": np.stack([landmarks[name] for name in _READ_WITH_A_LINE], -1),
         "nearness": _nearness(window, lines=5),
-        "likeness": np.stack([window.meaning, window.wording, window.same_speaker]),
+        "meaning": window.meaning,
+        "wording": window.wording,
+        "same speaker": window.same_speaker,
     }
     return Description((*of_lines, *of_pairs), arrays)
 

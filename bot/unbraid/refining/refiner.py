@@ -1,6 +1,6 @@
 """Threading lines again, a window at a time."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -12,11 +12,12 @@ from unbraid.model import Line, Source, Tag
 from unbraid.refining.chances import likely_threads, link_table, thread_tables
 from unbraid.refining.decoding import choose_parents
 from unbraid.refining.features import describe
-from unbraid.refining.network import RefiningNetwork, Round
+from unbraid.refining.network import RefiningNetwork
 from unbraid.refining.window import Array, WindowTables
 from unbraid.text.agenda import Agenda
 from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
+from unbraid.text.utterance import Utterance
 
 STRETCH = 272
 """How many spoken lines are decided at a time..."""
@@ -50,9 +51,7 @@ class Refiner:
         settled = settled or {}
         ids = [utterance.line.id for utterance in utterances]
         index = {line: place for place, line in enumerate(ids)}
-        window = WindowTables(utterances, vectors)
-        links = self._model.link_chances(window)
-        _drop_stale_links(window, links)
+        links = self._model.link_chances(utterances, vectors)
         fixed = announcement_links(utterances)
         for place, line in enumerate(ids):
             if line in settled:
@@ -85,22 +84,26 @@ class Ensemble:
             for weights in zip(*stacked.values(), strict=True)
         ]
 
-    def link_chances(self, window: WindowTables) -> Array:
+    def link_chances(self, utterances: Sequence[Utterance], vectors: Vectors) -> Array:
         """By [line, earlier line], the chance that the one replies to the other."""
-        description = describe(window, self._vocabulary)
+        window = WindowTables(utterances, vectors)
+        description, stale, index = describe(window, self._vocabulary), _stale(window), window.index
+        del window  # The networks' work is the peak of the bot's memory.
         if description.names != self._features:
             raise UnbraidError("the refiner's model was trained on other features: train it again")
-        arrays, index = description.arrays, window.index
-        firsts = {each: each.first_round(arrays) for each in self._networks}
-        threads = likely_threads(np, arrays, _mean_chances(firsts.values()))
-        seconds = (each.second_round(arrays, first, threads) for each, first in firsts.items())
-        logits = np.log(_mean_chances(seconds).clip(_LEAST_CHANCE))
-        candidates = arrays["candidates"]
-        ages = index[:, None] - np.column_stack([index, candidates])
-        Agenda().weigh(window.utterances, ages, logits)
+        candidates = description.arrays["candidates"]
+        logits = np.log(self._vote(description.arrays).clip(_LEAST_CHANCE))
+        Agenda().weigh(utterances, index[:, None] - np.column_stack([index, candidates]), logits)
         odds = np.exp(logits)
-        links: Array = link_table(np, candidates, odds / odds.sum(1, keepdims=True))
+        links: Array = link_table(np, candidates, odds / odds.sum(1, keepdims=True)) * ~stale
         return links
+
+    def _vote(self, arrays: dict[str, Array]) -> Array:
+        """The mean chances of the second round, in which all start from the same likely threads."""
+        firsts = {network: network.first_round(arrays) for network in self._networks}
+        del arrays["pairs"]
+        threads = likely_threads(np, arrays, _mean([first.chances for first in firsts.values()]))
+        return _mean([n.second_round(arrays, firsts.pop(n), threads).chances for n in [*firsts]])
 
 
 @cache
@@ -111,18 +114,20 @@ def _load(path: str | None) -> Ensemble:
     return Ensemble(arrays)
 
 
-def _mean_chances(rounds: Iterable[Round]) -> Array:
-    mean: Array = np.mean([np.exp(each.chances) for each in rounds], 0)
+def _mean(log_chances: Sequence[Array]) -> Array:
+    mean: Array = np.exp(log_chances).mean(0)
     return mean
 
 
-def _drop_stale_links(window: WindowTables, links: Array) -> None:
-    """A question to the channel is no reply to what others said long ago, however like it is.
+def _stale(window: WindowTables) -> Array:
+    """Links to rule out: a question to the channel is no reply to what others said long ago.
 
     The labelled logs have few questions that come back, so the network would join them.
     """
     asks = ["?" in u.words and not u.addressees and not u.from_bot for u in window.utterances]
-    links[asks] *= (window.seconds_apart[asks] <= _LONG_AGO) | window.same_speaker[asks]
+    long_ago = window.seconds_apart > _LONG_AGO
+    stale: Array = np.array(asks)[:, None] & long_ago & ~window.same_speaker
+    return stale
 
 
 def _with_threads(tags: Sequence[Tag]) -> list[Tag]:

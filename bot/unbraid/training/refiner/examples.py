@@ -17,7 +17,7 @@ SIZE = 400
 _CONTEXT = 100
 _ORDINARY_START = 1.6
 """What a thread's start weighs outside #ubuntu. Among regulars, a missed one does most harm."""
-_LINE_AXES = {"nearness": (0, 1), "likeness": (1, 2)}
+_BY_TWO_LINES = {"nearness", "meaning", "wording", "same speaker"}
 """The other arrays have lines along their first axis only."""
 
 
@@ -68,6 +68,6 @@ def _targets(stretch: LabelledStretch, utterances: Sequence[Utterance], inputs: 
 
 
 def _padded(name: str, array: Array) -> Array:
-    axes = _LINE_AXES.get(name, (0,))
+    axes = (0, 1) if name in _BY_TWO_LINES else (0,)
     padding = [(0, SIZE - length if axis in axes else 0) for axis, length in enumerate(array.shape)]
     return np.pad(array.astype(np.float16) if array.dtype.kind == "f" else array, padding)
