@@ -86,3 +86,17 @@ def test_the_command_serves_until_stopped_and_logs_no_token(shared_archive):
         assert printed == "" and link.partition("token=")[2] not in warning
         assert "in #larkspur that only members can read" in warning
         assert process.returncode == 0
+
+
+def test_a_fixed_token_is_kept_out_of_a_pipe(shared_archive, tmp_path):
+    (settings := tmp_path / "unbraid.toml").write_text(f'web.token = "{TOKEN}"')
+    command = [sys.executable, "-m", "unbraid", "serve", "--archive", shared_archive.path]
+    command += ["--config", settings, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            link = process.stdout.readline().split()[-1]
+            assert TOKEN not in link
+            with connect(link) as server:
+                assert "/sign-in" in get(server, urlsplit(link).path).text
+        finally:
+            process.terminate()

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from unbraid.archive import Archive
 from unbraid.chat.connector import check_settings
 from unbraid.cli.networks import NetworkChoice, network_options
-from unbraid.cli.terminal import start_logging
+from unbraid.cli.terminal import print_web_link, start_logging
 from unbraid.service.bot import running, stop_signals, wait_for
 from unbraid.service.naming import expectation, named
 
@@ -60,8 +60,8 @@ def run(serve: bool, **options: Any) -> None:
         if serve or settings.web.enabled:
             from unbraid.web import serving
 
-            # Not through the log, as the link holds the operator's token.
-            click.echo(f"The web archive is at {stack.enter_context(serving(archive, settings))}")
+            link = stack.enter_context(serving(archive, settings))
+            print_web_link(link, token_is_fixed=bool(settings.web.token))
         if glibc:
             _return_freed_memory(glibc, stop)
         wait_for(stop)

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from unbraid.cli.scope import Scope, with_archive
-from unbraid.cli.terminal import start_logging
+from unbraid.cli.terminal import print_web_link, start_logging
 from unbraid.service.bot import stop_signals, wait_for
 from unbraid.web import serving
 
@@ -35,7 +35,7 @@ def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> Non
             ", ".join(misled),
         )
     with stop_signals() as stop, serving(scope.archive, settings, public=public) as link:
-        click.echo(f"The web archive is at {link}")
+        print_web_link(link, token_is_fixed=bool(web.token))
         wait_for(stop)
 
 

@@ -37,6 +37,13 @@ def said(line: Line) -> str:
     return harmless(f"{speaker} {line.text}")
 
 
+def print_web_link(link: str, *, token_is_fixed: bool) -> None:
+    """A token from the settings is shown only on a terminal, as it would outlast any log of it."""
+    if token_is_fixed and not sys.stdout.isatty():
+        link = link.partition("?")[0]
+    print(f"The web archive is at {link}", flush=True)
+
+
 @contextmanager
 def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yields a function that sets how much is done. The bar shows only on a terminal."""
