@@ -46,6 +46,23 @@ def test_a_redaction_that_fails_takes_the_words_at_once_and_the_rest_later(archi
     assert store(archive, [REGRETTED]).withheld == 1
 
 
+def test_no_title_quotes_a_line_whose_redaction_has_failed(archive, monkeypatch):
+    def titles():
+        query = "SELECT title FROM channel_threads UNION ALL SELECT title FROM channel_topics"
+        return [title for (title,) in sql(archive.path, query)]
+
+    asked = replace(REGRETTED, text="why does heliotrope crash the heliotrope importer?")
+    store(archive, [asked, Line(0, NOON + 9, "bo", "ana: upgrade the firmware, the firmware")])
+    assert ["heliotrope" in title for title in titles()] == [True, True]
+    with running(archive) as writer:
+        with monkeypatch.context() as patch:
+            patch.setattr(erase, "rethread", fail)
+            writer.redact("net", "#c", "m1")
+            until(lambda: texts(archive)[0] == "")
+            assert titles() == ["untitled", "untitled"]
+        until(lambda: ["firmware" in title for title in titles()] == [True, True])
+
+
 def test_a_redaction_that_failed_is_finished_after_a_restart(archive, monkeypatch):
     store(archive, [REGRETTED])
     with monkeypatch.context() as patch, running(archive) as writer:

@@ -9,10 +9,11 @@ from collections.abc import Collection, Sequence
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, upgrade
 from unbraid.archive.encoding import LATEST, position_of
 from unbraid.archive.values import Correction
+from unbraid.boundaries.topics import UNTITLED
 from unbraid.config import Algorithms, Settings
 from unbraid.ingest.consent import tidied
 from unbraid.ingest.edits.rethread import RETITLE, by_thread, rethread
-from unbraid.ingest.edits.topics import retitle_topics
+from unbraid.ingest.edits.topics import retitle_topics, untitle_topics
 
 _EXPIRED_AT_ONCE = 5000
 
@@ -50,6 +51,14 @@ def expire(archive: Archive, name: ChannelName, settings: Settings, patience: fl
     if entries:
         upgrade.delete_backups(archive.path)
     return bool(entries)
+
+
+def withhold_titles(channel: ChannelStore, entries: Sequence[Entry]) -> None:
+    """Take the title from each thread and topic that may quote these lines. It runs no model."""
+    threads = by_thread([*entries, *drop_titles(channel, entries, ())])
+    for thread in threads:
+        channel.threads.retitle(thread, UNTITLED)
+    untitle_topics(channel, entries, threads)
 
 
 def drop_titles(

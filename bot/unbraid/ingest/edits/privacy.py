@@ -12,7 +12,7 @@ from unbraid.archive.store.opt_outs import Erasure, identity
 from unbraid.archive.store.watches import Watch
 from unbraid.config import Algorithms, Settings, same_name
 from unbraid.ingest.consent import checksum
-from unbraid.ingest.edits.erase import remove
+from unbraid.ingest.edits.erase import remove, withhold_titles
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE
 from unbraid.ingest.imports.zones import ZONES_APART
 from unbraid.model import Kind, Line
@@ -107,6 +107,7 @@ def erase_lines(channel: ChannelStore, entries: Sequence[Entry], algorithms: Alg
 
 def blank_lines(channel: ChannelStore, entries: Sequence[Entry]) -> None:
     """The part of `erase_lines` that needs no algorithm. A `Retagger` does the rest."""
+    withhold_titles(channel, entries)
     for entry in entries:
         channel.lines.rewrite([entry], [replace(entry.line, nick="", text="", account=None)])
         channel.opt_outs.add_erasures([_erasure_of(entry.line)])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import LATEST
-from unbraid.boundaries.topics import TITLE_LINES, announcement, title_of
+from unbraid.boundaries.topics import TITLE_LINES, UNTITLED, announcement, title_of
 from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Topic
 
@@ -19,6 +19,17 @@ def retitle_topics(channel: ChannelStore, changed: Sequence[Entry]) -> None:
             first, lines = left[0], [entry.line for entry in left]
             channel.topics.save([Topic(first.line.id, first.line.at, title_of(lines, nicks))])
             _title_after_main_thread(channel, first.position, end)
+
+
+def untitle_topics(
+    channel: ChannelStore, entries: Sequence[Entry], threads: Collection[int]
+) -> None:
+    """Take the title from each topic that holds one of the lines, or has one of the threads'."""
+    for start, _ in _topics_holding(channel, [entry.position for entry in entries]):
+        channel.topics.retitle(start, UNTITLED, None)
+    for thread in threads:
+        for start in channel.topics.titled_after([thread]):
+            channel.topics.retitle(start, UNTITLED, thread)
 
 
 def follow_threads(
