@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 import threading
 from contextlib import closing
 
@@ -17,6 +18,7 @@ from unbraid.archive.read.faq import linkage, pairs, questions
 from unbraid.cli import main
 from unbraid.config import Settings
 from unbraid.encoder import WIDTH
+from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.faq_groups import FaqRegrouping
@@ -271,6 +273,26 @@ def test_the_bot_regroups_once_enough_questions_are_new_and_then_rests(archive, 
     ask(archive, TALKS[2:3], day=2)
     assert (regrouper.step(), stored(archive)) == (True, [[1, 5], [3]])
     assert not regrouper.step()
+
+
+def test_a_version_that_was_installed_under_a_running_bot_regroups_nothing(archive, monkeypatch):
+    ask(archive, TALKS[:3])
+    regrouper = FaqRegrouper(archive, Settings(), threading.Event())
+    monkeypatch.setattr("unbraid.ingest.edits.faq_groups.WORTH_REGROUPING", 3)
+    monkeypatch.setattr("unbraid.ingest.edits.faq_groups.REVISION", "0001")
+    with pytest.raises(UnbraidError, match=r"#c: another version .* restart the bot"):
+        regrouper.step()
+    assert stored(archive) == []
+
+
+def test_a_channel_that_cannot_be_regrouped_is_tried_again_after_the_others(archive, monkeypatch):
+    ask(archive, TALKS[:1])
+    ask(archive, TALKS[:1], name=ChannelName("net", "#d"))
+    monkeypatch.setattr("unbraid.ingest.edits.faq_groups.WORTH_REGROUPING", 1)
+    monkeypatch.setattr(FaqRegrouping, "command", lambda *_: [sys.executable, "-c", "1/0"])
+    regrouper = FaqRegrouper(archive, Settings(), threading.Event())
+    first, second, third = (str(pytest.raises(UnbraidError, regrouper.step).value) for _ in "123")
+    assert first == third != second
 
 
 def test_refine_regroups(archive, monkeypatch, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 import time
 import zlib
 
@@ -17,11 +18,11 @@ from unbraid.archive.as_json import iso
 from unbraid.cli import main
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.encoder import WIDTH
-from unbraid.ingest.edits import refine
+from unbraid.ingest.edits import faq_groups, refine
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
 from unbraid.ingest.edits.retag import retag
-from unbraid.ingest.live import refining_thread
+from unbraid.ingest.live import faq_regrouper, refining_thread
 from unbraid.ingest.recorder import Recorder
 from unbraid.model import Digest, Kind, Line, Source, Status, Tag, Topic
 from unbraid.pipeline import Pipeline
@@ -298,6 +299,33 @@ def test_the_bot_refines_its_backlog_and_new_lines_and_then_rests(archive, bot, 
     with archive.reading() as snapshot:
         version = snapshot.version()
     until(lambda: thread._idle_at == version)
+
+
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        (["/no/such/python"], "No such file"),
+        ([sys.executable, "-c", "raise MemoryError"], "#c: MemoryError"),
+        ([sys.executable, "-c", "import os; os._exit(9)"], "#c: exit status 9"),
+        ([sys.executable, "-c", "import time; time.sleep(60)"], "#c: it took too long"),
+    ],
+)
+def test_a_regrouping_that_fails_rests_and_holds_up_no_refining(
+    archive, bot, monkeypatch, caplog, command, why
+):
+    writer, thread = bot
+    monkeypatch.setattr(refining_thread, "load_encoder", lambda _: WordCounter())
+    monkeypatch.setattr(faq_groups, "WORTH_REGROUPING", 0)
+    monkeypatch.setattr(faq_groups.FaqRegrouping, "command", lambda *_: command)
+    if "too long" in why:
+        monkeypatch.setattr(faq_regrouper, "LONGEST", 0)
+    store(archive, (lines := chatter(20))[:10])
+    thread.start()
+    until(lambda: not waiting(archive))
+    hear(writer, lines[10:])
+    until(lambda: not writer.waiting and not waiting(archive))
+    [warning] = (each for each in caplog.messages if "FAQ" in each)
+    assert why in warning
 
 
 def test_live_lines_before_refined_ones_from_the_future_are_refined(archive, bot, monkeypatch):

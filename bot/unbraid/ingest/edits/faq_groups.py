@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from unbraid.archive import Archive, ChannelName
+from unbraid.archive.encoding import REVISION
 from unbraid.config import Settings
 
 WORTH_REGROUPING = 100
@@ -35,11 +36,17 @@ class FaqRegrouping(msgspec.Struct, frozen=True):
             store.channel(self.name).faq.replace(grouping)
 
     def command(self, archive: Archive) -> list[str]:
-        """Runs it in a process of its own, as scikit-learn would stay in the bot's memory."""
+        """What runs it in a process of its own, as scikit-learn would stay in the bot's memory."""
         job = msgspec.json.encode(self).decode()
-        return [sys.executable, "-P", "-m", __name__, str(archive.path), job]
+        return [sys.executable, "-P", "-m", __name__, REVISION, str(archive.path), job]
+
+
+def _main(bots_format: str, path: str, job: str) -> None:
+    if bots_format != REVISION:  # Opening the archive would migrate it under the running bot.
+        sys.exit("another version of unbraid has been installed: restart the bot")
+    with Archive.open(Path(path)) as archive:
+        msgspec.json.decode(job, type=FaqRegrouping).run(archive)
 
 
 if __name__ == "__main__":
-    with Archive.open(Path(sys.argv[1])) as opened:
-        msgspec.json.decode(sys.argv[2], type=FaqRegrouping).run(opened)
+    _main(*sys.argv[1:])

@@ -45,7 +45,7 @@ class _ChannelQueue:
         return found
 
     def remove_first(self, count: int) -> None:
-        removed = (self.items.popleft() for _ in range(count))
+        removed = [self.items.popleft() for _ in range(count)]
         del self._packed[: sum(item for item in removed if isinstance(item, int))]
 
 

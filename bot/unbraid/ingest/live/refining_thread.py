@@ -28,7 +28,7 @@ FIRST_LOOK = 5.0
 PERIOD = 45.0
 """The seconds between two looks at what awaits refining."""
 RETRY = 900.0
-"""The seconds after which the encoder, or a stretch that failed, is tried again."""
+"""The seconds after which the encoder, a stretch or a regrouping that failed is tried again."""
 _NEWEST = 2
 """So many of each channel's stretches are done at every look, however long that takes."""
 _GIVE_WAY = 0.05
@@ -45,6 +45,7 @@ class RefiningThread:
         self._archive, self._writer, self._settings = archive, writer, settings
         self._closing = threading.Event()
         self._regrouper = FaqRegrouper(archive, settings, self._closing)
+        self._regroup_from = 0.0
         self._failed_at: dict[tuple[ChannelName, int], float] = {}
         self._idle_at: object = None
         """The archive's version when nothing was left to do."""
@@ -79,7 +80,7 @@ class RefiningThread:
             version = store.version()
         if version == self._idle_at:
             return
-        regrouping = self._writer.is_busy or self._regrouper.step()
+        regrouping = self._regroup()
         waiting = awaiting(self._archive, self._settings)
         self._tell_of_backlog(count := count_lines(waiting))
         if not waiting:
@@ -100,6 +101,19 @@ class RefiningThread:
             if rank >= _NEWEST and time.monotonic() > deadline:
                 return
             self._refine(name, stretch, encoder)
+
+    def _regroup(self) -> bool:
+        """Regroup one channel's FAQ, if this is a good time. False once none is left to do."""
+        if self._writer.is_busy or time.monotonic() < self._regroup_from:
+            return True
+        try:
+            return self._regrouper.step()
+        except Stopped:
+            raise
+        except Exception as error:
+            _report("regrouping the FAQ is put off", error)
+            self._regroup_from = time.monotonic() + RETRY
+            return True
 
     def _load_encoder_for_searches(self) -> None:
         """Or the first search after a start would wait for it."""
