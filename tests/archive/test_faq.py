@@ -19,9 +19,11 @@ from unbraid.cli import main
 from unbraid.config import Settings
 from unbraid.encoder import WIDTH
 from unbraid.errors import UnbraidError
+from unbraid.ingest.closed_periods.review import reclassify
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.faq_groups import FaqRegrouping
+from unbraid.ingest.edits.privacy import blank_lines
 from unbraid.ingest.edits.refine import refine_all
 from unbraid.ingest.live.faq_regrouper import FaqRegrouper
 from unbraid.model import Status
@@ -255,13 +257,24 @@ def test_open_and_closed_questions_are_never_stored_together(archive):
     assert listed(archive) == []
 
 
-def test_groups_with_a_question_that_was_erased_meanwhile_are_not_stored(archive):
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda channel, entries: remove(channel, entries, Settings().defaults),
+        blank_lines,
+        lambda channel, entries: reclassify(channel, entries, True, Settings().defaults),
+    ],
+    ids=["erased", "emptied", "closed"],
+)
+def test_groups_with_a_question_that_was_hidden_meanwhile_are_not_stored(archive, change):
     ask(archive, TALKS)
     with archive.reading() as reading:
         grouping = reading.channel(HERE).faq.regrouped(refines=True)
-    erase(archive, 5)
     with archive.writing() as writing:
-        writing.channel(HERE).faq.replace(grouping)
+        channel = writing.channel(HERE)
+        change(channel, channel.lines.by_id([5, 6]))
+        channel.faq.replace(grouping)
+    upkeep.scrub(archive)
     assert stored(archive) == []
 
 
@@ -291,8 +304,14 @@ def test_a_channel_that_cannot_be_regrouped_is_tried_again_after_the_others(arch
     monkeypatch.setattr("unbraid.ingest.edits.faq_groups.WORTH_REGROUPING", 1)
     monkeypatch.setattr(FaqRegrouping, "command", lambda *_: [sys.executable, "-c", "1/0"])
     regrouper = FaqRegrouper(archive, Settings(), threading.Event())
-    first, second, third = (str(pytest.raises(UnbraidError, regrouper.step).value) for _ in "123")
-    assert first == third != second
+
+    def failure():
+        with pytest.raises(UnbraidError, match="ZeroDivisionError") as raised:
+            regrouper.step()
+        return str(raised.value)
+
+    assert failure() != (second := failure()) != failure()
+    assert failure() == second
 
 
 def test_refine_regroups(archive, monkeypatch, tmp_path):

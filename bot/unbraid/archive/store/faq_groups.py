@@ -27,9 +27,10 @@ class FaqGroups(StorePart):
         return regrouped(self._view(), refines)
 
     def replace(self, grouping: "Grouping") -> None:
-        """Nothing changes if one of its questions has been erased since it was read."""
+        """Nothing changes if a question has since been erased, emptied, or closed or opened."""
         ids, labels = grouping.ids.tolist(), grouping.labels.tolist()
-        if self._run(select(func.count()).where(among(lines.c.id, ids))).scalar() != len(ids):
+        intact = select(func.count()).where(among(lines.c.id, ids), lines.c.text != "")
+        if len(ids) != max(self._run(intact.group_by(lines.c.closed)).scalars(), default=0):
             return
         self._run(delete(faq_groups).where(faq_groups.c.channel == self._channel))
         rows = [
