@@ -42,7 +42,7 @@ class Encoder:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         ours, data = models.load("encoder_graph"), weights.read_bytes()
         if sha256(data).hexdigest() != ours["weights_sha256"]:
-            raise ValueError(f"its {WEIGHTS} is damaged, or is not that of revision {REVISION}")
+            raise ValueError(f"{weights} is damaged, or is not that of revision {REVISION}")
         self._session = start_session(ours["graph"].tobytes(), data)
         self._pieces_of = load_tokenizer(tokenizer)
 
