@@ -142,7 +142,6 @@ def _correct(scope: Scope, line: int, change: Callable[[Editor], int]) -> None:
 
 
 def _corrections(scope: Scope) -> list[tuple[ChannelName, Correction]]:
-
     names = scope.channels()
     with scope.archive.reading() as store:
         return [(name, each) for name in names for each in store.channel(name).corrections.all()]

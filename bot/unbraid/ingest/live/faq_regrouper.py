@@ -32,7 +32,7 @@ class FaqRegrouper:
             version = (states[name].revision, states[name].last_position)
             if self._seen.get(name) != version:
                 self._seen.pop(name, None)
-                self._seen[name] = None
+                self._seen[name] = None  # Until it has been done without an error.
                 job = FaqRegrouping.of(name, self._settings)
                 if is_due := job.is_due(self._archive):
                     self._run(job)
