@@ -42,7 +42,7 @@ def test_only_the_time_asked_about_is_ranked_and_quoted(bot, chat):
         reply = ask(bot, call)
         assert re.findall(r"\bt(\d+)", reply) == [str(new), str(old)]
         assert f"t{new} release date (odalys, marla" in reply
-        assert 'odalys concluded: "that is settled, the 20th"' in reply
+        assert 'odalys: "that is settled, the 20th"' in reply
         assert f"t{old} the parser (yu" in reply
         assert not re.search("old parser|ren|coffee", reply)
 
@@ -115,8 +115,8 @@ def test_a_ticket_that_a_bot_looks_up_names_the_subject(bot, chat):
         cited = discuss(chat, "slow", 1, "pim why is it slow?", "ren perhaps bug 41", found)
         chat.settle(cited, Status.ANSWERED, cited + 1)
     reply = ask(bot, "!catchup 8h")
-    assert "t1 cannot reproduce (ren; 2 lines; on “Import hangs on shares”)" in reply
-    assert reply.count("on “") == 1
+    assert "t1 Import hangs on shares (ren; 2 lines)" in reply
+    assert reply.count("Import hangs on shares") == 1
 
 
 @pytest.mark.parametrize(("between", "marked"), [(2, True), (12, False)])
@@ -170,7 +170,7 @@ def test_a_discussions_summary_has_its_key_lines_and_its_outcome(bot, chat):
     reply = ask(bot, "!summary t1")
     assert reply.startswith("t1 release date (pim, odalys, marla) ")
     assert re.search(
-        'settle the date.*"the translations.*concluded: "that is settled, the 20th"', reply
+        'settle the date.*"the translations.*odalys: "that is settled, the 20th"', reply
     )
     assert "perhaps" not in reply
     assert "503 lines" in reply
@@ -189,10 +189,10 @@ def test_a_topics_summary_quotes_its_own_lines(bot, chat):
 
 
 def test_unanswered_lists_newcomers_first_and_no_bots(bot, chat):
-    past = Script(bot.archive, first=100, at=chat.at - 20 * DAY, step=DAY)
+    past = Script(bot.archive, first=100, at=chat.at - 34 * DAY, step=DAY)
     past.name = chat.name
     with past:
-        discuss(past, "weather", 0.1, *["ines rain again"] * 14)
+        discuss(past, "weather", 0.1, *["ines rain again"] * 28)
     with chat:
         discuss(chat, "coffee", 0.1, *["pim more coffee"] * 10)
         asked = [chat.say(nick, "is search slow today?") for nick in ("wren", "pim", "hookbot")]

@@ -3,18 +3,19 @@
 import pytest
 
 from unbraid.digest.gist import gist, is_clear_request
+from unbraid.digest.ties import NO_TIES, Ties
 from unbraid.model import Digest, Line, Status
 
 OPENING = "ana the tape importer hangs on network shares"
 FILLER = ["cy hm"] * 12
 
 
-def told(*rows, pledges=(), heading=None, **digest):
+def told(*rows, pledges=(), heading=None, ties=NO_TIES, **digest):
     """The numbers of the gist's lines, counted from 1. All lines are key lines."""
     lines = [Line(n, n, *row.split(" ", 1)) for n, row in enumerate(rows, 1)]
     key = tuple(line.id for line in lines)
     found = Digest(1, Status.CHAT, "tape importer hangs", len(lines), key=key, **digest)
-    return [line.id for line in gist(found, lines, lines, pledges, heading)]
+    return [line.id for line in gist(found, lines, lines, pledges, heading, ties)]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,7 @@ def told(*rows, pledges=(), heading=None, **digest):
         "on a fresh chroot I get:",
         "ana@box:~$ tar xzf orbit.tgz",
         "https://paste.example/1",
+        "<CopyJob to copy the orbit package from the proposed pocket to the release pocket>",
     ],
 )
 def test_a_thread_that_opens_with_no_subject_has_no_gist(text):
@@ -63,6 +65,33 @@ def test_an_answer_in_a_long_thread_must_be_near_or_on_the_subject():
     assert told(OPENING, "bo delete the stale lock file", *FILLER, answer=2) == [1, 2]
     assert told(OPENING, *FILLER, "bo delete the stale lock file", answer=14) == [1]
     assert told(OPENING, *FILLER, "bo mount network shares with nolock set", answer=14) == [1, 14]
+
+
+def test_a_late_reply_to_the_very_line_follows_and_one_to_another_does_not():
+    rows = OPENING, "cy hm", "bo delete the stale lock file", *FILLER
+    assert told(*rows, answer=3, ties=Ties({3: 1})) == [1, 3]
+    assert told(*rows, answer=3, ties=Ties({3: 2})) == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "vector", "follows"),
+    [
+        ("mounts over samba need nolock set", [3, 1], True),
+        ("the importer docs list network printers and scanners", [0, 1], False),
+        ("no idea, mounts over samba need nolock set maybe", [3, 1], False),
+    ],
+)
+def test_meaning_counts_in_place_of_shared_words_where_lines_are_refined(text, vector, follows):
+    ties = Ties(vectors={1: bytes([1, 0]), 3: bytes(vector)})
+    assert told(OPENING, "cy hm", f"bo {text}", *FILLER, ties=ties) == [1, *[3] * follows]
+
+
+def test_a_line_that_leans_follows_only_the_line_that_it_carries_on():
+    rows = OPENING, "bo delete the stale lock", "bo but the importer will hang again", *FILLER
+    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 2})) == [1, 2]
+    rows = *rows[:2], "bo but the tape importer needs a lock timeout too", *FILLER
+    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 2})) == [1, 2, 3]
+    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 99})) == [1, 2]
 
 
 def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():

@@ -28,19 +28,19 @@ def test_a_bot_that_is_named_like_a_person_is_neither_listed_nor_quoted(archive)
 
 def test_someone_who_takes_their_time_or_their_own_words_is_a_person(archive):
     with Script(archive, step=600) as chat:
-        discuss(chat, "slow", 2, *CALLS)
+        discuss(chat, "slow", 2, *CALLS, key=(1, 7, 3, 2))
     replies = "which version is that?", "clear the cache first", "then it is a bug"
     with Script(archive, first=100, at=NINE + DAY, step=20) as chat:
         rows = [row for text in replies for row in ("ana marla: and now?", f"marla ana: {text}")]
-        discuss(chat, "export", 1.5, "ana the export stalls", *rows)
+        discuss(chat, "export", 1.5, "ana the playlist export is broken", *rows)
     slow, prompt = report(archive, *WEEK)["discussions"]
     assert "prober" in slow["people"]
     assert "marla" in prompt["people"]
 
 
-@pytest.mark.parametrize(("days", "new"), [(13, set()), (14, {"wren"})])
+@pytest.mark.parametrize(("days", "new"), [(27, set()), (28, {"wren"})])
 def test_a_newcomer_is_named_only_where_the_archive_can_tell(archive, days, new):
-    with Script(archive, at=NINE - 20 * DAY, step=DAY) as chat:
+    with Script(archive, at=NINE - 34 * DAY, step=DAY) as chat:
         discuss(chat, "weather", 0.1, *["pim rain again"] * days)
     with Script(archive, first=100) as chat:
         for nick in "wren", "pim", "quill", "marla":
@@ -65,6 +65,27 @@ def test_a_remark_or_a_word_to_one_person_is_not_posted_as_an_open_question(arch
     assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["request"]
 
 
+def test_a_statement_or_a_question_that_got_a_reply_elsewhere_is_not_posted_as_open(archive):
+    with Script(archive) as chat:
+        discuss(chat, "hello", 0.1, "marla good morning")
+        for title, row in (
+            ("statement", "pim the power dropped in the server room"),
+            ("by name", "ana marla, why is the nightly export empty?"),
+            ("replied to", "quill why is the importer so slow?"),
+            ("request", "wren hello, why is search slow?"),
+        ):
+            chat.settle(discuss(chat, title, 0.9, row), Status.OPEN)
+        discuss(chat, "reply", 0.1, "bo quill: a backup is running")
+    assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["request"]
+
+
+def test_a_statement_is_not_marked_as_asked(archive):
+    with Script(archive) as chat:
+        rows = "ana the tape importer hangs on shares", "bo delete the stale lock file"
+        chat.settle(discuss(chat, "tape importer", 1.5, *rows), Status.ANSWERED, 2)
+    assert "- *ana*: **[the tape importer" in run(archive, "report", *WEEK).stdout
+
+
 def test_a_helper_under_two_nicks_is_credited_once(archive):
     with Script(archive) as chat:
         for nick in "marla_", "marla":
@@ -80,7 +101,7 @@ def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
         "ana https://paste.example/1",
         "bo the filter belongs in the inner query, and not in the outer one",
         "cy the filter belongs in the inner query",
-        *(f"ana then the inner query needs a join on table {n} too" for n in range(25)),
+        *(f"ana the inner query needs a join on table {n} too" for n in range(25)),
     )
     with Script(archive) as chat:
         discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))

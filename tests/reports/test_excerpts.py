@@ -54,7 +54,8 @@ def test_an_excerpt_is_an_unbroken_part_of_the_line(text, longest):
         ("ana, bo: the tape importer hangs", "the tape importer hangs"),
         ("new tape importer docs https://example.org/docs", "new tape importer docs"),
         ("tape vs. disk importer? No idea", "tape vs. disk importer?"),
-        (f"{'after a while, ' * 10}the tape importer hangs, sadly", "the tape importer hangs,"),
+        ("hm - after a while, the importer hangs", "hm - after a while, the importer hangs"),
+        ('tape says "Stop. Now" and hangs. Why?', 'tape says "Stop. Now" and hangs.'),
         ("ana: ok", "ok"),
     ],
 )

@@ -91,7 +91,7 @@ def test_only_the_time_asked_about_is_quoted_and_counted(archive):
     assert (item["people"], item["counts"]) == (["bo"], {"line": 5})
     assert [quote["id"] for quote in item["quotes"]] == [17, 20]
     [item] = report(archive, "--since", "2024-03-05", "--until", "2024-03-05")["discussions"]
-    assert [quote["id"] for quote in item["quotes"]] == [1, 2, 3]
+    assert [quote["id"] for quote in item["quotes"]] == [1, 2]
 
 
 def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(archive, threads):
@@ -107,18 +107,19 @@ def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(arch
 def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(archive):
     with Script(archive) as chat:
         discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too")
+        discuss(chat, "tape lock", 2, "ana it is the tape lock", *["bo that tape lock, yes"] * 2)
         discuss(chat, "slighter", 1.2, "ana I think it needs a test", "bo yes, that too")
         chat.settle(discuss(chat, "screwed", 1, "cy does that mean it is screwed?"), Status.OPEN)
     markdown = run(archive, "report", *WEEK, settings="").stdout
     assert re.findall(r"(?m)^(?:##|-) .*", markdown) == [
         "## Also discussed",
-        "- **needs a fix** (2 lines; t1)",
+        "- **tape lock** (3 lines; t3)",
     ]
     run(archive, "retitle", "t1", "The tape importer")
     found = report(archive, *WEEK)
-    assert ([x["title"] for x in found["discussions"]], found["others"]) == (
+    assert ([x["title"] for x in found["discussions"]], [x["title"] for x in found["others"]]) == (
         ["The tape importer"],
-        [],
+        ["tape lock"],
     )
 
 
@@ -127,11 +128,11 @@ def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(ar
     [
         (1, "the nightly tarball build failed", True),
         (1, "I had a good chat with odo last night", False),
-        (1.5, "I had a good chat with odo last night", True),
+        (1.5, "I had a good chat with odo last night", False),
         (1, "why is the nightly tarball so large?", False),
     ],
 )
-def test_a_line_with_no_sequel_is_told_if_it_is_news_or_weighty(archive, worth, text, told):
+def test_a_line_with_no_sequel_is_told_only_if_it_is_news(archive, worth, text, told):
     with Script(archive) as chat:
         discuss(chat, text, worth, f"ana {text}", "bo hm")
     assert len(report(archive, *WEEK)["discussions"]) == told

@@ -3,15 +3,18 @@
 Its weights are rules that were chosen by reading real threads, and no training changes them.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from itertools import islice
 from math import log
+
+from msgspec import Struct
 
 from unbraid.digest.commitments import tells_of_an_ending
 from unbraid.digest.quotes import SHORT
 from unbraid.digest.remarks import Remark, is_routine, remark_of
 from unbraid.digest.speakers import as_said, name_of
+from unbraid.digest.ties import NO_TIES, Ties, closeness_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 
@@ -28,16 +31,20 @@ _MOST_WORDS = 10
 _CLEAR = 4.8
 """Three telling words reach this if all else is in their favour."""
 _WEIGHTY = 1.2
+_MAJOR = 1.35
+"""Only a thread of this worth may open with a line that has a flaw."""
 
-# A later line has a tie to that one for each word that they share, one for coming early after
-# it, and one for coming next.
-_MOST_SHARED = 2
-_NEXT = 3
-_TIES_OF_AN_ANSWER = 2
-_TIES_OF_A_REMARK = 3
+# How close in meaning a later line must be to that one.
+_ON_THE_SUBJECT = 0.38
+_NEAR_THE_SUBJECT = 0.2
+"""This is enough for a line that ends the matter."""
+_BEST_KEY_LINES = 4
 _NEW_WORDS = 3
-"""It must add this many telling words, or one fewer if it is plainly on the subject."""
+"""It must add this many telling words, or one fewer if it is a reply to that very line."""
 _MOST_FOLLOWING = 2
+_FIRST_FEW = 3
+_RECURS = 3
+"""A word is part of what a thread is about, once this many of its lines have it."""
 
 
 def gist(
@@ -46,6 +53,7 @@ def gist(
     ranked: Sequence[Line],
     pledges: Collection[int] = (),
     heading: str | None = None,
+    ties: Ties = NO_TIES,
 ) -> tuple[Line, ...]:
     """Of the `ranked` lines: the one that states the subject, and then what came of it.
 
@@ -55,25 +63,39 @@ def gist(
     people = {name_of(as_said(line).nick) for line in lines}
     remark = cache(lambda row: remark_of(lines[row], people))
     rows = {line.id: row for row, line in enumerate(lines)}
-    telling = [rows[line.id] for line in ranked]
-    telling.sort(key=lambda row: lines[row].id not in (digest.answer, digest.outcome))
-    pledged = [remark(row) for row in sorted(telling, reverse=True) if lines[row].id in pledges]
+    telling = sorted(rows[line.id] for line in ranked)
+    first = _opening(digest, lines, telling, remark)
+    opening = None if first is None or (heading and remark(first).replies) else remark(first)
+    if not opening and not heading:
+        pledged = (remark(row) for row in telling[::-1] if lines[row].id in pledges)
+        return tuple(x.line for x in pledged if x.stands_alone(_NEW_WORDS + 1) and not x.flaws)[:1]
 
-    first = _opening(digest, lines, sorted(telling), remark)
-    if first is not None:
-        opening = [remark(first)]
-        later = (remark(r) for r in telling if r > first)
-        sequels = (x for x in later if _follows(digest, opening[0], x, rows[x.line.id] - first))
-    elif heading:
-        opening, subject = [], subject_of(heading)
-        on_subject = (own for own in map(remark, telling) if own.words & subject and not own.asks)
-        sequels = (own for own in on_subject if own.stands_alone(_NEW_WORDS))
-    else:
-        return tuple(own.line for own in pledged if own.stands_alone(_NEW_WORDS + 1))
-    settled = (own for own in pledged if own.stands_alone(_NEW_WORDS))
-    chosen = (*opening, *settled, *islice(sequels, _MOST_FOLLOWING))
+    later = [remark(row) for row in telling if first is None or row > first]
+    subject = _Subject(digest, lines, opening, subject_of(heading or ""), ties)
+    fit = [own for own in later if subject.may_be_followed_by(own)]
+    settled = (own for own in later[::-1] if own.line.id in pledges and subject.is_named_by(own))
+    endings = [own for own in fit if subject.is_ended_by(own)]
+    endings += [own for own in later if subject.is_closed_by(own)]
+    replies = [own for own in fit if subject.is_answered_by(own)]
+    replies += [own for own in fit if subject.is_taken_up_by(own)]
+    answer = sorted(replies, key=lambda own: own.line.id != digest.answer)[:1]
+    further = (own for own in fit if answer and subject.is_carried_on_by(own, answer[0]))
+    sequels = dict.fromkeys(x.line for x in (*endings[-1:], *answer, *further))
+    chosen = dict.fromkeys(x.line for x in (opening, *settled) if x)
+    room = _MOST_FOLLOWING + bool(opening) - len(chosen)
+    chosen |= dict.fromkeys([line for line in sequels if line not in chosen][: max(room, 0)])
     # An announcement that nobody adds to is told among the feeds.
-    return () if digest.feed and len(chosen) == 1 else tuple(dict.fromkeys(x.line for x in chosen))
+    return () if digest.feed and len(chosen) == 1 else tuple(chosen)
+
+
+def is_about(title: str, lines: Sequence[Line]) -> bool:
+    """Whether the lines start with the title and keep using its words, as no passing phrase is."""
+    if not any(title.rstrip("?") in line.text for line in lines[:_FIRST_FEW]):
+        return False
+    named, texts = subject_of(title), [line.text.lower() for line in lines]
+    uses = Counter(word for word in named for text in texts if word in text)
+    recurring = sum(count >= _RECURS for count in uses.values())
+    return recurring >= max(2, len(named) - 1)
 
 
 def is_clear_request(question: Line, title: str) -> bool:
@@ -89,7 +111,7 @@ def _opening(
 
     A weighty thread has a second chance in a flawless key line that its title was cut from.
     """
-    talk = (row for row in rows if row < EARLY and remark(row).is_talk)
+    talk = (row for row in rows if row < EARLY and not remark(row).is_printout)
     first = next((row for row in talk if len(remark(row).words) > 1), None)
     if first is not None and _states_the_subject(digest, remark(first)):
         return first
@@ -103,7 +125,12 @@ def _opening(
 def _states_the_subject(digest: Digest, own: Remark) -> bool:
     if own.line.id == digest.answer:
         return False
-    flaws, is_first = own.flaws + is_routine(digest.title), own.line.id == digest.thread
+    flaws, is_first = (
+        own.flaws + own.objects + is_routine(digest.title),
+        own.line.id == digest.thread,
+    )
+    if flaws and digest.worth < _MAJOR:
+        return False
     if is_first and not flaws and digest.size <= SHORT:
         return True
     named = subject_of(digest.title)
@@ -117,24 +144,83 @@ def _states_the_subject(digest: Digest, own: Remark) -> bool:
     return clarity >= _CLEAR
 
 
-def _follows(digest: Digest, opening: Remark, own: Remark, distance: int) -> bool:
-    """Whether a line that comes so many after the opening makes sense straight after it."""
-    line, by_opener = own.line, own.speaker == opening.speaker
-    if not own.is_talk or own.is_routine or (by_opener and digest.feed):
-        return False
-    shared, new = len(own.words & opening.words), len(own.words - opening.words)
-    if line.id == digest.question:
-        return by_opener and distance <= _NEXT and not opening.asks and new >= _NEW_WORDS
-    if own.asks:  # It would leave the reader hanging.
-        return False
-    if line.id == digest.answer and digest.size <= SHORT:
-        return new >= _NEW_WORDS - 1 or "://" in line.text
-    if new < _NEW_WORDS - (shared >= _MOST_SHARED):
-        return False
-    ends_it = shared or (tells_of_an_ending(line.text) and not own.leans)
-    if own.tickets & opening.tickets or (line.id == digest.outcome and ends_it):
-        return True
-    ties = min(shared, _MOST_SHARED) + (distance <= _NEXT) + (distance <= EARLY)
-    if line.id == digest.answer:
-        return ties >= _TIES_OF_AN_ANSWER
-    return ties >= _TIES_OF_A_REMARK and not by_opener
+class _Subject(Struct, frozen=True):
+    """What a reader has seen of a thread: its opening line, the words of its heading, or both."""
+
+    digest: Digest
+    lines: Sequence[Line]
+    opening: Remark | None
+    heading: set[str]
+    ties: Ties
+
+    def may_be_followed_by(self, own: Remark) -> bool:
+        """A question would leave the reader hanging."""
+        by_its_feed = self.digest.feed and self._is_by_opener(own)
+        return not (own.is_printout or own.is_routine or own.asks or own.is_aside or by_its_feed)
+
+    def is_answered_by(self, own: Remark) -> bool:
+        """Whether it is a reply to the very line, and so may lean on it."""
+        if not self.opening or (
+            self._new_words(own) < _NEW_WORDS - 1 and "://" not in own.line.text
+        ):
+            return False
+        line, digest, first = own.line, self.digest, self.opening.line
+        is_answer = line.id == digest.answer
+        if is_answer and digest.status is Status.SOLVED and digest.size <= SHORT:
+            return True
+        comes_next = line is self.lines[self.lines.index(first) + 1]
+        if self.ties.parents.get(line.id, first.id if comes_next else None) != first.id:
+            return False
+        return is_answer or (self._may_count(own) and self._closeness(own) >= _NEAR_THE_SUBJECT)
+
+    def is_taken_up_by(self, own: Remark) -> bool:
+        """Whether somebody else says more on the subject, in a line that needs no other."""
+        if own.leans or own.replies or own.objects or not self._may_count(own):
+            return False
+        return self._new_words(own) >= _NEW_WORDS and self._is_on_it(own)
+
+    def is_carried_on_by(self, own: Remark, shown: Remark) -> bool:
+        """Whether it replies to a line that is shown, and keeps to the subject."""
+        is_next = self.ties.parents.get(own.line.id) == shown.line.id and self._is_best(own)
+        return (is_next or self.is_answered_by(own)) and self._is_on_it(own)
+
+    def is_ended_by(self, own: Remark) -> bool:
+        """Any two of its wording, its subject and the digest's choice must say so."""
+        if own.leans or not self._is_best(own) or self._new_words(own) < _NEW_WORDS - 1:
+            return False
+        is_outcome = own.line.id == self.digest.outcome
+        if tells_of_an_ending(own.line.text):
+            return is_outcome or self._closeness(own) >= _NEAR_THE_SUBJECT
+        return is_outcome and self._may_count(own) and self._is_on_it(own)
+
+    def is_closed_by(self, own: Remark) -> bool:
+        """Whether it says what becomes of the opening's ticket, as a meeting's chair does."""
+        cites_it = self.opening is not None and bool(own.tickets & self.opening.tickets)
+        tells = own.line.id == self.digest.outcome or self._new_words(own) >= _NEW_WORDS
+        return cites_it and tells and own.is_talk and not own.asks
+
+    def is_named_by(self, own: Remark) -> bool:
+        seen = self.heading | (self.opening.words if self.opening else set())
+        return bool(own.words & seen) and own.stands_alone(_NEW_WORDS)
+
+    def _may_count(self, own: Remark) -> bool:
+        """Whoever opened a thread is mostly still explaining."""
+        return self._is_best(own) and not self._is_by_opener(own)
+
+    def _is_on_it(self, own: Remark) -> bool:
+        """A heading has no vector and few words, so one of them is enough."""
+        return self._closeness(own) >= (_ON_THE_SUBJECT if self.opening else _NEAR_THE_SUBJECT)
+
+    def _closeness(self, own: Remark) -> float:
+        to_heading = closeness_of(self.heading, own.words) if self.heading else 0
+        return max(to_heading, self.ties.closeness(self.opening, own) if self.opening else 0)
+
+    def _new_words(self, own: Remark) -> int:
+        return len(own.words - (self.opening.words if self.opening else self.heading))
+
+    def _is_best(self, own: Remark) -> bool:
+        digest = self.digest
+        return own.line.id in (digest.answer, digest.outcome, *digest.key[:_BEST_KEY_LINES])
+
+    def _is_by_opener(self, own: Remark) -> bool:
+        return self.opening is not None and own.speaker == self.opening.speaker

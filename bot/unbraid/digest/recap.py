@@ -12,6 +12,7 @@ from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
 from unbraid.digest.gist import EARLY, gist
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said, by_person
+from unbraid.digest.ties import NO_TIES, Ties
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
 from unbraid.text.called_bots import may_be_a_reply
@@ -20,6 +21,8 @@ from unbraid.text.spans import ALL_TIME, Span
 
 ReadLines = Callable[[Sequence[int]], Mapping[int, Sequence[Line]]]
 """Gives the lines of these threads in order, by thread. It may leave out those outside the span."""
+ReadTies = Callable[[Sequence[int]], Ties]
+"""Gives the parents and vectors of these lines."""
 IsProgram = Callable[[str], bool]
 """Whether a nick is a bot's. It is asked only about those whose lines leave room for doubt."""
 
@@ -30,6 +33,8 @@ _HEED_SHARE = 0.3
 _SHARE_OF_OUTCOME = 0.5
 _QUOTES = 2
 _READ_AT_ONCE = 24
+_AT_THE_START = 3
+"""A thread is about a ticket that is looked up within this many lines."""
 _LINES_TO_TELL = 6
 """A bot is as plain from this many of its lines as from all."""
 
@@ -56,6 +61,7 @@ class Item(Struct, frozen=True):
     heading: str | None
     """A title to put above its gist: one that a person wrote, for it or for its ticket, or any if
     its opening lines are from before the span."""
+    retitled: bool
     commitments: tuple[Commitment, ...]
     size: int
     """How many lines it has in the span."""
@@ -80,6 +86,7 @@ def recap(
     quotes_each: int = _QUOTES,
     is_program: IsProgram = is_bot,
     retitled: Container[int] = (),
+    read_ties: ReadTies = lambda _: NO_TIES,
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
@@ -106,7 +113,9 @@ def recap(
     # Asking about a nick is a third of the cost of a catch-up, and no bot asks a question.
     askers = {x.nick for _, d in weighed for x in lines[d.thread][:EARLY] if x.id == d.question}
     is_known_program = cache(lambda nick: nick not in askers and is_program(nick))
-    items = list(_items(weighed, lines, budget, quotes_each, is_known_program, retitled))
+    telling = (x for _, d in weighed[:budget] for x in (d.question, d.answer, d.outcome, *d.key))
+    ties = read_ties([line for line in telling if line is not None])
+    items = list(_items(weighed, lines, budget, quotes_each, is_known_program, retitled, ties))
     found = [commitment for item in items for commitment in item.commitments]
     return Recap(
         items,
@@ -146,6 +155,7 @@ def _items(
     quotes_each: int,
     is_program: IsProgram,
     retitled: Container[int],
+    ties: Ties,
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:
@@ -158,7 +168,9 @@ def _items(
         pledged, ticket = {pledge.line.id for pledge in pledges}, _ticket(digest, own)
         began_earlier = own[0].id != digest.thread
         heading = digest.title if began_earlier or digest.thread in retitled else None
-        if ticket and digest.thread not in retitled and digest.title.rstrip("…") in ticket:
+        opens_with_it = any(map(ticket_in, own[:_AT_THE_START]))
+        is_its_name = ticket and (opens_with_it or digest.title.rstrip("…") in ticket)
+        if is_its_name and digest.thread not in retitled:
             heading = ticket
         ranked, strong = ranked_lines(digest, quotable, pledged)
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
@@ -170,10 +182,11 @@ def _items(
             _people(spoken, digest.feed),
             quotes,
             ranked,
-            gist=gist(digest, quotable, ranked, pledged, heading),
+            gist=gist(digest, quotable, ranked, pledged, heading, ties),
             outcome=_outcome(digest, quotable),
             ticket=ticket,
             heading=heading,
+            retitled=digest.thread in retitled,
             commitments=pledges,
             size=len(own),
             began_earlier=began_earlier,

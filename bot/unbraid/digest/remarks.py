@@ -22,6 +22,11 @@ _ROUTINE = re.compile(
     | agenda | meeting | mtg | topics?\b | move[ ]on | (?:any|other|\d)[ ]updates )""",
     re.VERBOSE,
 )
+_ASIDE = re.compile(
+    r"""\b(?: no[ ](?:idea|clue) | not[ ](?:yet[ ]|really[ ])?sure | don't[ ]know | dunno | jk
+    | can't[ ]think )\b | ^i(?:'m|[ ]am)[ ]\w+ing\b | \w\+\+[ ]""",
+    re.VERBOSE,
+)
 _REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well)\b")
 _GOES_ON = re.compile(r"\W*(?:which|or|because|except|then|with|to|i\.?e|e\.?g)\b|\(|.*:$")
 _POINTS_BACK = re.compile(
@@ -40,8 +45,14 @@ _YOU = re.compile(r"\b(?:you|your|u)\b(?! (?:guys|folks|all|know|think|notice))"
 _ADDRESSING = 80
 """After this many characters, "you" is likelier to mean anybody."""
 _CODE = re.compile(r"[{}]|[;=]\s|=\"|</|\w\(.*\)|^\S*[$#%] |^[+>\[]|\w: .*\w: ")
+_PRINTOUT = re.compile(r"^<.*>$|\b0x[\da-f]{6}")
 _TICKET = re.compile(r"\b[A-Z]{2,10}-\d{2,}\b|(?:(?<=#)|(?<=[Bb]ug[ /]))\d{3,}\b")
 _ASKS = re.compile(r"[?？](?:\s|$)")
+_WORDED_AS_A_QUESTION = re.compile(
+    r"""[?？؟](?!\w+=) | \b(?:any[ ]?(?:one|body)|wonder\w*|how[ ](?:do|can|to))\b
+    | (?:^|[.,:][ ])(?:how|why|what|where|when[ ]do|is|are|does|do|can|could|should)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Remark(Struct, frozen=True):
@@ -60,11 +71,27 @@ class Remark(Struct, frozen=True):
     is_to_one: bool
     """It says "you" to one person, and so rests on what the two of them know."""
     is_routine: bool
+    text: str
+    """In lower case, and without the names of those in its thread."""
     asks: bool
 
     @property
     def flaws(self) -> int:
         return self.leans + self.replies + self.is_to_one + self.is_routine
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it shrugs, applauds, or says what its speaker is busy with."""
+        return bool(_ASIDE.search(self.text))
+
+    @property
+    def is_printout(self) -> bool:
+        """Whether a program wrote it, though it may have words enough to pass for talk."""
+        return not self.is_talk or bool(_PRINTOUT.search(self.text))
+
+    @property
+    def objects(self) -> bool:
+        return self.text.startswith("but ")
 
     def stands_alone(self, fewest_words: int = _NAMED) -> bool:
         return len(self.words) >= fewest_words and self.is_talk and not self.leans
@@ -86,6 +113,7 @@ def remark_of(line: Line, people: Container[str] = ()) -> Remark:
         leans=bool(_GOES_ON.match(text) or (back and len(_telling(text[: back.start()])) < _NAMED)),
         replies=bool(_REPLIES.match(text)),
         is_routine=is_routine(text),
+        text=text,
         is_to_one=bool(_YOU.search(text, 0, _ADDRESSING)),
         asks=bool(_ASKS.search(text)),
     )
@@ -94,6 +122,10 @@ def remark_of(line: Line, people: Container[str] = ()) -> Remark:
 def is_routine(text: str) -> bool:
     """Whether it asks for a review or a paste, thanks somebody, or runs a meeting."""
     return bool(_ROUTINE.search(text.lower()))
+
+
+def is_worded_as_a_question(text: str) -> bool:
+    return bool(_WORDED_AS_A_QUESTION.search(text))
 
 
 def _telling(text: str) -> set[str]:

@@ -9,9 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.digest.feeds import FeedNews
+from unbraid.digest.gist import is_about
 from unbraid.digest.highlights import links
 from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
+from unbraid.digest.remarks import is_worded_as_a_question
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
@@ -19,6 +21,8 @@ from unbraid.reports.excerpts import around_subject, excerpt, without_links
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
+_WORTH_NAMING = 1.35
+"""A report names a thread of this weight, even if it has nothing of it to quote."""
 _ECHO = 0.7
 """A line adds nothing to a title that is this much of it."""
 _ANNOUNCED = {
@@ -30,6 +34,7 @@ _ANNOUNCED = {
     Feed.WIKI: "wiki edit",
     Feed.NOTICE: "notice",
 }
+_LONGEST_STRESSED = 190
 _MOST_RELEASES = 3
 _TERSE = 20
 """A remark of fewer characters, such as "will fix", tells little away from its thread."""
@@ -60,7 +65,7 @@ _CAPTIONS = {
     Role.SAID: "",
     Role.QUESTION: "asked",
     Role.ANSWER: "answered",
-    Role.OUTCOME: "concluded",
+    Role.OUTCOME: "",
     Role.DECISION: "decided",
     Role.PROMISE: "promised",
 }
@@ -85,6 +90,8 @@ class Quote(Struct, frozen=True):
     def caption(self) -> str:
         """What follows the nick in a report: `:`, ` asked:`, or nothing for an action."""
         verb = _CAPTIONS.get(self.role, f"({self.role})")
+        if self.role is Role.QUESTION and not is_worded_as_a_question(self.text):
+            verb = ""
         return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
 
     def within(self, longest: int, title: str) -> "Quote":
@@ -126,6 +133,9 @@ class Bullet(Struct, frozen=True, kw_only=True):
     """The web addresses that people gave in its thread."""
     is_heading: bool = True
     """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
+    retitled: bool = False
+    is_well_named: bool = False
+    """Whether it is weighty, and its title can stand for it with no quote."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
@@ -160,6 +170,11 @@ class Bullet(Struct, frozen=True, kw_only=True):
             return None
         first = self.best()[0]
         return first, *around_subject(first.text, self.title)
+
+    @property
+    def is_stressed(self) -> bool:
+        """Whether what names its subject is short enough to be set in bold."""
+        return len(self.headline[2] if self.headline else self.title) <= _LONGEST_STRESSED
 
     def best(self, count: int | None = None) -> list[Quote]:
         """That many of the quotes, or all, in the order in which they were said."""
@@ -200,6 +215,8 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         quotes=tuple(dict.fromkeys((*ending, *gist, *quotes))),
         gist=gist,
         is_heading=bool(item.heading),
+        retitled=item.retitled,
+        is_well_named=item.weight >= _WORTH_NAMING and _is_well_named(item, lines),
     )
 
 
@@ -218,6 +235,15 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
         for news in feeds
     )
     return [bullet for bullet in bullets if bullet.counts]
+
+
+def _is_well_named(item: Item, lines: Sequence[Line]) -> bool:
+    """By a person, or else by a whole phrase that the thread is about."""
+    title = item.digest.title
+    if item.retitled or item.heading not in (None, title):
+        return True
+    is_whole = title[:1].isalnum() and not title.endswith("…")
+    return is_whole and not item.digest.feed and is_about(title, lines)
 
 
 def _roles(item: Item, lines: Sequence[Line], by_itself: bool) -> dict[int | None, Role]:

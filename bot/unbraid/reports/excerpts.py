@@ -7,17 +7,14 @@ from unbraid.digest.titles import subject_of
 from unbraid.text.links import link_spans
 
 _CUT = "…"
-_SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +"
+_SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<! \d\.) +"
 _BETWEEN_SENTENCES = re.compile(
     rf"{_SENTENCE_END}| -- |(?<=\w\w\.\.\.)(?=\w\w)|(?<=\w,) (?=but |so )"
 )
 _ADDRESSEES = r"^[^\s:]+(?:(?:,| /) [^\s:]+)*: +"
-_BETWEEN_PARTS = re.compile(
-    rf"({_ADDRESSEES}|{_SENTENCE_END}|(?<! ) +(?:(?:--?|:|<-) +|(?=https?://\S+$)))"
-)
-_BETWEEN_CLAUSES = re.compile(r"((?<=[,;]) +)")
-_LONGEST_SUBJECT = 140
-_ENOUGH = 3
+_BETWEEN_PARTS = re.compile(rf"{_ADDRESSEES}|{_SENTENCE_END}|(?<! ) +(?:[:-] +)?(?=https?://\S+$)")
+_ENCLOSED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|\([^()]*\)')
+_ENOUGH = 4
 """More telling words do not make a later sentence the subject."""
 # A part scores 1 for each word that tells something, and these besides.
 _OF_THE_TITLE = 2
@@ -35,8 +32,7 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
     """
     if len(text) <= longest:
         return text
-    breaks = list(_BETWEEN_SENTENCES.finditer(text))
-    starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(text)]
+    starts, ends = zip(*_parts(_BETWEEN_SENTENCES, text), strict=True)
     subject = subject_of(title)
 
     def part(start: int) -> str:
@@ -61,26 +57,24 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
 
 
 def around_subject(text: str, title: str) -> tuple[str, str, str]:
-    """The text before the sentence that best names its subject, that sentence, and the rest.
-
-    Of a long sentence it takes one clause. It cuts only at spaces.
-    """
+    """The text before the first sentence that names a subject, that sentence, and the rest."""
     subject = subject_of(title)
 
-    def score(part: str) -> int:
+    def score(span: tuple[int, int]) -> int:
+        part = text[slice(*span)]
         words = subject_of(part)
-        named = min(len(words), _ENOUGH) + _OF_THE_TITLE * min(len(words & subject), _ENOUGH)
-        return bool(part) + named + _OF_THE_TITLE * part.endswith("?")
+        return bool(part) + min(len(words) + bool(words & subject), _ENOUGH)
 
-    def around_best(parts: list[str]) -> tuple[str, str, str]:
-        best = max(range(0, len(parts), 2), key=lambda number: score(parts[number]))
-        return "".join(parts[:best]), parts[best], "".join(parts[best + 1 :])
+    start, end = max(_parts(_BETWEEN_PARTS, text), key=score)
+    return text[:start], text[start:end], text[end:]
 
-    before, sentence, after = around_best(_BETWEEN_PARTS.split(text))
-    if len(sentence) <= _LONGEST_SUBJECT:
-        return before, sentence, after
-    start, clause, end = around_best(_BETWEEN_CLAUSES.split(sentence))
-    return before + start, clause, end + after
+
+def _parts(between: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    """Where each starts and ends. Nothing is cut inside quotation marks or brackets."""
+    enclosed = [found.span() for found in _ENCLOSED.finditer(text)]
+    breaks = [found.span() for found in between.finditer(text)]
+    edges = [x for at, to in breaks if not any(a < at < b for a, b in enclosed) for x in (at, to)]
+    return list(zip([0, *edges[1::2]], [*edges[::2], len(text)], strict=True))
 
 
 def without_links(text: str, instead: str = "[link]") -> str:

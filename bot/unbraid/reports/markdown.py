@@ -50,7 +50,8 @@ def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
 
     def stressed(words: str) -> str:
         url = bullet.thread and base_url and thread_url(bullet.thread, base_url)
-        return f"**{_link(words or 'untitled', url) if url else words or 'untitled'}**"
+        linked = _link(words or "untitled", url) if url else words or "untitled"
+        return f"**{linked}**" if bullet.is_stressed else linked
 
     if bullet.headline:
         (first, *parts), quotes = bullet.headline, bullet.best()[1:]

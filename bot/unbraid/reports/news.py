@@ -11,16 +11,21 @@ from unbraid.archive.values import OpenQuestion
 from unbraid.digest.feeds import fold_feeds
 from unbraid.digest.recap import recap
 from unbraid.digest.speakers import as_said
+from unbraid.digest.ties import Ties
 from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Digest, Line
 from unbraid.reports.bullets import Bullet, as_title, feed_bullets, thread_bullet
 from unbraid.text.bots import is_automatic
+from unbraid.text.nicks import mentions, same_nick
 from unbraid.text.spans import Span
 
 _WORTH_ANSWERING = 0.65
 _TO_ONE_PERSON = re.compile(
-    r"(?!(?:all|everyone|guys|hi|hello|q|question):)[^\s:]+: |\.tell ", re.I
+    r"(?!(?:all|everyone|guys|hi|hello|q|question):)[^\s:]+: |\.(?:tell|ask) ", re.I
 )
+_CALLED = re.compile(r"(?:(?:\w+,? )?([^\s,:]+)[,:]|msg (\S+)) ")
+"""Where a line has the nick of the person whom it is for."""
+_LINES_AFTER, _SECONDS_AFTER = 20, 3600
 _MOST_SLIGHT = 3
 _SPARE = 40
 """More threads are weighed than told, as one that is only partly in the span falls behind."""
@@ -42,10 +47,13 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         said.update(reader.lines_by_thread(ids, span))
         return said
 
+    def read_ties(ids: Sequence[int]) -> Ties:
+        return Ties(reader.parents(ids), reader.vectors(ids))
+
     digests = reader.digests(span, most + _SPARE)
     retitled = reader.retitled(digest.thread for digest in digests if not digest.feed)
     # Each layout takes as many of an item's ranked lines as it has room for.
-    found = recap(digests, read_lines, most, span, 1, reader.is_program, retitled)
+    found = recap(digests, read_lines, most, span, 1, reader.is_program, retitled, read_ties)
     talk = (item for item in found.items if item.people)
     threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in talk]
     if not threads:
@@ -74,6 +82,20 @@ def waiting_questions(reader: ChannelReader, span: Span, most: int) -> list[Open
 def is_doubtful(question: OpenQuestion) -> bool:
     """Whether it is likely a remark or a word to one person, and no request to the channel."""
     return question.worth < _WORTH_ANSWERING or bool(_TO_ONE_PERSON.match(question.line.text))
+
+
+def is_between_two(reader: ChannelReader, question: OpenQuestion) -> bool:
+    """Whether it is put to someone by name, or someone soon speaks to the asker in another thread.
+
+    Such a reply is often the answer, in the wrong thread.
+    """
+    asked = question.line
+    if (called := _CALLED.match(asked.text)) and reader.latest(nick=called[1] or called[2]):
+        return True
+    after = reader.entries(Span(asked.at, asked.at + _SECONDS_AFTER), limit=_LINES_AFTER)
+    elsewhere = (each.line for each in after if each.tag and each.tag.thread != question.thread)
+    others = (line for line in elsewhere if not same_nick(line.nick, asked.nick))
+    return any(mentions(x.text, asked.nick) or mentions(asked.text, x.nick) for x in others)
 
 
 def _titled(bullet: Bullet) -> Bullet:

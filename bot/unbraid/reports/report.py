@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from math import inf
 
 from msgspec import Struct
@@ -11,10 +12,11 @@ from unbraid.archive import ChannelReader
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import OpenQuestion
 from unbraid.digest.gist import is_clear_request
+from unbraid.digest.remarks import is_worded_as_a_question
 from unbraid.digest.speakers import by_person
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Quote, Role
-from unbraid.reports.news import is_doubtful, news_of, waiting_questions
+from unbraid.reports.news import is_between_two, is_doubtful, news_of, waiting_questions
 from unbraid.reports.selection import LONGEST_QUOTE, by_section, only_named, worth_telling
 from unbraid.text.meetbot import Verb
 from unbraid.text.spans import Span
@@ -23,9 +25,13 @@ from unbraid.text.wording import counted
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 36
-_MOST_DISCUSSIONS = 8
+_MOST_DISCUSSIONS = 6
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
+_LESSER_HELPER = 8
+"""Beside this many answers by the first helper, a single one may well be a miscount."""
+_STRAY = {"notice": 1}
+"""This is no feed, and often something that a person pasted."""
 _SPARE = 2
 """This many times as many questions are read as are listed, and this many more helpers."""
 
@@ -81,11 +87,13 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     assert span.start is not None and span.end is not None
     news = news_of(reader, span, _THREADS_READ // 3 if brief else _THREADS_READ)
     waiting = waiting_questions(reader, span, _SPARE * _MOST_OTHERS)
-    questions = [question_bullet(each) for each in waiting if _is_clear(each)][:_MOST_OTHERS]
+    fit = (each for each in waiting if _is_for_everyone(reader, each))
+    questions = list(map(question_bullet, islice(fit, _MOST_OTHERS)))
     asked = {each.thread for each in waiting}
     told = by_section(bullet for bullet in news.threads if bullet.thread not in asked)
     answers = {} if brief else by_person(reader.helpers(span, _MOST_OTHERS + _SPARE))
-    helpers = [Bullet(title=who, counts={"answer": n}) for who, n in answers.items()][:_MOST_OTHERS]
+    fewest = max(answers.values(), default=0) / _LESSER_HELPER
+    helpers = [Bullet(title=who, counts={"answer": n}) for who, n in answers.items() if n >= fewest]
     notes = list(reader.notes_outside_meetings(span))[::-1]
     settled = [_noted(note) for note in notes if note.verb in (Verb.AGREED, Verb.ACTION)]
     pledged = told["commitments"][:_MOST_OTHERS]
@@ -107,8 +115,8 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     sections = [
         *main,
         ReportSection("others", "Also discussed", others[:_MOST_OTHERS], on_one_line=True),
-        section("feeds", "Feeds", news.feeds),
-        ReportSection("helpers", "Who helped", helpers, on_one_line=True),
+        section("feeds", "Feeds", (b for b in news.feeds if b.counts != _STRAY)),
+        ReportSection("helpers", "Who helped", helpers[:_MOST_OTHERS], on_one_line=True),
     ]
     totals = {name: count for name, count in reader.totals(span).items() if name != "days"}
     meetings = list(reader.meetings(span))[::-1]
@@ -154,9 +162,12 @@ def _shortened(bullet: Bullet) -> Bullet:
     return replace(bullet, quotes=tuple(quotes))
 
 
-def _is_clear(question: OpenQuestion) -> bool:
-    is_clear = question.retitled or is_clear_request(question.line, question.title)
-    return is_clear and not is_doubtful(question)
+def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
+    line = question.line
+    is_clear = question.retitled or (
+        is_worded_as_a_question(line.text) and is_clear_request(line, question.title)
+    )
+    return is_clear and not is_doubtful(question) and not is_between_two(reader, question)
 
 
 def _noted(note: Note) -> Bullet:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from unbraid.digest.titles import subject_of
 from unbraid.model import Status
-from unbraid.reports.bullets import PLEDGES, Bullet, Role
+from unbraid.reports.bullets import Bullet, Quote, Role
 from unbraid.reports.excerpts import without_links
 from unbraid.text.links import links_in
 from unbraid.text.meetbot import instruction_in
@@ -16,11 +16,8 @@ from unbraid.text.meetbot import instruction_in
 LONGEST_QUOTE = 300
 _WORTH_POSTING = 0.65
 """The least weight of a thread in a report, which more people read than a catch-up."""
-_WORTH_DISCUSSING = 0.95
+_WORTH_DISCUSSING = 1.0
 """The same for a discussion that is no news, as most slighter ones concern only their speakers."""
-_MAJOR = 1.5
-_UNTOLD = 0.75
-"""What a thread's weight is scaled by, if only its subject can be told."""
 _NEWS = re.compile(
     r"""\b(?: releas\w+ | is[ ](?:out|live|up|done) | available | ready | tagg\w+ | freez\w+
     | landed | merged | pushed | uploaded | published | backported | dropped | reverted | fixed
@@ -56,7 +53,6 @@ def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
     """The best first, each with the name of its section, and with no quotes but its gist."""
     weighty = (bullet for bullet in threads if bullet.weight >= _WORTH_POSTING)
     told = [replace(each, quotes=each.gist) for each in weighty if each.gist or each.is_heading]
-    told.sort(key=_weight_as_told, reverse=True)
     return [(name, bullet) for bullet in told if (name := _section_of(bullet))]
 
 
@@ -69,24 +65,28 @@ def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
 
 def only_named(threads: Iterable[Bullet]) -> list[Bullet]:
     """The titles of those that are too weighty to pass over, though they are not told."""
-    major = (bullet for bullet in threads if bullet.weight >= _MAJOR)
-    return [Bullet(title=b.title, thread=b.thread, status=b.status, counts=b.counts) for b in major]
-
-
-def _weight_as_told(bullet: Bullet) -> float:
-    return bullet.weight * (1 if _has_sequel(bullet) or _is_news(bullet) else _UNTOLD)
+    named = (bullet for bullet in threads if bullet.is_well_named)
+    return [Bullet(title=b.title, thread=b.thread, status=b.status, counts=b.counts) for b in named]
 
 
 def _section_of(bullet: Bullet) -> str | None:
-    """A pledge that is a MeetBot command is listed as a note, and so counts for nothing here."""
-    if any(q.role in PLEDGES and not instruction_in(q.line.text) for q in bullet.quotes):
+    if any(_is_commitment(quote, bullet) for quote in bullet.quotes):
         return "commitments"
     if _is_solution(bullet):
         return "solved"
     if _shares_a_link(bullet):
         return "links"
-    is_weighty = _weight_as_told(bullet) >= _WORTH_DISCUSSING
-    return "discussions" if is_weighty or _is_news(bullet) else None
+    went_on = bullet.weight >= _WORTH_DISCUSSING and _has_sequel(bullet)
+    return "discussions" if went_on or bullet.retitled or _is_news(bullet) else None
+
+
+def _is_commitment(quote: Quote, bullet: Bullet) -> bool:
+    """A MeetBot command is listed as a note, and a promise from mid-thread needs its subject."""
+    is_adrift = (
+        not bullet.is_heading and quote is bullet.quotes[0] and quote.line.id != bullet.thread
+    )
+    is_clear = quote.role is Role.DECISION or (quote.role is Role.PROMISE and not is_adrift)
+    return is_clear and not instruction_in(quote.line.text)
 
 
 def _has_sequel(bullet: Bullet) -> bool:
@@ -111,7 +111,8 @@ def _shares_a_link(bullet: Bullet) -> bool:
     """Whether all that is told of it is one whole line with an address."""
     text = _statement(bullet)
     shared = (link for link in links_in(text) if not _NEEDS_ITS_THREAD.search(link))
-    return any(shared) and len(text) <= LONGEST_QUOTE and not _has_sequel(bullet)
+    is_brief = len(text) <= LONGEST_QUOTE and bullet.counts["line"] <= _LONGEST_SOLUTION
+    return any(shared) and is_brief and not _has_sequel(bullet)
 
 
 def _is_solution(bullet: Bullet) -> bool:

@@ -74,6 +74,12 @@ class LineQueries:
         rows = self._view.run(chosen.where(among(lines.c.id, ids), self._view.shown(lines)))
         return {row.id: row.vector for row in rows}
 
+    def parents(self, ids: Iterable[int]) -> dict[int, int | None]:
+        """By id, the line that each of these replies to or continues."""
+        chosen = select(lines.c.id, lines.c.parent)
+        rows = self._view.run(chosen.where(among(lines.c.id, ids), self._view.shown(lines)))
+        return {row.id: row.parent for row in rows}
+
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""
         from unbraid.archive.read.references import mentions

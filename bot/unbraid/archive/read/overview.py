@@ -17,7 +17,7 @@ from unbraid.text.spans import ALL_TIME, Span
 
 NEWCOMERS_LINES = 10
 """Someone may be new until they have said this many lines."""
-_DAYS_TO_TELL = 14
+_DAYS_TO_TELL = 28
 """Until the archive has this many days of talk, a regular may not have spoken yet."""
 _REGULARS_LINES = 50
 """Whoever has said this many, before or since, is not called new."""
