@@ -54,6 +54,7 @@ def test_two_words_are_a_subject_only_in_a_short_thread():
         ("my laptop fan rattles at lunch", False, False),
         ("does the importer log a stale lock file?", False, False),
         ("the importer is slow", False, False),
+        ("so at noon today: <ana> the tape importer hangs", False, False),
     ],
 )
 def test_a_remark_follows_if_it_is_soon_on_the_subject_and_tells_more(reply, soon, late):
@@ -103,6 +104,13 @@ def test_a_line_about_the_same_ticket_follows_however_late():
     opening = f"{OPENING}: https://tracker.example/ORB-620"
     assert told(opening, *FILLER, "ana ok, assign ORB-620 to marla for the winter") == [1, 14]
     assert told(opening, *FILLER, "ana ok, assign ORB-621 to marla for the winter") == [1]
+
+
+def test_a_bots_reading_of_the_ticket_does_not_follow():
+    found = (
+        "_mup_ Bug #4711: Importer hangs on shares <oops> <Orbit:New> < https://example.org/4711 >"
+    )
+    assert told(f"{OPENING}, see bug 4711", found, *FILLER) == [1]
 
 
 def test_a_weighty_thread_may_open_late_with_the_line_that_gave_its_title():

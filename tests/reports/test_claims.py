@@ -79,6 +79,15 @@ def test_a_statement_or_a_question_that_got_a_reply_elsewhere_is_not_posted_as_o
     assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["request"]
 
 
+def test_a_ticket_that_heads_two_threads_is_told_once(archive):
+    found = 'ubottu bug 41 in larkspur "Import hangs on shares" [High,New] https://bugs.example/41'
+    with Script(archive) as chat:
+        for worth in 1.8, 1.6:
+            discuss(chat, "41", worth, "ana seen 41?", found, "bo the import waits on a stale lock")
+    made = report(archive, *WEEK)
+    assert [each["thread"] for each in made["discussions"] + made["others"]] == ["t1"]
+
+
 def test_a_statement_is_not_marked_as_asked(archive):
     with Script(archive) as chat:
         rows = "ana the tape importer hangs on shares", "bo delete the stale lock file"

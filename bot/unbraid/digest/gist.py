@@ -11,6 +11,7 @@ from math import log
 from msgspec import Struct
 
 from unbraid.digest.commitments import tells_of_an_ending
+from unbraid.digest.feeds import ticket_in
 from unbraid.digest.quotes import SHORT
 from unbraid.digest.remarks import Remark, is_routine, remark_of
 from unbraid.digest.speakers import as_said, name_of
@@ -37,7 +38,7 @@ _MAJOR = 1.35
 # How close in meaning a later line must be to that one.
 _ON_THE_SUBJECT = 0.38
 _NEAR_THE_SUBJECT = 0.2
-"""This is enough for a line that ends the matter."""
+"""This is enough for a direct reply, a short thread's solution, or a line worded as an ending."""
 _BEST_KEY_LINES = 4
 _NEW_WORDS = 3
 """It must add this many telling words, or one fewer if it is a reply to that very line."""
@@ -70,7 +71,7 @@ def gist(
         pledged = (remark(row) for row in telling[::-1] if lines[row].id in pledges)
         return tuple(x.line for x in pledged if x.stands_alone(_NEW_WORDS + 1) and not x.flaws)[:1]
 
-    later = [remark(row) for row in telling if first is None or row > first]
+    later = [remark(r) for r in telling if (first is None or r > first) and not ticket_in(lines[r])]
     subject = _Subject(digest, lines, opening, subject_of(heading or ""), ties)
     fit = [own for own in later if subject.may_be_followed_by(own)]
     settled = (own for own in later[::-1] if own.line.id in pledges and subject.is_named_by(own))
@@ -155,6 +156,8 @@ class _Subject(Struct, frozen=True):
 
     def may_be_followed_by(self, own: Remark) -> bool:
         """A question would leave the reader hanging."""
+        if self.opening and f"{self.opening.speaker}>" in own.text:  # It only quotes the opening.
+            return False
         by_its_feed = self.digest.feed and self._is_by_opener(own)
         return not (own.is_printout or own.is_routine or own.asks or own.is_aside or by_its_feed)
 
@@ -166,12 +169,13 @@ class _Subject(Struct, frozen=True):
             return False
         line, digest, first = own.line, self.digest, self.opening.line
         is_answer = line.id == digest.answer
-        if is_answer and digest.status is Status.SOLVED and digest.size <= SHORT:
+        is_near = self._closeness(own) >= _NEAR_THE_SUBJECT
+        if is_answer and is_near and digest.status is Status.SOLVED and digest.size <= SHORT:
             return True
         comes_next = line is self.lines[self.lines.index(first) + 1]
         if self.ties.parents.get(line.id, first.id if comes_next else None) != first.id:
             return False
-        return is_answer or (self._may_count(own) and self._closeness(own) >= _NEAR_THE_SUBJECT)
+        return is_answer or (is_near and self._may_count(own))
 
     def is_taken_up_by(self, own: Remark) -> bool:
         """Whether somebody else says more on the subject, in a line that needs no other."""

@@ -15,7 +15,7 @@ from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
 from unbraid.digest.remarks import is_worded_as_a_question
 from unbraid.digest.speakers import as_said, name_of
-from unbraid.digest.titles import LONGEST
+from unbraid.digest.titles import LONGEST, subject_of
 from unbraid.model import Kind, Line, Status
 from unbraid.reports.excerpts import around_subject, excerpt, without_links
 from unbraid.text.bots import Feed, is_automatic
@@ -23,6 +23,7 @@ from unbraid.text.wording import counted, some_of, without_address
 
 _WORTH_NAMING = 1.35
 """A report names a thread of this weight, even if it has nothing of it to quote."""
+_WORTH_A_PERSONS_TITLE = 1.0
 _ECHO = 0.7
 """A line adds nothing to a title that is this much of it."""
 _ANNOUNCED = {
@@ -200,8 +201,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     gist = tuple(map(quoted, item.gist))
     ending = [quote for quote in (*gist, *quotes) if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
-    about = f"on “{as_title(item.ticket)}”" if item.ticket and item.ticket != item.heading else ""
-    notes = ("continued" * item.began_earlier, about)
+    notes = ("continued" * item.began_earlier, _about(item))
     return Bullet(
         title=item.heading or digest.title,
         thread=digest.thread,
@@ -216,7 +216,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         gist=gist,
         is_heading=bool(item.heading),
         retitled=item.retitled,
-        is_well_named=item.weight >= _WORTH_NAMING and _is_well_named(item, lines),
+        is_well_named=_is_well_named(item, lines),
     )
 
 
@@ -237,13 +237,21 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
     return [bullet for bullet in bullets if bullet.counts]
 
 
+def _about(item: Item) -> str:
+    """Its ticket, unless that heads it, or has no word of its subject and was only mentioned."""
+    if not item.ticket or item.ticket == item.heading:
+        return ""
+    subject = subject_of(" ".join([item.digest.title, *(line.text for line in item.gist[:1])]))
+    return f"on “{as_title(item.ticket)}”" if subject & subject_of(item.ticket) else ""
+
+
 def _is_well_named(item: Item, lines: Sequence[Line]) -> bool:
     """By a person, or else by a whole phrase that the thread is about."""
     title = item.digest.title
     if item.retitled or item.heading not in (None, title):
-        return True
-    is_whole = title[:1].isalnum() and not title.endswith("…")
-    return is_whole and not item.digest.feed and is_about(title, lines)
+        return item.weight >= _WORTH_A_PERSONS_TITLE
+    is_whole = title[:1].isalnum() and not title.endswith("…") and not item.digest.feed
+    return item.weight >= _WORTH_NAMING and is_whole and is_about(title, lines)
 
 
 def _roles(item: Item, lines: Sequence[Line], by_itself: bool) -> dict[int | None, Role]:

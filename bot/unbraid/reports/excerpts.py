@@ -13,7 +13,7 @@ _BETWEEN_SENTENCES = re.compile(
 )
 _ADDRESSEES = r"^[^\s:]+(?:(?:,| /) [^\s:]+)*: +"
 _BETWEEN_PARTS = re.compile(rf"{_ADDRESSEES}|{_SENTENCE_END}|(?<! ) +(?:[:-] +)?(?=https?://\S+$)")
-_ENCLOSED = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`|\([^()]*\)')
+_ENCLOSED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|`[^`]*`|\([^()]*\)')
 _ENOUGH = 4
 """More telling words do not make a later sentence the subject."""
 # A part scores 1 for each word that tells something, and these besides.
@@ -32,7 +32,8 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
     """
     if len(text) <= longest:
         return text
-    starts, ends = zip(*_parts(_BETWEEN_SENTENCES, text), strict=True)
+    parts = _parts(_BETWEEN_SENTENCES, text)
+    starts, ends = [start for start, _ in parts], [end for _, end in parts]
     subject = subject_of(title)
 
     def part(start: int) -> str:

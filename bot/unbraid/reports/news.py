@@ -25,6 +25,9 @@ _TO_ONE_PERSON = re.compile(
 )
 _CALLED = re.compile(r"(?:(?:\w+,? )?([^\s,:]+)[,:]|msg (\S+)) ")
 """Where a line has the nick of the person whom it is for."""
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:pasted|mentioned|said) (?:above|below|earlier)\b|\b(?:here|these) ?\?$"
+)
 _LINES_AFTER, _SECONDS_AFTER = 20, 3600
 _MOST_SLIGHT = 3
 _SPARE = 40
@@ -85,12 +88,14 @@ def is_doubtful(question: OpenQuestion) -> bool:
 
 
 def is_between_two(reader: ChannelReader, question: OpenQuestion) -> bool:
-    """Whether it is put to someone by name, or someone soon speaks to the asker in another thread.
+    """Whether it is part of a talk: it names someone, or points to something said before.
 
-    Such a reply is often the answer, in the wrong thread.
+    So it is if someone soon speaks to the asker in another thread, which is often the answer.
     """
     asked = question.line
     if (called := _CALLED.match(asked.text)) and reader.latest(nick=called[1] or called[2]):
+        return True
+    if _POINTS_ELSEWHERE.search(asked.text):
         return True
     after = reader.entries(Span(asked.at, asked.at + _SECONDS_AFTER), limit=_LINES_AFTER)
     elsewhere = (each.line for each in after if each.tag and each.tag.thread != question.thread)

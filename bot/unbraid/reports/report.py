@@ -28,8 +28,8 @@ _THREADS_READ = 36
 _MOST_DISCUSSIONS = 6
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
-_LESSER_HELPER = 8
-"""Beside this many answers by the first helper, a single one may well be a miscount."""
+_LESSER_HELPER = 4
+"""Beside a helper with this many times the answers, one's own may well be miscounted."""
 _STRAY = {"notice": 1}
 """This is no feed, and often something that a person pasted."""
 _SPARE = 2
@@ -111,7 +111,7 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
         section("links", "Links", told["links"][:_MOST_OTHERS]),
     ]
     listed = {bullet.thread for each in main for bullet in each.bullets}
-    others = only_named(bullet for bullet in news.threads if bullet.thread not in listed)
+    others = only_named(news.threads, listed)
     sections = [
         *main,
         ReportSection("others", "Also discussed", others[:_MOST_OTHERS], on_one_line=True),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -18,6 +18,8 @@ _WORTH_POSTING = 0.65
 """The least weight of a thread in a report, which more people read than a catch-up."""
 _WORTH_DISCUSSING = 1.0
 """The same for a discussion that is no news, as most slighter ones concern only their speakers."""
+_WORTH_A_REMARK = 1.2
+"""The same if it opens with no question either, as banter does."""
 _NEWS = re.compile(
     r"""\b(?: releas\w+ | is[ ](?:out|live|up|done) | available | ready | tagg\w+ | freez\w+
     | landed | merged | pushed | uploaded | published | backported | dropped | reverted | fixed
@@ -34,24 +36,24 @@ _NO_PROBLEM = re.compile(
 )
 """Asking for a favour, or for news."""
 _NO_SOLUTION = re.compile(
-    r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls)\b
+    r"""\?$ | ^(?:(?:can|could)[ ]you|please|pls|hm+|though|no,?[ ]i[ ]meant?)\b
     | ^(?:it|that)[ ](?:\w+n't[ ])?(?:seems?|sounds?)\b | ^i(?:'m|'ll|[ ](?:am|was|will))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-"""A question, a request, an opinion, or what the helper is doing."""
+"""A question, a request, an opinion, an afterthought, or what the helper is doing."""
 _LONGEST_SOLUTION = 16
 """A thread of more lines is a discussion, which one question and one answer do not sum up."""
 _NEEDS_ITS_THREAD = re.compile(
     r"""paste | //(?:gist|pasti\w*|play|sprunge|termbin|bpa|ix|0x0|imgur)\. | \.(?:png|jpe?g|gif)$
-    | review | /\+merge/ | comment""",
+    | review | /\+merge/ | comment | /job/ | //\d+\.\d+\.""",
     re.VERBOSE,
 )
-"""The address of a paste, a picture, a change to review or a comment."""
+"""The address of a paste, a picture, a change to review, a comment, a build or a bare host."""
 
 
 def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
     """The best first, each with the name of its section, and with no quotes but its gist."""
-    weighty = (bullet for bullet in threads if bullet.weight >= _WORTH_POSTING)
+    weighty = (bullet for bullet in _once_each(threads) if bullet.weight >= _WORTH_POSTING)
     told = [replace(each, quotes=each.gist) for each in weighty if each.gist or each.is_heading]
     return [(name, bullet) for bullet in told if (name := _section_of(bullet))]
 
@@ -63,10 +65,19 @@ def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
     return found
 
 
-def only_named(threads: Iterable[Bullet]) -> list[Bullet]:
-    """The titles of those that are too weighty to pass over, though they are not told."""
-    named = (bullet for bullet in threads if bullet.is_well_named)
+def only_named(threads: Iterable[Bullet], listed: Container[int | None]) -> list[Bullet]:
+    """The titles of those that are too weighty to pass over, though they are not `listed`."""
+    named = (b for b in _once_each(threads) if b.is_well_named and b.thread not in listed)
     return [Bullet(title=b.title, thread=b.thread, status=b.status, counts=b.counts) for b in named]
+
+
+def _once_each(threads: Iterable[Bullet]) -> Iterable[Bullet]:
+    """Of several threads that are headed by one ticket, only the first."""
+    first: dict[str | int | None, Bullet] = {}
+    for bullet in threads:
+        is_ticket = bullet.is_heading and not bullet.retitled
+        first.setdefault(bullet.title if is_ticket else bullet.thread, bullet)
+    return first.values()
 
 
 def _section_of(bullet: Bullet) -> str | None:
@@ -76,7 +87,8 @@ def _section_of(bullet: Bullet) -> str | None:
         return "solved"
     if _shares_a_link(bullet):
         return "links"
-    went_on = bullet.weight >= _WORTH_DISCUSSING and _has_sequel(bullet)
+    least = _WORTH_A_REMARK if _statement(bullet) else _WORTH_DISCUSSING
+    went_on = bullet.weight >= least and _has_sequel(bullet)
     return "discussions" if went_on or bullet.retitled or _is_news(bullet) else None
 
 
