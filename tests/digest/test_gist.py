@@ -3,7 +3,7 @@
 import pytest
 
 from unbraid.digest.gist import gist, is_clear_request
-from unbraid.digest.ties import NO_TIES, Ties
+from unbraid.digest.ties import NO_TIES, LineTies
 from unbraid.model import Digest, Line, Status
 
 OPENING = "ana the tape importer hangs on network shares"
@@ -70,8 +70,8 @@ def test_an_answer_in_a_long_thread_must_be_near_or_on_the_subject():
 
 def test_a_late_reply_to_the_very_line_follows_and_one_to_another_does_not():
     rows = OPENING, "cy hm", "bo delete the stale lock file", *FILLER
-    assert told(*rows, answer=3, ties=Ties({3: 1})) == [1, 3]
-    assert told(*rows, answer=3, ties=Ties({3: 2})) == [1]
+    assert told(*rows, answer=3, ties=LineTies({3: 1})) == [1, 3]
+    assert told(*rows, answer=3, ties=LineTies({3: 2})) == [1]
 
 
 @pytest.mark.parametrize(
@@ -83,16 +83,16 @@ def test_a_late_reply_to_the_very_line_follows_and_one_to_another_does_not():
     ],
 )
 def test_meaning_counts_in_place_of_shared_words_where_lines_are_refined(text, vector, follows):
-    ties = Ties(vectors={1: bytes([1, 0]), 3: bytes(vector)})
+    ties = LineTies(vectors={1: bytes([1, 0]), 3: bytes(vector)})
     assert told(OPENING, "cy hm", f"bo {text}", *FILLER, ties=ties) == [1, *[3] * follows]
 
 
 def test_a_line_that_leans_follows_only_the_line_that_it_carries_on():
     rows = OPENING, "bo delete the stale lock", "bo but the importer will hang again", *FILLER
-    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 2})) == [1, 2]
+    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 2})) == [1, 2]
     rows = *rows[:2], "bo but the tape importer needs a lock timeout too", *FILLER
-    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 2})) == [1, 2, 3]
-    assert told(*rows, answer=2, ties=Ties({2: 1, 3: 99})) == [1, 2]
+    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 2})) == [1, 2, 3]
+    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 99})) == [1, 2]
 
 
 def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():

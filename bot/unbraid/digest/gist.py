@@ -15,7 +15,7 @@ from unbraid.digest.feeds import ticket_in
 from unbraid.digest.quotes import SHORT
 from unbraid.digest.remarks import Remark, is_routine, remark_of
 from unbraid.digest.speakers import as_said, name_of
-from unbraid.digest.ties import NO_TIES, Ties, closeness_of
+from unbraid.digest.ties import NO_TIES, LineTies, closeness_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 
@@ -54,7 +54,7 @@ def gist(
     ranked: Sequence[Line],
     pledges: Collection[int] = (),
     heading: str | None = None,
-    ties: Ties = NO_TIES,
+    ties: LineTies = NO_TIES,
 ) -> tuple[Line, ...]:
     """Of the `ranked` lines: the one that states the subject, and then what came of it.
 
@@ -72,7 +72,7 @@ def gist(
         return tuple(x.line for x in pledged if x.stands_alone(_NEW_WORDS + 1) and not x.flaws)[:1]
 
     later = [remark(r) for r in telling if (first is None or r > first) and not ticket_in(lines[r])]
-    subject = _Subject(digest, lines, opening, subject_of(heading or ""), ties)
+    subject = _Seen(digest, lines, opening, subject_of(heading or ""), ties)
     fit = [own for own in later if subject.may_be_followed_by(own)]
     settled = (own for own in later[::-1] if own.line.id in pledges and subject.is_named_by(own))
     endings = [own for own in fit if subject.is_ended_by(own)]
@@ -145,14 +145,14 @@ def _states_the_subject(digest: Digest, own: Remark) -> bool:
     return clarity >= _CLEAR
 
 
-class _Subject(Struct, frozen=True):
+class _Seen(Struct, frozen=True):
     """What a reader has seen of a thread: its opening line, the words of its heading, or both."""
 
     digest: Digest
     lines: Sequence[Line]
     opening: Remark | None
     heading: set[str]
-    ties: Ties
+    ties: LineTies
 
     def may_be_followed_by(self, own: Remark) -> bool:
         """A question would leave the reader hanging."""

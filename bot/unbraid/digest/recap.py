@@ -12,7 +12,7 @@ from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
 from unbraid.digest.gist import EARLY, gist
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said, by_person
-from unbraid.digest.ties import NO_TIES, Ties
+from unbraid.digest.ties import NO_TIES, LineTies
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
 from unbraid.text.called_bots import may_be_a_reply
@@ -21,7 +21,7 @@ from unbraid.text.spans import ALL_TIME, Span
 
 ReadLines = Callable[[Sequence[int]], Mapping[int, Sequence[Line]]]
 """Gives the lines of these threads in order, by thread. It may leave out those outside the span."""
-ReadTies = Callable[[Sequence[int]], Ties]
+ReadTies = Callable[[Sequence[int]], LineTies]
 """Gives the parents and vectors of these lines."""
 IsProgram = Callable[[str], bool]
 """Whether a nick is a bot's. It is asked only about those whose lines leave room for doubt."""
@@ -155,7 +155,7 @@ def _items(
     quotes_each: int,
     is_program: IsProgram,
     retitled: Container[int],
-    ties: Ties,
+    ties: LineTies,
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:

@@ -13,7 +13,7 @@ _BY_SHARED_WORDS = (0.1, 0.25, 0.4)
 """What stands in for the cosine of two lines that share no telling word, one, or more."""
 
 
-class Ties(Struct, frozen=True):
+class LineTies(Struct, frozen=True):
     """What is stored about some lines besides their text, by id. Any of it may be missing."""
 
     parents: Mapping[int, int | None] = {}
@@ -32,4 +32,4 @@ def closeness_of(words: set[str], others: set[str]) -> float:
     return _BY_SHARED_WORDS[min(len(words & others), len(_BY_SHARED_WORDS) - 1)]
 
 
-NO_TIES = Ties()
+NO_TIES = LineTies()

@@ -11,7 +11,7 @@ from unbraid.archive.values import OpenQuestion
 from unbraid.digest.feeds import fold_feeds
 from unbraid.digest.recap import recap
 from unbraid.digest.speakers import as_said
-from unbraid.digest.ties import Ties
+from unbraid.digest.ties import LineTies
 from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Digest, Line
 from unbraid.reports.bullets import Bullet, as_title, feed_bullets, thread_bullet
@@ -50,8 +50,8 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         said.update(reader.lines_by_thread(ids, span))
         return said
 
-    def read_ties(ids: Sequence[int]) -> Ties:
-        return Ties(reader.parents(ids), reader.vectors(ids))
+    def read_ties(ids: Sequence[int]) -> LineTies:
+        return LineTies(reader.parents(ids), reader.vectors(ids))
 
     digests = reader.digests(span, most + _SPARE)
     retitled = reader.retitled(digest.thread for digest in digests if not digest.feed)
