@@ -64,6 +64,13 @@ def link(tmp_path_factory):
             chat.digests[100]["worth"] = 2
             for thread in [None] * 12 + list(range(chat.next, chat.next + 12)):
                 chat.say("crowd", "so many lanes", thread)
+            # A report leaves out what makes no sense alone.
+            asked = chat.say(HOSTILE[0], "why does the importer fail on <img src=x> in a name?")
+            answer = chat.say("marla", "upgrade the importer, which drops <script> tags", asked)
+            chat.settle(asked, Status.SOLVED, answer)
+            chat.digests[asked]["worth"] = 2
+        with archive.writing() as store:
+            store.channel(chat.name).threads.retitle(asked, HOSTILE[0])
         with Script(archive, "#main", first=500) as chat:
             asked = chat.say("quill", "why is the database locked after the upgrade?")
             chat.settle(asked, Status.SOLVED, chat.say("marla", "set journal_mode=delete", asked))

@@ -19,7 +19,7 @@ _LINKABLE = re.compile(
     re.VERBOSE,
 )
 """Forges and forums link these even after a backslash, but never inside a code span."""
-_MARKUP = re.compile(r"[\\`*\[\]<|~{}]|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~{}]|(?<![^\W_])_|_(?![^\W_])")
 _SENTENCE_AROUND = re.compile(r"""(["'“]*)(.+?)(["'”,.:;!?]*)""")
 
 
