@@ -4,12 +4,17 @@ Each is given every log, and picks those that have the labels that it needs.
 """
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
 
 from unbraid.errors import UnbraidError
 from unbraid.models import Arrays
+
+# JAX's sums depend on how many threads share them, so a seed would give another model on another
+# machine. These small networks train no faster on more.
+os.environ.setdefault("PJRT_NPROC", "1")
 
 
 def save(arrays: Arrays, path: Path) -> None:
