@@ -130,7 +130,7 @@ def test_the_demo_shows_real_replies_and_stays_for_a_visitor(bot, person, tmp_pa
         replies = re.findall(r"<unbraid.*?> (.*)", output.read_text())
         assert any("database is locked" in reply for reply in replies)
         catchup = " ".join(re.findall(r"<unbraid to noor> (.*)", output.read_text()))
-        for news in ("larkbot: 2 commits", "For you", "sunniva", "odalys decided", "[solved]"):
+        for news in ("larkbot: 2 pushes", "For you", "sunniva", "odalys decided", "[solved]"):
             assert news in catchup
         port = int(re.search(r"port (\d+), no TLS", output.read_text())[1])
         assert "HEIC" in ask(person(port, "visitor", "#larkspur"), "#larkspur", "!summary wren")

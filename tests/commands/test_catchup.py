@@ -54,7 +54,7 @@ def test_feeds_are_counted_and_keep_their_releases_and_failures(bot, chat):
             discuss(chat, text, 0.5, f"hookbot {text}", feed=True)
     for call in ("!catchup 8h", "!summary 8h"):
         (line,) = ask(bot, call).splitlines()
-        assert "hookbot: 30 commits, 1 release, 1 failed build" in line
+        assert "hookbot: 30 pushes, 1 release, 1 failed build" in line
         assert re.search("still failing.*mac build.*release.*v2.5", line)
         assert "Step" not in line
 

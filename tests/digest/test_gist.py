@@ -100,6 +100,39 @@ def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():
     assert told(OPENING, *FILLER, "ana that was how I fixed the local copy", outcome=14) == [1]
 
 
+@pytest.mark.parametrize(("after", "follows"), [(16, True), (17, False)])
+def test_a_reply_is_not_told_if_the_thread_goes_on_long_after_it(after, follows):
+    rows = OPENING, "bo delete the stale lock file", *["cy hm"] * after
+    assert told(*rows, answer=2) == [1, *[2] * follows]
+
+
+def test_of_two_replies_in_a_long_thread_the_later_is_told():
+    guess, cause = (
+        "bo the tape importer may lack a stale lock check",
+        "cy the tape importer has a buggy lease backport",
+    )
+    assert told(OPENING, "cy hm", guess, cause, *FILLER) == [1, 3]
+    assert told(OPENING, "cy hm", guess, cause, *FILLER, "cy hm") == [1, 4]
+
+
+def test_a_long_thread_is_told_by_how_it_stood_at_the_end():
+    guess, end = "bo the importer patch is merged", "bo I can submit a lease patch next cycle"
+    assert told(OPENING, guess, *FILLER, *FILLER, end, answer=27, outcome=27) == [1, 27]
+
+
+@pytest.mark.parametrize(
+    ("opening", "follows"),
+    [
+        ("I figured out why the tape importer hangs", True),
+        ("I figured out why the tape importer hangs: a stale lock", False),
+        ("the tape importer hangs on network shares", False),
+    ],
+)
+def test_a_finding_that_is_only_announced_is_followed_by_its_speakers_next_line(opening, follows):
+    rows = f"ana {opening}", "ana basically, nothing renews the lease", *FILLER, *FILLER
+    assert told(*rows) == [1, *[2] * follows]
+
+
 def test_a_line_about_the_same_ticket_follows_however_late():
     opening = f"{OPENING}: https://tracker.example/ORB-620"
     assert told(opening, *FILLER, "ana ok, assign ORB-620 to marla for the winter") == [1, 14]

@@ -217,7 +217,7 @@ def test_recap_quotes_no_more_lines_than_asked_and_folds_feeds(tmp_path):
     assert 0 < len(quoted) <= 3
     assert set(quoted) <= {2, 3, 4, 5, 7}
     assert all(row["title"] and row["people"] for row in threads)
-    assert (feed["title"], feed["counts"], feed["quotes"]) == ("orbitbot", {"commit": 1}, [])
+    assert (feed["title"], feed["counts"], feed["quotes"]) == ("orbitbot", {"push": 1}, [])
     shown = run("recap", log).stdout
     assert "clean the printer rollers" in shown
-    assert "orbitbot (1 commit)" in shown
+    assert "orbitbot (1 push)" in shown

@@ -79,13 +79,46 @@ def test_a_statement_or_a_question_that_got_a_reply_elsewhere_is_not_posted_as_o
     assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["request"]
 
 
-def test_a_ticket_that_heads_two_threads_is_told_once(archive):
+def test_a_ticket_is_told_by_its_latest_news_in_the_place_of_its_weightiest_thread(archive):
     found = 'ubottu bug 41 in larkspur "Import hangs on shares" [High,New] https://bugs.example/41'
     with Script(archive) as chat:
-        for worth in 1.8, 1.6:
-            discuss(chat, "41", worth, "ana seen 41?", found, "bo the import waits on a stale lock")
+        discuss(chat, "41", 1.8, "ana seen 41?", found, "bo the import waits on a stale lock")
+        discuss(chat, "release", 1.5, "odalys larkspur 2.5 is released")
+        rows = "ana hi", "bo hey", "ana bisected bug 41, reverted the lease commit", found
+        fixed = discuss(chat, "lease commit", 0.9, *rows, key=(7, 8))
+        discuss(chat, "41", 0.9, "cy any news of bug 41?", found)
     made = report(archive, *WEEK)
-    assert [each["thread"] for each in made["discussions"] + made["others"]] == ["t1"]
+    first, _ = made["discussions"] + made["others"]
+    assert (first["title"], first["thread"]) == ("Import hangs on shares", f"t{fixed}")
+    assert [quote["id"] for quote in first["quotes"]] == [7]
+
+
+def test_a_commit_that_people_discuss_is_told_with_what_they_said(archive):
+    rows = (
+        "hookbot larkspur: 4fe21aa | ines++ | src/cache.c:",
+        "hookbot larkspur: Free the thumbnail index.",
+        "ines the first eighteen tests now leak under one kilobyte",
+    )
+    with Script(archive) as chat:
+        discuss(chat, "Free the thumbnail index", 1.3, *rows, key=(3, 2), feed=True)
+    [item] = report(archive, *WEEK)["discussions"]
+    assert [quote["id"] for quote in item["quotes"]] == [2, 3]
+
+
+@pytest.mark.parametrize(("releases", "is_told"), [(5, True), (6, False)])
+def test_only_a_thin_report_takes_in_a_slighter_thread(archive, releases, is_told):
+    with Script(archive) as chat:
+        discuss(chat, "heap", 0.9, "ana a heap viewer could run in the browser", *["bo hm"] * 4)
+        for number in range(releases):
+            discuss(chat, "release", 1.5, f"odalys larkspur 2.{number} is released")
+    assert ("heap" in [x["title"] for x in report(archive, *WEEK)["discussions"]]) is is_told
+
+
+def test_someone_who_only_waves_is_not_named(archive):
+    rows = "ana the nightly tarball build failed", "bo o/", "cy my laptop had the same trouble"
+    with Script(archive) as chat:
+        discuss(chat, "nightly tarball", 1.5, *rows)
+    assert "(with cy; 3 lines" in run(archive, "report", *WEEK).stdout
 
 
 def test_a_statement_is_not_marked_as_asked(archive):
@@ -110,7 +143,7 @@ def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
         "ana https://paste.example/1",
         "bo the filter belongs in the inner query, and not in the outer one",
         "cy the filter belongs in the inner query",
-        *(f"ana the inner query needs a join on table {n} too" for n in range(25)),
+        *(f"ana the inner query needs a join on table {n} too" for n in range(15)),
     )
     with Script(archive) as chat:
         discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))

@@ -60,8 +60,8 @@ def test_each_finished_day_is_an_entry_whose_id_lasts(archive, threads):
     assert tuesday.link == f"https://logs.example{HOME}/2024-03-05"
     assert tuesday.updated == "2024-03-06T00:00:00.000Z"
     assert "https://logs.example/t1" in content(tuesday).values("href")
-    assert "2 commits" in content(wednesday).text
-    assert "2 commits" not in content(tuesday).text
+    assert "2 pushes" in content(wednesday).text
+    assert "2 pushes" not in content(tuesday).text
     run(archive, "retitle", "t1", "When to ship")
     moved = feed(archive, DAYS).entries
     assert [entry.id for entry in moved] == [wednesday.id, tuesday.id]

@@ -38,14 +38,14 @@ def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 
 
-def test_a_long_solved_thread_is_a_discussion_with_no_one_answer(archive):
+def test_a_long_solved_thread_is_a_discussion_without_its_early_answer(archive):
     with Script(archive) as chat:
         asked = "quill why is the photo database locked?", "marla set journal_mode=delete"
         chat.settle(discuss(chat, "locked", 2, *asked, *["pim and so on"] * 30), Status.SOLVED, 2)
     found = report(archive, *WEEK)
     [discussion] = found["discussions"]
     assert not found["solved"]
-    assert [quote["role"] for quote in discussion["quotes"]] == ["question", "said"]
+    assert [quote["role"] for quote in discussion["quotes"]] == ["question"]
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,7 @@ def test_a_long_solved_thread_is_a_discussion_with_no_one_answer(archive):
         ("why does the exporter hang?", "solved"),
         ("could somebody sponsor my exporter upload?", "discussions"),
         ("any news on the exporter?", "discussions"),
+        ("where do I report an exporter hang?", "discussions"),
     ],
 )
 def test_a_favour_or_a_call_for_news_is_no_problem_solved(archive, question, section):
@@ -77,7 +78,7 @@ def test_json_has_each_section(archive, threads):
     assert listed == [["cache"], ["release"], ["locked"], ["new", "regular"], ["guide"]]
     assert [q["role"] for q in found["commitments"][0]["quotes"]] == ["said", "promise", "decision"]
     assert found["commitments"][0]["url"] == "https://logs.example/t1"
-    assert found["feeds"][0]["counts"] == {"commit": 2, "release": 1, "failed build": 1}
+    assert found["feeds"][0]["counts"] == {"push": 2, "release": 1, "failed build": 1}
     assert [(x["title"], x["counts"]) for x in found["helpers"]] == [("marla", {"answer": 1})]
     assert found["totals"] == {"lines": 29, "asked": 3, "answered": 1, "solved": 1}
 
@@ -221,6 +222,8 @@ def test_any_text_is_shown_as_it_was_said(text):
         "yes",
         "is it some trouble with the cache?",
         "that seems rather odd",
+        "might wanna check w/ odalys about the packer when she's up",
+        "ask the storage team about block padding",
         "I am booked all week, but the cache is on my list",
     ],
 )

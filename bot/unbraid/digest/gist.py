@@ -18,15 +18,19 @@ from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.ties import NO_TIES, LineTies, closeness_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
+from unbraid.text.bots import feed_of
 
 EARLY = 8
 """A thread states its subject within this many lines, if it ever does."""
+LONG = 16
+"""After more lines than this, what was said may well have been taken back or overtaken."""
 
 # How clearly a line states the subject is a sum of these.
 _LOG_WORDS = 2.0
 _HAS_THE_TITLE = 1.2
 _QUESTION_OR_FIRST_KEY_LINE = 1.0
 _FIRST_LINE = 0.5
+_TELLS_OF_AN_ENDING = 1.0
 _EACH_FLAW = -1.2
 _MOST_WORDS = 10
 _CLEAR = 4.8
@@ -42,6 +46,8 @@ _NEAR_THE_SUBJECT = 0.2
 _BEST_KEY_LINES = 4
 _NEW_WORDS = 3
 """It must add this many telling words, or one fewer if it is a reply to that very line."""
+_MANY_WORDS = 8
+"""A line that adds this many makes sense even if it points back."""
 _MOST_FOLLOWING = 2
 _FIRST_FEW = 3
 _RECURS = 3
@@ -73,16 +79,20 @@ def gist(
 
     later = [remark(r) for r in telling if (first is None or r > first) and not ticket_in(lines[r])]
     subject = _Seen(digest, lines, opening, subject_of(heading or ""), ties)
-    fit = [own for own in later if subject.may_be_followed_by(own)]
+    current = [own for own in later if len(lines) - 1 - rows[own.line.id] <= LONG]
+    fit = [own for own in current if subject.may_be_followed_by(own)]
+    explained = (own for own in later[:1] if subject.is_explained_by(own))
     settled = (own for own in later[::-1] if own.line.id in pledges and subject.is_named_by(own))
     endings = [own for own in fit if subject.is_ended_by(own)]
-    endings += [own for own in later if subject.is_closed_by(own)]
+    endings += [own for own in current if subject.is_closed_by(own)]
     replies = [own for own in fit if subject.is_answered_by(own)]
     replies += [own for own in fit if subject.is_taken_up_by(own)]
+    if len(lines) > LONG:  # Its earlier replies are likelier to be guesses.
+        replies.sort(key=lambda own: -rows[own.line.id])
     answer = sorted(replies, key=lambda own: own.line.id != digest.answer)[:1]
     further = (own for own in fit if answer and subject.is_carried_on_by(own, answer[0]))
     sequels = dict.fromkeys(x.line for x in (*endings[-1:], *answer, *further))
-    chosen = dict.fromkeys(x.line for x in (opening, *settled) if x)
+    chosen = dict.fromkeys(x.line for x in (opening, *explained, *settled) if x)
     room = _MOST_FOLLOWING + bool(opening) - len(chosen)
     chosen |= dict.fromkeys([line for line in sequels if line not in chosen][: max(room, 0)])
     # An announcement that nobody adds to is told among the feeds.
@@ -111,7 +121,13 @@ def _opening(
     """The row of the first line that says anything, if that states the subject.
 
     A weighty thread has a second chance in a flawless key line that its title was cut from.
+    An announcement opens with the first of its own lines that is worded as a person's would be.
     """
+    announced = (
+        r for r in rows if digest.feed and r < _FIRST_FEW and lines[r].nick == lines[0].nick
+    )
+    if worded := [row for row in announced if not feed_of(lines[row].text)]:
+        return worded[0]
     talk = (row for row in rows if row < EARLY and not remark(row).is_printout)
     first = next((row for row in talk if len(remark(row).words) > 1), None)
     if first is not None and _states_the_subject(digest, remark(first)):
@@ -140,6 +156,7 @@ def _states_the_subject(digest: Digest, own: Remark) -> bool:
         + _HAS_THE_TITLE * len(named & subject_of(own.line.text)) / max(1, len(named))
         + _QUESTION_OR_FIRST_KEY_LINE * (own.line.id in (digest.question, *digest.key[:1]))
         + _FIRST_LINE * is_first
+        + _TELLS_OF_AN_ENDING * tells_of_an_ending(own.line.text)
         + _EACH_FLAW * flaws
     )
     return clarity >= _CLEAR
@@ -161,6 +178,11 @@ class _Seen(Struct, frozen=True):
         by_its_feed = self.digest.feed and self._is_by_opener(own)
         return not (own.is_printout or own.is_routine or own.asks or own.is_aside or by_its_feed)
 
+    def is_explained_by(self, own: Remark) -> bool:
+        """Whether it is the "because" that an opening such as "I found out why" leaves unsaid."""
+        withheld = self.opening is not None and self.opening.withholds
+        return withheld and self._is_by_opener(own) and own.is_talk and not own.asks
+
     def is_answered_by(self, own: Remark) -> bool:
         """Whether it is a reply to the very line, and so may lean on it."""
         if not self.opening or (
@@ -179,9 +201,10 @@ class _Seen(Struct, frozen=True):
 
     def is_taken_up_by(self, own: Remark) -> bool:
         """Whether somebody else says more on the subject, in a line that needs no other."""
-        if own.leans or own.replies or own.objects or not self._may_count(own):
+        if self._is_obscure(own) or own.replies or own.objects or not self._may_count(own):
             return False
-        return self._new_words(own) >= _NEW_WORDS and self._is_on_it(own)
+        # What people say of an announcement seldom has its words.
+        return self._new_words(own) >= _NEW_WORDS and (self.digest.feed or self._is_on_it(own))
 
     def is_carried_on_by(self, own: Remark, shown: Remark) -> bool:
         """Whether it replies to a line that is shown, and keeps to the subject."""
@@ -189,13 +212,15 @@ class _Seen(Struct, frozen=True):
         return (is_next or self.is_answered_by(own)) and self._is_on_it(own)
 
     def is_ended_by(self, own: Remark) -> bool:
-        """Any two of its wording, its subject and the digest's choice must say so."""
-        if own.leans or not self._is_best(own) or self._new_words(own) < _NEW_WORDS - 1:
+        """Any two of its wording, its subject and the digest's choices must say so."""
+        digest, new_words = self.digest, self._new_words(own)
+        if self._is_obscure(own) or not self._is_best(own) or new_words < _NEW_WORDS - 1:
             return False
-        is_outcome = own.line.id == self.digest.outcome
+        is_outcome = own.line.id == digest.outcome
         if tells_of_an_ending(own.line.text):
             return is_outcome or self._closeness(own) >= _NEAR_THE_SUBJECT
-        return is_outcome and self._may_count(own) and self._is_on_it(own)
+        is_chosen_twice = own.line.id in (digest.answer, *digest.key[:1]) and new_words > _NEW_WORDS
+        return is_outcome and (is_chosen_twice or (self._may_count(own) and self._is_on_it(own)))
 
     def is_closed_by(self, own: Remark) -> bool:
         """Whether it says what becomes of the opening's ticket, as a meeting's chair does."""
@@ -206,6 +231,9 @@ class _Seen(Struct, frozen=True):
     def is_named_by(self, own: Remark) -> bool:
         seen = self.heading | (self.opening.words if self.opening else set())
         return bool(own.words & seen) and own.stands_alone(_NEW_WORDS)
+
+    def _is_obscure(self, own: Remark) -> bool:
+        return own.leans and self._new_words(own) < _MANY_WORDS
 
     def _may_count(self, own: Remark) -> bool:
         """Whoever opened a thread is mostly still explaining."""

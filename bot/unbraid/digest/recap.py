@@ -13,6 +13,7 @@ from unbraid.digest.gist import EARLY, gist
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said, by_person
 from unbraid.digest.ties import NO_TIES, LineTies
+from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
 from unbraid.text.called_bots import may_be_a_reply
@@ -34,7 +35,7 @@ _SHARE_OF_OUTCOME = 0.5
 _QUOTES = 2
 _READ_AT_ONCE = 24
 _AT_THE_START = 3
-"""A thread is about a ticket that is looked up within this many lines."""
+"""A thread is about a ticket that is looked up within this many lines of its first key line."""
 _LINES_TO_TELL = 6
 """A bot is as plain from this many of its lines as from all."""
 
@@ -168,11 +169,12 @@ def _items(
         pledged, ticket = {pledge.line.id for pledge in pledges}, _ticket(digest, own)
         began_earlier = own[0].id != digest.thread
         heading = digest.title if began_earlier or digest.thread in retitled else None
-        opens_with_it = any(map(ticket_in, own[:_AT_THE_START]))
-        is_its_name = ticket and (opens_with_it or digest.title.rstrip("…") in ticket)
-        if is_its_name and digest.thread not in retitled:
+        if ticket and digest.thread not in retitled and _is_headed_by(ticket, digest, own):
             heading = ticket
         ranked, strong = ranked_lines(digest, quotable, pledged)
+        told = gist(digest, quotable, ranked, pledged, heading, ties)
+        if ticket and not (told or heading) and subject_of(ticket) & subject_of(digest.title):
+            heading, told = ticket, gist(digest, quotable, ranked, pledged, ticket, ties)
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
@@ -182,7 +184,7 @@ def _items(
             _people(spoken, digest.feed),
             quotes,
             ranked,
-            gist=gist(digest, quotable, ranked, pledged, heading, ties),
+            gist=told,
             outcome=_outcome(digest, quotable),
             ticket=ticket,
             heading=heading,
@@ -224,6 +226,12 @@ def _ticket(digest: Digest, lines: Sequence[Line]) -> str | None:
     """The title of one that is looked up early. One that a helper cites is only a guess."""
     early = (line for before, line in pairwise(lines[:EARLY]) if before.id != digest.answer)
     return next(filter(None, map(ticket_in, early)), None)
+
+
+def _is_headed_by(ticket: str, digest: Digest, lines: Sequence[Line]) -> bool:
+    """Whether the thread opens with the ticket, greetings aside, or is named after it."""
+    start = next((row for row, line in enumerate(lines[:EARLY]) if line.id in digest.key), 0)
+    return any(map(ticket_in, lines[: start + _AT_THE_START])) or digest.title.rstrip("…") in ticket
 
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:

@@ -24,7 +24,14 @@ _ROUTINE = re.compile(
 )
 _ASIDE = re.compile(
     r"""\b(?: no[ ](?:idea|clue) | not[ ](?:yet[ ]|really[ ])?sure | don't[ ]know | dunno | jk
-    | can't[ ]think )\b | ^i(?:'m|[ ]am)[ ]\w+ing\b | \w\+\+[ ]""",
+    | can't[ ]think | ^cheers )\b | ^i(?:'m|[ ]am)[ ]\w+ing\b | \w\+\+[ ]
+    | (?:^|\b(?:wan+a|want[ ]to|should|could|better|maybe|please|try)[ ])
+      (?:ask(?:ing)?\b|check[ ]w(?:ith\b|/)|(?:talk|speak)[ ](?:to|with)\b|contact\b)""",
+    re.VERBOSE,
+)
+_FOUND_OUT = re.compile(
+    r"""\b(?: (?:figured|found|worked)[ ]out\b.*\b(?:why|what|how) | i[ ](?:know|see)[ ]why
+    | found[ ]the[ ](?:cause|reason|problem) )\b(?!.*(?:[:;.,][ ]|because))""",
     re.VERBOSE,
 )
 _REPLIES = re.compile(r"\W*(?:yes|yea?h?|no(?=[,.])|sure|nope|nah|ok|okay|well)\b")
@@ -81,8 +88,13 @@ class Remark(Struct, frozen=True):
 
     @property
     def is_aside(self) -> bool:
-        """Whether it shrugs, applauds, or says what its speaker is busy with."""
+        """Whether it shrugs, applauds, says whom to ask, or what its speaker is busy with."""
         return bool(_ASIDE.search(self.text))
+
+    @property
+    def withholds(self) -> bool:
+        """Whether it says that its speaker has found something out, and stops short of what."""
+        return bool(_FOUND_OUT.search(self.text))
 
     @property
     def is_printout(self) -> bool:

@@ -1,6 +1,7 @@
 """The wording of a recap, before it is laid out for IRC, a terminal, Markdown or a page."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 from textwrap import shorten
@@ -18,16 +19,13 @@ from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST, subject_of
 from unbraid.model import Kind, Line, Status
 from unbraid.reports.excerpts import around_subject, excerpt, without_links
-from unbraid.text.bots import Feed, is_automatic
+from unbraid.text.bots import Feed, feed_of, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
-_WORTH_NAMING = 1.35
-"""A report names a thread of this weight, even if it has nothing of it to quote."""
-_WORTH_A_PERSONS_TITLE = 1.0
 _ECHO = 0.7
 """A line adds nothing to a title that is this much of it."""
 _ANNOUNCED = {
-    Feed.COMMIT: "commit",
+    Feed.COMMIT: "push",
     Feed.BUILD: "build report",
     Feed.FAILURE: "failed build",
     Feed.RELEASE: "release",
@@ -39,6 +37,8 @@ _LONGEST_STRESSED = 190
 _MOST_RELEASES = 3
 _TERSE = 20
 """A remark of fewer characters, such as "will fix", tells little away from its thread."""
+_IN_PASSING = 2
+"""Someone who says no more lines than this, and only terse ones, has taken no real part."""
 _THANKS = re.compile(r"\b(?:thanks?|thx|ty|cheers|welcome)\b", re.IGNORECASE)
 _NEAR = 8
 """An answer that comes more lines than this after the question is mostly to something else."""
@@ -123,6 +123,8 @@ class Bullet(Struct, frozen=True, kw_only=True):
     at: float | None = None
     people: tuple[str, ...] = ()
     """The most talkative first."""
+    passers_by: frozenset[str] = frozenset()
+    """The names of those among them who only said something like "o/"."""
     counts: dict[str, int] = {}
     """How many there were of each thing, by its name in the singular."""
     note: str = ""
@@ -135,8 +137,10 @@ class Bullet(Struct, frozen=True, kw_only=True):
     is_heading: bool = True
     """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
     retitled: bool = False
+    ticket: str | None = None
+    """The title of the ticket that it is about."""
     is_well_named: bool = False
-    """Whether it is weighty, and its title can stand for it with no quote."""
+    """Whether its title can stand for it with no quote."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
@@ -144,9 +148,9 @@ class Bullet(Struct, frozen=True, kw_only=True):
         return "; ".join(filter(None, (some_of(self.people, most_people), counts, self.note)))
 
     def unquoted_facts(self) -> str:
-        """The facts, less the people and the count of lines that its quotes show."""
-        shown = {name_of(quote.line.nick) for quote in self.quotes}
-        others = tuple(nick for nick in self.people if name_of(nick) not in shown)
+        """The facts, less passers-by, and the people and the count that its quotes show."""
+        left_out = {name_of(quote.line.nick) for quote in self.quotes} | self.passers_by
+        others = tuple(nick for nick in self.people if name_of(nick) not in left_out)
         counts = {} if self.counts == {"line": len(self.quotes)} else self.counts
         facts = replace(self, people=others, counts=counts).facts()
         return f"with {facts}" if others and self.quotes else facts
@@ -209,6 +213,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         weight=item.weight,
         at=item.last_at,
         people=item.people,
+        passers_by=_passers_by(lines, nicks),
         counts={"line": item.size},
         note=", ".join(filter(None, notes)),
         links=tuple(links([x for x in lines if "://" in x.text and not is_automatic(as_said(x))])),
@@ -216,6 +221,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         gist=gist,
         is_heading=bool(item.heading),
         retitled=item.retitled,
+        ticket=item.ticket if item.ticket == item.heading or _about(item) else None,
         is_well_named=_is_well_named(item, lines),
     )
 
@@ -246,12 +252,26 @@ def _about(item: Item) -> str:
 
 
 def _is_well_named(item: Item, lines: Sequence[Line]) -> bool:
-    """By a person, or else by a whole phrase that the thread is about."""
+    """By a person, or else by a whole phrase that the thread is about or that a bot announced."""
     title = item.digest.title
     if item.retitled or item.heading not in (None, title):
-        return item.weight >= _WORTH_A_PERSONS_TITLE
-    is_whole = title[:1].isalnum() and not title.endswith("…") and not item.digest.feed
-    return item.weight >= _WORTH_NAMING and is_whole and is_about(title, lines)
+        return True
+    if not title[:1].isalnum() or title.endswith("…"):
+        return False
+    if item.digest.feed:
+        return any(title in line.text and not feed_of(line.text) for line in lines[:2])
+    return is_about(title, lines)
+
+
+def _passers_by(lines: Sequence[Line], nicks: Collection[str]) -> frozenset[str]:
+    said = defaultdict(list)
+    for line in map(as_said, lines):
+        said[name_of(line.nick)].append(line.text)
+    return frozenset(
+        name
+        for name, texts in said.items()
+        if len(texts) <= _IN_PASSING and all(len(without_address(x, nicks)) < _TERSE for x in texts)
+    )
 
 
 def _roles(item: Item, lines: Sequence[Line], by_itself: bool) -> dict[int | None, Role]:

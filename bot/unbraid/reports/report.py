@@ -25,7 +25,7 @@ from unbraid.text.wording import counted
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 36
-_MOST_DISCUSSIONS = 6
+_MOST_DISCUSSIONS = 10
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
 _LESSER_HELPER = 4

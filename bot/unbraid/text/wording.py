@@ -10,7 +10,8 @@ _ADDRESS = re.compile(r"@?([^\s:,]+)(?: ?[:,]+| --?)\s+(?=\S)")
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
+    plural = "es" if noun.endswith("sh") else "s"
+    return f"{count:,.10g} {noun}{'' if count == 1 else plural}"
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:
