@@ -28,13 +28,18 @@ def likely_threads(xp: Any, window: Mapping[str, Array], chances: Array) -> Like
     pairs = xp.arange(len(links))[:, None], window["candidates"]
     evidence = [links[pairs], together[pairs]]
     for likeness in (window[name] for name in ("meaning", "wording", "same speaker")):
-        after, before = below @ likeness, so_far @ likeness
-        after_length = xp.sqrt((after * below).sum(1).clip(0.01))[:, None]
-        before_length = xp.sqrt((before * so_far).sum(1).clip(0.01))
-        evidence.append((after @ so_far.T / after_length / before_length)[pairs])
+        after, after_length = passages(xp, below, likeness)
+        before, before_length = passages(xp, so_far, likeness)
+        evidence.append((after @ so_far.T / after_length[:, None] / before_length)[pairs])
         evidence.append((before.T / before_length)[pairs])
     relatives = links, links.T, below, so_far, descent * starts
     return LikelyThreads(relatives, xp.stack([starts, *sizes], -1), 2 * xp.stack(evidence, -1))
+
+
+def passages(xp: Any, weights: Array, likeness: Array) -> tuple[Array, Array]:
+    """How like each line is each weighted sum of lines, and the lengths of those sums."""
+    products = weights @ likeness
+    return products, xp.sqrt((products * weights).sum(1).clip(0.01))
 
 
 def link_table(xp: Any, candidates: Array, chances: Array) -> Array:

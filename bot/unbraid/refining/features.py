@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from unbraid.model import Kind
+from unbraid.refining.chances import passages
 from unbraid.refining.window import Array, WindowTables
 from unbraid.text.bots import Feed
 from unbraid.text.marks import COMMAND, NICK, SMILE, URL
@@ -223,8 +224,8 @@ def _of_pairs(window: WindowTables, landmarks: Mapping[str, Array]) -> Features:
     own_ahead, own_behind = own * ~window.earlier, own * ~window.later
     for name, likeness in (("meaning", window.meaning), ("wording", window.wording)):
         for whose, following, leading in (("all", ahead, behind), ("own", own_ahead, own_behind)):
-            after, after_length = _passages(following, likeness)
-            before, before_length = _passages(leading, likeness)
+            after, after_length = passages(np, following, likeness)
+            before, before_length = passages(np, leading, likeness)
             yield f"{name} of {whose} after, with the candidate", after / after_length[:, None]
             yield f"{name} of {whose} before the candidate", before.T / before_length
             yield (
@@ -245,12 +246,6 @@ def _of_distances(window: WindowTables, candidates: Array) -> dict[str, Array]:
         "within an hour": np.exp(-seconds / 3600),
         "longest silence between": _log_time(pauses[rows, np.minimum(candidates + 1, rows)]),
     }
-
-
-def _passages(weights: Array, likeness: Array) -> tuple[Array, Array]:
-    """How like each line is each weighted sum of lines, and the lengths of those sums."""
-    products = weights @ likeness
-    return products, np.sqrt((products * weights).sum(1).clip(0.01))
 
 
 def _nearness(window: WindowTables, lines: float, seconds: float = 1800) -> Array:

@@ -101,7 +101,7 @@ class Ensemble:
     def _vote(self, arrays: dict[str, Array]) -> Array:
         """The mean chances of the second round, in which all start from the same likely threads."""
         firsts = {network: network.first_round(arrays) for network in self._networks}
-        del arrays["pairs"]
+        del arrays["pairs"]  # This, and each first round once used, is let go to save memory.
         threads = likely_threads(np, arrays, _mean([first.chances for first in firsts.values()]))
         return _mean([n.second_round(arrays, firsts.pop(n), threads).chances for n in [*firsts]])
 
