@@ -9,11 +9,12 @@ from unbraid.archive.read.faq import linkage
 from unbraid.archive.read.faq.likeness import Likeness
 from unbraid.archive.read.faq.pairs import like_pairs, neighbours
 from unbraid.archive.read.faq.questions import Questions
-from unbraid.archive.read.meaning import Meaning, Sketches, with_sketches
+from unbraid.archive.read.meaning import Meaning, Sketches, sketches_of, with_sketches
 from unbraid.archive.read.postings import Ids, distinct
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import faq_groups, lines
 from unbraid.archive.sql import among
+from unbraid.encoder import WIDTH
 from unbraid.text.spans import ALL_TIME
 
 
@@ -65,7 +66,8 @@ def count_ungrouped(view: Visibility, refines: bool) -> int:
 def regrouped(view: Visibility, refines: bool) -> Grouping:
     """The groups to store, made afresh with scikit-learn."""
     likeness, ids = _to_be_stored(view, refines)
-    nothing = Grouping.stored(view, likeness.by_meaning, ids[:0])
+    no_sketches = sketches_of(np.zeros((0, WIDTH), np.float32))
+    nothing = Grouping(ids[:0], ids[:0], no_sketches, likeness.by_meaning)
     return nothing.extended(view, likeness, ids, linkage.afresh)
 
 
