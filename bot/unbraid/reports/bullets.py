@@ -205,7 +205,8 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     gist = tuple(map(quoted, item.gist))
     ending = [quote for quote in (*gist, *quotes) if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
-    notes = ("continued" * item.began_earlier, _about(item))
+    about = _about(item)
+    notes = ("continued" * item.began_earlier, about)
     return Bullet(
         title=item.heading or digest.title,
         thread=digest.thread,
@@ -221,7 +222,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         gist=gist,
         is_heading=bool(item.heading),
         retitled=item.retitled,
-        ticket=item.ticket if item.ticket == item.heading or _about(item) else None,
+        ticket=item.ticket if item.ticket == item.heading or about else None,
         is_well_named=_is_well_named(item, lines),
     )
 
