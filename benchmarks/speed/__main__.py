@@ -1,5 +1,6 @@
 """python -m benchmarks.speed FOLDER..."""
 
+import compileall
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,6 +8,9 @@ from tempfile import TemporaryDirectory
 
 import click
 
+import unbraid
+import unbraid_migrations
+import unbraid_plugins
 from benchmarks.speed import archives, files, live, queries, refining
 from benchmarks.speed.live import Row
 from benchmarks.speed.material import Material
@@ -36,6 +40,8 @@ def main(
     logs: tuple[Path, ...], only: tuple[str, ...], scale: float, keep: Path | None, day: Path | None
 ) -> None:
     """Print a table of timings, on the chat in each of the folders LOGS."""
+    for package in (unbraid, unbraid_migrations, unbraid_plugins):
+        compileall.compile_dir(package.__path__[0], quiet=1)  # As pip did for Limnoria.
     materials, mixed = [Material([each]) for each in logs], Material(logs)
 
     def on_each(work: Callable[[Material, Path, int], Iterator[Row]], size: int) -> Iterator[Row]:

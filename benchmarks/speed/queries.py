@@ -1,6 +1,5 @@
 """Asking a small and a large archive things: in chat, on the web and from the terminal."""
 
-import compileall
 import json
 import sys
 import time
@@ -11,8 +10,6 @@ from statistics import median
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
 
-import unbraid
-import unbraid_plugins
 from benchmarks.speed import processes
 from benchmarks.speed.large_archive import WEEK, last_position, small_and_large
 from benchmarks.speed.live import CHANNEL, Row
@@ -52,8 +49,6 @@ Timings = dict[str, list[float]]
 
 def everything(material: Material, folder: Path, count: int) -> Iterator[Row]:
     """Each row gives milliseconds: the slowest try, which is mostly the first, and the median."""
-    for package in (unbraid, unbraid_plugins):  # As an installer does.
-        compileall.compile_dir(package.__path__[0], quiet=1)
     small, large = small_and_large(material, folder, count)
     sizes = f"{last_id(small):,} lines; {last_id(large):,}; the same while the bot refines"
     yield "Queries: the slowest / the median, in ms", sizes
