@@ -5,6 +5,8 @@ import pytest
 from tests.archive.invented import sql
 from unbraid.ingest.imports import importer
 from unbraid.ingest.imports.importer import Importer
+from unbraid.logs import Log
+from unbraid.logs.source import open_source
 
 OPEN = "SELECT text FROM channel_lines WHERE kind = 'message' AND NOT closed"
 SCRIPTS = {
@@ -50,6 +52,23 @@ def test_a_later_batch_or_file_closes_lines_from_the_start(
     terminal.run("import", *words, input=piped)
     assert " ".join(text for (text,) in sql(terminal.archive, OPEN)) == SCRIPTS[script]
     assert not sql(terminal.archive, "SELECT * FROM mode_marks WHERE sign LIKE 'foreseen%'")
+
+
+@pytest.mark.parametrize(
+    ("row", "may"),
+    [
+        ("*** boss sets mode: -k sesame", True),
+        ("*** b\udcf6ss sets mode: +o ana +i", True),
+        ("<*buffextras> boss!b@host set mode: -k sesame", True),
+        ("*** boss sets mode: +o kim", False),
+        ("<ana> try dpkg -i", False),
+    ],
+)
+def test_a_log_is_read_ahead_if_a_row_may_close_or_open_the_channel(tmp_path, row, may):
+    log = tmp_path / "#c.2024-03-01.log"
+    log.write_text(f"[10:00:00] <ana> hi\n[10:00:01] {row}\n", "utf-8", "surrogateescape")
+    with open_source(log) as source:
+        assert Log(source).may_close_or_open() is may
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 from unbraid.model import Line
 from unbraid.text.nicks import fold
@@ -12,6 +13,7 @@ _NICK_ENDING = re.compile(r"(?<=\w)(?:\|.*|\{.*\}|[_-](?:away|afk|work|home))?[_
 _LONGEST_PREFIX = 40
 
 
+@lru_cache(maxsize=1024)
 def name_of(nick: str) -> str:
     """The name that `ana`, `Ana_` and `ana|away` share."""
     folded = fold(nick)

@@ -30,13 +30,12 @@ class Vocabulary:
             tuple(arrays["words"].tolist()), arrays["pairs"].astype(np.intp).tobytes()
         )
         self._width = arrays["meanings"].shape[1]
-        self._table = np.hstack([arrays["meanings"], arrays["cues"]])
+        self._table = np.hstack([arrays["meanings"], arrays["cues"]], dtype=np.float32)
 
     def sums(self, lines: Sequence[Tokens]) -> tuple[Array, Array]:
         """The sums of each line's meanings, and of its cues."""
         phrases, starts = longest_phrases(self._phrases, lines)
-        rows = self._table.take(phrases, axis=0).astype(np.float32)
-        sums = np.add.reduceat(rows, starts)
+        sums = np.add.reduceat(self._table.take(phrases, axis=0), starts)
         return sums[:, : self._width], sums[:, self._width :]
 
 

@@ -14,9 +14,10 @@ from unbraid.logs.rules import Format
 from unbraid.logs.source import LogFile
 from unbraid.logs.stamps import STAMP, Stamp, header_date, time_of_day
 from unbraid.logs.tally import Tally
-from unbraid.model import Line
+from unbraid.model import Kind, Line
 from unbraid.text.decoding import mended
-from unbraid.text.pseudo_users import is_server_notice
+from unbraid.text.modes import closing_change
+from unbraid.text.pseudo_users import is_pseudo_user, is_server_notice
 
 _ANY_DAY = date(2000, 1, 1)
 """Where times start if no date is needed. It is in a leap year, so that every `Feb 29` fits."""
@@ -116,6 +117,17 @@ class Log:
             previous = at
             tally.read += 1
             yield Line(number, at, nick, rule.modes + (text or ""), rule.kind, target)
+
+    def may_close_or_open(self) -> bool:
+        """False if no row can set or remove a closing mode. It takes a third as long as `lines`."""
+        for row in self._preview():
+            if parsed := self._grammar.parse(row if row.isascii() else mended(row)):
+                _, rule, match = parsed
+                if rule.kind is Kind.MODE and closing_change(rule.modes + (match["text"] or "")):
+                    return True
+                if is_pseudo_user((match["nick"] or "").replace(" ", "")):  # They retell modes.
+                    return True
+        return False
 
     def _warn_of_encoding(self, number: int) -> None:
         self.tally.warnings.setdefault(

@@ -124,6 +124,8 @@ class PastModes:
 
 
 def _as(entry: Entry, closed: bool, inferred: bool) -> Entry:
+    if entry.line.closed == closed and entry.inferred == inferred:
+        return entry
     line = entry.line if entry.line.closed == closed else replace(entry.line, closed=closed)
     return replace(entry, line=line, inferred=inferred)
 
