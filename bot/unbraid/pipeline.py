@@ -1,10 +1,10 @@
 """Threads, topics and digests for one channel: the one path for live lines, files and tests."""
 
 from collections import OrderedDict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
-from typing import Protocol
+from itertools import chain, islice, pairwise
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,10 +15,17 @@ from unbraid.config import Algorithms
 from unbraid.digest import Digester
 from unbraid.model import HISTORY, Digest, Line, Source, Tag, Topic
 from unbraid.tagging import Tagger
+from unbraid.tagging.process import RemoteTagger
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
+NewTagger = Callable[[str, Mapping[str, object]], Tagger]
+"""Makes a tagger, given its name and options."""
+
+_Item = TypeVar("_Item")
 _MSGIDS_AT_HAND = 30
+_PART = 250
+"""How many lines a tagger in another process works on, while the next are being heard."""
 
 
 class Update(Struct, frozen=True):
@@ -51,14 +58,14 @@ class Pipeline:
         *,
         topics: bool = True,
         digests: bool = True,
+        new_tagger: NewTagger | None = None,
     ) -> None:
         algorithms = algorithms or Algorithms()
         options = algorithms.options
         self._past = past
         self._listener = Listener()
-        self._tagger: Tagger = registry.create(
-            "tagger", algorithms.tagger, options.get(algorithms.tagger, {})
-        )
+        new_tagger = new_tagger or partial(registry.create, "tagger")
+        self._tagger = new_tagger(algorithms.tagger, options.get(algorithms.tagger, {}))
         names = algorithms.detectors if topics else ()
         detectors = [registry.create("detector", name, options.get(name, {})) for name in names]
         self._topics = TopicTracker(detectors) if topics else None
@@ -76,12 +83,16 @@ class Pipeline:
 
     def feed(self, lines: Sequence[Line], settled: Mapping[int, Tag] | None = None) -> Update:
         """Take the channel's next lines. `settled` holds, by line id, tags that people decided."""
-        utterances = self._listener.hear(lines)
-        tags = self._tag(utterances, settled or {})
-        digests = self._digester.feed(utterances, tags) if self._digester else []
-        topics = self._topics.feed(lines, utterances, tags) if self._topics else []
+        tags: list[Tag] = []
+        topics: list[Topic] = []
+        for part, utterances in self._hear(lines, settled or {}):
+            tags += (found := self._tag(utterances, settled or {}))
+            if self._digester:
+                self._digester.add(utterances, found)
+            if self._topics:
+                topics += self._topics.feed(part, utterances, found)
         self._leave_to_past()
-        return Update(tags, digests, topics)
+        return Update(tags, self._digester.end_batch() if self._digester else [], topics)
 
     def flush(self) -> list[Topic]:
         """Decide the last boundaries, at the end of a log."""
@@ -109,6 +120,21 @@ class Pipeline:
         self._thread_of = dict(threads.items())
         self._by_msgid.clear()
         self._digester = self._digester and self._new_digester()
+
+    def _hear(
+        self, lines: Sequence[Line], settled: Mapping[int, Tag]
+    ) -> Iterable[tuple[Sequence[Line], list[Utterance]]]:
+        """The lines with their utterances: all at once, unless the tagger can work ahead."""
+        tagger = self._tagger
+        if not isinstance(tagger, RemoteTagger) or settled or any(x.reply_to for x in lines):
+            return [(lines, self._listener.hear(lines))]
+
+        def begun(part: Sequence[Line]) -> tuple[Sequence[Line], list[Utterance]]:
+            if utterances := self._listener.hear(part):
+                tagger.begin(utterances)
+            return part, utterances
+
+        return _one_ahead(begun(lines[n : n + _PART]) for n in range(0, len(lines), _PART))
 
     def _tag(self, utterances: Sequence[Utterance], settled: Mapping[int, Tag]) -> list[Tag]:
         tags: list[Tag] = []
@@ -159,3 +185,8 @@ class Pipeline:
         if self._past and len(self._by_msgid) > 2 * _MSGIDS_AT_HAND:
             # A new one, as a dictionary does not give back the room that a large batch took.
             self._by_msgid = OrderedDict(list(self._by_msgid.items())[-_MSGIDS_AT_HAND:])
+
+
+def _one_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """The items, each given only once the next has been made."""
+    return (item for item, _ in pairwise(chain(items, [None])) if item is not None)

@@ -71,17 +71,25 @@ class Digester:
         # No tagger reaches further back than HISTORY lines, and so than as many threads.
         self._capacity = _KEPT_WITH_RECALL if recall else HISTORY
         self._threads: OrderedDict[int, _LiveThread] = OrderedDict()
+        self._touched: dict[int, _LiveThread] = {}
 
     def feed(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> list[Digest]:
         """The current digest of each thread that these lines belong to."""
-        if not tags:
-            return []
-        threads = [self._thread_of(tag) for tag in tags]
-        _add(self._network, threads, [_reuse(utterance) for utterance in utterances], tags)
+        self.add(utterances, tags)
+        return self.end_batch()
+
+    def add(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:
+        """Take a part of a batch."""
+        if threads := [self._thread_of(tag) for tag in tags]:
+            _add(self._network, threads, [_reuse(utterance) for utterance in utterances], tags)
+            self._touched |= {thread.id: thread for thread in threads}
+
+    def end_batch(self) -> list[Digest]:
+        """The current digest of each thread that the batch has added to."""
         # Not sooner, as `recall` does not know this batch's lines.
         while len(self._threads) > self._capacity:
             self._threads.popitem(last=False)
-        touched = {thread.id: thread for thread in threads}
+        touched, self._touched = self._touched, {}
         return [thread.digest(self._calibration) for thread in touched.values()]
 
     def restore(self, utterances: Sequence[Utterance], tags: Sequence[Tag]) -> None:

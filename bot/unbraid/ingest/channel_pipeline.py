@@ -1,6 +1,7 @@
 """A pipeline that picks up a channel at any point of its archive."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from unbraid.archive.values import State
 from unbraid.config import Algorithms
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, SPOKEN, Line, Tag
-from unbraid.pipeline import Pipeline, Update
+from unbraid.pipeline import NewTagger, Pipeline, Update
 
 _MOST_EVENTS = 10 * HISTORY
 
@@ -26,9 +27,13 @@ class ChannelPipeline:
     It starts afresh wherever the channel closes or opens, so no thread or topic spans the two.
     """
 
-    def __init__(self, algorithms: Algorithms, *, digests: bool = True) -> None:
-        self._algorithms, self._digests = algorithms, digests
+    def __init__(
+        self, algorithms: Algorithms, *, digests: bool = True, new_tagger: NewTagger | None = None
+    ) -> None:
         self._past = _StoredPast()
+        self._new_pipeline = partial(
+            Pipeline, algorithms, self._past, digests=digests, new_tagger=new_tagger
+        )
         self._pipeline: Pipeline | None = None
         self._last_fed: Entry | None = None
         self.seen: State | None = None
@@ -59,7 +64,7 @@ class ChannelPipeline:
         return bool(is_next and self.seen and self.seen.rewrites == state.rewrites)
 
     def _restored(self, channel: ChannelStore) -> Pipeline:
-        pipeline = Pipeline(self._algorithms, past=self._past, digests=self._digests)
+        pipeline = self._new_pipeline()
         if history := self._past.history():
             starts = channel.topics.starts(history[0].position, history[-1].position)
             ids = {entry.line.id for entry in history}

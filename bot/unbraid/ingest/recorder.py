@@ -28,6 +28,7 @@ from unbraid.ingest.filters import censored
 from unbraid.ingest.imports.alignment import is_cut_from
 from unbraid.ingest.imports.duplicates import Duplicates
 from unbraid.model import Line
+from unbraid.pipeline import NewTagger
 
 log = logging.getLogger(__name__)
 
@@ -63,13 +64,13 @@ class Outcome(Struct):
 class Recorder:
     """Writes one channel's new lines with their threads. Unusable after a failed transaction."""
 
-    def __init__(self, settings: ChannelDefaults) -> None:
+    def __init__(self, settings: ChannelDefaults, new_tagger: NewTagger | None = None) -> None:
         self.settings = settings
         self.tagging = True
         """If not, the threading of new lines and any review are left to a `Retagger`."""
         self.has_untagged = False
         """Set when lines are stored for a `Retagger` to thread, or left for it to review."""
-        self._pipeline = ChannelPipeline(settings)
+        self._pipeline = ChannelPipeline(settings, new_tagger=new_tagger)
         self._last_live = LATEST
         self._admission = Admission(settings)
         self._consent_revision: int | None = None

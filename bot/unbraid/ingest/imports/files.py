@@ -1,9 +1,10 @@
 """Importing a set of files: which channel each belongs to, and what became of its lines."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import IO
@@ -27,7 +28,10 @@ from unbraid.logs.paths import channel_in, network_in
 from unbraid.logs.playback import without_playback
 from unbraid.logs.source import LogFile, copy_of, is_pipe, open_source
 from unbraid.model import Line
+from unbraid.tagging.process import TaggerProcess
 
+LARGE = 1_000_000
+"""From so many bytes on, a second process saves an import more time than it takes to start."""
 _FUTURE = 2 * 86_400
 
 
@@ -104,6 +108,8 @@ class FileImport:
     def run(self, advance: Callable[[int], None]) -> Iterator[FileReport]:
         """Import the files, telling `advance` the bytes done. A bad one stops only itself."""
         with ExitStack() as stack:
+            if (self.size or 0) >= LARGE and os.cpu_count() != 1 and not self._importer.dry_run:
+                self._importer.taggers = stack.enter_context(closing(TaggerProcess()))
             copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
             if self._hints.closed is None and not self._importer.dry_run:
                 for path in self._files:
@@ -133,8 +139,10 @@ class FileImport:
     def _read_modes_ahead(self, path: Path, copy: IO[bytes] | None) -> None:
         try:
             with open_source(path, self._hints.encoding, copy) as source:
-                if not is_export(source.head):
-                    log = Log(source, zone=self._hints.zone, day=self._hints.day)
+                if is_export(source.head):
+                    return
+                log = Log(source, zone=self._hints.zone, day=self._hints.day)
+                if log.may_close_or_open():
                     name = ChannelName(self._network(log), self._channel(log, source))
                     self._marks_ahead[path] = note_ahead(self._importer, name, self._lines(log))
         except ArchiveError:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import tzinfo
+from functools import partial
 from itertools import islice, pairwise
 
 from unbraid.archive import Archive, ChannelName, ChannelStore
@@ -16,6 +17,7 @@ from unbraid.ingest.imports.mode_order import REMINDER, in_mode_order
 from unbraid.ingest.imports.zones import ZoneShift
 from unbraid.ingest.recorder import Arrival, Outcome, Recorder
 from unbraid.model import Line
+from unbraid.tagging.process import TaggerProcess
 
 BATCH = 2000
 
@@ -27,6 +29,8 @@ class Importer:
 
     def __init__(self, archive: Archive, settings: Settings, dry_run: bool = False) -> None:
         self.dry_run = dry_run
+        self.taggers: TaggerProcess | None = None
+        """Where the channels' taggers run, if not here. Set it before anything is stored."""
         self._archive, self._settings = archive, settings
         self._recorders: dict[ChannelName, Recorder] = {}
 
@@ -96,7 +100,8 @@ class Importer:
         recorder = self._recorders.pop(name, None)  # kept only if the transaction commits
         with self._archive.writing() as store:
             if recorder is None:
-                recorder = Recorder(self._settings.channel(name.network, name.channel))
+                new_tagger = partial(self.taggers.tagger, name) if self.taggers else None
+                recorder = Recorder(self._settings.channel(name.network, name.channel), new_tagger)
                 require_online(recorder.settings)
             yield store.channel(name, create=True), recorder
             if self.dry_run:
