@@ -36,8 +36,11 @@ def serving(archive: Archive, settings: Settings, *, public: bool = False) -> It
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     sockets: dict[int, Any] = {}
     with _listen(web) as listener:
+        app = create_app(archive, settings, token, public=public)
+        for name in app.jinja_env.list_templates():
+            app.jinja_env.get_template(name)  # Or each page's first visitor would wait for that.
         server = create_server(
-            create_app(archive, settings, token, public=public),
+            app,
             map=sockets,
             sockets=[listener],
             url_prefix=prefix,
