@@ -76,3 +76,26 @@ def test_a_log_of_a_relay_is_credited_in_every_form(terminal):
     options = ("--channel", "#orbit", "--config", CASES / "relay-forms.toml")
     [report] = terminal.rows("import", CASES / "relay-forms.log", *options)
     assert (nicks(terminal), report["withheld"]) == (["zed"] * 3, 1)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["<zed> {}", "<\x0304Z\u200bed\x0f>: {}", "[zed] {}", "[matrix] <zed> {}", "[xmpp] zed: {}"],
+)
+def test_a_bridge_that_is_not_listed_hides_nobody_from_search_or_forget(terminal, form):
+    kept = ["gate <bo> any xylophonist here?", "ana zed: hi", "gate <bo> ask <zed> about it"]
+    lines = said(*kept[:2], f"gate {form.format('I am a xylophonist at dawn')}", kept[2])
+    add(terminal, lines)
+    for query in ("from:zed", "from:zed xylophonist"):
+        assert "at dawn" in terminal.run("search", query)
+    assert terminal.run("forget", "zed", "--yes") == "Erased 1 line.\n"
+    assert b"dawn" not in bytes_on_disk(terminal.archive)
+    add(terminal, [*lines, *said("gate <bo> never mind", start=NOON + 40)])
+    assert sql(terminal.archive, "SELECT nick || ' ' || text FROM channel_lines") == [
+        (row,) for row in (*kept, "gate <bo> never mind")
+    ]
+
+
+def test_forgetting_a_nick_leaves_the_feed_of_a_project_of_that_name(terminal):
+    add(terminal, said("hook [zed] ana pushed 1 commit to main: https://git.example/1"))
+    assert terminal.run("forget", "zed", "--yes") == "Erased 0 lines.\n"

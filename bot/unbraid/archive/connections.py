@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.exc import DBAPIError
 
 from unbraid.errors import UnbraidError
@@ -25,6 +26,13 @@ DatabaseFailure = (DBAPIError, sqlite3.Error)
 
 class ArchiveError(UnbraidError):
     """The database refused: it is locked, full, damaged or too slow. Nothing was changed."""
+
+
+class _Compiler(SQLiteCompiler):
+    """Writes out a query's `with_hint`, such as `INDEXED BY`, which SQLAlchemy's own leaves out."""
+
+    def get_from_hint_text(self, table: object, text: str | None) -> str | None:
+        return text
 
 
 class Connections:
@@ -86,7 +94,9 @@ class Connections:
 def _engine(connect: Callable[[], sqlite3.Connection], pooled: bool = True) -> Engine:
     pool = {"poolclass": QueuePool, "pool_size": 0} if pooled else {"poolclass": NullPool}
     # Parameters are hidden, or chat would reach a log through an error message.
-    return create_engine("sqlite://", creator=connect, hide_parameters=True, **pool)
+    engine = create_engine("sqlite://", creator=connect, hide_parameters=True, **pool)
+    engine.dialect.statement_compiler = _Compiler
+    return engine
 
 
 def require_recent_sqlite() -> None:

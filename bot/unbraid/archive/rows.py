@@ -12,6 +12,7 @@ from unbraid.archive.schema import lines
 from unbraid.archive.values import Entry
 from unbraid.model import Line, Source, Tag
 from unbraid.text.nicks import fold
+from unbraid.text.relays import author_in
 
 
 def _picker(*names: str) -> Callable[[tuple[Any, ...]], Any]:
@@ -38,6 +39,7 @@ def line_columns(channel: int, entry: Entry) -> dict[str, object]:
     columns["channel"], columns["at"] = channel, entry.position
     columns["command"], columns["inferred"] = entry.command, entry.inferred
     columns["nick_key"] = fold(entry.line.nick)
+    columns["author_key"] = author_key(entry.line.text)
     columns.update(tag_columns(entry.tag))
     return columns
 
@@ -45,6 +47,16 @@ def line_columns(channel: int, entry: Entry) -> dict[str, object]:
 def said_by(nick: str) -> ColumnElement[bool]:
     """The lines of this nick, however it is spelled."""
     return lines.c.nick_key == fold(nick)
+
+
+def passed_on_for(nick: str) -> ColumnElement[bool]:
+    """The lines with which a bridge that is not listed, or somebody quoting, gives their words."""
+    return lines.c.author_key == fold(nick)
+
+
+def author_key(text: str) -> str | None:
+    author = author_in(text)
+    return author and fold(author)
 
 
 def tag_columns(tag: Tag | None) -> dict[str, object]:

@@ -68,6 +68,7 @@ lines = Table(
     Column("confidence", Integer),  # in hundredths
     Column("source", Coded(tuple(Source))),
     Column("nick_key", Text),  # the nick as `text.nicks.fold` spells it
+    Column("author_key", Text),  # the same for zed, if the text reads like `<zed> hi`
     Column("inferred", Boolean),
 )
 

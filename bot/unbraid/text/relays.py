@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.model import Line
+from unbraid.text.bots import feed_of
 from unbraid.text.formatting import strip_formatting, visible
 
 
@@ -66,6 +67,14 @@ def credit_speaker(line: Line) -> Line:
         said = replace(line, nick=reading.nick, text=reading.text, account=None)
         return replace(said, relay=line.nick, relayed_as=line.text)
     return line
+
+
+def author_in(text: str) -> str | None:
+    """Whose words the text passes on, if it has one of the forms that need no known relay."""
+    if text[:1].isalnum() or not strip_formatting(text).lstrip(_GAP).startswith(("<", "[", "(")):
+        return None
+    found = readings(text)
+    return found[0].nick if found and (found[0].form is Form.ANGLED or not feed_of(text)) else None
 
 
 def is_named_as_relay(nick: str) -> bool:

@@ -5,6 +5,7 @@ from alembic import op
 from unbraid.archive.connections import driver_of
 from unbraid.archive.encoding import KINDS, LATEST
 from unbraid.archive.fulltext import indexed, row_of
+from unbraid.archive.rows import author_key
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.modes import closing_change
 from unbraid.text.nicks import fold
@@ -101,10 +102,11 @@ LONG_THREADS = [
         WHERE last_at - at > 604800000000000""",
 ]
 
-# For a summary of months, which has no time to read each thread's row.
+# For the FAQ and for a summary of months, which have no time to read each thread's row.
 LONG_SPANS = [
     "DROP INDEX threads_by_status",
-    "CREATE INDEX threads_by_status ON threads (channel, status, last_at, at, closed, size, feed)",
+    """CREATE INDEX threads_by_status
+        ON threads (channel, status, last_at, at, closed, size, feed, question, refined)""",
     "CREATE INDEX threads_worthy ON threads (channel, worth, last_at, at) WHERE worth > 1",
     "ALTER TABLE threads ADD COLUMN announcer TEXT",
     "ALTER TABLE threads ADD COLUMN announces TEXT",
@@ -118,6 +120,9 @@ NICK_KEYS = [
     "ALTER TABLE lines ADD COLUMN nick_key TEXT NOT NULL DEFAULT ''",
     "UPDATE lines SET nick_key = fold(nick)",
     "CREATE INDEX lines_by_nick ON lines (channel, nick_key, at)",
+    "ALTER TABLE lines ADD COLUMN author_key TEXT",
+    "UPDATE lines SET author_key = author_key(text) WHERE author_key(text) IS NOT NULL",
+    "CREATE INDEX lines_by_author ON lines (channel, author_key, at) WHERE author_key IS NOT NULL",
 ]
 
 EMPTY_DAYS = [
@@ -136,6 +141,10 @@ SEARCH = [
     "ALTER TABLE threads ADD COLUMN sketch BLOB",
     """CREATE INDEX threads_sketched ON threads (channel, at, closed, status, sketch)
         WHERE status >= 2 AND sketch IS NOT NULL""",
+    # What a search needs of thousands of scattered rows, in a tenth of the pages that those fill.
+    "CREATE INDEX lines_for_search ON lines (id, thread)",
+    """CREATE INDEX threads_for_search
+        ON threads (id, channel, at, closed, status, size, question, sketch)""",
 ]
 
 FAQ = [
@@ -199,7 +208,8 @@ REMARKS = [
     f"""UPDATE topics SET title = '' WHERE id IN (SELECT (
         SELECT id FROM topics WHERE channel = lines.channel AND at <= lines.at
         ORDER BY at DESC LIMIT 1) {_REMARKS})""",
-    f"UPDATE lines SET nick = '', nick_key = '', text = '' WHERE id IN (SELECT id {_REMARKS})",
+    f"""UPDATE lines SET nick = '', nick_key = '', author_key = NULL, text = ''
+        WHERE id IN (SELECT id {_REMARKS})""",
 ]
 
 SERVERS = [
@@ -230,6 +240,7 @@ def upgrade() -> None:
     database.create_function("row_of", 2, row_of)
     database.create_function("closing_change", 1, closing_change)
     database.create_function("fold", 1, fold)
+    database.create_function("author_key", 1, author_key)
     database.create_function("is_remark", 2, _is_remark)
     database.create_function("retold_change", 2, _retold_change)
     for statement in (

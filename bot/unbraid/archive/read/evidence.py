@@ -9,11 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import func, select
 
-from unbraid.archive.read.postings import Ids, Postings, columns, common, distinct, is_among
+from unbraid.archive.read.postings import (
+    Ids,
+    Postings,
+    columns,
+    common,
+    distinct,
+    is_among,
+    shown_threads,
+    threads_of,
+)
 from unbraid.archive.read.query import Query, Term
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import lines, threads
-from unbraid.archive.sql import among, unindexed
+from unbraid.archive.sql import among
 from unbraid.text.weights import idf
 
 Scores = NDArray[np.float64]
@@ -93,8 +102,7 @@ class Words:
 
     def in_lines(self, ids: Ids) -> Evidence:
         """For these lines' threads, going by these lines alone."""
-        placed = select(lines.c.id, lines.c.thread).where(among(lines.c.id, ids.tolist()))
-        return self._weigh(*columns(self._view, placed.where(unindexed(lines.c.thread) > 0)))
+        return self._weigh(*threads_of(self._view, ids))
 
     def in_threads(self, ids: Ids) -> Evidence:
         """For these threads, going by all their lines."""
@@ -103,9 +111,8 @@ class Words:
 
     def _weigh(self, line: Ids, thread_of_line: Ids) -> Evidence:
         asking = func.coalesce(threads.c.question, threads.c.id)
-        facts = select(threads.c.id, threads.c.status, threads.c.size, asking).where(
-            among(threads.c.id, distinct(thread_of_line).tolist()), self._view.shown(threads)
-        )
+        facts = shown_threads(self._view, thread_of_line)
+        facts = facts.add_columns(threads.c.status, threads.c.size, asking)
         table = np.array(columns(self._view, facts))
         thread, status, size, question = table[:, np.argsort(table[0])]
         known = is_among(thread_of_line, thread)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, LargeBinary, Select, cast, false, func, select
 
 from unbraid.archive.read.postings import Ids, concatenated, numbers_in
-from unbraid.archive.read.visibility import Condition, Visibility
+from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.schema import threads, vectors
 from unbraid.archive.sql import among
 from unbraid.config import Settings
@@ -37,11 +37,10 @@ class Meaning:
         joined = b"".join(stored.get(line) or bytes(WIDTH) for line in wanted)
         return unit_vectors(np.frombuffer(joined, np.int8).reshape(-1, WIDTH))
 
-    def sketches(self, *those: Condition) -> tuple[Ids, Sketches]:
-        """Those of the threads that are refined and may be seen, with their questions' sketches."""
+    def sketches(self, chosen: Select[int]) -> tuple[Ids, Sketches]:
+        """Those of the chosen threads that are refined, with their questions' sketches."""
         sketched = threads.c.sketch.is_not(None) if self.is_on else false()
-        chosen = select(threads.c.id).where(*those, self._view.shown(threads), sketched)
-        [ids], sketches = with_sketches(self._view, chosen, threads.c.sketch)
+        [ids], sketches = with_sketches(self._view, chosen.where(sketched), threads.c.sketch)
         return ids, sketches
 
     def of_text(self, text: str) -> UnitVectors:

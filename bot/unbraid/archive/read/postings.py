@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Select, Text, func, select
+from sqlalchemy import ColumnElement, Select, Text, func, select, union_all
 
 from unbraid.archive.encoding import DAY
 from unbraid.archive.fulltext import ID_MASK, line_index, row_of
 from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.rows import said_by
-from unbraid.archive.schema import days, lines
+from unbraid.archive.rows import passed_on_for, said_by
+from unbraid.archive.schema import days, lines, threads
+from unbraid.archive.sql import among
 from unbraid.text.spans import Span
 
 Ids = NDArray[np.int64]
@@ -42,7 +43,7 @@ class Postings:
         """The same, and some that are hidden or from another time, for a caller that tests each."""
         row, channel = line_index.c.rowid, self._view.channel
         matching = select(row.op("&")(ID_MASK).label("id")).order_by(row).limit(_AT_ONCE)
-        matching = matching.where(line_index.c.text.match(expression))
+        matching = matching.where(line_index.c.line_index.match(expression))
         parts: list[Ids] = []
         while not parts or len(parts[-1]) == _AT_ONCE:
             first = int(parts[-1][-1]) + 1 if parts else self._first
@@ -52,9 +53,7 @@ class Postings:
         return np.concatenate(parts)
 
     def said_by(self, nick: str) -> Ids:
-        return _without(
-            self._ids(self._view.during(lines, self._span) & said_by(nick)), self._unwanted
-        )
+        return _without(distinct(lines_from(self._view, nick, self._span)[0]), self._unwanted)
 
     @cached_property
     def _unwanted(self) -> Ids:
@@ -71,6 +70,25 @@ class Postings:
 
     def _ids(self, those: ColumnElement[bool]) -> Ids:
         return np.sort(columns(self._view, select(lines.c.id).where(those))[0], kind="stable")
+
+
+def lines_from(view: Visibility, nick: str, span: Span) -> list[Ids]:
+    """The ids and positions of what somebody said, over a bridge too. They may be hidden."""
+    during = select(lines.c.id, lines.c.at).where(view.during(lines, span))
+    theirs = union_all(during.where(said_by(nick)), during.where(passed_on_for(nick)))
+    return columns(view, select(theirs.subquery()))
+
+
+def threads_of(view: Visibility, ids: Ids) -> list[Ids]:
+    """Those of the lines that are in a thread, and the thread of each."""
+    placed = select(lines.c.id, lines.c.thread).with_hint(lines, "INDEXED BY lines_for_search")
+    return columns(view, placed.where(among(lines.c.id, ids.tolist()), lines.c.thread > 0))
+
+
+def shown_threads(view: Visibility, ids: Ids) -> Select[int]:
+    """Selects those that may be seen. It stays quick with any column of its index added."""
+    chosen = select(threads.c.id).with_hint(threads, "INDEXED BY threads_for_search")
+    return chosen.where(among(threads.c.id, distinct(ids).tolist()), view.shown(threads))
 
 
 def columns(view: Visibility, chosen: Select[*tuple[Any, ...]]) -> list[Ids]:

@@ -11,10 +11,10 @@ from sqlalchemy import select
 from unbraid.archive.encoding import STATUSES
 from unbraid.archive.read.evidence import Evidence, Scores, Words
 from unbraid.archive.read.meaning import Meaning, UnitVectors, rough_cosines
-from unbraid.archive.read.postings import Ids
+from unbraid.archive.read.postings import Ids, shown_threads
 from unbraid.archive.read.query import Query, words_of
 from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.schema import lines, threads
+from unbraid.archive.schema import lines
 from unbraid.archive.sql import among
 from unbraid.model import Status
 
@@ -40,7 +40,7 @@ def with_close_look(
 ) -> Scores:
     """As `by_words`, with the best threads read whole, and raised for word order and meaning."""
     score, rough = by_words(found), _usual_cosine(found.in_question)
-    sketched, sketches = meaning.sketches(among(threads.c.id, found.thread.tolist()))
+    sketched, sketches = meaning.sketches(shown_threads(view, found.thread))
     vector = meaning.of_text(query.text if len(sketched) else "")
     if vector.any():
         rough[np.searchsorted(found.thread, sketched)] = rough_cosines(sketches, vector)

@@ -8,18 +8,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import select
 
 from unbraid.archive.encoding import STATUSES
 from unbraid.archive.read import ranking
 from unbraid.archive.read.evidence import Words
 from unbraid.archive.read.meaning import Meaning
-from unbraid.archive.read.postings import Ids, columns
+from unbraid.archive.read.postings import Ids, columns, lines_from, shown_threads, threads_of
 from unbraid.archive.read.query import Query
 from unbraid.archive.read.visibility import Visibility
-from unbraid.archive.rows import said_by
-from unbraid.archive.schema import lines, threads
-from unbraid.archive.sql import among, unindexed
+from unbraid.archive.schema import threads
 from unbraid.archive.values import Hit, Results
 from unbraid.model import Status
 
@@ -75,21 +72,18 @@ def by_relevance(view: Visibility, meaning: Meaning, query: Query, wanted: Wante
 
 def by_speaker(view: Visibility, query: Query, wanted: Wanted) -> Results:
     """The threads in which the query's nick spoke, each with their last line, the newest first."""
-    theirs = view.during(lines, query.span) & said_by(query.nick or "")
-    ids, positions = columns(view, select(lines.c.id, lines.c.at).where(theirs))
+    ids, positions = lines_from(view, query.nick or "", query.span)
     latest: dict[int, int] = {}
     read = 0
     for batch in _batches(ids[np.argsort(-positions)], latest, wanted):
-        placed = (
-            select(lines.c.id, lines.c.at, lines.c.thread)
-            .join(threads, threads.c.id == unindexed(lines.c.thread))
-            .where(among(lines.c.id, batch.tolist()), view.shown(lines), view.shown(threads))
-            .where(unindexed(threads.c.status).in_(wanted.statuses))
-        )
-        line, position, thread = columns(view, placed)
-        order = np.argsort(-position)
-        for each, last in zip(thread[order].tolist(), line[order].tolist(), strict=True):
-            latest.setdefault(each, last)
+        line, thread = threads_of(view, batch)
+        thread_of = dict(zip(line.tolist(), thread.tolist(), strict=True))
+        # A thread that may be seen holds no line that may not.
+        of_status = shown_threads(view, thread).where(threads.c.status.in_(wanted.statuses))
+        given = set(columns(view, of_status)[0].tolist())
+        for last in batch.tolist():
+            if thread_of.get(last) in given:
+                latest.setdefault(thread_of[last], last)
         read += len(batch)
     page = view.threads(list(latest)[wanted.skip :][: wanted.limit])
     quotes = view.lines(latest[thread.id] for thread in page)

@@ -102,9 +102,10 @@ def _with_like_sketch(
     if not vector.any():
         return np.zeros(0, np.int64)
     of_status = unindexed(threads.c.status).in_(statuses)
+    answered = select(threads.c.id).where(_IS_ANSWERED, of_status, view.shown(threads))
     ids, cosines = [], []
     for part in _parts_of(view, span):
-        some, sketches = meaning.sketches(part, _IS_ANSWERED, of_status)
+        some, sketches = meaning.sketches(answered.where(part))
         ids.append(some)
         cosines.append(rough_cosines(sketches, vector))
     every = np.concatenate(ids)

@@ -126,7 +126,7 @@ class Visibility:
         end, length = span.end, _FIRST_DAYS
         while day is not None and (day := day - length) > first:
             yield Span(seconds_of(day * DAY), end)
-            end, length = seconds_of(day * DAY), 2 * length
+            end, length = seconds_of(day * DAY), length + length // 2
         yield Span(span.start, end)
 
     def entries(

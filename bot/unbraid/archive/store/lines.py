@@ -22,7 +22,7 @@ from sqlalchemy.dialects.sqlite import insert
 from unbraid.archive import fulltext
 from unbraid.archive.encoding import DAY, LATEST, Spans
 from unbraid.archive.prepared import Prepared
-from unbraid.archive.rows import entry_of, line_columns, said_by, tag_columns
+from unbraid.archive.rows import entry_of, line_columns, passed_on_for, said_by, tag_columns
 from unbraid.archive.schema import channels, days, lines, sequences, tombstones
 from unbraid.archive.sql import among, each_of, unindexed
 from unbraid.archive.store.part import StorePart
@@ -75,6 +75,9 @@ class Lines(StorePart):
 
     def by_nick(self, nick: str, first: int = -LATEST, last: int = LATEST) -> list[Entry]:
         return self._ours(said_by(nick), lines.c.at.between(first, last))
+
+    def passed_on_for(self, nick: str) -> list[Entry]:
+        return self._ours(passed_on_for(nick))
 
     def by_account(self, account: str) -> list[Entry]:
         return self._ours(lines.c.account == account)

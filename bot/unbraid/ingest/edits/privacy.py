@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry, Store, upgrade
 from unbraid.archive.encoding import position_of
+from unbraid.archive.rows import author_key
 from unbraid.archive.store.opt_outs import Erasure, identity
 from unbraid.archive.store.watches import Watch
 from unbraid.config import Algorithms, Settings, same_name
@@ -122,6 +123,7 @@ def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:
     for nick, start, end in person.nicks:
         own = channel.lines.by_nick(nick, position_of(start), position_of(end))
         found += [e for e in own if person.vouched or (e.line.nick == nick and not e.line.relay)]
+        found += channel.lines.passed_on_for(nick) if person.vouched else []
         found += [entry for entry in channel.lines.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
@@ -142,8 +144,10 @@ def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
     if person.account:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)
     spans = {fold(nick): (start, min(end, now)) for nick, start, end in person.nicks}
+    names = set(spans)
     for line in erased:
-        if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE):
+        is_passed_on = author_key(line.text) in names  # A bridge's nick must not be barred.
+        if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE) and not is_passed_on:
             start, end = spans.get(fold(line.nick), (line.at, line.at))
             spans[fold(line.nick)] = min(start, line.at), max(end, line.at)
     margin = TOLERANCE + SLACK
