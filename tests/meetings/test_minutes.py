@@ -147,6 +147,8 @@ def test_where_meetings_end_and_who_may_steer_them(archive, chat, meetings):
         ([("ines", "#agreed"), UNDO], True),
         ([UNDO, ("meetbot", f"{REMOVING} ACTION")], True),
         ([UNDO, ("openstack", f"{REMOVING} #agreed b")], True),
+        ([UNDO, ("openstack", f"{REMOVING} #info b")], True),
+        ([UNDO, ("openstack", f"{REMOVING} #info a")], False),
         ([300, UNDO, ("meetbot", f"{REMOVING} <MeetBot.items.Info object at 0x1>")], False),
     ],
 )

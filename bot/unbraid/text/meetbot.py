@@ -46,7 +46,7 @@ _VERBS = {verb.value: verb for verb in Verb} | {
 }
 # The word must end there, or `#action-cam is a good channel` would be an action.
 _COMMAND = re.compile(r"(?:#([a-z]+)(?::|\s|$)|\[([a-z]+)\]:?)(.*)", re.IGNORECASE | re.DOTALL)
-_REMOVAL = re.compile(r"Removing item from minutes: (?:#|<[\w.]*\.)?([A-Za-z]+)")
+_REMOVAL = re.compile(r"Removing item from minutes: (?:(?P<sign>#)|<[\w.]*\.)?(?P<kind>[A-Za-z]+)")
 """MeetBots go on with `ACTION`, `#action ...` or `<MeetBot.items.Action object ...>`."""
 
 
@@ -69,7 +69,12 @@ def instruction_in(said: str) -> Instruction | None:
     return Instruction(Verb.LINK, said) if starts_with_link else None
 
 
-def undone_in(said: str) -> Verb | None:
-    """The kind of note that was taken back, if the line is a MeetBot's answer to `#undo`."""
+def undone_in(said: str) -> Instruction | None:
+    """The note that was taken back, if the line is a MeetBot's answer to `#undo`.
+
+    Its text is empty unless that MeetBot repeats it.
+    """
     found = _REMOVAL.match(said)
-    return _VERBS.get(found[1].lower()) if found else None
+    if not (found and (verb := _VERBS.get(found["kind"].lower()))):
+        return None
+    return Instruction(verb, strip_formatting(said[found.end() :]).strip() if found["sign"] else "")

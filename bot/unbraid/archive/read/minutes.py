@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from unbraid.archive.values import Entry
 from unbraid.model import Line, meeting_name
-from unbraid.text.meetbot import ANY_TIME, DECISIONS, MINUTED, Verb, instruction_in, undone_in
+from unbraid.text.meetbot import (
+    ANY_TIME,
+    DECISIONS,
+    MINUTED,
+    Instruction,
+    Verb,
+    instruction_in,
+    undone_in,
+)
 from unbraid.text.nicks import fold, mentions, same_nick
 
 LONGEST_MEETING = 12 * 3600
@@ -29,8 +37,8 @@ class Note(Struct, frozen=True):
     line: Line
     position: int
     thread: int | None
-    undid: Verb | None = None
-    """For an `#undo`, the kind of note that a MeetBot said it took back."""
+    undid: Instruction | None = None
+    """For an `#undo`, the note that a MeetBot said it took back."""
 
     def falls_to(self, nick: str) -> bool:
         """Whether it names that person, or is theirs and starts with "I"."""
@@ -206,7 +214,8 @@ def _takes_back(undo: Note, noted: Note, presides: bool) -> bool:
     if undo.verb is not Verb.UNDO or not (presides or same_nick(undo.line.nick, noted.line.nick)):
         return False
     if undo.undid:
-        return undo.undid is noted.verb
+        # The answer may hold only a part of the words, such as their link.
+        return undo.undid.verb is noted.verb and undo.undid.text in noted.text
     return undo.line.at - noted.line.at <= _UNDO_WITHIN
 
 
