@@ -15,7 +15,7 @@ _WEEK = 7 * 86_400
 def status(ctx: Context, args: str) -> Reply:
     """Says what I log and for how long, who runs me, and whether I have missed anything."""
     if ctx.channel:
-        about = notice(ctx.channel, ctx.settings, ctx.bot.operator)
+        about = notice(ctx.channel, ctx.settings, ctx.bot.operator, ctx.bot.all_public)
     else:
         about = (
             f"I am a bot. I log the channels that I am in, and keep the logs {ctx.bot.retention}. "

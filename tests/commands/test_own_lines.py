@@ -4,6 +4,7 @@ import pytest
 
 from tests.commands.talk import LOCKED, UPLOADS, count, play, texts
 from unbraid.commands.own_lines import CONFIRM_WITHIN
+from unbraid.commands.public_lock import declared_public
 from unbraid.testing.sandbox import NETWORK
 
 
@@ -140,6 +141,15 @@ def test_the_bot_says_that_it_logs_for_how_long_and_who_runs_it(sandbox):
 
 def test_status_says_when_the_log_is_public(sandbox):
     assert "for anyone" in sandbox(public=True).ask("ana", "!status")
+
+
+def test_the_bot_says_so_while_any_server_shows_every_channel(sandbox):
+    bot = sandbox(greet=True)
+    bot.archive.path.with_name(f"{bot.archive.path.name}-public-0").touch()  # A killed server's.
+    with declared_public(bot.archive.path):
+        assert "for anyone" in bot.join("ana")[0].text
+        assert "for anyone" in bot.ask("ana", "!status")
+    assert "for its members" in bot.ask("bo", "!status")
 
 
 def test_a_newcomer_is_told_once(sandbox):

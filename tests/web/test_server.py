@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.web.site import DAY, TOKEN
+from unbraid.commands.public_lock import is_served_publicly
 from unbraid.config import Secret, Settings, Web
 from unbraid.errors import UnbraidError
 from unbraid.web import serving
@@ -79,12 +80,11 @@ def test_the_command_serves_until_stopped_and_logs_no_token(shared_archive):
             with connect(link) as server:
                 assert "journal_mode" in get(server, DAY).text
                 assert get(server, f"/?{urlsplit(link).query}").status == 303
+            assert is_served_publicly(shared_archive.path)
         finally:
             process.send_signal(signal.SIGTERM)
-        printed, logged = process.communicate(timeout=60)
-        [warning] = logged.splitlines()
-        assert printed == "" and link.partition("token=")[2] not in warning
-        assert "in #larkspur that only members can read" in warning
+        assert process.communicate(timeout=60) == ("", "")
+        assert not is_served_publicly(shared_archive.path)
         assert process.returncode == 0
 
 

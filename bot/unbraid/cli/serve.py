@@ -1,12 +1,14 @@
 """`unbraid serve`."""
 
 import logging
+from contextlib import ExitStack
 
 import click
 from msgspec.structs import replace
 
 from unbraid.cli.scope import Scope, with_archive
 from unbraid.cli.terminal import print_web_link, start_logging
+from unbraid.commands.public_lock import declared_public
 from unbraid.service.bot import stop_signals, wait_for
 from unbraid.web import serving
 
@@ -28,23 +30,20 @@ def serve(scope: Scope, host: str | None, port: int | None, public: bool) -> Non
     web = replace(web, host=host or web.host, port=web.port if port is None else port)
     settings = replace(scope.settings, web=web)
     start_logging(logging.INFO)
-    if public and (misled := _told_private(scope)):
-        log.warning(
-            "the bot tells people in %s that only members can read the log; "
-            "set public = true in its settings, and it will say that anyone can",
-            ", ".join(misled),
-        )
-    with stop_signals() as stop, serving(scope.archive, settings, public=public) as link:
+    with ExitStack() as stack:
+        if public:
+            _tell_bots(scope, stack)
+        stop = stack.enter_context(stop_signals())
+        link = stack.enter_context(serving(scope.archive, settings, public=public))
         print_web_link(link, token_is_fixed=bool(web.token))
         wait_for(stop)
 
 
-def _told_private(scope: Scope) -> list[str]:
-    """The channels that a bot has been in, and that the settings do not mark public."""
-    with scope.archive.reading() as store:
-        return [
-            name.channel
-            for name in store.catalog.channels()
-            if store.channel(name).presence.stays()
-            and not scope.settings.channel(name.network, name.channel).public
-        ]
+def _tell_bots(scope: Scope, stack: ExitStack) -> None:
+    try:
+        stack.enter_context(declared_public(scope.archive.path))
+    except OSError as error:
+        log.warning(
+            "cannot let a bot know that anyone can read the log (%s): set public = true for it",
+            error.strerror,
+        )

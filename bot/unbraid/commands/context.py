@@ -40,6 +40,8 @@ class BotInfo(Struct, frozen=True):
     """Those that are on where the asker is."""
     in_trouble: bool
     """Whether the archive is refusing new lines."""
+    all_public: bool
+    """Whether `serve --public` is showing every channel to anyone, whatever the settings say."""
 
 
 class Context:

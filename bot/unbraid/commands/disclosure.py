@@ -25,8 +25,8 @@ def real_name(channels: Sequence[ChannelDefaults], operator: str) -> str:
     return f"{who}; logs kept {retention(channels)}"
 
 
-def notice(channel: str, settings: ChannelDefaults, operator: str) -> str:
-    audience = "on the web, for anyone" if settings.public else "for its members"
+def notice(channel: str, settings: ChannelDefaults, operator: str, all_public: bool) -> str:
+    audience = "on the web, for anyone" if settings.public or all_public else "for its members"
     keeping = f"keep the log {retention([settings])}"
     return f"I am a bot. I log {channel} {audience}, and {keeping}. {run_by(operator)}".strip()
 

@@ -17,6 +17,7 @@ from unbraid.commands.layout import Piece, pieces_of
 from unbraid.commands.loading import BUILT_IN, load_commands
 from unbraid.commands.notices import greeting, hint, is_newcomer, may_be_question, owe_greeting
 from unbraid.commands.own_lines import OwnLines, PrivacyRequests
+from unbraid.commands.public_lock import is_served_publicly
 from unbraid.commands.reply import Refusal, UsageError
 from unbraid.commands.request import Message, Request
 from unbraid.commands.throttle import Throttle
@@ -121,7 +122,7 @@ class CommandHost:
             ):
                 return []
         self.note_greeting(request, delivered=False)
-        return private_reply(request, greeting(self._settings, request))
+        return private_reply(request, greeting(self._archive, self._settings, request))
 
     def note_greeting(self, request: Request, delivered: bool) -> list[Message]:
         """Record whether their notice was delivered. Until then, they are new at each join."""
@@ -228,6 +229,7 @@ class CommandHost:
                 if name not in access.settings.disabled or command.anywhere
             },
             in_trouble=self._writer.trouble is not None,
+            all_public=is_served_publicly(self._archive.path),
         )
         return Context(
             request,

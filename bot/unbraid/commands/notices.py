@@ -3,6 +3,7 @@
 from unbraid.archive import Archive, ChannelName, Hit
 from unbraid.commands.context import Context
 from unbraid.commands.disclosure import choices, notice
+from unbraid.commands.public_lock import is_served_publicly
 from unbraid.commands.request import Request
 from unbraid.commands.wording import ago, exchange
 from unbraid.config import Settings
@@ -32,9 +33,10 @@ def owe_greeting(archive: Archive, request: Request, owed: bool) -> None:
         store.channel(name, create=True).greetings.set_owed(request.asker.nick, owed)
 
 
-def greeting(settings: Settings, request: Request) -> str:
+def greeting(archive: Archive, settings: Settings, request: Request) -> str:
     channel = request.channel or ""
-    text = notice(channel, settings.channel(request.network, channel), settings.operator)
+    rules = settings.channel(request.network, channel)
+    text = notice(channel, rules, settings.operator, is_served_publicly(archive.path))
     return f"{text} {choices(request.bot_nick)}"
 
 

@@ -1,0 +1,40 @@
+"""How `serve --public` lets a bot in another process know that anyone can read the archive.
+
+Each such server locks a file beside the archive. A lock ends with its process, however that ends.
+"""
+
+import glob
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+_LOOKING = threading.Lock()
+"""A look takes each lock for a moment, and another look must not mistake it for a server."""
+
+
+@contextmanager
+def declared_public(archive: Path) -> Iterator[None]:
+    """Raises OSError if the archive's folder cannot be written to."""
+    path = archive.with_name(f"{archive.name}-public-{os.getpid()}")
+    try:
+        with FileLock(path):
+            yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def is_served_publicly(archive: Path) -> bool:
+    with _LOOKING:
+        return any(map(_is_held, archive.parent.glob(f"{glob.escape(archive.name)}-public-*")))
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except OSError:  # It is held, or another user's, which may be.
+        return True
