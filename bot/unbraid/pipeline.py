@@ -24,7 +24,7 @@ NewTagger = Callable[[str, Mapping[str, object]], Tagger]
 
 _Item = TypeVar("_Item")
 _MSGIDS_AT_HAND = 30
-_PART = 250
+_PART = 128
 """How many lines a tagger in another process works on, while the next are being heard."""
 
 
