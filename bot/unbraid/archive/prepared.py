@@ -1,4 +1,4 @@
-"""Running the few statements that every live line needs, without SQLAlchemy's work on each call.
+"""Running the few statements that every line needs, without SQLAlchemy's work on each call.
 
 That work was a fifth of the CPU time of a line that comes alone. All other SQL goes through
 `Connection.execute`.

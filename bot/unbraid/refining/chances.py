@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-Array = Any
+from unbraid.refining.passages import Array, Passages, compare
 
 _NEGLIGIBLE = 1e-3
 _SOLVED_AT_ONCE = 64
@@ -25,21 +25,14 @@ def likely_threads(xp: Any, window: Mapping[str, Array], chances: Array) -> Like
     sizes = [xp.log1p(table.sum(1)) / 2 for table in (below, so_far, links.T, descent)]
 
     # The replies below a line are compared with each candidate's thread so far.
-    pairs = xp.arange(len(links))[:, None], window["candidates"]
+    candidates, after, before = window["candidates"], Passages(xp, below), Passages(xp, so_far)
+    pairs = xp.arange(len(links))[:, None], candidates
     evidence = [links[pairs], together[pairs]]
-    for likeness in (window[name] for name in ("meaning", "wording", "same speaker")):
-        after, after_length = passages(xp, below, likeness)
-        before, before_length = passages(xp, so_far, likeness)
-        evidence.append((after @ so_far.T / after_length[:, None] / before_length)[pairs])
-        evidence.append((before.T / before_length)[pairs])
+    for name in ("meaning", "wording", "same speaker"):
+        found = compare(after, before, window[name].astype(xp.float32, copy=False), candidates)
+        evidence += found.after_with_before, found.line_with_before
     relatives = links, links.T, below, so_far, descent * starts
     return LikelyThreads(relatives, xp.stack([starts, *sizes], -1), 2 * xp.stack(evidence, -1))
-
-
-def passages(xp: Any, weights: Array, likeness: Array) -> tuple[Array, Array]:
-    """How like each line is each weighted sum of lines, and the lengths of those sums."""
-    products = weights @ likeness
-    return products, xp.sqrt((products * weights).sum(1).clip(0.01))
 
 
 def link_table(xp: Any, candidates: Array, chances: Array) -> Array:
@@ -62,7 +55,7 @@ def thread_tables(xp: Any, links: Array) -> tuple[Array, Array]:
     descent = xp.where(descent > _NEGLIGIBLE / 10, descent, 0)
     # Two lines share a thread if their ways up meet. These weights count only the first meeting.
     first = _inverse(xp, descent * descent).sum(1)
-    return descent, (descent * first) @ descent.T
+    return descent, Passages(xp, descent).sums((descent * first).T)
 
 
 def _inverse(xp: Any, lower: Array) -> Array:

@@ -26,9 +26,15 @@ def choose_parents(links: Array, together: Array, fixed: Collection[int]) -> Arr
 def _likeliest(links: Array, starts: Array) -> Array:
     """Adds up each line's chances by thread, takes the best thread, and then its best line."""
     parents, threads = np.arange(len(links)), np.arange(len(links))
-    for line in range(1, len(links)):
-        totals = np.bincount(threads[:line], links[line, :line])
-        if totals.max() > starts[line]:
+    best = links.argmax(1)
+    # A link that is likelier than not wins however the rest add up.
+    for line, is_sure in enumerate((links.max(1) > 0.5).tolist()):
+        if is_sure:
+            parents[line], threads[line] = best[line], threads[best[line]]
+        elif (
+            line
+            and (totals := np.bincount(threads[:line], links[line, :line])).max() > starts[line]
+        ):
             threads[line] = totals.argmax()
             parents[line] = np.argmax(links[line, :line] * (threads[:line] == threads[line]))
     return parents

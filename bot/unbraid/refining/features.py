@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from unbraid.model import Kind
-from unbraid.refining.chances import passages
+from unbraid.refining.passages import Passages, compare
 from unbraid.refining.window import Array, WindowTables
 from unbraid.text.bots import Feed
 from unbraid.text.marks import COMMAND, NICK, SMILE, URL
@@ -35,9 +35,8 @@ class Description(Struct, frozen=True):
 def describe(window: WindowTables, vocabulary: Mapping[str, int]) -> Description:
     landmarks = _landmarks(window)
     candidates = _candidates(window)
-    rows = window.index[:, None]
     of_lines = dict(_of_lines(window, landmarks))
-    of_pairs = {name: table[rows, candidates] for name, table in _of_pairs(window, landmarks)}
+    of_pairs = dict(_of_pairs(window, landmarks, candidates))
     of_pairs |= _of_distances(window, candidates)
     arrays = {
         "words": _word_numbers(window, vocabulary),
@@ -45,7 +44,7 @@ def describe(window: WindowTables, vocabulary: Mapping[str, int]) -> Description
         "lines": np.stack(list(of_lines.values()), -1, dtype=np.float32),
         "pairs": np.stack(list(of_pairs.values()), -1, dtype=np.float32),
         "candidates": candidates,
-        "exists": candidates != rows,
+        "exists": candidates != window.index[:, None],
         "landmarks": np.stack([landmarks[name] for name in _READ_WITH_A_LINE], -1),
         "nearness": _nearness(window, lines=5),
         "meaning": window.meaning,
@@ -101,8 +100,11 @@ def _candidates(window: WindowTables) -> Array:
         (window.addresses.T, 2),
         (window.addresses & window.addresses.T, 1),
     ):
-        rank = np.cumsum((related & window.earlier)[:, ::-1], 1, dtype=np.int16)[:, ::-1]
-        ties += 10 * (related & (rank <= count))
+        unseen = related & window.earlier
+        for _ in range(count):
+            nearest = window.index, window.nearest_before(unseen)
+            ties[nearest] += 10
+            unseen[nearest] = False
     ties = np.where(window.earlier, np.where(age <= _RECENT, 1000 - age, ties), -np.inf)
     wanted = _RECENT + _DISTANT
     ties = np.pad(ties, ((0, 0), (0, wanted)), constant_values=-np.inf)
@@ -189,24 +191,25 @@ def _of_wording(window: WindowTables) -> Features:
     yield from ((f"opens in {person.name} person", persons == person) for person in Person)
 
 
-def _of_pairs(window: WindowTables, landmarks: Mapping[str, Array]) -> Features:
+def _of_pairs(window: WindowTables, landmarks: Mapping[str, Array], candidates: Array) -> Features:
     """Tables by [line, candidate]."""
-    index, speakers = window.index, window.speakers
-    yield "same speaker", window.same_speaker
-    yield "names the candidate's speaker", window.addresses
-    yield "is named by the candidate", window.addresses.T
-    yield "same addressee", window.same_addressee
-    yield "same reference", window.references
-    yield "same wording", np.sqrt(window.wording)
-    yield "same meaning", window.meaning
+    rows, speakers = window.index[:, None], window.speakers
+    pairs, their_speakers = (rows, candidates), speakers[candidates]
+    yield "same speaker", window.same_speaker[pairs]
+    yield "names the candidate's speaker", window.addresses[pairs]
+    yield "is named by the candidate", window.addresses.T[pairs]
+    yield "same addressee", window.same_addressee[pairs]
+    yield "same reference", window.references[pairs]
+    yield "same wording", np.sqrt(window.wording[pairs])
+    yield "same meaning", window.meaning[pairs]
     for name in ("own previous", "other's previous", "addressee's", "previous to the speaker"):
-        yield f"is the {name}", landmarks[name][:, None] == index
-        yield f"is later than the {name}", landmarks[name][:, None] < index
+        yield f"is the {name}", landmarks[name][rows] == candidates
+        yield f"is later than the {name}", landmarks[name][rows] < candidates
     for name in ("own next", "other's next", "next to the speaker"):
-        sequel = landmarks[name]
-        yield f"candidate's {name} is between", (index < sequel) & (sequel < index[:, None])
+        sequel = landmarks[name][candidates]
+        yield f"candidate's {name} is between", (candidates < sequel) & (sequel < rows)
     for name in ("other's previous", "other's next", "next to the speaker"):
-        yield f"by the speaker of the {name}", window.same_speaker[landmarks[name]]
+        yield f"by the speaker of the {name}", speakers[landmarks[name][rows]] == their_speakers
 
     near = _nearness(window, lines=25, seconds=3600)
     own, said_to = near * window.same_speaker, near * window.addresses.T
@@ -216,21 +219,19 @@ def _of_pairs(window: WindowTables, landmarks: Mapping[str, Array]) -> Features:
             ("is named by their speaker", said_to, window.spoken_by),
             ("their speaker talks", near, window.spoken_by),
         ):
-            yield f"{name} {side}", np.log1p((weights * lines) @ people)[:, speakers]
+            yield f"{name} {side}", np.log1p((weights * lines) @ people)[rows, their_speakers]
 
     # Short lines say little alone, so each is also compared as part of its passage.
-    near = _nearness(window, lines=4)
-    ahead, behind = near * ~window.earlier, near * ~window.later
-    own_ahead, own_behind = own * ~window.earlier, own * ~window.later
+    behind = {"all": np.tril(_nearness(window, lines=4)), "own": np.tril(own)}
+    passages = {whose: (Passages(np, w.T), Passages(np, w)) for whose, w in behind.items()}
     for name, likeness in (("meaning", window.meaning), ("wording", window.wording)):
-        for whose, following, leading in (("all", ahead, behind), ("own", own_ahead, own_behind)):
-            after, after_length = passages(np, following, likeness)
-            before, before_length = passages(np, leading, likeness)
-            yield f"{name} of {whose} after, with the candidate", after / after_length[:, None]
-            yield f"{name} of {whose} before the candidate", before.T / before_length
+        for whose, (after, before) in passages.items():
+            found = compare(after, before, likeness, candidates)
+            yield f"{name} of {whose} after, with the candidate", found.after_with_candidate
+            yield f"{name} of {whose} before the candidate", found.line_with_before
             yield (
                 f"{name} of {whose} after, with {whose} before the candidate",
-                after @ leading.T / after_length[:, None] / before_length,
+                found.after_with_before,
             )
 
 

@@ -60,13 +60,14 @@ class Refiner:
             links[place] = 0
             links[place, parent] = parent < place
         together = thread_tables(np, links)[1]
+        parents, places = choose_parents(links, together, fixed), np.arange(len(ids))
+        chances = np.where(parents == places, 1 - links.sum(1), together[places, parents])
         tags = []
-        for place, parent in enumerate(choose_parents(links, together, fixed).tolist()):
-            starts = parent == place
-            chance = 1 - links[place].sum() if starts else together[place, parent]
-            line, confidence = ids[place], round(float(chance.clip(0, 1)), 2)
-            refined = Tag(line, None if starts else ids[parent], line, confidence, Source.REFINED)
-            tags.append(settled.get(line, refined))
+        for line, parent, chance in zip(
+            ids, parents.tolist(), chances.clip(0, 1).tolist(), strict=True
+        ):
+            above = None if ids[parent] == line else ids[parent]
+            tags.append(settled.get(line, Tag(line, above, line, round(chance, 2), Source.REFINED)))
         return _with_threads(tags)
 
 

@@ -91,8 +91,8 @@ class _Bert:
         inputs = [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["texts", "pieces"])]
         outputs = [helper.make_tensor_value_info(values, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=8)
+        versions = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME, 1)]
+        return helper.make_model(graph, opset_imports=versions, ir_version=11)
 
     def _embedded(self, pieces: str) -> str:
         def rows(kind: str, numbers: Any) -> str:
@@ -109,11 +109,11 @@ class _Bert:
     def _layer(self, name: str, values: str) -> str:
         roles = (f"{name}.attention.self.{role}" for role in ("query", "key", "value"))
         asked = self._dense(values, *roles)
-        heard = self._node("MultiHeadAttention", *asked, domain=_RUNTIME, num_heads=_HEADS)
+        heard = self._node("Attention", *asked, q_num_heads=_HEADS, kv_num_heads=_HEADS)
         [heard] = self._dense(heard, f"{name}.attention.output.dense")
         values = self._normalised(f"{name}.attention.output", heard, values)
         [wide] = self._dense(values, f"{name}.intermediate.dense")
-        [change] = self._dense(self._node("Gelu", wide, domain=_RUNTIME), f"{name}.output.dense")
+        [change] = self._dense(self._node("Gelu", wide), f"{name}.output.dense")
         return self._normalised(f"{name}.output", change, values)
 
     def _dense(self, values: str, *names: str) -> list[str]:

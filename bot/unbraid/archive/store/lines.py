@@ -37,7 +37,7 @@ Condition = ColumnElement[bool] | TextClause
 UNTAGGED = text("thread IS NULL AND kind < 3 AND command = 0")
 
 _ADD = Prepared(insert(lines))
-_SET_TAG = update(lines).where(lines.c.id == bindparam("line"))
+_SET_TAG = Prepared(update(lines).where(lines.c.id == bindparam("line")))
 _day = insert(days)
 _COUNT_DAY = Prepared(
     _day.on_conflict_do_update(
@@ -174,7 +174,7 @@ class Lines(StorePart):
 
     def set_tags(self, tags: Iterable[Tag]) -> None:
         """For `rethread` alone, which keeps the threads in step."""
-        self._run_for_each(_SET_TAG, [tag_columns(tag) | {"line": tag.line} for tag in tags])
+        _SET_TAG.run(self._connection, [tag_columns(tag) | {"line": tag.line} for tag in tags])
 
     def set_known(self, entries: Sequence[Entry]) -> None:
         """From now on, no mode mark opens or closes these lines."""

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import delete, exists, func, insert, select
 
 from unbraid.archive.encoding import DAY, LATEST
+from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import days, lines, unrefined, vectors
 from unbraid.archive.sql import among
 from unbraid.archive.store.part import StorePart
 from unbraid.model import SPOKEN
+
+_ADD_VECTOR = Prepared(insert(vectors).prefix_with("OR REPLACE"))
 
 
 class Refining(StorePart):
@@ -25,17 +28,18 @@ class Refining(StorePart):
         numbers = (range(self._number_at(row.start), self._number_at(row.until)) for row in rows)
         return [each for each in numbers if each]
 
-    def position_of(self, number: int) -> int | None:
-        """Where the line with this number is, if there are so many."""
+    def positions(self, numbers: range) -> dict[int, int]:
+        """Where the lines with these numbers are, as far as there are so many."""
         total = func.sum(func.sum(days.c.lines)).over(order_by=days.c.day)
         by_day = select(days.c.day, total.label("total"), func.sum(days.c.lines).label("own"))
         totals = by_day.where(days.c.channel == self._channel).group_by(days.c.day).subquery()
-        reached = select(totals).where(totals.c.total > number).order_by(totals.c.day).limit(1)
-        if (day := self._run(reached).first()) is None:
-            return None
+        reached = select(totals).where(totals.c.total > numbers.start).order_by(totals.c.day)
+        if (day := self._run(reached.limit(1)).first()) is None:
+            return {}
         spoken = (lines.c.channel == self._channel, lines.c.kind.in_(SPOKEN))
         chosen = select(lines.c.at).where(*spoken, lines.c.at >= day.day * DAY).order_by(lines.c.at)
-        return self._run(chosen.offset(number - (day.total - day.own)).limit(1)).scalar()
+        chosen = chosen.offset(numbers.start - (day.total - day.own)).limit(len(numbers))
+        return dict(zip(numbers, self._run(chosen).scalars().all(), strict=False))
 
     def request(self, start: int, until: int = LATEST) -> None:
         """Have the lines from one position up to another refined again."""
@@ -53,12 +57,11 @@ class Refining(StorePart):
         self._run(delete(unrefined).where(*ours, emptied))
 
     def vectors(self, ids: Iterable[int]) -> dict[int, bytes]:
-        rows = self._run(select(vectors).where(among(vectors.c.id, ids)))
-        return {row.id: row.vector for row in rows}
+        return dict(self._run(select(vectors).where(among(vectors.c.id, ids))).all())
 
     def add_vectors(self, by_line: Mapping[int, bytes]) -> None:
         rows = [{"id": line, "vector": vector} for line, vector in by_line.items()]
-        self._run_for_each(insert(vectors).prefix_with("OR REPLACE"), rows)
+        _ADD_VECTOR.run(self._connection, rows)
 
     def _number_at(self, position: int) -> int:
         day = position // DAY

@@ -108,8 +108,6 @@ class ChannelRefiner:
         links = self._links(window, stored | new)
         with self._archive.reading() as store:
             channel = store.channel(self._name)
-            if not _is_unchanged(channel, window):
-                return None
             threads = preview(channel, links, channel.lines.threads_of(links))
             digests = {members: digest for members, digest in threads.items() if digest}
             due = [members for members, digest in threads.items() if not digest]
@@ -154,12 +152,12 @@ class ChannelRefiner:
 
 
 def _read_stretch(channel: ChannelStore, stretch: NumberedStretch) -> _StretchAsRead | None:
-    position_of = channel.refining.position_of
-    start, first = position_of(stretch.own.start), position_of(stretch.window.start)
-    if start is None or first is None:
+    positions = channel.refining.positions(stretch.window)
+    if (start := positions.get(stretch.own.start)) is None:
         return None
-    last = position_of(stretch.window[-1]) or channel.state().last_position
-    until = position_of(stretch.own.stop) or last + 1
+    first = positions[stretch.window.start]
+    last = positions.get(stretch.window[-1]) or channel.state().last_position
+    until = positions.get(stretch.own.stop) or last + 1
     entries = channel.lines.after(first - 1, None, last + 1)
     settled = _settled(channel, entries)
     return _StretchAsRead(
