@@ -19,7 +19,7 @@ from unbraid.commands.notices import is_strong
 from unbraid.config import Settings
 from unbraid.encoder import load_encoder
 from unbraid.evaluation.corpus import LabelledLog, load
-from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.ingest.imports.importer import Importer
 from unbraid.ingest.recorder import Outcome
 from unbraid.logs import read_lines

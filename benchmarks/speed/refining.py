@@ -17,7 +17,7 @@ from unbraid import encoder
 from unbraid.archive import Archive, ChannelName
 from unbraid.config import Settings
 from unbraid.encoder.files import TOKENIZER, WEIGHTS, from_hub
-from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.ingest.live.refining_thread import PERIOD
 from unbraid.ingest.live.writer_thread import WriterThread
 from unbraid.logs import read_lines

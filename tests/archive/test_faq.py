@@ -24,7 +24,7 @@ from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
 from unbraid.ingest.edits.faq_groups import FaqRegrouping
 from unbraid.ingest.edits.privacy import blank_lines
-from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.ingest.live.faq_regrouper import FaqRegrouper
 from unbraid.model import Status
 from unbraid.web import create_app

@@ -14,7 +14,7 @@ from unbraid.config import Settings
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Author, Privacy
-from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.imports.exporter import records
 from unbraid.ingest.imports.importer import Importer

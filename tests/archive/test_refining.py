@@ -17,10 +17,11 @@ from unbraid.archive import ChannelName, upkeep
 from unbraid.archive.as_json import iso
 from unbraid.cli import main
 from unbraid.config import ChannelDefaults, Settings
-from unbraid.encoder import WIDTH
+from unbraid.encoder import WIDTH, Encoder
 from unbraid.ingest.edits import faq_groups, refine
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.privacy import Privacy
+from unbraid.ingest.edits.refine_all import refine_all as refine_channels
 from unbraid.ingest.edits.retag import retag
 from unbraid.ingest.live import faq_regrouper, refining_thread
 from unbraid.ingest.recorder import Recorder
@@ -38,15 +39,17 @@ DEFAULTS = Settings().defaults
 class WordCounter:
     """Stands in for the encoder, so that these tests need no download."""
 
-    def __init__(self):
-        self.lines = []
+    encode_lines = Encoder.encode_lines
 
-    def encode_lines(self, lines, pause=lambda: None):
+    def __init__(self):
+        self.texts = []
+
+    def encode(self, texts, pause=lambda: None):
         pause()
-        self.lines += lines
-        vectors = np.zeros((len(lines), WIDTH), np.int8)
-        for vector, line in zip(vectors, lines, strict=True):
-            vector[[zlib.crc32(word.encode()) % WIDTH for word in line.text.split()]] = 100
+        self.texts += texts
+        vectors = np.zeros((len(texts), WIDTH), np.int8)
+        for vector, text in zip(vectors, texts, strict=True):
+            vector[[zlib.crc32(word.encode()) % WIDTH for word in text.split()]] = 100
         return vectors
 
 
@@ -83,7 +86,7 @@ def threads(archive):
 
 
 def refine_all(archive, encoder=None):
-    refine.refine_all(archive, Settings(), archive.channels(), encoder or WordCounter())
+    refine_channels(archive, Settings(), archive.channels(), encoder or WordCounter())
 
 
 def waiting(archive, settings=None):
@@ -111,7 +114,7 @@ def test_an_archive_gets_a_files_threads_and_digests_however_its_lines_came(new_
     store(at_once, lines)
     assert waiting(at_once) == sum(line.kind is Kind.MESSAGE for line in lines)
     refine_all(at_once, encoder := WordCounter())
-    assert len(encoder.lines) == len({line.id for line in encoder.lines})
+    assert sorted(encoder.texts) == sorted({x.text for x in lines if x.kind is Kind.MESSAGE})
     for start, end in ((0, 1), (1, 38), (38, 41), (41, 80), (80, 140)):
         store(bit_by_bit, lines[start:end])
         refine_all(bit_by_bit)
@@ -349,7 +352,7 @@ def test_the_bot_gives_way_to_a_command(archive, bot, monkeypatch):
         thread.start()
         until(lambda: loaded)
         time.sleep(0.3)
-        assert not encoder.lines
+        assert not encoder.texts
     until(lambda: not waiting(archive))
 
 
@@ -362,8 +365,8 @@ def test_the_bot_gives_way_to_a_page_but_not_for_ever(archive, bot, monkeypatch)
         bot[1].start()
         until(lambda: loaded)
         time.sleep(0.3)
-        assert not encoder.lines
-        until(lambda: encoder.lines)
+        assert not encoder.texts
+        until(lambda: encoder.texts)
 
 
 def test_without_the_encoder_the_log_and_doctor_say_what_waits(archive, bot, caplog, tmp_path):

@@ -18,7 +18,7 @@ from unbraid.archive.read import search
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.ingest.edits.corrections import Editor
 from unbraid.ingest.edits.erase import remove
-from unbraid.ingest.edits.refine import refine_all
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.model import Kind, Line, Status
 from unbraid.text.spans import Span
 

@@ -1,6 +1,7 @@
 """`unbraid refine`."""
 
 import logging
+import os
 
 import click
 
@@ -8,13 +9,17 @@ from unbraid.cli.scope import Scope, with_scope
 from unbraid.cli.terminal import harmless, progress_bar, start_logging
 from unbraid.encoder import load_encoder
 from unbraid.ingest.edits.faq_groups import FaqRegrouping
-from unbraid.ingest.edits.refine import awaiting, count_lines, refine_all
+from unbraid.ingest.edits.refine import awaiting, count_lines
+from unbraid.ingest.edits.refine_all import refine_all
 from unbraid.text.wording import counted
 
 
 @click.command()
+@click.option(
+    "--cores", type=click.IntRange(1), default=os.cpu_count() or 1, help="The most to use."
+)
 @with_scope
-def refine(scope: Scope) -> None:
+def refine(scope: Scope, cores: int) -> None:
     """Take a second look at the threads that await it, on all cores, and regroup the FAQ.
 
     It is safe to stop it: the next run, or the bot, goes on from there.
@@ -29,7 +34,7 @@ def refine(scope: Scope) -> None:
         start_logging(logging.WARNING)  # which announces a download
         encoder = load_encoder(scope.settings.encoder)
         with progress_bar("Refining", total) as advance:
-            refine_all(scope.archive, scope.settings, names, encoder, advance)
+            refine_all(scope.archive, scope.settings, names, encoder, advance, cores)
         left = lines_waiting()
         still = f" {left:,} that came or changed meanwhile still wait." if left else ""
         click.echo(f"Refined {counted(max(0, total - left), 'line')}.{still}")

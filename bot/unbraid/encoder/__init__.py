@@ -46,10 +46,8 @@ class Encoder:
         self._session = start_session(ours["graph"].tobytes(), data)
         self._pieces_of = load_tokenizer(tokenizer)
 
-    def encode_lines(
-        self, lines: Sequence[Line], pause: Callable[[], None] = lambda: None
-    ) -> Vectors:
-        return self.encode([line.text for line in lines], pause)
+    def encode_lines(self, lines: Sequence[Line]) -> Vectors:
+        return self.encode([line.text for line in lines])
 
     def encode(self, texts: Sequence[str], pause: Callable[[], None] = lambda: None) -> Vectors:
         """The texts' vectors, each of which depends on its own text alone.
@@ -60,8 +58,8 @@ class Encoder:
         vectors: dict[Pieces, Vectors] = {}
         for batch in _batches(wanted):
             pause()
-            totals = self._session.run(None, {"pieces": np.array(batch, np.int64)})[0].sum(1)
-            scaled = np.round(totals * (127 / np.abs(totals).max(1, keepdims=True)))
+            floats = self._session.run(None, {"pieces": np.array(batch, np.int64)})[0][:, 0]
+            scaled = np.round(floats * (127 / np.abs(floats).max(1, keepdims=True)))
             vectors.update(zip(batch, scaled.astype(np.int8), strict=True))
         return np.array([vectors[pieces] for pieces in wanted], np.int8).reshape(-1, WIDTH)
 
@@ -85,7 +83,6 @@ def start_session(graph: bytes, weights: bytes | None = None) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
     if weights:
         options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -7,8 +7,9 @@ knows the threads that the first round's chances would make.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from unbraid.refining.chances import Array, LikelyThreads
+from unbraid.refining.chances import LikelyThreads
 from unbraid.refining.features import FIRST_WORDS, PADDING
+from unbraid.refining.passages import Array
 
 Arrays = Mapping[str, Array]
 

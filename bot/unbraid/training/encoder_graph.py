@@ -84,10 +84,15 @@ class _Bert:
         self._constants: list[TensorProto] = []
 
     def model(self) -> onnx.ModelProto:
-        """From `pieces` by [text, piece], to their vectors by [text, piece, part]."""
+        """From `pieces` by [text, piece], to the vectors by [text, 1, part]."""
         values = self._embedded("pieces")
-        for layer in range(_LAYERS):
-            values = self._layer(f"encoder.layer.{layer}", values)
+        for number in range(_LAYERS):
+            layer = f"encoder.layer.{number}"
+            values = self._attended(layer, values)
+            if number == _LAYERS - 1:
+                # The publisher takes the mean at the very end. This is a ninth less work.
+                values = self._node("ReduceMean", values, np.array([1]))
+            values = self._fed_forward(layer, values)
         inputs = [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["texts", "pieces"])]
         outputs = [helper.make_tensor_value_info(values, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, self._constants)
@@ -106,12 +111,14 @@ class _Bert:
         words = self._node("Add", rows("word", pieces), rows("token_type", np.int64(0)))
         return self._normalised("embeddings", words, positions)
 
-    def _layer(self, name: str, values: str) -> str:
+    def _attended(self, name: str, values: str) -> str:
         roles = (f"{name}.attention.self.{role}" for role in ("query", "key", "value"))
         asked = self._dense(values, *roles)
         heard = self._node("Attention", *asked, q_num_heads=_HEADS, kv_num_heads=_HEADS)
         [heard] = self._dense(heard, f"{name}.attention.output.dense")
-        values = self._normalised(f"{name}.attention.output", heard, values)
+        return self._normalised(f"{name}.attention.output", heard, values)
+
+    def _fed_forward(self, name: str, values: str) -> str:
         [wide] = self._dense(values, f"{name}.intermediate.dense")
         [change] = self._dense(self._node("Gelu", wide), f"{name}.output.dense")
         return self._normalised(f"{name}.output", change, values)

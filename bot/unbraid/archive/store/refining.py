@@ -1,13 +1,13 @@
 """What awaits refining in a channel, and the vectors of the lines that the refiner has read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import delete, exists, func, insert, select
 
 from unbraid.archive.encoding import DAY, LATEST
 from unbraid.archive.prepared import Prepared
 from unbraid.archive.schema import days, lines, unrefined, vectors
-from unbraid.archive.sql import among
+from unbraid.archive.sql import among, unindexed
 from unbraid.archive.store.part import StorePart
 from unbraid.model import SPOKEN
 
@@ -58,6 +58,15 @@ class Refining(StorePart):
 
     def vectors(self, ids: Iterable[int]) -> dict[int, bytes]:
         return dict(self._run(select(vectors).where(among(vectors.c.id, ids))).all())
+
+    def texts_to_encode(self, first: int, last: int) -> Sequence[str]:
+        """Those of the tagged lines from one position to another that have no vector yet."""
+        inside = (lines.c.channel == self._channel, lines.c.at.between(first, last))
+        wanted = (
+            unindexed(lines.c.thread).is_not(None),
+            ~exists().where(vectors.c.id == lines.c.id),
+        )
+        return self._run(select(lines.c.text).where(*inside, *wanted)).scalars().all()
 
     def add_vectors(self, by_line: Mapping[int, bytes]) -> None:
         rows = [{"id": line, "vector": vector} for line, vector in by_line.items()]

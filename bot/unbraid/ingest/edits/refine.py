@@ -4,15 +4,11 @@ A stretch is read from a snapshot, worked out with no transaction open, and then
 it has changed meanwhile. Stretches are numbered from a channel's first line, as a log file's are.
 """
 
-import os
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
-from unbraid.archive.connections import LOCK_SECONDS
 from unbraid.archive.encoding import LATEST
 from unbraid.config import Algorithms, Settings
 from unbraid.encoder import Encoder
@@ -29,9 +25,6 @@ from unbraid.ingest.edits.rethread import (
 from unbraid.model import SPOKEN, Digest, Source, Tag
 from unbraid.refining import CONTEXT, HINDSIGHT, STRETCH, Refiner
 from unbraid.refining.stretch import NumberedStretch
-
-_STRETCHES_A_JOB = 6
-_MOST_ROUNDS = 3
 
 
 def awaiting(archive: Archive, settings: Settings) -> dict[ChannelName, list[range]]:
@@ -80,7 +73,7 @@ class Refinement:
 
 
 class ChannelRefiner:
-    """Refines one channel's stretches. Threads may share one.
+    """Refines one channel's stretches.
 
     `pause` is called between short steps of the work. It may wait, or raise to stop the work.
     """
@@ -96,6 +89,17 @@ class ChannelRefiner:
         self._archive, self._name, self._algorithms = archive, name, algorithms
         self._encoder, self._pause = encoder, pause
         self._refiner = Refiner(**algorithms.options.get("refiner", {}))
+        self._encoded: dict[str, bytes] = {}
+
+    def encode_ahead(self, stretches: Iterable[int]) -> None:
+        """Saves time, as the encoder is quicker on the lines of several stretches together."""
+        texts: list[str] = []
+        with self._archive.reading() as store:
+            refining = store.channel(self._name).refining
+            for stretch in stretches:
+                if positions := [*refining.positions(NumberedStretch(stretch).window).values()]:
+                    texts += refining.texts_to_encode(positions[0], positions[-1])
+        self._encode(texts)
 
     def work_out(self, stretch: int) -> Refinement | None:
         """Writes nothing. None if the channel no longer has so many lines."""
@@ -104,7 +108,9 @@ class ChannelRefiner:
             if (window := _read_stretch(channel, NumberedStretch(stretch))) is None:
                 return None
             stored = channel.refining.vectors(entry.line.id for entry in window.entries)
-        new = self._encode([e for e in window.entries if e.tag and e.line.id not in stored])
+        unread = [e.line for e in window.entries if e.tag and e.line.id not in stored]
+        self._encode(line.text for line in unread)
+        new = {line.id: self._encoded[line.text] for line in unread}
         links = self._links(window, stored | new)
         with self._archive.reading() as store:
             channel = store.channel(self._name)
@@ -131,10 +137,10 @@ class ChannelRefiner:
             _request_neighbours(channel, refinement)
         return True
 
-    def _encode(self, entries: Sequence[Entry]) -> dict[int, bytes]:
-        lines = [entry.line for entry in entries]
-        rows = self._encoder.encode_lines(lines, self._pause)
-        return {line.id: row.tobytes() for line, row in zip(lines, rows, strict=True)}
+    def _encode(self, texts: Iterable[str]) -> None:
+        new = [*set(texts) - self._encoded.keys()]
+        rows = self._encoder.encode(new, self._pause)
+        self._encoded.update(zip(new, map(bytes, rows), strict=True))
 
     def _links(self, window: _StretchAsRead, vectors: Mapping[int, bytes]) -> dict[int, Link]:
         """Each closed period is read apart, so that its words have no bearing on other lines."""
@@ -209,45 +215,3 @@ def _request_neighbours(channel: ChannelStore, refinement: Refinement) -> None:
 
 class Stopped(Exception):  # noqa: N818
     """Raised by a `pause`, to give up the stretch in hand."""
-
-
-def refine_all(
-    archive: Archive,
-    settings: Settings,
-    names: Sequence[ChannelName],
-    encoder: Encoder,
-    progress: Callable[[int], None] = lambda _: None,
-) -> None:
-    """Refine what waits in these channels, on all cores. `progress` is told the lines done."""
-    stop, counting, lines_done = threading.Event(), threading.Lock(), 0
-
-    def pause() -> None:
-        if stop.is_set():
-            raise Stopped
-
-    def refine(name: ChannelName, stretches: Sequence[int]) -> None:
-        nonlocal lines_done
-        algorithms = settings.channel(name.network, name.channel)
-        refiner = ChannelRefiner(archive, name, algorithms, encoder, pause)
-        for stretch in stretches:
-            if (done := refiner.work_out(stretch)) and refiner.commit(done, LOCK_SECONDS):
-                with counting:
-                    lines_done += len(done.links)
-                    progress(lines_done)
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        try:
-            # A round may leave a neighbour to do again. A running bot never stops adding lines.
-            for _ in range(_MOST_ROUNDS):
-                waiting = awaiting(archive, settings)
-                due = {name: stretches_of(waiting.get(name, ())) for name in names}
-                jobs = [
-                    pool.submit(refine, name, stretches[start : start + _STRETCHES_A_JOB])
-                    for name, stretches in due.items()
-                    for start in range(0, len(stretches), _STRETCHES_A_JOB)
-                ]
-                for job in jobs:
-                    job.result()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)

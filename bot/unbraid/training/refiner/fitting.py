@@ -10,9 +10,10 @@ import optax
 from numpy.random import Generator
 
 from unbraid.models import Arrays
-from unbraid.refining.chances import Array, likely_threads
+from unbraid.refining.chances import likely_threads
 from unbraid.refining.features import PADDING, UNKNOWN
 from unbraid.refining.network import IMPOSSIBLE, RefiningNetwork, Round
+from unbraid.refining.passages import Array
 from unbraid.training.refiner.examples import SIZE, LabelledWindow
 
 _EPOCHS = 10
