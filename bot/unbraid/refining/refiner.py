@@ -19,11 +19,11 @@ from unbraid.text.announcements import announcement_links
 from unbraid.text.listener import Listener
 from unbraid.text.utterance import Utterance
 
-STRETCH = 272
+STRETCH = 312
 """How many spoken lines are decided at a time..."""
-CONTEXT = 96
+CONTEXT = 64
 """...with so many before them in view..."""
-HINDSIGHT = 32
+HINDSIGHT = 24
 """...and so many after."""
 _LEAST_CHANCE = 1e-12
 _LONG_AGO = 12 * 3600
