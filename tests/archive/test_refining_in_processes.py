@@ -21,6 +21,7 @@ DIGESTS = "SELECT id, size, title, status, worth, refined FROM threads"
 @pytest.fixture(autouse=True)
 def _small_jobs(monkeypatch):
     monkeypatch.setattr(module, "_STRETCHES_A_JOB", 1)
+    monkeypatch.setattr(module, "_STRETCHES_WORTH_A_PROCESS", 1)
 
 
 def test_processes_give_what_one_does(new_archive, encoder):
@@ -29,7 +30,8 @@ def test_processes_give_what_one_does(new_archive, encoder):
         store(archive, LINES)
         note = lambda _: workers.update(multiprocessing.active_children())  # noqa: E731
         refine_all(archive, Settings(), [HERE], encoder, note, cores)
-    assert (len(workers), multiprocessing.active_children()) == (2, [])
+    assert len(workers) >= 2
+    assert not multiprocessing.active_children()
     assert not awaiting(together, Settings())
     for query in (TAGS, DIGESTS):
         assert sql(together.path, query) == sql(alone.path, query)
@@ -54,7 +56,7 @@ import os, pathlib, sys
 from unbraid.archive import Archive
 from unbraid.config import Settings
 from unbraid.ingest.edits import refine_all as module
-module._STRETCHES_A_JOB = 1
+module._STRETCHES_A_JOB = module._STRETCHES_WORTH_A_PROCESS = 1
 archive = Archive.open(pathlib.Path(sys.argv[1]))
 module.refine_all(archive, Settings(), archive.channels(), None, lambda _: os._exit(9), cores=2)
 """

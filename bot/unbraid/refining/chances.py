@@ -54,8 +54,18 @@ def thread_tables(xp: Any, links: Array) -> tuple[Array, Array]:
     descent = _inverse(xp, xp.eye(len(links), dtype=links.dtype) - links)
     descent = xp.where(descent > _NEGLIGIBLE / 10, descent, 0)
     # Two lines share a thread if their ways up meet. These weights count only the first meeting.
-    first = _inverse(xp, descent * descent).sum(1)
+    first = _solved(xp, descent * descent, xp.ones(len(links), links.dtype))
     return descent, Passages(xp, descent).sums((descent * first).T)
+
+
+def _solved(xp: Any, lower: Array, wanted: Array) -> Array:
+    """The vector that a lower triangular table turns into the wanted one, found by halves."""
+    if len(lower) <= _SOLVED_AT_ONCE:
+        return xp.linalg.solve(lower, wanted)
+    half = len(lower) // 2
+    top = _solved(xp, lower[:half, :half], wanted[:half])
+    bottom = _solved(xp, lower[half:, half:], wanted[half:] - lower[half:, :half] @ top)
+    return xp.concatenate([top, bottom])
 
 
 def _inverse(xp: Any, lower: Array) -> Array:

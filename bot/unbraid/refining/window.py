@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import asin, log, tan
+from itertools import chain
+from math import asin, hypot, log, tan
 from typing import Any
 
 import numpy as np
@@ -88,13 +89,11 @@ def _spread(vectors: Array, by_people: Sequence[bool]) -> Array:
 def _weighted_stems(utterances: Sequence[Utterance]) -> list[dict[str, float]]:
     """Unit vectors of word stems. A word that is common in this window says little."""
     stems = [{term[:_STEM]: weight for term, weight in u.terms.items()} for u in utterances]
-    lines_with = Counter(stem for line in stems for stem in line)
+    rarity = {stem: log(1 + 40 / count) for stem, count in Counter(chain(*stems)).items()}
     for line in stems:
-        for stem in line:
-            line[stem] *= log(1 + 40 / lines_with[stem])
-        length = sum(weight * weight for weight in line.values()) ** 0.5
-        for stem in line:
-            line[stem] /= length
+        weights = [weight * rarity[stem] for stem, weight in line.items()]
+        length = hypot(*weights)
+        line.update(zip([*line], [weight / length for weight in weights], strict=True))
     return stems
 
 
@@ -112,7 +111,7 @@ def _references(text: str) -> dict[str, float]:
 
 def _shared(rows: Sequence[Mapping[str, float]]) -> Array:
     """The sparse vectors as a table, with a column for each key that two or more have."""
-    counts = Counter(key for row in rows for key in row)
+    counts = Counter(chain(*rows))
     columns = {key: column for column, key in enumerate(k for k in counts if counts[k] > 1)}
     table = np.zeros((len(rows), len(columns)), np.float32)
     for line, row in enumerate(rows):
@@ -125,5 +124,5 @@ def _products(rows: Sequence[Mapping[str, float]]) -> Array:
     """The product of each sparse vector with each."""
     table = _shared(rows)
     products: Array = table @ table.T
-    np.fill_diagonal(products, [sum(weight**2 for weight in row.values()) for row in rows])
+    np.fill_diagonal(products, [hypot(*row.values()) ** 2 for row in rows])
     return products

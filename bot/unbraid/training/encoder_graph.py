@@ -90,7 +90,7 @@ class _Bert:
             layer = f"encoder.layer.{number}"
             values = self._attended(layer, values)
             if number == _LAYERS - 1:
-                # The publisher takes the mean at the very end. This is a ninth less work.
+                # The publisher takes the mean at the very end. This is a tenth less work.
                 values = self._node("ReduceMean", values, np.array([1]))
             values = self._fed_forward(layer, values)
         inputs = [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["texts", "pieces"])]

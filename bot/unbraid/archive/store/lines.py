@@ -123,7 +123,8 @@ class Lines(StorePart):
 
     def threads_of(self, ids: Iterable[int]) -> set[int]:
         those = (among(lines.c.id, ids), unindexed(lines.c.thread).is_not(None))
-        return set(self._run(select(lines.c.thread).where(*those)).scalars())
+        ours = unindexed(lines.c.channel) == self._channel
+        return set(self._run(select(lines.c.thread).where(*those, ours)).scalars().all())
 
     def threads_before(self, position: int, limit: int) -> dict[int, int]:
         """By id and in order, the threads of the last tagged lines before this position."""

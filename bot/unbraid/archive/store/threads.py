@@ -42,6 +42,15 @@ _SAVE = Prepared(
     )
 )
 _NOTE_ANNOUNCEMENT = Prepared(update(threads).where(threads.c.id == bindparam("thread")))
+_weight = (func.count() * (1 + threads.c.worth)).label("weight")
+_BY_WEIGHT = (
+    select(threads.c.id, threads.c.at, threads.c.title, _weight)
+    .join_from(lines, threads, threads.c.id == unindexed(lines.c.thread))
+    .where(lines.c.channel == bindparam("channel"), threads.c.refined)
+    .where(lines.c.at >= bindparam("start"), lines.c.at < bindparam("until"))
+    .group_by(threads.c.id)
+    .order_by(_weight.desc(), threads.c.at)
+)
 
 
 class Threads(StorePart):
@@ -79,15 +88,8 @@ class Threads(StorePart):
 
         One that began earlier is left out, as its title may quote what a reader may not see.
         """
-        inside = (lines.c.channel == self._channel, lines.c.at >= start, lines.c.at < until)
-        weight = (func.count() * (1 + threads.c.worth)).label("weight")
-        chosen = (
-            select(threads.c.id, threads.c.at, threads.c.title, weight)
-            .join_from(lines, threads, threads.c.id == unindexed(lines.c.thread))
-            .where(*inside, threads.c.refined)
-            .group_by(threads.c.id)
-        )
-        rows = self._run(chosen.order_by(weight.desc(), threads.c.at)).all()
+        inside = {"channel": self._channel, "start": start, "until": until}
+        rows = self._run(_BY_WEIGHT, inside).all()
         main = (row for row in rows if row.weight >= rows[0].weight / 2)
         return {row.id: row.title for row in main if row.at >= start}
 

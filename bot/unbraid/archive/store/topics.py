@@ -19,6 +19,9 @@ _new = insert(topics).from_select(
 _SAVE = Prepared(
     _new.on_conflict_do_update(set_={"title": _new.excluded.title}, where=topics.c.thread.is_(None))
 )
+_RETITLE = Prepared(
+    update(topics).where(topics.c.channel == bindparam("ours"), topics.c.at == bindparam("start"))
+)
 
 
 class Topics(StorePart):
@@ -39,8 +42,8 @@ class Topics(StorePart):
 
     def retitle(self, start: int, title: str, thread: int | None) -> None:
         """Title the topic at this position, after a thread or not."""
-        there = (topics.c.channel == self._channel, topics.c.at == start)
-        self._run(update(topics).where(*there).values(title=title, thread=thread))
+        row = {"ours": self._channel, "start": start, "title": title, "thread": thread}
+        _RETITLE.run(self._connection, [row])
 
     def save(self, found: Iterable[Topic]) -> None:
         """A topic that is titled after a thread keeps that title."""

@@ -91,14 +91,13 @@ class ChannelRefiner:
         self._refiner = Refiner(**algorithms.options.get("refiner", {}))
         self._encoded: dict[str, bytes] = {}
 
-    def encode_ahead(self, stretches: Iterable[int]) -> None:
+    def encode_ahead(self, first: int, last: int) -> None:
         """Saves time, as the encoder is quicker on the lines of several stretches together."""
-        texts: list[str] = []
+        numbers = range(NumberedStretch(first).window.start, NumberedStretch(last).window.stop)
         with self._archive.reading() as store:
             refining = store.channel(self._name).refining
-            for stretch in stretches:
-                if positions := [*refining.positions(NumberedStretch(stretch).window).values()]:
-                    texts += refining.texts_to_encode(positions[0], positions[-1])
+            positions = [*refining.positions(numbers).values()]
+            texts = refining.texts_to_encode(positions[0], positions[-1]) if positions else []
         self._encode(texts)
 
     def work_out(self, stretch: int) -> Refinement | None:

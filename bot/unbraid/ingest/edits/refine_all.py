@@ -20,15 +20,15 @@ from unbraid.encoder import Encoder, load_encoder
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.refine import ChannelRefiner, awaiting, stretches_of
 
-_STRETCHES_A_JOB = 6
-_JOBS_WORTH_A_PROCESS = 4
+_STRETCHES_A_JOB = 8
+_STRETCHES_WORTH_A_PROCESS = 24
 _MOST_PROCESSES = 12
 """More would mostly wait for their turn to commit."""
 _MOST_ROUNDS = 3
 
 
 class _Job(NamedTuple):
-    """A few of one channel's stretches."""
+    """A run of one channel's stretches, from the newest."""
 
     name: ChannelName
     stretches: list[int]
@@ -37,7 +37,7 @@ class _Job(NamedTuple):
         """Yields the number of lines in each stretch, once it is committed."""
         algorithms = settings.channel(self.name.network, self.name.channel)
         refiner = ChannelRefiner(archive, self.name, algorithms, encoder)
-        refiner.encode_ahead(self.stretches)
+        refiner.encode_ahead(self.stretches[-1], self.stretches[0])
         for stretch in self.stretches:
             if (done := refiner.work_out(stretch)) and refiner.commit(done, LOCK_SECONDS):
                 yield len(done.links)
@@ -59,7 +59,8 @@ def refine_all(
     # A round may leave a neighbour to do again. A running bot never stops adding lines.
     for _ in range(_MOST_ROUNDS):
         jobs = [*_jobs(archive, settings, names)]
-        if (processes := min(cores, len(jobs) // _JOBS_WORTH_A_PROCESS, _MOST_PROCESSES)) > 1:
+        worthwhile = sum(len(job.stretches) for job in jobs) // _STRETCHES_WORTH_A_PROCESS
+        if (processes := min(cores, worthwhile, _MOST_PROCESSES)) > 1:
             counts = _in_processes(processes, archive.path, settings, jobs)
         else:
             counts = (count for job in jobs for count in job.run(archive, settings, encoder))
@@ -72,9 +73,14 @@ def refine_all(
 def _jobs(archive: Archive, settings: Settings, names: Sequence[ChannelName]) -> Iterator[_Job]:
     waiting = awaiting(archive, settings)
     for name in names:
-        stretches = stretches_of(waiting.get(name, ()))
-        for start in range(0, len(stretches), _STRETCHES_A_JOB):
-            yield _Job(name, stretches[start : start + _STRETCHES_A_JOB])
+        run: list[int] = []
+        for stretch in stretches_of(waiting.get(name, ())):
+            if run and (len(run) == _STRETCHES_A_JOB or stretch != run[-1] - 1):
+                yield _Job(name, run)
+                run = []
+            run.append(stretch)
+        if run:
+            yield _Job(name, run)
 
 
 def _in_processes(count: int, path: Path, settings: Settings, jobs: list[_Job]) -> Generator[int]:

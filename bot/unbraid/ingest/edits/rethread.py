@@ -124,9 +124,9 @@ def _work_out(
     channel: ChannelStore, links: Mapping[int, Link], threads: Collection[int], undoing: bool
 ) -> tuple[list[Entry], list[Entry], set[int]]:
     """The lines concerned as they are and as they will be, and the threads that change."""
-    named = channel.lines.by_id({*links, *(link.parent for link in links.values())})
-    untagged = [entry for entry in named if entry.tag is None and entry.line.id in links]
-    stored = channel.lines.in_threads({*threads, *by_thread(named)})
+    named = channel.lines.threads_of({*links, *(x.parent for x in links.values() if x.parent)})
+    stored = channel.lines.in_threads({*threads, *named})
+    untagged = channel.lines.by_id(links.keys() - {entry.line.id for entry in stored})
     old = sorted(stored + untagged, key=lambda entry: entry.position)
     new = _relinked(channel, old, links, undoing)
     changed = (e for was, now in zip(old, new, strict=True) if was != now for e in (was, now))
