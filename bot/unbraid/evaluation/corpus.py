@@ -35,6 +35,14 @@ class LabelledDigest(Struct, frozen=True):
     """To a regular who was away: 0 for nothing, up to 2 if they would be sorry to miss it."""
     outcome: tuple[int, ...] | None = None
     """The lines that say how it ended. None where that was not labelled."""
+    post: int | None = None
+    """Its place in a weekly report: 0 for none, up to 3 among the week's top matters."""
+    subject: tuple[int, ...] | None = None
+    """The lines that say by themselves what it is about. None where that was not labelled."""
+    ending: tuple[int, ...] = ()
+    """The lines that tell how it came out, to someone who has read only its subject."""
+    good: tuple[int, ...] = ()
+    """The other lines that make sense after its subject, and add to it."""
 
 
 class LabelledLog(Struct, frozen=True):
