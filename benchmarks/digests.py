@@ -16,6 +16,7 @@ from unbraid.digest import digest_of, digest_whole
 from unbraid.encoder import WIDTH, load_encoder
 from unbraid.evaluation import corpus
 from unbraid.evaluation.digest_measures import score_digests
+from unbraid.evaluation.gist_measures import score_gists
 from unbraid.evaluation.recap_measures import score_recaps
 from unbraid.model import SPOKEN
 from unbraid.training import digest, save, whole_digest
@@ -86,12 +87,16 @@ def digested(log: corpus.LabelledLog, kind: str, threads: str, model: str | None
 )
 @click.option("--runs", default=3, show_default=True, help="Networks in each trained model.")
 def main(scored: Path, kinds: Sequence[str], folders: Sequence[Path], runs: int) -> None:
+    loaded = corpus.load([scored, *folders], labelled_only=True)
+    taught = [log for log in loaded if log.digests]
+    # Gists are scored on whichever logs have such labels.
+    posted = [log for log in taught if any(label.post is not None for label in log.digests)]
     logs = [log for log in corpus.load([scored]) if log.digests]
-    taught = corpus.load([scored, *folders], labelled_only=True) if folders else []
     encode = remembering(load_encoder().encode)
     for kind in kinds:
-        results = defaultdict(list)
-        for held in folds_of(logs) if folders else [{log.community for log in logs}]:
+        results, gists = defaultdict(list), []
+        with_gists = posted if kind == "whole" else []
+        for held in folds_of(logs + posted) if folders else [{log.community for log in logs}]:
             with TemporaryDirectory() as folder:
                 model = f"{folder}/model.npz" if folders else None
                 if model:
@@ -101,8 +106,13 @@ def main(scored: Path, kinds: Sequence[str], folders: Sequence[Path], runs: int)
                 for log in (log for log in logs if log.community in held):
                     for threads in ("found", "true"):
                         results[threads].append((log, *digested(log, kind, threads, model, encode)))
+                for log in (log for log in with_gists if log.community in held):
+                    _, found, _ = digested(log, kind, "found", model, encode)
+                    gists.append((log, [digest for digest, _ in found]))
         for threads, rows in results.items():
             report(kind, threads, rows)
+        if gists:
+            echo({"model": kind, "threads": "found"}, structs.asdict(score_gists(gists)))
 
 
 def report(kind: str, threads: str, rows: Sequence[tuple]) -> None:
@@ -110,8 +120,11 @@ def report(kind: str, threads: str, rows: Sequence[tuple]) -> None:
     recaps = score_recaps((log, found) for log, _, found, _ in rows)
     cost = 1e6 * sum(seconds for *_, seconds in rows) / sum(len(tags) for _, tags, *_ in rows)
     scores = structs.asdict(digests) | structs.asdict(recaps) | {"microseconds_a_line": cost}
-    rounded = {name: round(value, 1) for name, value in scores.items()}
-    click.echo(json.dumps({"model": kind, "threads": threads} | rounded))
+    echo({"model": kind, "threads": threads}, scores)
+
+
+def echo(about: dict, scores: dict) -> None:
+    click.echo(json.dumps(about | {name: round(value, 1) for name, value in scores.items()}))
 
 
 if __name__ == "__main__":

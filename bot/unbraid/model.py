@@ -100,6 +100,12 @@ class Digest(Struct, frozen=True, gc=False):
     """The line that says how it ended."""
     feed: bool = False
     """Whether a bot's announcement opened it."""
+    gist: tuple[int, ...] | None = None
+    """The line that states its subject, then those that make sense after it, the best first.
+
+    A bot's line that gives its ticket's title may come last.
+    It is empty if no line states the subject, and None unless the thread was digested whole.
+    """
 
 
 class Topic(Struct, frozen=True, gc=False):

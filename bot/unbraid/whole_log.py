@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from unbraid.config import Algorithms
-from unbraid.digest import digest_of, digest_whole, highlights
+from unbraid.digest import digest_of, digests_whole, highlights
 from unbraid.encoder import Encoder, Vectors
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
 from unbraid.pipeline import Pipeline, Update
@@ -22,6 +22,8 @@ _HIGHLIGHTS = 3
 
 Tagged = list[tuple[Line, Tag]]
 """Spoken lines with their tags."""
+Digestible = tuple[Sequence[Line], Sequence[Tag], Vectors | None]
+"""A thread's lines, their tags, and their vectors if it is refined."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +56,14 @@ def whole_threads(
     threads: dict[int, list[tuple[Line, Tag, Any]]] = {}
     recent: deque[int] = deque(maxlen=HISTORY)
 
-    def finished(thread: int) -> WholeThread:
+    def taken(thread: int) -> Digestible:
         said, tags, rows = zip(*threads.pop(thread), strict=True)
-        vectors = None if rows[0] is None else np.array(rows)
-        return WholeThread(digest_thread(said, tags, vectors, algorithms), said, tags)
+        return said, tags, None if rows[0] is None else np.array(rows)
+
+    def finished(ids: list[int]) -> Iterator[WholeThread]:
+        done = list(map(taken, ids))
+        for (said, tags, _), digest in zip(done, digest_threads(done, algorithms), strict=True):
+            yield WholeThread(digest, said, tags)
 
     for batch, vectors in _batches(lines, algorithms, encoder):
         for row, (line, tag) in enumerate(batch):
@@ -65,17 +71,17 @@ def whole_threads(
             threads.setdefault(tag.thread, []).append((line, tag, vector))
             recent.append(tag.thread)
         quiet = threads.keys() - recent
-        yield from map(finished, list(takewhile(quiet.__contains__, threads)))
-    yield from map(finished, list(threads))
+        yield from finished(list(takewhile(quiet.__contains__, threads)))
+    yield from finished(list(threads))
 
 
-def digest_thread(
-    lines: Sequence[Line], tags: Sequence[Tag], vectors: Vectors | None, algorithms: Algorithms
-) -> Digest:
-    """The digest of a refined thread if there are vectors for its lines, and else the live one."""
-    if vectors is None:
-        return digest_of(lines, tags, **algorithms.options.get("digest", {}))
-    return digest_whole(lines, tags, vectors, **algorithms.options.get("whole_digest", {}))
+def digest_threads(threads: Sequence[Digestible], algorithms: Algorithms) -> Iterator[Digest]:
+    """For each, the digest of a refined thread if its lines have vectors, and else the live one."""
+    refined = ((lines, tags, vectors) for lines, tags, vectors in threads if vectors is not None)
+    whole = digests_whole(refined, **algorithms.options.get("whole_digest", {}))
+    live = algorithms.options.get("digest", {})
+    for lines, tags, vectors in threads:
+        yield digest_of(lines, tags, **live) if vectors is None else next(whole)
 
 
 def replay(lines: Iterable[Line], pipeline: Pipeline) -> Iterator[tuple[Tagged, Update]]:

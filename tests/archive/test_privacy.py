@@ -223,5 +223,5 @@ def test_a_vector_is_seen_and_erased_with_its_line(archive):
     Privacy(archive, Settings(), "net").forget(Author.called("zelda"))
     upkeep.scrub(archive)
     assert b"vector2" not in bytes_on_disk(archive.path)
-    with archive.reader("net", "#c") as reader:
-        assert reader.vectors([1, 2, 3]) == {1: b"vector1." * 48}
+    with archive.writing() as stored:
+        assert stored.channel(HERE).refining.vectors([1, 2, 3]).keys() == {1, 3}

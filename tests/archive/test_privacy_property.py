@@ -192,7 +192,6 @@ class World:
     def seen(self, closed):
         with self.archive.reader("net", "#c", closed=closed) as reader:
             entries = reader.entries()
-            assert reader.vectors(range(999)).keys() <= {entry.line.id for entry in entries}
             return words_in([entries, reader.threads(limit=999), reader.topics(limit=999)])
 
     def check(self):

@@ -128,9 +128,9 @@ def test_a_second_look_digests_only_the_threads_that_have_changed(archive, monke
     store(archive, said("flo ed: the wiki is up for me", start=NOON + 72_010))
     digested, digest_members = [], refine.digest_members
 
-    def noting(members, *rest):
-        digested.append([entry.line.id for entry in members])
-        return digest_members(members, *rest)
+    def noting(due, *rest):
+        digested.extend([entry.line.id for entry in members] for members in due)
+        return digest_members(due, *rest)
 
     monkeypatch.setattr(refine, "digest_members", noting)
     refine_all(archive)

@@ -1,176 +1,131 @@
 """Which lines of a thread make sense by themselves. All of this chat is invented."""
 
+import numpy as np
 import pytest
 
-from unbraid.digest.gist import gist, is_clear_request
-from unbraid.digest.ties import NO_TIES, LineTies
+from tests.digest.chats import thread
+from unbraid.digest import digest_whole, digests_whole
+from unbraid.digest.gist import gist_of, names_something
+from unbraid.digest.whole.chances import Chances
+from unbraid.digest.whole.features import describe
+from unbraid.digest.whole.gist import gist_of_whole
 from unbraid.model import Digest, Line, Status
 
-OPENING = "ana the tape importer hangs on network shares"
-FILLER = ["cy hm"] * 12
+OPENING = "<ana> the tape importer hangs on network shares"
+ANSWER = "<bo> delete the stale lock file"
+TICKET = '<ubottu> bug 41 in orbit "Import hangs on shares" [High,New] https://bugs.example/41'
+FILLER = ["<cy> hm"] * 12
+SUBJECT, NOTHING = (0.9, 0, 0, 1), (0, 0, 0, 0)
 
 
-def told(*rows, pledges=(), heading=None, ties=NO_TIES, **digest):
-    """The numbers of the gist's lines, counted from 1. All lines are key lines."""
-    lines = [Line(n, n, *row.split(" ", 1)) for n, row in enumerate(rows, 1)]
-    key = tuple(line.id for line in lines)
-    found = Digest(1, Status.CHAT, "tape importer hangs", len(lines), key=key, **digest)
-    return [line.id for line in gist(found, lines, lines, pledges, heading, ties)]
+def chosen(*rows):
+    """The gist of lines, each with its chances to state, to end and to add, and its likeness."""
+    said, states, ends, adds, likeness = map(list, zip(*((a, *b) for a, b in rows), strict=True))
+    vectors = np.array([(100 * x, 100 * (1 - x * x) ** 0.5) for x in likeness], np.int8)
+    chances = Chances([], [], [], [], [], states, ends, adds, post=1)
+    return gist_of_whole(describe(*thread(*said)), chances, vectors)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I think it needs a fix",
-        "which breaks the nightly build",
-        "yeah, the mirror is down",
-        "did you close the bugs?",
-        "could somebody review my branch? https://example.org/pull/3",
-        "next topic on the agenda: any updates from the docs team?",
-        "on a fresh chroot I get:",
-        "ana@box:~$ tar xzf orbit.tgz",
-        "https://paste.example/1",
-        "<CopyJob to copy the orbit package from the proposed pocket to the release pocket>",
-    ],
-)
-def test_a_thread_that_opens_with_no_subject_has_no_gist(text):
-    assert told(f"ana {text}") == []
+def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
+    lines, _ = thread(*said)
+    found = Digest(1, status, "title", len(lines), **digest)
+    return [line.id for line in gist_of(found, lines, pledges)]
 
 
-def test_a_greeting_is_passed_over_but_a_side_remark_does_not_open_a_thread():
-    assert told("ana hi", "bo hello", OPENING, *FILLER, question=3) == [3]
-    assert told("ana that branch broke", OPENING, *FILLER) == []
+def test_a_thread_whose_subject_line_is_doubtful_has_no_gist():
+    assert chosen((OPENING, (0.5, 0, 0, 1)), (ANSWER, (0, 0.9, 0.9, 0.5))) == ()
 
 
-def test_two_words_are_a_subject_only_in_a_short_thread():
-    assert told("ana orbit 2.5 is out") == told("ana 2.5 released to -updates") == [1]
-    assert told("ana orbit 2.5 is out", *FILLER) == []
+def test_the_ending_comes_first_and_nothing_from_before_the_subject():
+    rows = [
+        ("<cy> my printer jams daily", (0, 0.9, 0.9, 0.5)),
+        (OPENING, SUBJECT),
+        ("<cy> nothing renews the lease", (0, 0.1, 0.9, 0.5)),
+        (ANSWER, (0, 0.6, 0.7, 0.5)),
+    ]
+    assert chosen(*rows) == (2, 4, 3)
 
 
 @pytest.mark.parametrize(
-    ("reply", "soon", "late"),
+    ("said", "likeness", "follows"),
     [
-        ("the importer waits on a stale lock file", True, False),
-        ("my laptop fan rattles at lunch", False, False),
-        ("does the importer log a stale lock file?", False, False),
-        ("the importer is slow", False, False),
-        ("so at noon today: <ana> the tape importer hangs", False, False),
+        ([ANSWER], 0.5, True),
+        ([ANSWER], 0.1, False),
+        (["<bo> is there a stale lock file?"], 0.5, False),
+        (["<bo> so the tape importer hangs"], 0.9, False),
+        ([ANSWER, "<bo> oops, wrong channel"], 0.5, False),
     ],
 )
-def test_a_remark_follows_if_it_is_soon_on_the_subject_and_tells_more(reply, soon, late):
-    assert told(OPENING, f"bo {reply}", *FILLER) == [1, *[2] * soon]
-    assert told(OPENING, *FILLER, f"bo {reply}") == [1, *[14] * late]
+def test_a_line_follows_if_it_is_on_the_subject_says_more_and_stands(said, likeness, follows):
+    rows = (said[0], (0, 0.5, 0.6, likeness)), *((text, NOTHING) for text in said[1:])
+    assert chosen((OPENING, SUBJECT), *rows) == (1, *[2] * follows)
 
 
-def test_an_answer_in_a_long_thread_must_be_near_or_on_the_subject():
-    assert told(OPENING, "bo delete the stale lock file", *FILLER, answer=2) == [1, 2]
-    assert told(OPENING, *FILLER, "bo delete the stale lock file", answer=14) == [1]
-    assert told(OPENING, *FILLER, "bo mount network shares with nolock set", answer=14) == [1, 14]
+@pytest.mark.parametrize(("size", "following"), [(6, 2), (24, 3), (80, 4)])
+def test_a_longer_thread_is_told_by_more_lines(size, following):
+    rows = [(f"<bo> set a{n} and b{n}", (0, 0, 0.9, 0.5)) for n in range(size - 1)]
+    assert len(chosen((OPENING, SUBJECT), *rows)) == 1 + following
 
 
-def test_a_late_reply_to_the_very_line_follows_and_one_to_another_does_not():
-    rows = OPENING, "cy hm", "bo delete the stale lock file", *FILLER
-    assert told(*rows, answer=3, ties=LineTies({3: 1})) == [1, 3]
-    assert told(*rows, answer=3, ties=LineTies({3: 2})) == [1]
+@pytest.mark.parametrize(("likeness", "gist"), [(0.7, (1, 2, 3)), (0.2, (1, 2))])
+def test_a_ticket_on_the_subject_comes_last(likeness, gist):
+    rows = (ANSWER, (0, 0.9, 0.9, 0.5)), (TICKET, (0, 0, 0, likeness))
+    assert chosen((OPENING, SUBJECT), *rows) == gist
 
 
-@pytest.mark.parametrize(
-    ("text", "vector", "follows"),
-    [
-        ("mounts over samba need nolock set", [3, 1], True),
-        ("the importer docs list network printers and scanners", [0, 1], False),
-        ("no idea, mounts over samba need nolock set maybe", [3, 1], False),
-    ],
-)
-def test_meaning_counts_in_place_of_shared_words_where_lines_are_refined(text, vector, follows):
-    ties = LineTies(vectors={1: bytes([1, 0]), 3: bytes(vector)})
-    assert told(OPENING, "cy hm", f"bo {text}", *FILLER, ties=ties) == [1, *[3] * follows]
-
-
-def test_a_line_that_leans_follows_only_the_line_that_it_carries_on():
-    rows = OPENING, "bo delete the stale lock", "bo but the importer will hang again", *FILLER
-    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 2})) == [1, 2]
-    rows = *rows[:2], "bo but the tape importer needs a lock timeout too", *FILLER
-    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 2})) == [1, 2, 3]
-    assert told(*rows, answer=2, ties=LineTies({2: 1, 3: 99})) == [1, 2]
-
-
-def test_an_outcome_is_told_however_late_unless_it_leans_on_an_unseen_line():
-    assert told(OPENING, *FILLER, "ana I pushed a lock timeout to trunk", outcome=14) == [1, 14]
-    assert told(OPENING, *FILLER, "ana that was how I fixed the local copy", outcome=14) == [1]
-
-
-@pytest.mark.parametrize(("after", "follows"), [(16, True), (17, False)])
-def test_a_reply_is_not_told_if_the_thread_goes_on_long_after_it(after, follows):
-    rows = OPENING, "bo delete the stale lock file", *["cy hm"] * after
-    assert told(*rows, answer=2) == [1, *[2] * follows]
-
-
-def test_of_two_replies_in_a_long_thread_the_later_is_told():
-    guess, cause = (
-        "bo the tape importer may lack a stale lock check",
-        "cy the tape importer has a buggy lease backport",
+def test_the_shipped_model_tells_a_bug_by_its_report_and_its_fix(encoder):
+    bug = thread(
+        "<ana> morning",
+        "<ana> the tape importer crashes with a segfault on network shares since the 2.4 update",
+        "<bo> hm",
+        "<bo> ana: which version?",
+        "<ana> 2.4.1",
+        "<bo> ana: the importer crash is a null pointer in the network share code. "
+        "I pushed a fix to trunk, and it will be in 2.4.2",
+        "<ana> thanks!",
     )
-    assert told(OPENING, "cy hm", guess, cause, *FILLER) == [1, 3]
-    assert told(OPENING, "cy hm", guess, cause, *FILLER, "cy hm") == [1, 4]
+    greeting = thread("<ana> morning all", "<bo> hey ana")
+    threads = [(lines, tags, encoder.encode_lines(lines)) for lines, tags in (greeting, bug)]
+    together = list(digests_whole(threads))
+    assert together[1].gist == (2, 6)
+    for each, digest in zip(threads, together, strict=True):
+        alone = digest_whole(*each)
+        assert (alone.gist, alone.key, alone.title) == (digest.gist, digest.key, digest.title)
+        assert alone.worth == pytest.approx(digest.worth, abs=0.002)
 
 
-def test_a_long_thread_is_told_by_how_it_stood_at_the_end():
-    guess, end = "bo the importer patch is merged", "bo I can submit a lease patch next cycle"
-    assert told(OPENING, guess, *FILLER, *FILLER, end, answer=27, outcome=27) == [1, 27]
+def test_a_live_thread_is_told_by_its_question_and_a_short_ones_answer():
+    assert plain("<ana> hi", OPENING, ANSWER, question=2, answer=3) == [2, 3]
+    assert plain("<ana> hi", OPENING, ANSWER, *FILLER, question=2, answer=3) == [2]
+    assert plain("<ana> is it broken?", ANSWER, question=1, answer=2) == []
+    assert plain("<ana> seen 41?", TICKET, ANSWER, question=1, answer=3) == [2, 3]
 
 
-@pytest.mark.parametrize(
-    ("opening", "follows"),
-    [
-        ("I figured out why the tape importer hangs", True),
-        ("I figured out why the tape importer hangs: a stale lock", False),
-        ("the tape importer hangs on network shares", False),
-    ],
-)
-def test_a_finding_that_is_only_announced_is_followed_by_its_speakers_next_line(opening, follows):
-    rows = f"ana {opening}", "ana basically, nothing renews the lease", *FILLER, *FILLER
-    assert told(*rows) == [1, *[2] * follows]
+@pytest.mark.parametrize("answer", ["yes", "that seems rather odd", "is the lock file stale?"])
+def test_a_live_answer_must_say_something(answer):
+    assert plain(OPENING, f"<bo> {answer}", question=1, answer=2) == [1]
 
 
-def test_a_line_about_the_same_ticket_follows_however_late():
-    opening = f"{OPENING}: https://tracker.example/ORB-620"
-    assert told(opening, *FILLER, "ana ok, assign ORB-620 to marla for the winter") == [1, 14]
-    assert told(opening, *FILLER, "ana ok, assign ORB-621 to marla for the winter") == [1]
+def test_a_live_discussion_is_told_by_its_first_key_line_its_pledges_and_its_outcome():
+    said = "<ana> hi", OPENING, "<bo> I'll write the lease patch", "<bo> lease patch merged"
+    assert plain(*said, status=Status.CHAT, key=(4, 2), outcome=4, pledges={3}) == [2, 4, 3]
 
 
-def test_a_bots_reading_of_the_ticket_does_not_follow():
-    found = (
-        "_mup_ Bug #4711: Importer hangs on shares <oops> <Orbit:New> < https://example.org/4711 >"
-    )
-    assert told(f"{OPENING}, see bug 4711", found, *FILLER) == [1]
-
-
-def test_a_weighty_thread_may_open_late_with_the_line_that_gave_its_title():
-    rows = "ana did you close the bugs?", f"{OPENING} after every suspend and resume"
-    assert told(*rows, *FILLER, worth=1) == []
-    assert told(*rows, *FILLER, worth=1.5) == [2]
-
-
-def test_a_pledge_is_told_only_if_it_says_what_is_pledged():
-    assert told(OPENING, *FILLER, "bo I'll add a note", pledges={14}) == [1]
-    assert told("ana it broke", "bo I'll write the release notes on Friday", pledges={2}) == [2]
-
-
-def test_under_a_heading_only_the_lines_on_its_subject_are_told():
-    rows = "ana seen that bug?", "bo the importer waits on a stale lock", "cy my laptop fan rattles"
-    assert told(*rows, heading="Importer hangs") == [2]
+def test_an_open_thread_is_told_only_in_its_askers_words():
+    said = OPENING, ANSWER, "<ana> it hangs over samba too"
+    assert plain(*said, status=Status.OPEN, question=1, gist=(1, 2, 3)) == [1, 3]
 
 
 @pytest.mark.parametrize(
-    ("text", "is_clear"),
+    ("text", "names"),
     [
         ("why is search slow?", True),
-        ("is it possible to rotate the logs?", True),
+        ("bo: the mirror is lagging, so it fails", True),
         ("¿cómo puedo rotar los registros?", True),
         ("anyone know if that means my repo is screwed?", False),
+        ("odalys: it broke sync", False),
         ("any ideas?", False),
     ],
 )
-def test_an_open_question_must_say_what_is_wanted(text, is_clear):
-    assert is_clear_request(Line(1, 0, "ana", text), "title") is is_clear
+def test_a_line_must_name_something_before_it_points_back(text, names):
+    assert names_something(Line(1, 0, "ana", text)) is names

@@ -76,6 +76,7 @@ def test_a_whole_thread_model_serves_what_its_labels_taught(tmp_path):
         found = digest_whole(lines, tags, encode([line.text for line in lines]), str(model))
         assert (found.status, round(found.worth)) == (status, status is not Status.CHAT)
         assert found.title == ("small talk" if status is Status.CHAT else "mount the disk")
+        assert status is Status.CHAT or found.gist == (1, 2)[: len(lines)]
 
 
 def test_too_few_labels_are_refused():

@@ -2,8 +2,9 @@
 
 import pytest
 
+from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import describe
-from unbraid.digest.whole.title import Chances, title_of_whole
+from unbraid.digest.whole.title import title_of_whole
 from unbraid.model import Line, Tag
 
 
@@ -12,13 +13,15 @@ class EvenWeigher:
         return [0.05 if word.dull else 0.35 for s in sources for word in s.sentence.words]
 
 
-def title(*rows, answer=None):
+def title(*rows, answer=None, stating=0):
     """The first line is the question, and each is as likely to name the subject."""
     lines = [Line(n, n, *row.split(" ", 1)) for n, row in enumerate(rows, 1)]
     tags = [Tag(line.id, line.id - 1 or None, 1) for line in lines]
     even = [1 / len(rows)] * len(rows)
-    asks, answers = ([float(row == own) for row in range(len(rows))] for own in (0, answer))
-    chances = Chances(question=asks, answer=answers, key=even, outcome=even, subject=even)
+    asks, answers, states = (
+        [float(row == own) for row in range(len(rows))] for own in (0, answer, stating)
+    )
+    chances = Chances(asks, answers, even, even, even, states, even, even, post=1)
     return title_of_whole(describe(lines, tags), chances, EvenWeigher())
 
 
@@ -74,7 +77,8 @@ def test_a_title_is_no_fragment(text, expected):
     assert title(f"ana {text}") == expected
 
 
-def test_the_line_that_opens_the_subject_is_preferred_to_a_wordier_side_remark():
+def test_the_line_that_states_the_subject_is_preferred_to_a_wordier_side_remark():
     side_remark = "bo playlist cache eviction rule timings"
-    assert title("ana nightly tarball signing", side_remark) == "nightly tarball signing"
-    assert title("ana is that the tarball signing", side_remark).startswith("playlist cache")
+    rows = "ana nightly tarball signing", side_remark
+    assert title(*rows) == "nightly tarball signing"
+    assert title(*rows, stating=1).startswith("playlist cache")

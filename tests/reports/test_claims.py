@@ -20,7 +20,7 @@ CALLS = [
 
 def test_a_bot_that_is_named_like_a_person_is_neither_listed_nor_quoted(archive):
     with Script(archive, step=20) as chat:
-        chat.settle(discuss(chat, "sorter", 2, *CALLS, key=(3, 2, 1, 7)), Status.ANSWERED, 6)
+        chat.settle(discuss(chat, "sorter", 2, *CALLS, gist=(0, 2, 6)), Status.ANSWERED, 6)
     [item] = report(archive, *WEEK)["discussions"]
     assert item["people"] == ["ana", "bo"]
     assert [quote["id"] for quote in item["quotes"]] == [1, 7]
@@ -28,11 +28,11 @@ def test_a_bot_that_is_named_like_a_person_is_neither_listed_nor_quoted(archive)
 
 def test_someone_who_takes_their_time_or_their_own_words_is_a_person(archive):
     with Script(archive, step=600) as chat:
-        discuss(chat, "slow", 2, *CALLS, key=(1, 7, 3, 2))
+        discuss(chat, "slow", 2, *CALLS, gist=(0, 6))
     replies = "which version is that?", "clear the cache first", "then it is a bug"
     with Script(archive, first=100, at=NINE + DAY, step=20) as chat:
         rows = [row for text in replies for row in ("ana marla: and now?", f"marla ana: {text}")]
-        discuss(chat, "export", 1.5, "ana the playlist export is broken", *rows)
+        discuss(chat, "export", 1.5, "ana the playlist export is broken", *rows, gist=(0, 4))
     slow, prompt = report(archive, *WEEK)["discussions"]
     assert "prober" in slow["people"]
     assert "marla" in prompt["people"]
@@ -82,11 +82,11 @@ def test_a_statement_or_a_question_that_got_a_reply_elsewhere_is_not_posted_as_o
 def test_a_ticket_is_told_by_its_latest_news_in_the_place_of_its_weightiest_thread(archive):
     found = 'ubottu bug 41 in larkspur "Import hangs on shares" [High,New] https://bugs.example/41'
     with Script(archive) as chat:
-        discuss(chat, "41", 1.8, "ana seen 41?", found, "bo the import waits on a stale lock")
+        discuss(chat, "41", 1.8, "ana seen 41?", found, "bo it waits on a lock", gist=(1, 2))
         discuss(chat, "release", 1.5, "odalys larkspur 2.5 is released")
         rows = "ana hi", "bo hey", "ana bisected bug 41, reverted the lease commit", found
-        fixed = discuss(chat, "lease commit", 0.9, *rows, key=(7, 8))
-        discuss(chat, "41", 0.9, "cy any news of bug 41?", found)
+        fixed = discuss(chat, "lease commit", 0.9, *rows, gist=(2, 3))
+        discuss(chat, "41", 0.9, "cy any news of bug 41?", found, gist=(0, 1))
     made = report(archive, *WEEK)
     first, _ = made["discussions"] + made["others"]
     assert (first["title"], first["thread"]) == ("Import hangs on shares", f"t{fixed}")
@@ -100,7 +100,7 @@ def test_a_commit_that_people_discuss_is_told_with_what_they_said(archive):
         "ines the first eighteen tests now leak under one kilobyte",
     )
     with Script(archive) as chat:
-        discuss(chat, "Free the thumbnail index", 1.3, *rows, key=(3, 2), feed=True)
+        discuss(chat, "Free the thumbnail index", 1.3, *rows, gist=(1, 2), feed=True)
     [item] = report(archive, *WEEK)["discussions"]
     assert [quote["id"] for quote in item["quotes"]] == [2, 3]
 
@@ -108,7 +108,8 @@ def test_a_commit_that_people_discuss_is_told_with_what_they_said(archive):
 @pytest.mark.parametrize(("releases", "is_told"), [(5, True), (6, False)])
 def test_only_a_thin_report_takes_in_a_slighter_thread(archive, releases, is_told):
     with Script(archive) as chat:
-        discuss(chat, "heap", 0.9, "ana a heap viewer could run in the browser", *["bo hm"] * 4)
+        rows = "ana a heap viewer could run in the browser", "bo we have a web server already"
+        discuss(chat, "heap", 0.9, *rows, gist=(0, 1))
         for number in range(releases):
             discuss(chat, "release", 1.5, f"odalys larkspur 2.{number} is released")
     assert ("heap" in [x["title"] for x in report(archive, *WEEK)["discussions"]]) is is_told
@@ -138,17 +139,27 @@ def test_a_helper_under_two_nicks_is_credited_once(archive):
     assert (helper["title"], helper["counts"]) == ("marla", {"answer": 2})
 
 
-def test_a_bare_link_or_a_repeat_takes_no_place_in_a_discussion(archive):
-    rows = (
-        "ana https://paste.example/1",
-        "bo the filter belongs in the inner query, and not in the outer one",
-        "cy the filter belongs in the inner query",
-        *(f"ana the inner query needs a join on table {n} too" for n in range(15)),
-    )
+@pytest.mark.parametrize(
+    ("again", "told"),
+    [
+        ("the tape importer still hangs on network shares", [3]),
+        ("we are stuck on bug 4711", [3]),
+        ("the tape exporter drops network packets", [1, 3]),
+    ],
+)
+def test_threads_on_one_matter_are_told_once(archive, again, told):
     with Script(archive) as chat:
-        discuss(chat, "filter", 2, *rows, key=(2, 1, 3, 4))
-    [item] = report(archive, *WEEK)["discussions"]
-    assert [quote["id"] for quote in item["quotes"]] == [2, 4]
+        for worth, text in (1.8, "bug 4711: the tape importer hangs on shares"), (1.3, again):
+            discuss(chat, "tape", worth, f"ana {text}", "bo the lease expires", gist=(0, 1))
+    assert [x["quotes"][0]["id"] for x in report(archive, *WEEK)["discussions"]] == told
+
+
+def test_an_open_question_is_posted_only_if_it_states_its_subject(archive):
+    with Script(archive) as chat:
+        for nick, gist in ("ana", ()), ("bo", (0,)):
+            asked = discuss(chat, nick, 0.9, f"{nick} why is search slow?", gist=gist)
+            chat.settle(asked, Status.OPEN)
+    assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["bo"]
 
 
 def test_a_line_that_only_repeats_its_title_is_shown_once(archive):

@@ -38,14 +38,24 @@ def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 
 
-def test_a_long_solved_thread_is_a_discussion_without_its_early_answer(archive):
+@pytest.mark.parametrize(("gist", "section"), [((0, 1), "discussions"), ((0,), "others")])
+def test_a_long_solved_thread_is_a_discussion_or_with_no_ending_only_named(archive, gist, section):
     with Script(archive) as chat:
-        asked = "quill why is the photo database locked?", "marla set journal_mode=delete"
-        chat.settle(discuss(chat, "locked", 2, *asked, *["pim and so on"] * 30), Status.SOLVED, 2)
+        rows = "quill why is the photo database locked?", "marla set journal_mode=delete"
+        thread = discuss(chat, "locked", 2, *rows, *["pim and so on"] * 30, gist=gist)
+        chat.settle(thread, Status.SOLVED, 2)
     found = report(archive, *WEEK)
-    [discussion] = found["discussions"]
-    assert not found["solved"]
-    assert [quote["role"] for quote in discussion["quotes"]] == ["question"]
+    assert [name for name in ("solved", "discussions", "others") if found[name]] == [section]
+
+
+def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archive):
+    with Script(archive) as chat:
+        rows = "quill why is the database locked?", "pim reboot the host", "marla stop the backup"
+        chat.settle(discuss(chat, "locked", 2, *rows, gist=(0, 1)), Status.SOLVED, 2)
+    with archive.writing() as store:
+        store.channel(chat.name).threads.name_answer(1, 3)
+    [item] = report(archive, *WEEK)["solved"]
+    assert [quote["id"] for quote in item["quotes"]] == [1, 3]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +97,7 @@ def test_only_the_time_asked_about_is_quoted_and_counted(archive):
     with Script(archive, step=3600) as chat:
         nicks = ["ana", "cy", "cy", *["ana"] * 12, *["bo"] * 5]
         rows = [f"{nick} the parser needs a{n}, b{n} and c{n}" for n, nick in enumerate(nicks)]
-        discuss(chat, "the parser", 2, *rows, key=(1, 2, 3, 17, 20), outcome=True)
+        discuss(chat, "the parser", 2, *rows, gist=(0, 19, 1, 16), outcome=True)
     [item] = report(archive, "--since", "2024-03-06", "--until", "2024-03-06")["discussions"]
     assert (item["people"], item["counts"]) == (["bo"], {"line": 5})
     assert [quote["id"] for quote in item["quotes"]] == [17, 20]
@@ -107,35 +117,35 @@ def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(arch
 
 def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(archive):
     with Script(archive) as chat:
-        discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too")
-        discuss(chat, "tape lock", 2, "ana it is the tape lock", *["bo that tape lock, yes"] * 2)
-        discuss(chat, "slighter", 1.2, "ana I think it needs a test", "bo yes, that too")
+        discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too", gist=())
+        discuss(chat, "lock", 2, "ana hm. Is the tape lock stale?", "bo hm", "cy hm", gist=(0,))
+        discuss(chat, "slighter", 1.2, "ana is the test flaky?", "bo yes, that too", gist=(0,))
         chat.settle(discuss(chat, "screwed", 1, "cy does that mean it is screwed?"), Status.OPEN)
     markdown = run(archive, "report", *WEEK, settings="").stdout
     assert re.findall(r"(?m)^(?:##|-) .*", markdown) == [
         "## Also discussed",
-        "- **tape lock** (3 lines; t3)",
+        "- **Is the tape lock stale?** (3 lines; t3)",
     ]
     run(archive, "retitle", "t1", "The tape importer")
     found = report(archive, *WEEK)
     assert ([x["title"] for x in found["discussions"]], [x["title"] for x in found["others"]]) == (
         ["The tape importer"],
-        ["tape lock"],
+        ["Is the tape lock stale?"],
     )
 
 
 @pytest.mark.parametrize(
-    ("worth", "text", "told"),
+    ("worth", "text", "replies", "told"),
     [
-        (1, "the nightly tarball build failed", True),
-        (1, "I had a good chat with odo last night", False),
-        (1.5, "I had a good chat with odo last night", False),
-        (1, "why is the nightly tarball so large?", False),
+        (1.2, "the nightly tarball build failed", 1, True),
+        (1.1, "the nightly tarball build failed", 1, False),
+        (1.2, "the nightly tarball build failed", 8, False),
+        (1.2, "why is the nightly tarball so large?", 1, False),
     ],
 )
-def test_a_line_with_no_sequel_is_told_only_if_it_is_news(archive, worth, text, told):
+def test_a_line_with_no_sequel_is_told_only_if_it_is_news(archive, worth, text, replies, told):
     with Script(archive) as chat:
-        discuss(chat, text, worth, f"ana {text}", "bo hm")
+        discuss(chat, text, worth, f"ana {text}", *["bo hm"] * replies, gist=(0,))
     assert len(report(archive, *WEEK)["discussions"]) == told
 
 
@@ -144,7 +154,7 @@ def test_a_thread_about_a_ticket_is_headed_by_the_tickets_whole_title(archive):
     lookup = f'bugbot bug 4711 in orbit "{ticket}" [New] https://example.org/4711'
     with Script(archive) as chat:
         rows = "ana seen 4711?", lookup, "bo the import waits on a stale lock", "cy lunch is here"
-        discuss(chat, "Import hangs on shares", 2, *rows)
+        discuss(chat, "Import hangs on shares", 2, *rows, gist=(1, 2))
     [item] = report(archive, *WEEK)["discussions"]
     assert (item["title"], [quote["id"] for quote in item["quotes"]]) == (ticket, [3])
 
@@ -216,26 +226,10 @@ def test_any_text_is_shown_as_it_was_said(text):
     assert not [t for t in found if t.type == "text" and LINKED_BY_FORGES.search(t.content)]
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [
-        "yes",
-        "is it some trouble with the cache?",
-        "that seems rather odd",
-        "might wanna check w/ odalys about the packer when she's up",
-        "ask the storage team about block padding",
-        "I am booked all week, but the cache is on my list",
-    ],
-)
-def test_a_thread_whose_answer_solves_nothing_is_a_discussion(archive, answer):
+def test_a_solved_thread_whose_ending_is_not_its_answer_is_a_discussion(archive):
+    rows = "ana why do the file sizes vary?", "bo ask odalys", "cy file sizes follow the hash order"
     with Script(archive) as chat:
-        rows = "ana why do the file sizes vary?", "cy will fix", f"bo {answer}"
-        chat.settle(
-            discuss(chat, "sizes", 2, *rows, "cy file sizes follow the random hash order"),
-            Status.SOLVED,
-            3,
-        )
+        chat.settle(discuss(chat, "sizes", 2, *rows, gist=(0, 2)), Status.SOLVED, 2)
     found = report(archive, *WEEK)
     assert found["solved"] == []
-    quoted = [quote["id"] for quote in found["discussions"][0]["quotes"]]
-    assert (quoted[0], quoted[-1]) == (1, 4)
+    assert [quote["id"] for quote in found["discussions"][0]["quotes"]] == [1, 3]

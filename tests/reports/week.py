@@ -1,5 +1,7 @@
 """An invented week whose threads and digests are given, so that these tests depend on no model."""
 
+from string import ascii_lowercase
+
 from tests.web.site import NINE, Script
 from unbraid.model import Status
 
@@ -15,13 +17,18 @@ HOSTILE = [
 ]
 
 
-def discuss(chat, title, worth, *rows, outcome=False, **digest):
-    """Every line is a key line. Returns the thread."""
+def discuss(chat, title, worth, *rows, outcome=False, gist=None, **digest):
+    """Every line is a key line. Only a refined thread has a `gist`, given by its rows.
+
+    Returns the thread.
+    """
     ids = []
     for row in rows:
         ids.append(chat.say(*row.split(" ", 1), ids[0] if ids else None))
     ending = ids[-1] if outcome else None
     given = {"title": title, "worth": worth, "key": tuple(ids[:12]), "outcome": ending}
+    if gist is not None:
+        given["gist"] = tuple(ids[row] for row in gist)
     chat.digests[ids[0]] |= given | digest
     return ids[0]
 
@@ -69,6 +76,7 @@ def week(archive):
             "tobiah the thumbnail cache grows without limit. Mine has reached 40 GB",
             "pim ouch, same here",
             "ines tobiah: the cache could evict by age, as the preview store does",
+            gist=(0, 2),
         )
         guide = discuss(
             chat,
@@ -88,17 +96,18 @@ def week(archive):
 
 def hostile(archive, channel="#larkspur"):
     """Each text is a nick, a title, a question and an answer, in every section that has those."""
-    # So that no thread is left out as a paste, or as unclear.
-    talk = "so how is it" + " and why not" * 6
     with Script(archive, channel, first=1000) as chat:
         for text in HOSTILE:
             for status in (Status.CHAT, Status.OPEN, Status.SOLVED):
-                thread = chat.say(text, f"nightly tarball importer, {text} {talk} ?")
+                # Words of its own, so that no two threads are taken for one matter.
+                talk = " ".join(f"w{chat.next % 100}x{letter}" for letter in ascii_lowercase[:20])
+                thread = chat.say(text, f"{text} {talk} ?")
                 reply = (
                     "I'll write the release notes" if len(text) % 2 else "clear the tarball cache"
                 )
                 answer = chat.say(text[::-1], f"{reply} {text} {talk}", thread)
-                chat.digests[thread] |= {"title": text, "worth": 2, "key": (thread, answer)}
+                told = thread, answer
+                chat.digests[thread] |= {"title": text, "worth": 2, "key": told, "gist": told}
                 if status is not Status.CHAT:
                     chat.settle(thread, status, answer if status is Status.SOLVED else None)
                     chat.digests[thread]["first_answer"] = answer

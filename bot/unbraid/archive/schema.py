@@ -93,6 +93,7 @@ threads = Table(
     Column("key", Json(tuple[int, ...])),
     Column("outcome", Integer),
     Column("feed", Boolean),
+    Column("gist", Json(tuple[int, ...] | None)),
     # Whether it was digested whole. Its title then stays until it is digested whole again.
     Column("refined", Boolean),
     # A feed's nick and its announcement's kind, unless the thread has news that must be read.

@@ -52,6 +52,8 @@ class Thread(Struct, frozen=True):
     key: tuple[Line, ...] = ()
     outcome: Line | None = None
     feed: bool = False
+    gist: tuple[int, ...] | None = None
+    """By id, as only a summary quotes these."""
 
     @property
     def name(self) -> str:
@@ -124,6 +126,7 @@ class OpenQuestion(Struct, frozen=True):
     by_newcomer: bool
     worth: float
     retitled: bool
+    gist: tuple[int, ...] | None
 
 
 class Day(Struct, frozen=True):

@@ -76,7 +76,7 @@ def commitments(digest: Digest, lines: Sequence[Line]) -> Iterator[Commitment]:
 
     Only its telling lines count, as most others that are worded so are asides.
     """
-    telling = {*digest.key, digest.answer, digest.outcome}
+    telling = {*digest.key, *(digest.gist or ()), digest.answer, digest.outcome}
     for line in (line for line in lines if line.id in telling):
         text = _plain(line.text)
         if _MAY_HAVE_WORDING.search(text) and not is_automatic(as_said(line)):

@@ -3,16 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cache
-from itertools import pairwise
 
 from msgspec import Struct
 
 from unbraid.digest.commitments import Commitment, commitments, tells_of_an_ending
 from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
-from unbraid.digest.gist import EARLY, gist
+from unbraid.digest.gist import gist_of
 from unbraid.digest.quotes import ranked_lines
 from unbraid.digest.speakers import as_said, by_person
-from unbraid.digest.ties import NO_TIES, LineTies
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
@@ -22,8 +20,6 @@ from unbraid.text.spans import ALL_TIME, Span
 
 ReadLines = Callable[[Sequence[int]], Mapping[int, Sequence[Line]]]
 """Gives the lines of these threads in order, by thread. It may leave out those outside the span."""
-ReadTies = Callable[[Sequence[int]], LineTies]
-"""Gives the parents and vectors of these lines."""
 IsProgram = Callable[[str], bool]
 """Whether a nick is a bot's. It is asked only about those whose lines leave room for doubt."""
 
@@ -34,8 +30,8 @@ _HEED_SHARE = 0.3
 _SHARE_OF_OUTCOME = 0.5
 _QUOTES = 2
 _READ_AT_ONCE = 24
-_AT_THE_START = 3
-"""A thread is about a ticket that is looked up within this many lines of its first key line."""
+_EARLY = 8
+"""A thread's question and its ticket are looked for among this many lines."""
 _LINES_TO_TELL = 6
 """A bot is as plain from this many of its lines as from all."""
 
@@ -54,14 +50,12 @@ class Item(Struct, frozen=True):
     ranked: tuple[Line, ...]
     """All its telling lines, the best first, for a page with room for more. `quotes` lead them."""
     gist: tuple[Line, ...]
-    """Those of them that make sense by themselves, the one that states the subject first."""
+    """The lines that make sense by themselves. The first or the `heading` states the subject."""
     outcome: Line | None
     """The line that says how it ended, if the digest and the line's own wording agree on that."""
-    ticket: str | None
-    """The title of the ticket that it is about."""
     heading: str | None
     """A title to put above its gist: one that a person wrote, for it or for its ticket, or any if
-    its opening lines are from before the span."""
+    its subject was stated before the span."""
     retitled: bool
     commitments: tuple[Commitment, ...]
     size: int
@@ -87,7 +81,6 @@ def recap(
     quotes_each: int = _QUOTES,
     is_program: IsProgram = is_bot,
     retitled: Container[int] = (),
-    read_ties: ReadTies = lambda _: NO_TIES,
 ) -> Recap:
     """The recap of the threads that have lines in the span, quoting at most `budget` lines.
 
@@ -112,11 +105,9 @@ def recap(
 
     weighed.sort(key=lambda pair: -pair[0])
     # Asking about a nick is a third of the cost of a catch-up, and no bot asks a question.
-    askers = {x.nick for _, d in weighed for x in lines[d.thread][:EARLY] if x.id == d.question}
+    askers = {x.nick for _, d in weighed for x in lines[d.thread][:_EARLY] if x.id == d.question}
     is_known_program = cache(lambda nick: nick not in askers and is_program(nick))
-    telling = (x for _, d in weighed[:budget] for x in (d.question, d.answer, d.outcome, *d.key))
-    ties = read_ties([line for line in telling if line is not None])
-    items = list(_items(weighed, lines, budget, quotes_each, is_known_program, retitled, ties))
+    items = list(_items(weighed, lines, budget, quotes_each, is_known_program, retitled))
     found = [commitment for item in items for commitment in item.commitments]
     return Recap(
         items,
@@ -156,7 +147,6 @@ def _items(
     quotes_each: int,
     is_program: IsProgram,
     retitled: Container[int],
-    ties: LineTies,
 ) -> Iterator[Item]:
     for weight, digest in weighed:
         if budget <= 0 or weight < _LEAST_WEIGHT:
@@ -166,15 +156,13 @@ def _items(
         spoken = [line for line in own if fold(as_said(line).nick) not in programs]
         quotable = own if digest.feed else _quotable(digest, own, programs) or own
         pledges = tuple(commitments(digest, spoken))
-        pledged, ticket = {pledge.line.id for pledge in pledges}, _ticket(digest, own)
-        began_earlier = own[0].id != digest.thread
-        heading = digest.title if began_earlier or digest.thread in retitled else None
-        if ticket and digest.thread not in retitled and _is_headed_by(ticket, digest, own):
-            heading = ticket
+        pledged = {pledge.line.id for pledge in pledges}
         ranked, strong = ranked_lines(digest, quotable, pledged)
-        told = gist(digest, quotable, ranked, pledged, heading, ties)
-        if ticket and not (told or heading) and subject_of(ticket) & subject_of(digest.title):
-            heading, told = ticket, gist(digest, quotable, ranked, pledged, ticket, ties)
+        gist = gist_of(digest, own, pledged)
+        heading = digest.title if digest.thread in retitled else _heading(digest, own, gist)
+        if digest.feed and [line.nick for line in gist] == [own[0].nick]:
+            gist = []  # An announcement that nobody adds to is told among the feeds.
+        talk = {line.id for line in quotable}
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
@@ -184,14 +172,14 @@ def _items(
             _people(spoken, digest.feed),
             quotes,
             ranked,
-            gist=told,
+            # Of a bot's lines, only one that states the subject is quoted.
+            gist=tuple(x for x in gist if (x is gist[0] or x.id in talk) and not ticket_in(x)),
             outcome=_outcome(digest, quotable),
-            ticket=ticket,
             heading=heading,
             retitled=digest.thread in retitled,
             commitments=pledges,
             size=len(own),
-            began_earlier=began_earlier,
+            began_earlier=own[0].id != digest.thread,
             last_at=own[-1].at,
         )
 
@@ -222,16 +210,16 @@ def _outcome(digest: Digest, lines: Sequence[Line]) -> Line | None:
     return found if ended else None
 
 
-def _ticket(digest: Digest, lines: Sequence[Line]) -> str | None:
-    """The title of one that is looked up early. One that a helper cites is only a guess."""
-    early = (line for before, line in pairwise(lines[:EARLY]) if before.id != digest.answer)
-    return next(filter(None, map(ticket_in, early)), None)
+def _heading(digest: Digest, lines: Sequence[Line], gist: Sequence[Line]) -> str | None:
+    """Its ticket's title, or its own if its subject was stated before these lines.
 
-
-def _is_headed_by(ticket: str, digest: Digest, lines: Sequence[Line]) -> bool:
-    """Whether the thread opens with the ticket, greetings aside, or is named after it."""
-    start = next((row for row, line in enumerate(lines[:EARLY]) if line.id in digest.key), 0)
-    return any(map(ticket_in, lines[: start + _AT_THE_START])) or digest.title.rstrip("…") in ticket
+    With no gist, a ticket counts only if it comes early and shares a word with the thread's title.
+    """
+    if not gist:
+        early = filter(None, map(ticket_in, lines[:_EARLY]))
+        return next((x for x in early if subject_of(x) & subject_of(digest.title)), None)
+    is_stated = not digest.gist or gist[0].id == digest.gist[0]
+    return next(filter(None, map(ticket_in, gist)), None if is_stated else digest.title)
 
 
 def _people(lines: Sequence[Line], feed: bool) -> tuple[str, ...]:

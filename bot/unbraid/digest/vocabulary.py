@@ -7,9 +7,10 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import astuple
 
-from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
+from unbraid.digest.places import PLACE_FIELDS, Tokens
 from unbraid.models import Arrays
 from unbraid.text.phrases import Phrases
 
@@ -52,10 +53,10 @@ def longest_phrases(phrases: Phrases, lines: Sequence[Tokens]) -> tuple[Array, A
     return words_and_pairs.max(axis=0), bounds[:-1]
 
 
-def table_of(places: Sequence[Place]) -> Array:
-    """[line, field of `Place`]"""
-    cells = np.fromiter(chain.from_iterable(map(astuple, places)), np.intp)
-    return cells.reshape(len(places), -1).astype(np.float32)
+def table_of(rows: Sequence[Struct]) -> Array:
+    """[row, field], of structs such as `Place` that have only numbers."""
+    cells = np.fromiter(chain.from_iterable(map(astuple, rows)), np.float32)
+    return cells.reshape(len(rows), -1)
 
 
 def line_inputs(xp: ModuleType, meanings: Array, cues: Array, places: Array) -> Array:

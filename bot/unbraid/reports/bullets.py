@@ -10,16 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unbraid.digest.feeds import FeedNews
-from unbraid.digest.gist import is_about
 from unbraid.digest.highlights import links
 from unbraid.digest.quotes import prose_length
 from unbraid.digest.recap import Item
-from unbraid.digest.remarks import is_worded_as_a_question
 from unbraid.digest.speakers import as_said, name_of
-from unbraid.digest.titles import LONGEST, subject_of
+from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
 from unbraid.reports.excerpts import around_subject, excerpt, without_links
-from unbraid.text.bots import Feed, feed_of, is_automatic
+from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
 _ECHO = 0.7
@@ -40,6 +38,11 @@ _TERSE = 20
 _IN_PASSING = 2
 """Someone who says no more lines than this, and only terse ones, has taken no real part."""
 _THANKS = re.compile(r"\b(?:thanks?|thx|ty|cheers|welcome)\b", re.IGNORECASE)
+_WORDED_AS_A_QUESTION = re.compile(
+    r"""[?？؟](?!\w+=) | \b(?:any[ ]?(?:one|body)|wonder\w*|how[ ](?:do|can|to))\b
+    | (?:^|[.,:][ ])(?:how|why|what|where|when[ ]do|is|are|does|do|can|could|should)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _NEAR = 8
 """An answer that comes more lines than this after the question is mostly to something else."""
 _LONGEST_ANSWERED = 24
@@ -88,10 +91,15 @@ class Quote(Struct, frozen=True):
         return self.role in (Role.ANSWER, Role.OUTCOME, *PLEDGES)
 
     @property
+    def asks(self) -> bool:
+        """Whether it is worded as a question."""
+        return bool(_WORDED_AS_A_QUESTION.search(self.text))
+
+    @property
     def caption(self) -> str:
         """What follows the nick in a report: `:`, ` asked:`, or nothing for an action."""
         verb = _CAPTIONS.get(self.role, f"({self.role})")
-        if self.role is Role.QUESTION and not is_worded_as_a_question(self.text):
+        if self.role is Role.QUESTION and not self.asks:
             verb = ""
         return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
 
@@ -131,16 +139,12 @@ class Bullet(Struct, frozen=True, kw_only=True):
     quotes: tuple[Quote, ...] = ()
     """The most telling first."""
     gist: tuple[Quote, ...] = ()
-    """Those that make sense by themselves, the one that states the subject first."""
+    """Those that make sense by themselves, as `Item.gist` has them."""
     links: tuple[str, ...] = ()
     """The web addresses that people gave in its thread."""
     is_heading: bool = True
     """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
     retitled: bool = False
-    ticket: str | None = None
-    """The title of the ticket that it is about."""
-    is_well_named: bool = False
-    """Whether its title can stand for it with no quote."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
@@ -205,8 +209,6 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     gist = tuple(map(quoted, item.gist))
     ending = [quote for quote in (*gist, *quotes) if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
-    about = _about(item)
-    notes = ("continued" * item.began_earlier, about)
     return Bullet(
         title=item.heading or digest.title,
         thread=digest.thread,
@@ -216,14 +218,12 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         people=item.people,
         passers_by=_passers_by(lines, nicks),
         counts={"line": item.size},
-        note=", ".join(filter(None, notes)),
+        note="continued" * item.began_earlier,
         links=tuple(links([x for x in lines if "://" in x.text and not is_automatic(as_said(x))])),
         quotes=tuple(dict.fromkeys((*ending, *gist, *quotes))),
         gist=gist,
         is_heading=bool(item.heading),
         retitled=item.retitled,
-        ticket=item.ticket if item.ticket == item.heading or about else None,
-        is_well_named=_is_well_named(item, lines),
     )
 
 
@@ -242,26 +242,6 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
         for news in feeds
     )
     return [bullet for bullet in bullets if bullet.counts]
-
-
-def _about(item: Item) -> str:
-    """Its ticket, unless that heads it, or has no word of its subject and was only mentioned."""
-    if not item.ticket or item.ticket == item.heading:
-        return ""
-    subject = subject_of(" ".join([item.digest.title, *(line.text for line in item.gist[:1])]))
-    return f"on “{as_title(item.ticket)}”" if subject & subject_of(item.ticket) else ""
-
-
-def _is_well_named(item: Item, lines: Sequence[Line]) -> bool:
-    """By a person, or else by a whole phrase that the thread is about or that a bot announced."""
-    title = item.digest.title
-    if item.retitled or item.heading not in (None, title):
-        return True
-    if not title[:1].isalnum() or title.endswith("…"):
-        return False
-    if item.digest.feed:
-        return any(title in line.text and not feed_of(line.text) for line in lines[:2])
-    return is_about(title, lines)
 
 
 def _passers_by(lines: Sequence[Line], nicks: Collection[str]) -> frozenset[str]:

@@ -11,7 +11,6 @@ from unbraid.archive.values import OpenQuestion
 from unbraid.digest.feeds import fold_feeds
 from unbraid.digest.recap import recap
 from unbraid.digest.speakers import as_said
-from unbraid.digest.ties import LineTies
 from unbraid.digest.titles import SMALL_TALK
 from unbraid.model import Digest, Line
 from unbraid.reports.bullets import Bullet, as_title, feed_bullets, thread_bullet
@@ -19,7 +18,7 @@ from unbraid.text.bots import is_automatic
 from unbraid.text.nicks import mentions, same_nick
 from unbraid.text.spans import Span
 
-_WORTH_ANSWERING = 0.65
+_WORTH_ANSWERING = 0.55
 _TO_ONE_PERSON = re.compile(
     r"(?!(?:all|everyone|guys|hi|hello|q|question):)[^\s:]+: |\.(?:tell|ask) ", re.I
 )
@@ -50,13 +49,10 @@ def news_of(reader: ChannelReader, span: Span, most: int) -> News:
         said.update(reader.lines_by_thread(ids, span))
         return said
 
-    def read_ties(ids: Sequence[int]) -> LineTies:
-        return LineTies(reader.parents(ids), reader.vectors(ids))
-
     digests = reader.digests(span, most + _SPARE)
     retitled = reader.retitled(digest.thread for digest in digests if not digest.feed)
     # Each layout takes as many of an item's ranked lines as it has room for.
-    found = recap(digests, read_lines, most, span, 1, reader.is_program, retitled, read_ties)
+    found = recap(digests, read_lines, most, span, 1, reader.is_program, retitled)
     talk = (item for item in found.items if item.people)
     threads = [_titled(thread_bullet(item, said[item.digest.thread])) for item in talk]
     if not threads:

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from unbraid.archive import ChannelReader
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import OpenQuestion
-from unbraid.digest.gist import is_clear_request
-from unbraid.digest.remarks import is_worded_as_a_question
+from unbraid.digest.gist import names_something
 from unbraid.digest.speakers import by_person
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Quote, Role
@@ -25,7 +24,8 @@ from unbraid.text.wording import counted
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 36
-_MOST_DISCUSSIONS = 10
+_QUESTIONS_READ = 24
+_MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
 _LESSER_HELPER = 4
@@ -33,7 +33,7 @@ _LESSER_HELPER = 4
 _STRAY = {"notice": 1}
 """This is no feed, and often something that a person pasted."""
 _SPARE = 2
-"""This many times as many questions are read as are listed, and this many more helpers."""
+"""This many times as many main items are read as are listed, and this many more helpers."""
 
 
 class ReportSection(Struct, frozen=True):
@@ -86,7 +86,7 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     """
     assert span.start is not None and span.end is not None
     news = news_of(reader, span, _THREADS_READ // 3 if brief else _THREADS_READ)
-    waiting = waiting_questions(reader, span, _SPARE * _MOST_OTHERS)
+    waiting = waiting_questions(reader, span, _QUESTIONS_READ)
     fit = (each for each in waiting if _is_for_everyone(reader, each))
     questions = list(map(question_bullet, islice(fit, _MOST_OTHERS)))
     asked = {each.thread for each in waiting}
@@ -164,9 +164,8 @@ def _shortened(bullet: Bullet) -> Bullet:
 
 def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
     line = question.line
-    is_clear = question.retitled or (
-        is_worded_as_a_question(line.text) and is_clear_request(line, question.title)
-    )
+    states_it = names_something(line) if question.gist is None else line.id in question.gist[:1]
+    is_clear = question.retitled or (states_it and Quote.of(line).asks)
     return is_clear and not is_doubtful(question) and not is_between_two(reader, question)
 
 

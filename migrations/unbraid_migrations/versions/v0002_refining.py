@@ -37,6 +37,7 @@ DIGESTS = [
     """ALTER TABLE threads ADD COLUMN "key" TEXT NOT NULL DEFAULT '[]'""",
     "ALTER TABLE threads ADD COLUMN outcome INTEGER",
     "ALTER TABLE threads ADD COLUMN feed INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE threads ADD COLUMN gist TEXT NOT NULL DEFAULT 'null'",
     "UPDATE threads SET answer = NULL WHERE settled AND status < 2",
     # A rough worth, so that catch-ups tell of old threads until refining digests them again.
     "UPDATE threads SET worth = min(size / 25.0, 1) + 0.5 * (status > 0)",

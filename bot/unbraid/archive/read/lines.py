@@ -1,14 +1,14 @@
 """A reader's queries for lines and their speakers."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from sqlalchemy import func, select
 
 from unbraid.archive.encoding import storable
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.rows import said_by
-from unbraid.archive.schema import lines, vectors
+from unbraid.archive.schema import lines
 from unbraid.archive.sql import among
 from unbraid.archive.values import Entry
 from unbraid.model import Kind, Line
@@ -67,18 +67,6 @@ class LineQueries:
     def lines_of(self, thread: int, *, limit: int | None = None, skip: int = 0) -> list[Entry]:
         """A thread's lines, oldest first."""
         return self._view.entries(lines.c.thread == storable(thread), limit=limit, skip=skip)
-
-    def vectors(self, ids: Iterable[int]) -> dict[int, bytes]:
-        """By id, the encoder's 384 signed bytes for those of the lines that have been refined."""
-        chosen = select(vectors).join(lines, lines.c.id == vectors.c.id)
-        rows = self._view.run(chosen.where(among(lines.c.id, ids), self._view.shown(lines)))
-        return {row.id: row.vector for row in rows}
-
-    def parents(self, ids: Iterable[int]) -> dict[int, int | None]:
-        """By id, the line that each of these replies to or continues."""
-        chosen = select(lines.c.id, lines.c.parent)
-        rows = self._view.run(chosen.where(among(lines.c.id, ids), self._view.shown(lines)))
-        return {row.id: row.parent for row in rows}
 
     def addressed_to(self, nick: str, span: Span, limit: int = 50) -> list[Entry]:
         """Others' lines that reply to `nick` or name them, newest first."""

@@ -113,7 +113,7 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     question = func.coalesce(threads.c.question, threads.c.id)
     latest = (
         select(threads.c.id, threads.c.title, threads.c.worth, threads.c.retitled)
-        .add_columns(asked.c.id.label("line"))
+        .add_columns(threads.c.gist, asked.c.id.label("line"))
         .join_from(threads, asked, asked.c.id == question)
         .where(_spoken_in(view, span, [Status.OPEN]), view.within(asked, span))
         .order_by(asked.c.at.desc())
@@ -125,7 +125,7 @@ def open_questions(view: Visibility, span: Span, limit: int) -> list[OpenQuestio
     said = view.lines(row.line for row in rows)
     new = _newcomers(view, [row.line for row in rows if not row.regular])
     found = [
-        OpenQuestion(row.id, row.title, said[row.line], row.line in new, row.worth, row.retitled)
+        by_name(OpenQuestion, row, thread=row.id, line=said[row.line], by_newcomer=row.line in new)
         for row in rows
     ]
     return sorted(found, key=lambda question: not question.by_newcomer)

@@ -125,7 +125,8 @@ class Threads(StorePart):
         holder = select(lines.c.thread).where(lines.c.id == line).scalar_subquery()
         named = update(threads).where(threads.c.id == thread, threads.c.id == holder)
         first = func.coalesce(threads.c.first_answer, line)
-        self._run(named.values(answer=line, first_answer=first))
+        # The gist may end with another answer.
+        self._run(named.values(answer=line, first_answer=first, gist=None))
 
     def drop(self, ids: Collection[int]) -> None:
         self._run(delete(threads).where(among(threads.c.id, ids)))

@@ -1,27 +1,45 @@
 """Digests a refined thread as a whole, with hindsight and the encoder's vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from heapq import nlargest
+from itertools import accumulate, islice, pairwise, starmap
 
 import numpy as np
+from msgspec.structs import replace
 
 from unbraid import models
 from unbraid.digest.findings import MOST_KEY_LINES, Calibration, Findings, Quote
 from unbraid.digest.network import SIGNS, DigestNetwork
-from unbraid.digest.places import PLACE_FIELDS
+from unbraid.digest.places import PLACE_FIELDS, Place, Tokens
 from unbraid.digest.tally import ThreadTally
 from unbraid.digest.vocabulary import Array, Vocabulary, line_inputs, table_of
+from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import DescribedThread, Hindsight, Neighbours, describe
-from unbraid.digest.whole.network import PARENT, Logits, logits, sigmoid
-from unbraid.digest.whole.title import Chances, WordFeatures, WordWeigher, title_of_whole
+from unbraid.digest.whole.gist import gist_of_whole
+from unbraid.digest.whole.network import (
+    HIGHEST_POST,
+    PARENT,
+    GistLogits,
+    Logits,
+    logits,
+    named,
+    sigmoid,
+)
+from unbraid.digest.whole.title import WordFeatures, WordWeigher, title_of_whole
 from unbraid.encoder import Vectors, unit_vectors
 from unbraid.errors import UnbraidError
 from unbraid.model import Digest, Line, Tag
 
-FEATURES = PLACE_FIELDS + Hindsight._fields + Neighbours._fields + WordFeatures._fields
+FEATURES = (
+    PLACE_FIELDS + Hindsight.__struct_fields__ + Neighbours._fields + WordFeatures.__struct_fields__
+)
 """A model keeps this list, so that one made for other features is refused."""
 
+_AT_ONCE = 16
+_HIGHEST_WORTH = 2.0
+_KEPT_IF_UNPOSTED = 0.8
+"""A real question that nobody would post is still no small talk, and keeps this share."""
 _ANSWER = SIGNS.index("answer")
 # The live network's share in a logit.
 _HEED_LIVE = 1 / 3
@@ -48,45 +66,86 @@ class WholeReader:
         self._weights = {n: w.astype(np.float32) for n, w in _named(arrays, "network_").items()}
         self._live = DigestNetwork(_named(arrays, "live_"))
 
-    def read(self, thread: DescribedThread, vectors: Vectors) -> tuple[Findings, Chances]:
-        signs = self._live.read(thread.tokens, thread.places)
-        tally = _tally(thread, signs)
-        found = _with_live(self._logits(thread, vectors), thread, signs, tally)
-        chances = Chances(
-            question=_shares(found.question),
-            answer=_shares(found.answer),
-            key=sigmoid(found.key).tolist(),
-            outcome=sigmoid(found.outcome).tolist(),
-            subject=_shares(found.subject),
-        )
-        return _findings(thread, found, chances, tally.first_answer), chances
+    def read(
+        self, threads: Sequence[DescribedThread], vectors: Sequence[Vectors]
+    ) -> Iterator[tuple[Findings, Chances]]:
+        """The networks read all these threads end to end, as most are too short for NumPy."""
+        tokens = [line for thread in threads for line in thread.tokens]
+        places = [line for thread in threads for line in thread.places]
+        bounds = [0, *accumulate(len(thread.lines) for thread in threads)]
+        signs = self._live.read(tokens, places)
+        found, gist = self._logits(threads, tokens, places, np.concatenate(vectors), bounds)
+        table, (post, states, ends, adds) = np.array(found), sigmoid(np.array(gist)).tolist()
+        for thread, rows in zip(threads, starmap(slice, pairwise(bounds)), strict=True):
+            tally = _tally(thread, signs[rows])
+            own = _with_live(Logits(*table[:, rows]), thread, signs[rows], tally)
+            chances = Chances(
+                question=_shares(own.question),
+                answer=_shares(own.answer),
+                key=sigmoid(own.key).tolist(),
+                outcome=sigmoid(own.outcome).tolist(),
+                subject=_shares(own.subject),
+                states=states[rows],
+                ends=ends[rows],
+                adds=adds[rows],
+                post=HIGHEST_POST * post[rows.start],
+            )
+            yield _findings(thread, own, chances, tally.first_answer), chances
 
-    def _logits(self, thread: DescribedThread, vectors: Vectors) -> Logits:
-        meanings, cues = self._vocabulary.sums(thread.tokens)
-        places = table_of(thread.places)
+    def _logits(
+        self,
+        threads: Sequence[DescribedThread],
+        tokens: Sequence[Tokens],
+        places: Sequence[Place],
+        vectors: Vectors,
+        bounds: Sequence[int],
+    ) -> tuple[Logits, GistLogits]:
+        meanings, cues = self._vocabulary.sums(tokens)
         # Each network has its own columns of the meanings.
-        by_network = np.split(meanings, len(self._weights["words"]), axis=1)
+        by_network, table = np.split(meanings, len(self._weights["words"]), 1), table_of(places)
+        starts, sizes = bounds[:-1], np.diff(bounds)
         found = logits(
             np,
             self._weights,
-            np.stack([line_inputs(np, own, cues, places) for own in by_network]),
-            thread.hindsight,
+            np.stack([line_inputs(np, own, cues, table) for own in by_network]),
+            np.concatenate([thread.hindsight for thread in threads]),
             unit_vectors(vectors),
-            thread.neighbours,
-            total=lambda values: values.sum(-2, keepdims=True),
+            np.concatenate(
+                [x.neighbours + start for x, start in zip(threads, starts, strict=True)]
+            ),
+            total=lambda values: np.add.reduceat(values, starts, -2).repeat(sizes, -2),
         )
-        return Logits(*(by_network.sum(0) / len(by_network) for by_network in found))
+        return named(*(part.mean(0) for part in found))
 
 
 def digest_whole(
     lines: Sequence[Line], tags: Sequence[Tag], vectors: Vectors, model: str | None = None
 ) -> Digest:
     """The digest of a thread, given all its lines in order, and a tag and a vector for each."""
-    reader, calibration, weigher = _load(model)
-    thread = describe(lines, tags)
-    findings, chances = reader.read(thread, vectors)
-    title = title_of_whole(thread, chances, weigher)
-    return calibration.digest(tags[0].thread, title, findings)
+    return next(digests_whole([(lines, tags, vectors)], model))
+
+
+def digests_whole(
+    threads: Iterable[tuple[Sequence[Line], Sequence[Tag], Vectors]], model: str | None = None
+) -> Iterator[Digest]:
+    """`digest_whole` of each, in less time. A worth's last digit may depend on the company."""
+    coming = iter(threads)
+    while some := list(islice(coming, _AT_ONCE)):
+        reader, calibration, weigher = _load(model)
+        described = [describe(lines, tags) for lines, tags, _ in some]
+        readings = reader.read(described, [vectors for *_, vectors in some])
+        for (_, tags, vectors), thread, reading in zip(some, described, readings, strict=True):
+            findings, chances = reading
+            title = title_of_whole(thread, chances, weigher)
+            digest = calibration.digest(tags[0].thread, title, findings)
+            worth = _worth(digest.worth, chances.post)
+            yield replace(digest, worth=worth, gist=gist_of_whole(thread, chances, vectors))
+
+
+def _worth(to_a_regular: float, post: float) -> float:
+    """The mean of the two, whose scales are alike up to 2."""
+    least = _KEPT_IF_UNPOSTED * min(to_a_regular, 1)
+    return round(min(max((to_a_regular + post) / 2, least), _HIGHEST_WORTH), 3)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from math import log1p
 from typing import NamedTuple
@@ -10,10 +11,12 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from unbraid.digest.feeds import ticket_in
 from unbraid.digest.filler import DULL
 from unbraid.digest.places import Cast, Place, Tokens
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import stem
+from unbraid.digest.vocabulary import table_of
 from unbraid.model import Line, Tag
 from unbraid.text.words import split, tokenise
 
@@ -21,7 +24,7 @@ _LONG_THREAD = 200
 _LONG_SILENCE = 86_400
 
 
-class Hindsight(NamedTuple):
+class Hindsight(Struct, frozen=True, gc=False):
     """Where a line stands, given all of its thread. Counts and times are logarithms."""
 
     lines: float
@@ -42,6 +45,8 @@ class Hindsight(NamedTuple):
     """Those of them that it is the first to use."""
     ends_with_question: float
     is_ascii: float
+    is_ticket: float
+    """Whether a bot gives a ticket's title in it."""
 
 
 class Neighbours(NamedTuple):
@@ -88,7 +93,7 @@ def describe(lines: Sequence[Line], tags: Sequence[Tag]) -> DescribedThread:
         tokens,
         stems,
         places,
-        np.array(hindsight, np.float32),
+        table_of(hindsight),
         np.array(neighbours, np.intp),
         cast.feed is not None,
     )
@@ -128,6 +133,7 @@ def _hindsight(
                 new_words_taken_up=_count(len(stems[row] & unused)),
                 ends_with_question=line.text.rstrip().endswith(("?", "？")),
                 is_ascii=line.text.isascii(),
+                is_ticket=places[row].by_bot and ticket_in(line) is not None,
             )
         )
         unused -= stems[row]
@@ -159,6 +165,7 @@ def _neighbours(
     return found[::-1]
 
 
+@cache
 def _count(count: int) -> float:
     return log1p(min(count, _LONG_THREAD)) / 2
 

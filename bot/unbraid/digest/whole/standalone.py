@@ -4,7 +4,9 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from math import log, log1p
 from operator import mul
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from unbraid.digest.findings import chance_of
 from unbraid.digest.phrases import Phrase, phrases
@@ -20,7 +22,7 @@ from unbraid.digest.sentences import (
 )
 
 
-class Traits(NamedTuple):
+class Traits(Struct, frozen=True, gc=False):
     """What makes a phrase read as a title, or as a fragment. Most are counts of its words."""
 
     log_ease: float
@@ -118,7 +120,7 @@ def standalone_phrases(
 ) -> Iterator[Phrase]:
     """The sentence's phrases without their lead-ins, each with how fit a title it is."""
     for (start, end, _, breaks_off), traits in traits_of(sentence, people, longest):
-        reads_well = chance_of(sum(map(mul, _WEIGHTS, traits)))
+        reads_well = chance_of(sum(map(mul, astuple(_WEIGHTS), astuple(traits))))
         fitness = reads_well**_HEED_READING * _naming(sentence.words[start:end])
         yield start, end, fitness * (_BROKEN_OFF if breaks_off else 1), breaks_off
 

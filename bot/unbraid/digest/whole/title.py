@@ -3,17 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from math import log, log1p
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from unbraid.digest.feeds import ticket_in
-from unbraid.digest.gist import EARLY
 from unbraid.digest.quotes import CALL, prose_length
-from unbraid.digest.remarks import remark_of
 from unbraid.digest.sentences import CONTENT, DETERMINER, PREPOSITION, Sentence, sentences
 from unbraid.digest.titles import (
     LONGEST,
@@ -23,17 +21,23 @@ from unbraid.digest.titles import (
     stem,
     title_of,
 )
+from unbraid.digest.vocabulary import table_of
+from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import DescribedThread
 from unbraid.digest.whole.network import sigmoid
 from unbraid.digest.whole.standalone import standalone_phrases
 from unbraid.models import Arrays
 from unbraid.text.weights import idf
 
-_LINES_TRIED = 3
+_LINES_TRIED = 2
+_RIVAL = 0.4
+"""A line is tried only if it has this share of the best one's chance."""
+_SLIGHT = 0.4
+"""Below this `Chances.post`, a better title is not worth the time that a second line takes."""
 _HEED_RECURRENCE = 0.15
 """What the word that a thread uses most adds to its chance of being in the title."""
-_OPENS = 1.6
-"""What the phrases of the line that opens the subject are scaled by."""
+_STATES = 1.6
+"""What the phrases of the line that states the subject are scaled by."""
 _HEED_QUESTION = 0.3
 _HEED_ANSWER = 0.2
 _TERSE = 40
@@ -56,17 +60,7 @@ _HEED_LINE = 0.12
 """The power of a line's chance of naming the subject, by which its phrases' scores are scaled."""
 
 
-class Chances(Struct, frozen=True):
-    """For each line of a thread, the chance that it is the one of its kind."""
-
-    question: list[float]
-    answer: list[float]
-    key: list[float]
-    outcome: list[float]
-    subject: list[float]
-
-
-class WordFeatures(NamedTuple):
+class WordFeatures(Struct, frozen=True, gc=False):
     """What is known of one use of a word. A `..._lines` is a sum over the lines that have it."""
 
     rarity: float
@@ -111,7 +105,7 @@ class WordWeigher:
     def inputs(self, sources: Sequence[TitleSource]) -> NDArray[np.float32]:
         """[word, input]: its features, and its meaning. An unknown word's is the last row."""
         known = [self._numbers.get(w.token, -1) for s in sources for w in s.sentence.words]
-        features = np.array([row for source in sources for row in source.features], np.float32)
+        features = table_of([row for source in sources for row in source.features])
         return np.hstack([features, self._arrays["title_meanings"][known]])
 
     def chances(self, sources: Sequence[TitleSource]) -> list[float]:
@@ -125,12 +119,12 @@ class WordWeigher:
 def title_of_whole(thread: DescribedThread, chances: Chances, weigher: WordWeigher) -> str:
     sources, people = sources_of(thread, chances), set(thread.speakers)
     weights = _word_weights(thread, sources, weigher)
-    opening = _opening(thread)
+    stating = chances.stating
     candidates = list(_tickets(thread, chances))
     for source, own in zip(sources, weights, strict=True):
         choices = standalone_phrases(source.sentence, people, LONGEST)
         if best := best_phrase(source.sentence, own, people, choices):
-            merit = _merit(thread, chances, source.row) * (_OPENS if source.row == opening else 1)
+            merit = _merit(thread, chances, source.row) * (_STATES if source.row == stating else 1)
             candidates.append((best[0] * merit, _with_mark(best[1], source.sentence)))
     return best_title(candidates, thread.lines[int(np.argmax(chances.subject))].text)
 
@@ -149,13 +143,6 @@ def _word_weights(
             weights[-1].append(0.0 if word.token in used else chance + recurs)
             used.add(word.token)
     return weights
-
-
-def _opening(thread: DescribedThread) -> int | None:
-    """The row of the first line that makes sense by itself, if it comes early."""
-    people = set(thread.speakers)
-    early = (remark_of(line, people) for line in thread.lines[:EARLY])
-    return next((row for row, own in enumerate(early) if own.stands_alone()), None)
 
 
 def _with_mark(phrase: str, sentence: Sentence) -> str:
@@ -180,14 +167,12 @@ def _recurrence(thread: DescribedThread) -> dict[str, float]:
     """For the stems that people keep using, how much so, up to 1. Rare words count for more."""
     rows = {line.text: row for row, line in enumerate(thread.lines)}.values()
     prose = [r for r in rows if not thread.places[r].by_bot and "://" not in thread.lines[r].text]
-    lines_with = Counter(word for row in prose for word in thread.stems[row])
-    rarity = {stem(token): idf(token) for row in prose for token in thread.tokens[row]}
+    lines_with = Counter(chain(*(thread.stems[row] for row in prose)))
     names = set(map(stem, thread.speakers))
-    uses = {
-        word: log(count) * rarity[word]
-        for word, count in lines_with.items()
-        if count > 1 and word not in names
-    }
+    recurring = {word for word, count in lines_with.items() if count > 1} - names
+    tokens = chain(*(thread.tokens[row] for row in prose)) if recurring else ()
+    spelled = {word: token for token in tokens if (word := stem(token)) in recurring}
+    uses = {word: log(lines_with[word]) * idf(token) for word, token in spelled.items()}
     most = max(uses.values(), default=0)
     return {word: use / most for word, use in uses.items() if use}
 
@@ -208,16 +193,15 @@ def sources_of(thread: DescribedThread, chances: Chances) -> list[TitleSource]:
     for row, stems in enumerate(thread.stems):
         for word in stems:
             rows_with[word].append(row)
-    best = Counter(dict(enumerate(chances.subject))).most_common(_LINES_TRIED)
+    tried = 1 if chances.post < _SLIGHT else _LINES_TRIED
+    likeliest = Counter(dict(enumerate(chances.subject))).most_common(tried)
     people = set(thread.speakers)
     return [
-        TitleSource(
-            sentence,
-            row,
-            _features(sentence, chance, thread, chances, rows_with),
-        )
-        for row, chance in best
+        TitleSource(sentence, row, _features(sentence, chance, thread, chances, rows_with))
+        for row, chance in likeliest
+        if chance >= _RIVAL * likeliest[0][1]
         for sentence in sentences(thread.lines[row].text, people)
+        if not all(word.dull for word in sentence.words)
     ]
 
 

@@ -117,9 +117,9 @@ class ChannelRefiner:
             digests = {members: digest for members, digest in threads.items() if digest}
             due = [members for members, digest in threads.items() if not digest]
             vectors = channel.refining.vectors(e.line.id for each in due for e in each) | new
-        for members in due:
+        for members, digest in digest_members(due, vectors, self._algorithms):
+            digests[members] = digest
             self._pause()
-            digests[members] = digest_members(members, vectors, self._algorithms)
         return Refinement(window, links, new, digests)
 
     def commit(self, refinement: Refinement, patience: float) -> bool:

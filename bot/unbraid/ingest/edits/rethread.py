@@ -1,7 +1,7 @@
 """The one way in which stored lines change threads. Corrections, the models and erasure use it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +14,7 @@ from unbraid.encoder import WIDTH, Vectors
 from unbraid.ingest.channel_pipeline import have_same_audience, lines_and_tags
 from unbraid.ingest.edits.topics import follow_threads
 from unbraid.model import Digest, Source, Status, Tag
-from unbraid.whole_log import digest_thread
+from unbraid.whole_log import digest_threads
 
 RETITLE, SETTLE = "retitle", "settle"
 ANSWER = "answer"
@@ -59,8 +59,9 @@ def rethread(
     channel.lines.set_tags(now for was, now in pairs if was != now)
     remade = _members(new, outdated)
     vectors = channel.refining.vectors(entry.line.id for each in remade for entry in each)
-    known = digests or {}
-    made = [known.get(each) or digest_members(each, vectors, algorithms) for each in remade]
+    known = dict(digests or {})
+    known.update(digest_members([x for x in remade if x not in known], vectors, algorithms))
+    made = [known[each] for each in remade]
     channel.threads.drop(outdated)
     channel.threads.save(made, new)
     refined = [each for each in remade if _is_refined(each, vectors, algorithms)]
@@ -85,11 +86,14 @@ def preview(
 
 
 def digest_members(
-    members: Members, vectors: Mapping[int, bytes], algorithms: Algorithms
-) -> Digest:
-    is_refined = _is_refined(members, vectors, algorithms)
-    rows = as_array([vectors[entry.line.id] for entry in members]) if is_refined else None
-    return digest_thread(*lines_and_tags(members), rows, algorithms)
+    threads: Sequence[Members], vectors: Mapping[int, bytes], algorithms: Algorithms
+) -> Iterator[tuple[Members, Digest]]:
+    def rows(members: Members) -> Vectors | None:
+        is_refined = _is_refined(members, vectors, algorithms)
+        return as_array([vectors[entry.line.id] for entry in members]) if is_refined else None
+
+    digestible = [(*lines_and_tags(members), rows(members)) for members in threads]
+    return zip(threads, digest_threads(digestible, algorithms), strict=True)
 
 
 def as_array(vectors: Sequence[bytes]) -> Vectors:

@@ -37,6 +37,7 @@ _RECALL = {Status.OPEN: 1.1, Status.SOLVED: 0.28}
 """With no hindsight, it is better to leave a question open than to close it wrongly."""
 _HIDDEN = 64
 _LEARNING_RATE = 5e-3
+_MEANINGS_PACE = 0.3
 _VARIED = 0.8
 """The share of the true threads from which ones with invented lines are made."""
 _EVERYDAY_WORDS = 150
@@ -61,7 +62,8 @@ def fit_runs(parts: Sequence[Part], lexicon: Lexicon, seed: int, runs: int) -> l
     """The weights of several runs from one start, each without the part that it holds out."""
     random = Random(seed)
     threads = [_threads(part, lexicon, random) for part in parts]
-    fitter, start = Fitter(lexicon, _loss, _LEARNING_RATE, seed), _first_weights(lexicon, seed)
+    fitter = Fitter(lexicon, _loss, _LEARNING_RATE, _MEANINGS_PACE, seed)
+    start = _first_weights(lexicon, seed)
     return [fitter.fit(start, shown(threads, run), _BATCHES) for run in range(runs)]
 
 

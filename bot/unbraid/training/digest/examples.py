@@ -38,6 +38,10 @@ class Example(Struct, frozen=True):
     worth: int | None = None
     outcome: tuple[int, ...] | None = None
     title: str = ""
+    post: int | None = None
+    subject: tuple[int, ...] | None = None
+    ending: tuple[int, ...] = ()
+    good: tuple[int, ...] = ()
 
     @property
     def lines(self) -> list[Line]:
@@ -129,6 +133,9 @@ def _example(turns: list[Turn], sources: Sequence[tuple[LabelledDigest, int]]) -
     )[0]
     labels = [main, *(label for label, _ in sources if label is not main)]
     asks = bool(here(main.question))
+    # A gist keeps to one subject, so it is that of only one of the true threads.
+    told = max(sources, key=lambda pair: (bool(here(pair[0].subject or ())), pair[1]))[0]
+    subject = None if told.subject is None else here(told.subject)
     return Example(
         turns,
         main.status if asks else Status.CHAT,
@@ -138,4 +145,8 @@ def _example(turns: list[Turn], sources: Sequence[tuple[LabelledDigest, int]]) -
         worth=None if main.worth is None else max(map(worth, labels)),
         outcome=None if main.outcome is None else here(main.outcome),
         title=main.title if main.thread in own or here(main.key) else "",
+        post=None if told.post is None else min(told.post, told.post if subject else worth(told)),
+        subject=subject,
+        ending=here(told.ending),
+        good=here(told.good),
     )

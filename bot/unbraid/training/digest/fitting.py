@@ -18,8 +18,6 @@ Drop = Callable[[Array, float], Array]
 Loss = Callable[[Arrays, Batch, Array, Array, Drop], Array]
 """Takes the weights, a batch, the sums of each line's meanings and cues, and dropout."""
 
-_MEANINGS_RATE = 0.3
-"""Meanings start out good and have few examples each, so they learn more slowly."""
 _WEIGHT_DECAY = 0.05
 _DROPPED_PHRASES = 0.25
 _NOISE = 1 << 20
@@ -28,7 +26,11 @@ _NOISE = 1 << 20
 class Fitter:
     """Compiles one loss, and fits any number of networks to it."""
 
-    def __init__(self, lexicon: Lexicon, loss: Loss, rate: float, seed: int) -> None:
+    def __init__(
+        self, lexicon: Lexicon, loss: Loss, rate: float, meanings_pace: float, seed: int
+    ) -> None:
+        """Meanings start out good and have few examples each, so they learn at a slower pace."""
+        self._meanings_pace = meanings_pace
         self._lexicon, self._loss, self._rate = lexicon, loss, rate
         self._random = Random(seed)
         # Slices of noise that is drawn once cost far less than fresh noise at each step.
@@ -78,5 +80,5 @@ class Fitter:
             return self._loss(weights, batch, meanings, cues, drop)
 
         updates, state = self._optimiser.update(jax.grad(loss)(weights), state, weights)
-        updates["meanings"] *= _MEANINGS_RATE
+        updates["meanings"] *= self._meanings_pace
         return {name: weights[name] - rate * updates[name] for name in weights}, state

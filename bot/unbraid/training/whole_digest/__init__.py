@@ -5,12 +5,13 @@ from random import Random
 
 import jax.numpy as jnp
 import numpy as np
+from msgspec.structs import replace
 
 from unbraid.digest.places import PLACE_FIELDS
 from unbraid.digest.vocabulary import Array, line_inputs
 from unbraid.digest.whole import FEATURES, WholeReader
 from unbraid.digest.whole.features import Hindsight, Neighbours, describe
-from unbraid.digest.whole.network import COSINES, ROUNDS, THREAD_LOGITS, Logits, logits
+from unbraid.digest.whole.network import COSINES, ROUNDS, THREAD_LOGITS, TIES, Logits, logits, named
 from unbraid.encoder import WIDTH, Vectors, load_encoder
 from unbraid.evaluation.corpus import LabelledLog
 from unbraid.model import Status
@@ -21,21 +22,23 @@ from unbraid.training.digest.calibration import Trial, calibrate
 from unbraid.training.digest.examples import Example, Part, held_out, parts_of, shown
 from unbraid.training.digest.fitting import Drop, Fitter
 from unbraid.training.digest.invented import invented_examples
-from unbraid.training.digest.targets import Targets, loss, targets_of
+from unbraid.training.digest.targets import Targets, gist_loss, loss, targets_of
 from unbraid.training.digest.vocabulary import Lexicon, lexicon_of
 from unbraid.training.whole_digest.titles import TitleExamples
 
 Encode = Callable[[Sequence[str]], Vectors]
 
 _RUNS = 3
-_BATCHES = 4000
-_RECALL = {Status.OPEN: 0.7, Status.SOLVED: 0.42}
-"""A false "open" or "solved" misleads more than a missed one."""
+_BATCHES = 5000
+_RECALL = {Status.OPEN: 0.95, Status.SOLVED: 0.4}
+"""A false "solved" misleads more than a missed one."""
 _LINE_WIDTH = 64
 _TOLD_WIDTH = 24
 """How much a line tells each of its neighbours."""
 _POOLED_WIDTH = 32
+_SEQUEL_WIDTH = 32
 _LEARNING_RATE = 4e-3
+_MEANINGS_PACE = 0.15
 _DROPPED = 0.15
 _DROPPED_OF_VECTOR = 0.5
 _VARIED = 0.3
@@ -47,6 +50,8 @@ def train(
 ) -> Arrays:
     """Several networks that are run side by side, their calibration, and the titles' weigher."""
     labelled = [log for log in logs if log.digests]
+    if not any(label.subject for log in labelled for label in log.digests or ()):
+        labelled = list(map(_with_plain_gists, labelled))
     parts, lexicon, random = parts_of(labelled), lexicon_of(labelled, seed), Random(seed)
     live = fit_runs(parts, lexicon, seed, runs)
     examples = [_examples(part, random) for part in parts]
@@ -54,7 +59,7 @@ def train(
     vectors = dict(zip(texts, (encode or load_encoder().encode)(texts), strict=True))
     threads = [[_encode(x, lexicon, vectors) for x in own] for own in examples]
 
-    fitter, titles = Fitter(lexicon, _loss, _LEARNING_RATE, seed), TitleExamples()
+    fitter, titles = Fitter(lexicon, _loss, _LEARNING_RATE, _MEANINGS_PACE, seed), TitleExamples()
     results: list[Arrays] = []
     trials: list[Trial] = []
     for run in range(runs):
@@ -63,7 +68,7 @@ def train(
         reader = WholeReader(_side_by_side(lexicon, results[-1:], [live[run]]))
         for example in held_out(parts, run):
             thread = describe(example.lines, example.tags)
-            findings, chances = reader.read(thread, _vectors_of(example, vectors))
+            [(findings, chances)] = reader.read([thread], [_vectors_of(example, vectors)])
             trials.append((example, findings))
             titles.add(example, thread, chances)
     meanings = np.mean([weights["meanings"] for weights in results], axis=0)
@@ -74,8 +79,26 @@ def train(
     )
 
 
+def _with_plain_gists(log: LabelledLog) -> LabelledLog:
+    """With its other labels in place of those of gists, as the networks must learn from some."""
+    labels = [
+        replace(
+            label,
+            post=label.worth,
+            subject=label.question or label.key[:1],
+            ending=label.outcome or label.answer,
+            good=label.key[1:],
+        )
+        for label in log.digests or ()
+    ]
+    return replace(log, digests=labels)
+
+
 def _examples(part: Part, random: Random) -> list[Example]:
-    return [*part.true, *part.found, *invented_examples(part.true or part.found, _VARIED, random)]
+    """Those whose gist is labelled are few, and are shown twice."""
+    real = [*part.true, *part.found]
+    again = [example for example in real if example.subject is not None]
+    return [*real, *again, *invented_examples(part.true or part.found, _VARIED, random)]
 
 
 def _vectors_of(example: Example, vectors: Mapping[str, Vectors]) -> Vectors:
@@ -107,12 +130,15 @@ def _first_weights(lexicon: Lexicon, seed: int) -> Arrays:
         "words": (words, _LINE_WIDTH),
         "gather": (_LINE_WIDTH, 2 * _LINE_WIDTH),
         "weigh": (_LINE_WIDTH, _LINE_WIDTH),
-        "verdicts": (_LINE_WIDTH, THREAD_LOGITS),
-        "quotes": (_LINE_WIDTH, len(Logits._fields) - THREAD_LOGITS),
+        "verdicts": (_LINE_WIDTH, THREAD_LOGITS + 1),
+        "quotes": (_LINE_WIDTH, len(Logits._fields) - THREAD_LOGITS + 1),
+        "sequel": (_LINE_WIDTH + TIES, _SEQUEL_WIDTH),
+        "follows": (_SEQUEL_WIDTH, 2),
     }
     plain = {
-        "hindsight": (len(Hindsight._fields) + COSINES, _LINE_WIDTH),
+        "hindsight": (len(Hindsight.__struct_fields__) + COSINES, _LINE_WIDTH),
         "vectors": (WIDTH, _LINE_WIDTH),
+        "subject": (_LINE_WIDTH, _SEQUEL_WIDTH),
     }
     for number in range(ROUNDS):
         with_bias[f"own{number}"] = (_LINE_WIDTH, _LINE_WIDTH)
@@ -131,7 +157,7 @@ def _first_weights(lexicon: Lexicon, seed: int) -> Arrays:
 
 def _loss(weights: Arrays, batch: Batch, meanings: Array, cues: Array, drop: Drop) -> Array:
     vectors = batch.vectors.astype(jnp.float32)
-    found = logits(
+    outputs = logits(
         jnp,
         weights,
         line_inputs(jnp, meanings, cues, batch.places),
@@ -141,4 +167,5 @@ def _loss(weights: Arrays, batch: Batch, meanings: Array, cues: Array, drop: Dro
         batch.total,
         lambda values: drop(values, _DROPPED_OF_VECTOR if values.shape[1] == WIDTH else _DROPPED),
     )
-    return loss(found, Targets(*batch.targets.T), batch.total)
+    (found, gist), targets = named(*outputs), Targets(*batch.targets.T)
+    return loss(found, targets, batch.total) + gist_loss(gist, targets, batch.total)

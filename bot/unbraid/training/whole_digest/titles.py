@@ -10,8 +10,9 @@ from sklearn.neural_network import MLPClassifier
 from unbraid.digest.sentences import CONTENT
 from unbraid.digest.titles import stem
 from unbraid.digest.vocabulary import Array
+from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import DescribedThread
-from unbraid.digest.whole.title import Chances, TitleSource, WordWeigher, sources_of
+from unbraid.digest.whole.title import TitleSource, WordWeigher, sources_of
 from unbraid.errors import UnbraidError
 from unbraid.models import Arrays
 from unbraid.text.words import split, tokenise
