@@ -64,7 +64,7 @@ def test_only_a_large_import_starts_it(archive, tmp_path, monkeypatch, large, pa
     begun, begin = [], RemoteTagger.begin
     monkeypatch.setattr(RemoteTagger, "begin", lambda *given: begun.append(begin(*given)))
     monkeypatch.setattr(files, "LARGE", large)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr(files, "usable_cores", lambda: 2)
     (log := tmp_path / "#c.log").write_text("2024-05-01 10:00 <ana> is it down?\n")
     [report] = FileImport(archive, Settings(), [log], Hints(), False).run(lambda done: None)
     assert (report.new, len(begun)) == (1, parts)

@@ -1,7 +1,6 @@
 """`unbraid refine`."""
 
 import logging
-import os
 
 import click
 
@@ -15,11 +14,9 @@ from unbraid.text.wording import counted
 
 
 @click.command()
-@click.option(
-    "--cores", type=click.IntRange(1), default=os.cpu_count() or 1, help="The most to use."
-)
+@click.option("--cores", type=click.IntRange(1), help="Use no more than this many.")
 @with_scope
-def refine(scope: Scope, cores: int) -> None:
+def refine(scope: Scope, cores: int | None) -> None:
     """Take a second look at the threads that await it, on all cores, and regroup the FAQ.
 
     It is safe to stop it: the next run, or the bot, goes on from there.

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from unbraid.archive import Archive, ChannelName
 from unbraid.archive.connections import LOCK_SECONDS
 from unbraid.config import Settings
+from unbraid.cores import usable_cores
 from unbraid.encoder import Encoder, load_encoder
 from unbraid.errors import UnbraidError
 from unbraid.ingest.edits.refine import ChannelRefiner, awaiting, stretches_of
@@ -49,18 +50,18 @@ def refine_all(
     names: Sequence[ChannelName],
     encoder: Encoder,
     progress: Callable[[int], None] = lambda _: None,
-    cores: int = 1,
+    cores: int | None = 1,
 ) -> None:
     """Refine what waits in these channels, newest first. `progress` is told the lines done.
 
-    With several `cores`, much work goes to other processes, which load the settings' encoder.
+    With several `cores`, or None for all, much work goes to other processes. Those load the
+    settings' encoder.
     """
     lines_done = 0
     # A round may leave a neighbour to do again. A running bot never stops adding lines.
     for _ in range(_MOST_ROUNDS):
         jobs = [*_jobs(archive, settings, names)]
-        worthwhile = sum(len(job.stretches) for job in jobs) // _STRETCHES_WORTH_A_PROCESS
-        if (processes := min(cores, worthwhile, _MOST_PROCESSES)) > 1:
+        if (processes := _processes_for(jobs, cores)) > 1:
             counts = _in_processes(processes, archive.path, settings, jobs)
         else:
             counts = (count for job in jobs for count in job.run(archive, settings, encoder))
@@ -81,6 +82,11 @@ def _jobs(archive: Archive, settings: Settings, names: Sequence[ChannelName]) ->
             run.append(stretch)
         if run:
             yield _Job(name, run)
+
+
+def _processes_for(jobs: Sequence[_Job], cores: int | None) -> int:
+    worthwhile = sum(len(job.stretches) for job in jobs) // _STRETCHES_WORTH_A_PROCESS
+    return min(worthwhile, _MOST_PROCESSES, cores or usable_cores()) if worthwhile > 1 else 1
 
 
 def _in_processes(count: int, path: Path, settings: Settings, jobs: list[_Job]) -> Generator[int]:

@@ -1,6 +1,5 @@
 """Importing a set of files: which channel each belongs to, and what became of its lines."""
 
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +15,7 @@ from unbraid.archive.connections import ArchiveError
 from unbraid.archive.store.catalog import DEFAULT_NETWORK
 from unbraid.archive.values import ModeMark
 from unbraid.config import ChannelText, Name, Settings, check
+from unbraid.cores import usable_cores
 from unbraid.errors import UnbraidError
 from unbraid.ingest.imports.alignment import SLACK
 from unbraid.ingest.imports.importer import Importer, Progress
@@ -108,7 +108,7 @@ class FileImport:
     def run(self, advance: Callable[[int], None]) -> Iterator[FileReport]:
         """Import the files, telling `advance` the bytes done. A bad one stops only itself."""
         with ExitStack() as stack:
-            if (self.size or 0) >= LARGE and os.cpu_count() != 1 and not self._importer.dry_run:
+            if (self.size or 0) >= LARGE and not self._importer.dry_run and usable_cores() > 1:
                 self._importer.taggers = stack.enter_context(closing(TaggerProcess()))
             copies = {p: stack.enter_context(copy_of(p)) for p in self._files if is_pipe(p)}
             if self._hints.closed is None and not self._importer.dry_run:
