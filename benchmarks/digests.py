@@ -12,7 +12,8 @@ import click
 import numpy as np
 from msgspec import structs
 
-from unbraid.digest import digest_of, digest_whole
+from unbraid.digest.digester import digest_of
+from unbraid.digest.whole import digests_whole
 from unbraid.encoder import WIDTH, load_encoder
 from unbraid.evaluation import corpus
 from unbraid.evaluation.digest_measures import score_digests
@@ -62,15 +63,14 @@ def digested(log: corpus.LabelledLog, kind: str, threads: str, model: str | None
     by_thread = defaultdict(list)
     for tag in tags:
         by_thread[tag.thread].append(tag)
-    found, start = [], process_time()
-    for own in by_thread.values():
-        said = [lines[tag.line] for tag in own]
-        if kind == "live":
-            found.append((digest_of(said, own, model), said))
-        else:
-            rows = np.array([vectors[tag.line] for tag in own])
-            found.append((digest_whole(said, own, rows, model), said))
-    return tags, found, process_time() - start
+    said = [[lines[tag.line] for tag in own] for own in by_thread.values()]
+    rows = [np.array([vectors[tag.line] for tag in own]) for own in by_thread.values()]
+    start, threads = process_time(), zip(said, by_thread.values(), rows, strict=True)
+    if kind == "live":
+        digests = [digest_of(own, their_tags, model) for own, their_tags, _ in threads]
+    else:
+        digests = list(digests_whole(threads, model))
+    return tags, list(zip(digests, said, strict=True)), process_time() - start
 
 
 @click.command(help=__doc__)

@@ -35,7 +35,8 @@ def test_version():
 
 
 @pytest.mark.parametrize(
-    "words", ["threads", "unanswered", "stats", "show t2", "search fix", "faq"]
+    "words",
+    ["threads", "unanswered", "stats", "show t2", "report --since 2000", "search fix", "faq"],
 )
 def test_a_query_imports_nothing_heavy(tmp_path, words):
     with Archive.open(tmp_path / "a.db", create=True) as archive:
@@ -43,7 +44,7 @@ def test_a_query_imports_nothing_heavy(tmp_path, words):
         store(archive, said("ana hi", f"bo {asking}"))
         store(archive, said(f"cy {asking}", start=NOON + 86_400))
     shown, imported = run_and_list_imports(*words.split(), "--archive", archive.path)
-    assert "disk" in shown or words == "stats"
+    assert "disk" in shown or words.startswith(("stats", "report"))
     ranks_lines = words.startswith(("search", "faq"))  # They combine the index's lists as arrays.
     assert imported & HEAVY == ({"sqlalchemy", "numpy"} if ranks_lines else {"sqlalchemy"})
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from unbraid import registry
 from unbraid.boundaries.topics import TopicTracker
 from unbraid.config import Algorithms
-from unbraid.digest import Digester
+from unbraid.digest.digester import Digester
 from unbraid.model import HISTORY, Digest, Line, Source, Tag, Topic
 from unbraid.tagging import Tagger
 from unbraid.tagging.process import RemoteTagger

@@ -10,7 +10,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from unbraid.config import Algorithms
-from unbraid.digest import digest_of, digests_whole, highlights
+from unbraid.digest import highlights
+from unbraid.digest.digester import digest_of
+from unbraid.digest.whole import digests_whole
 from unbraid.encoder import Encoder, Vectors
 from unbraid.model import HISTORY, SPOKEN, Digest, Line, Source, Tag
 from unbraid.pipeline import Pipeline, Update

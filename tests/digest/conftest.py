@@ -3,7 +3,8 @@
 import pytest
 
 from tests.digest.chats import thread
-from unbraid.digest import digest_of, digest_whole
+from unbraid.digest.digester import digest_of
+from unbraid.digest.whole import digest_whole
 
 
 @pytest.fixture(params=["live", "whole"])

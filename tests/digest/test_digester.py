@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from tests.digest.chats import thread
 from unbraid import models
-from unbraid.digest import Digester, digest_of, digest_whole
+from unbraid.digest.digester import Digester, digest_of
+from unbraid.digest.whole import digest_whole
 from unbraid.errors import UnbraidError
 from unbraid.model import HISTORY, Line, Status, Tag
 from unbraid.text.listener import Listener

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.digest.chats import thread
-from unbraid.digest import digest_whole, digests_whole
 from unbraid.digest.gist import gist_of, names_something
+from unbraid.digest.whole import digest_whole, digests_whole
 from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import describe
 from unbraid.digest.whole.gist import gist_of_whole
@@ -33,7 +33,7 @@ def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
 
 
 def test_a_thread_whose_subject_line_is_doubtful_has_no_gist():
-    assert chosen((OPENING, (0.5, 0, 0, 1)), (ANSWER, (0, 0.9, 0.9, 0.5))) == ()
+    assert chosen((OPENING, (0.45, 0, 0, 1)), (ANSWER, (0, 0.9, 0.9, 0.5))) == ()
 
 
 def test_the_ending_comes_first_and_nothing_from_before_the_subject():

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tests.digest.chats import thread
-from unbraid.digest import digest_of, digest_whole
+from unbraid.digest.digester import digest_of
+from unbraid.digest.whole import digest_whole
 from unbraid.errors import UnbraidError
 from unbraid.evaluation.corpus import LabelledDigest, LabelledLog
 from unbraid.model import Line, Status

@@ -1,7 +1,8 @@
-"""What each thread has come to, and which threads tell someone who was away what happened."""
+"""What each thread has come to, and which threads tell someone who was away what happened.
 
-from unbraid.digest.digester import Digester, digest_of
+The models are in `digester` and `whole`, so that reading stored digests need not wait for NumPy.
+"""
+
 from unbraid.digest.highlights import highlights, links
-from unbraid.digest.whole import digest_whole, digests_whole
 
-__all__ = ["Digester", "digest_of", "digest_whole", "digests_whole", "highlights", "links"]
+__all__ = ["highlights", "links"]

@@ -1,5 +1,7 @@
 """Telling a channel's bots from its people."""
 
+from itertools import islice
+
 from unbraid.archive.encoding import SECOND
 from unbraid.archive.read.visibility import Visibility
 from unbraid.archive.rows import said_by
@@ -11,8 +13,8 @@ from unbraid.text.spans import ALL_TIME
 
 _LINES_READ = 30
 _CALLS_SOUGHT = 9
-_SHARE_CALLED = 2 / 3
-"""Not all: a bot may pass on a message, or report on a long job."""
+_ONE_UNPROMPTED_IN = 3
+"""A bot may pass on a message, or report on a long job."""
 _LINES_BEFORE = 12
 
 
@@ -27,8 +29,10 @@ def is_program(view: Visibility, nick: str) -> bool:
         return True
     if not reads_as_stock(said):
         return False
-    called = [_was_called(view, entry) for entry in latest[:_CALLS_SOUGHT]]
-    return sum(called) >= _SHARE_CALLED * len(called)
+    # Each line takes a query, so this stops at the one that was one too many without a call.
+    sought = latest[:_CALLS_SOUGHT]
+    unprompted = (entry for entry in sought if not _was_called(view, entry))
+    return next(islice(unprompted, len(sought) // _ONE_UNPROMPTED_IN, None), None) is None
 
 
 def _was_called(view: Visibility, entry: Entry) -> bool:
