@@ -23,11 +23,13 @@ from unbraid.text.wording import counted
 
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
-_THREADS_READ = 36
+_THREADS_READ = 30
 _QUESTIONS_READ = 24
 _MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
+_WORTH_ASKING = 0.7
+"""The least worth of an open question in a report, which more people read than `!unanswered`."""
 _LESSER_HELPER = 4
 """Beside a helper with this many times the answers, one's own may well be miscounted."""
 _STRAY = {"notice": 1}
@@ -166,7 +168,8 @@ def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
     line = question.line
     states_it = names_something(line) if question.gist is None else line.id in question.gist[:1]
     is_clear = question.retitled or (states_it and Quote.of(line).asks)
-    return is_clear and not is_doubtful(question) and not is_between_two(reader, question)
+    is_fit = is_clear and question.worth >= _WORTH_ASKING and not is_doubtful(question)
+    return is_fit and not is_between_two(reader, question)
 
 
 def _noted(note: Note) -> Bullet:

@@ -32,6 +32,7 @@ _BRIEF = 16
 _SAME_WORDS = 4
 """Two subjects are one if they share this many telling words, and most of the shorter one's."""
 _TICKET_NUMBER = re.compile(r"\b[A-Z]{2,10}-\d{2,}\b|(?:(?<=#)|(?<=[Bb]ug[ /]))\d{3,}\b")
+_LEAD_IN = re.compile(r"^(?:(?:hi|hey|hello|thanks|ok|btw|fyi|so|also|and|well)[,. ]+|- )+", re.I)
 _FAVOUR = re.compile(
     r"""\b(?: review | sponsor | volunteer | (?:any|some)[ ](?:news|updates?|progress)
     | status[ ]of | ETA | (?:where|place)[ ](?:\w+[ ]){0,2}(?:to|i|we)[ ](?:report|file|ask) )\b""",
@@ -79,12 +80,12 @@ def _name(bullet: Bullet) -> str:
     """Its heading, or the sentence that names its subject if that is short."""
     if not bullet.headline:
         return bullet.title * bullet.is_heading
-    sentence = without_links(bullet.headline[2])
+    sentence = _LEAD_IN.sub("", without_links(bullet.headline[2]))
     return sentence * (len(sentence) <= _LONGEST_NAME)
 
 
 def _once_each(threads: Iterable[Bullet]) -> Iterator[Bullet]:
-    """A matter's threads are told by the latest that has a sequel, in the weightiest's place."""
+    """A matter's threads are told by its latest news, in the place of the weightiest."""
     matters: list[tuple[_Matter, list[Bullet]]] = []
     for bullet in threads:
         own = _Matter.of(bullet)
@@ -93,8 +94,9 @@ def _once_each(threads: Iterable[Bullet]) -> Iterator[Bullet]:
         else:
             matters.append((own, [bullet]))
     for _, (weightiest, *others) in matters:
-        telling = [bullet for bullet in (weightiest, *others) if _sequel(bullet)]
-        latest = max(telling, key=lambda bullet: bullet.at or 0, default=weightiest)
+        told = next((bullet for bullet in (weightiest, *others) if _sequel(bullet)), weightiest)
+        news = (bullet for bullet in others if _sequel(bullet) and _is_statement(bullet.gist[0]))
+        latest = max((told, *news), key=lambda bullet: bullet.at or 0)
         yield replace(latest, weight=weightiest.weight)
 
 

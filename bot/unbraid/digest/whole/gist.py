@@ -9,12 +9,15 @@ from unbraid.encoder import Vectors, unit_vectors
 
 # The least chances. Higher ones give fewer and surer lines.
 _STATES = 0.65
+_STATES_AMONG_FEW = 0.5
 _STATES_AS_A_TICKET = 0.4
 _ADDS = 0.58
 _ADDS_MORE = 0.64
 """For a line that is not the first to follow."""
 _ENDS = 0.3
 
+_FEW = 4
+"""A thread of no more lines has little else that it could be about."""
 _HEED_LIKENESS = 0.5
 """How much a line's chance gains with its cosine to the subject, as a line on another subject
 misleads more than one that adds little."""
@@ -32,7 +35,8 @@ def gist_of_whole(thread: DescribedThread, chances: Chances, vectors: Vectors) -
     """The line that states the subject, those that follow it, and last its ticket if it has one."""
     lines, subject = thread.lines, chances.stating
     tickets = [row for row, x in enumerate(thread.places) if x.by_bot and ticket_in(lines[row])]
-    if chances.states[subject] < (_STATES_AS_A_TICKET if subject in tickets else _STATES):
+    least = _STATES if len(lines) > _FEW else _STATES_AMONG_FEW
+    if chances.states[subject] < (_STATES_AS_A_TICKET if subject in tickets else least):
         return ()
     meanings = unit_vectors(vectors)
     likeness = (meanings @ meanings[subject]).tolist()
