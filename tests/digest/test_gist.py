@@ -36,6 +36,12 @@ def test_a_thread_whose_subject_line_is_doubtful_has_no_gist():
     assert chosen((OPENING, (0.45, 0, 0, 1)), (ANSWER, (0, 0.9, 0.9, 0.5))) == ()
 
 
+@pytest.mark.parametrize(("parent", "gist"), [(1, (1, 3)), (2, (1,))])
+def test_a_line_on_another_subject_follows_only_as_a_direct_reply(parent, gist):
+    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.9, 0.1))
+    assert chosen((OPENING, SUBJECT), *rows) == gist
+
+
 def test_the_ending_comes_first_and_nothing_from_before_the_subject():
     rows = [
         ("<cy> my printer jams daily", (0, 0.9, 0.9, 0.5)),
@@ -107,8 +113,14 @@ def test_a_live_answer_must_say_something(answer):
 
 
 def test_a_live_discussion_is_told_by_its_first_key_line_its_pledges_and_its_outcome():
-    said = "<ana> hi", OPENING, "<bo> I'll write the lease patch", "<bo> lease patch merged"
+    said = (
+        "<ana> hi",
+        OPENING,
+        "<bo> I'll write the lease patch",
+        "<bo> I merged the patch for leases",
+    )
     assert plain(*said, status=Status.CHAT, key=(4, 2), outcome=4, pledges={3}) == [2, 4, 3]
+    assert plain(OPENING, "<bo> enjoy the winter holidays", question=1, outcome=2) == [1]
 
 
 def test_an_open_thread_is_told_only_in_its_askers_words():

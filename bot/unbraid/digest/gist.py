@@ -6,6 +6,7 @@ The whole-thread model chooses it. Until then, a plain one follows from the live
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from unbraid.digest.commitments import settles
 from unbraid.digest.feeds import ticket_in
 from unbraid.digest.filler import DULL
 from unbraid.digest.quotes import SHORT
@@ -51,9 +52,10 @@ def _plain(digest: Digest, lines: Sequence[Line], pledges: Collection[int]) -> l
     subject = next(tickets, None) or next(opened, None)
     if subject is None:
         return []
-    # In a long thread, the answer is too often a guess that was dropped.
-    endings = [digest.answer if digest.size <= SHORT else None, digest.outcome, *sorted(pledges)]
     later = lines[lines.index(subject) + 1 :]
+    # A long thread's answer is too often a guess, and an outcome just a late remark.
+    outcome = (line.id for line in later if line.id == digest.outcome and settles(line.text))
+    endings = [digest.answer if digest.size <= SHORT else None, *outcome, *sorted(pledges)]
     fit = (line for line in later if line.id in endings and not line.text.endswith("?"))
     telling = [line.id for line in fit if "://" in line.text or names_something(line)]
     return [subject.id, *sorted(telling, key=endings.index)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from unbraid.digest.gist import names_something
 from unbraid.digest.titles import subject_of
 from unbraid.model import Status
 from unbraid.reports.bullets import PLEDGES, Bullet, Quote, Role
@@ -77,11 +78,12 @@ def only_named(threads: Iterable[Bullet], listed: Collection[int | None]) -> lis
 
 
 def _name(bullet: Bullet) -> str:
-    """Its heading, or the sentence that names its subject if that is short."""
+    """Its heading, or the sentence that names its subject if that is short and whole."""
     if not bullet.headline:
         return bullet.title * bullet.is_heading
     sentence = _LEAD_IN.sub("", without_links(bullet.headline[2]))
-    return sentence * (len(sentence) <= _LONGEST_NAME)
+    is_whole = names_something(bullet.headline[0].line) and not sentence.endswith(":")
+    return sentence * (is_whole and len(sentence) <= _LONGEST_NAME)
 
 
 def _once_each(threads: Iterable[Bullet]) -> Iterator[Bullet]:

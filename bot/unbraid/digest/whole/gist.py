@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from unbraid.digest.feeds import ticket_in
 from unbraid.digest.whole.chances import Chances
 from unbraid.digest.whole.features import DescribedThread
+from unbraid.digest.whole.network import PARENT
 from unbraid.encoder import Vectors, unit_vectors
 
 # The least chances. Higher ones give fewer and surer lines.
 _STATES = 0.65
 _STATES_AMONG_FEW = 0.5
 _STATES_AS_A_TICKET = 0.4
-_ADDS = 0.58
-_ADDS_MORE = 0.64
+_ADDS = 0.62
+_ADDS_MORE = 0.68
 """For a line that is not the first to follow."""
 _ENDS = 0.3
 
@@ -22,6 +23,8 @@ _HEED_LIKENESS = 0.5
 """How much a line's chance gains with its cosine to the subject, as a line on another subject
 misleads more than one that adds little."""
 _USUAL_LIKENESS, _MOST_LIKENESS = 0.35, 0.6
+_LEAST_LIKENESS = 0.18
+"""Below this, only a reply to the subject line itself may follow it."""
 _ITS_TICKET = 0.55
 """The cosine from which a ticket's title is taken to be on the subject."""
 _LINES_FOR_EACH = 8
@@ -59,6 +62,7 @@ def _following(thread: DescribedThread, chances: Chances, likeness: Sequence[flo
         row
         for row in range(subject + 1, len(merits))
         if merits[row] >= _ADDS and row not in taken_back and thread.lines[row].text[-1:] != "?"
+        if likeness[row] >= _LEAST_LIKENESS or thread.neighbours[row, PARENT] == subject
     ]
     endings = sorted((row for row in fit if ends[row] >= _ENDS), key=lambda row: -ends[row])
     chosen = [subject]
