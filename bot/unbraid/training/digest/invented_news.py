@@ -67,4 +67,4 @@ def news(examples: Sequence[Example], random: Random) -> Iterator[Example]:
         for number in range(2, random.choice([2, 2, 3, 4])):
             reaction = Line(number, 40 * number, f"p{number}", random.choice(_REACTIONS))
             turns.append(Turn(reaction, 1))
-        yield Example(turns, Status.CHAT, key=(1,), worth=2, post=2, subject=(1,))
+        yield Example(turns, Status.CHAT, key=(1,), worth=2)
