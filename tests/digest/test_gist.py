@@ -63,7 +63,7 @@ def test_the_ending_comes_first_and_nothing_from_before_the_subject():
     ],
 )
 def test_a_line_follows_if_it_is_on_the_subject_says_more_and_stands(said, likeness, follows):
-    rows = (said[0], (0, 0.5, 0.6, likeness)), *((text, NOTHING) for text in said[1:])
+    rows = (said[0], (0, 0.5, 0.7, likeness)), *((text, NOTHING) for text in said[1:])
     assert chosen((OPENING, SUBJECT), *rows) == (1, *[2] * follows)
 
 

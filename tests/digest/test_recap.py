@@ -72,9 +72,16 @@ def test_an_item_has_its_point_its_outcome_and_its_people():
 
 def test_a_late_remark_is_quoted_but_not_called_the_outcome():
     channel = Channel()
-    channel.add(*talk(4), key=(0, 3), outcome=3)
+    channel.add(*talk(4), worth=1.3, key=(0, 3), outcome=3)
     [item] = channel.recap().items
     assert (quoted(item), item.outcome) == ([1, 4], None)
+
+
+@pytest.mark.parametrize(("worth", "quotes"), [(0.8, [1]), (1.5, [1, 4])])
+def test_a_weightier_thread_more_readily_gets_a_second_line(worth, quotes):
+    channel = Channel()
+    channel.add(*talk(4), worth=worth, key=(0, 3))
+    assert quoted(channel.recap().items[0]) == quotes
 
 
 def test_a_weak_second_line_leaves_its_place_to_another_thread():
@@ -112,7 +119,7 @@ def test_an_open_question_is_quoted_with_nothing_that_could_pass_for_an_answer()
         "<bo> use rsync",
         "<ana> it has to go over a slow link, and to resume after the link has dropped",
     )
-    channel.add(*said, status=Status.OPEN, key=(1, 0, 2), question=0, outcome=1)
+    channel.add(*said, worth=1.3, status=Status.OPEN, key=(1, 0, 2), question=0, outcome=1)
     [item] = channel.recap().items
     assert (quoted(item), item.ranked, item.outcome) == ([1, 3], item.quotes, None)
 

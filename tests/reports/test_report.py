@@ -34,6 +34,30 @@ def report(archive, *arguments):
     return json.loads(run(archive, "report", "--json", *arguments).stdout)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("the tape importer hangs on network shares", True),
+        ("have you tested the tape importer on network shares?", False),
+        ("https://example.org/tape is the place for importer bugs", False),
+        ("yay for uploads", False),
+    ],
+)
+def test_a_thread_is_named_only_by_a_sentence_that_needs_nothing_else(archive, text, is_named):
+    with Script(archive) as chat:
+        discuss(chat, text, 2, f"ana {text}", *["bo hm"] * 12, gist=(0,))
+    assert [each["title"] for each in report(archive, *WEEK)["others"]] == [text] * is_named
+
+
+@pytest.mark.parametrize(("nick", "role"), [("bo", "answer"), ("ana", "said")])
+def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
+    with Script(archive) as chat:
+        rows = "ana any news on the exporter?", f"{nick} the exporter patch is waiting for Monday"
+        chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
+    [told] = report(archive, *WEEK)["discussions"]
+    assert [quote["role"] for quote in told["quotes"]] == ["question", role]
+
+
 def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 
@@ -62,7 +86,7 @@ def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archi
     ("question", "section"),
     [
         ("why does the exporter hang?", "solved"),
-        ("could somebody sponsor my exporter upload?", "discussions"),
+        ("could somebody sponsor my exporter upload?", None),
         ("any news on the exporter?", "discussions"),
         ("where do I report an exporter hang?", "discussions"),
     ],
@@ -72,7 +96,7 @@ def test_a_favour_or_a_call_for_news_is_no_problem_solved(archive, question, sec
         rows = f"quill {question}", "marla the exporter patch landed in trunk on Monday"
         chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
     found = report(archive, *WEEK)
-    assert [name for name in ("solved", "discussions") if found[name]] == [section]
+    assert [name for name in ("solved", "discussions") if found[name]] == [section] * bool(section)
 
 
 def test_the_manuals_example_is_what_the_report_says(archive, threads):
@@ -140,6 +164,7 @@ def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(ar
         (1.2, "the nightly tarball build failed", 1, True),
         (1.1, "the nightly tarball build failed", 1, False),
         (1.2, "the nightly tarball build failed", 8, False),
+        (1.2, "the nightly tarball is a curious beast", 1, False),
         (1.2, "why is the nightly tarball so large?", 1, False),
     ],
 )

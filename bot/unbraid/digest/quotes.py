@@ -18,9 +18,8 @@ CALL = re.compile(r"[a-z]{1,2}: ")
 
 # A line's merit is a sum of these. They were fitted to labelled lines, and rounded.
 _LOG_RANK = -0.8
-_LOG_LENGTH = 0.4
+_LOG_LENGTH = 0.7
 _ANSWER_OR_OUTCOME = 0.3
-_WORDED_AS_AN_ENDING = 0.3
 _PLEDGE = 0.7
 _BY_A_BOT = -1.2
 _TO_A_BOT = -0.6
@@ -28,14 +27,18 @@ _TO_A_BOT = -0.6
 _NAMES_SUBJECT = 0.6
 # These count only toward telling what came of it.
 _LATENESS = 2.2
-_ENDS_IT = 0.5
+_ENDS_IT = 0.2
+_WORDED_AS_AN_ENDING = 0.7
+_FOLLOWS_IN_GIST = 0.5
 _ASKS = -0.7
 # This counts toward any further quote, for a line that is far from all those before it.
 _APART = 1.0
 
 _LONGEST_HEEDED = 200
-_LEAST_MERIT = 2.45
+_LEAST_MERIT = 4.1
 """After the point, a line with less is not worth a place that another thread could have."""
+_FOR_WORTH = 2.0
+"""It needs this much less for each unit by which its thread's worth is above 1."""
 _HIGHLIGHTS = 2
 SHORT = 12
 """A thread of no more lines is about its question, and its answer is what came of it."""
@@ -56,7 +59,8 @@ def ranked_lines(
     has_answer = len(lines) <= SHORT and any(line.id == digest.answer for line in lines)
     solved = digest.status is Status.SOLVED and has_answer
     endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
-    telling = {digest.question, *digest.key, *endings}
+    gist = digest.gist or ()
+    telling = {digest.question, *digest.key, *endings, *gist}
     merits = {
         row: _merit(digest, line, line.id in endings, line.id in pledges)
         for row, line in enumerate(lines)
@@ -80,8 +84,14 @@ def ranked_lines(
         line = lines[row]
         if solved and line.id == digest.answer:
             return inf
-        lateness, asks = (row + 0.5) / len(lines), "?" in line.text[-3:]
-        return merits[row] + _LATENESS * lateness + _ENDS_IT * (line.id in endings) + _ASKS * asks
+        return (
+            merits[row]
+            + _LATENESS * (row + 0.5) / len(lines)
+            + _ENDS_IT * (line.id in endings)
+            + _WORDED_AS_AN_ENDING * tells_of_an_ending(as_said(line).text)
+            + _FOLLOWS_IN_GIST * (line.id in gist[1:])
+            + _ASKS * ("?" in line.text[-3:])
+        )
 
     def tells_more(row: int) -> float:
         return merits[row] + _APART * min(abs(row - other) for other in chosen) / len(lines)
@@ -89,7 +99,8 @@ def ranked_lines(
     chosen: list[int] = []
     for tells in [tells_point, tells_result, *[tells_more] * len(merits)][: len(merits)]:
         chosen.append(max((row for row in merits if row not in chosen), key=tells))
-    strong = sum(tells_result(row) >= _LEAST_MERIT for row in chosen[1:])
+    least = _LEAST_MERIT - _FOR_WORTH * (digest.worth - 1)
+    strong = sum(tells_result(row) >= least for row in chosen[1:])
     return tuple(lines[row] for row in chosen), 1 + strong
 
 
@@ -105,7 +116,6 @@ def _merit(digest: Digest, line: Line, is_ending: bool, is_pledge: bool) -> floa
         _LOG_RANK * log1p(rank)
         + _LOG_LENGTH * log1p(min(prose_length(said.text), _LONGEST_HEEDED))
         + _ANSWER_OR_OUTCOME * is_ending
-        + _WORDED_AS_AN_ENDING * tells_of_an_ending(said.text)
         + _PLEDGE * is_pledge
         + _BY_A_BOT * is_automatic(said)
         + _TO_A_BOT * bool(CALL.match(said.text))

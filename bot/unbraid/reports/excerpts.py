@@ -7,7 +7,9 @@ from unbraid.digest.titles import subject_of
 from unbraid.text.links import link_spans
 
 _CUT = "…"
-_SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<! \d\.) +"
+_SENTENCE_END = (
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bw\.r\.t\.)(?<!\bvs\.)(?<!\betc\.)(?<! \d\.) +"
+)
 _BETWEEN_SENTENCES = re.compile(
     rf"{_SENTENCE_END}| -- |(?<=\w\w\.\.\.)(?=\w\w)|(?<=\w,) (?=but |so )"
 )

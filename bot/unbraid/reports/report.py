@@ -23,7 +23,7 @@ from unbraid.text.wording import counted
 
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
-_THREADS_READ = 30
+_THREADS_READ = 36
 _QUESTIONS_READ = 24
 _MOST_DISCUSSIONS = 8
 _MOST_OTHERS = 6

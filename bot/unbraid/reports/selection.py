@@ -25,7 +25,16 @@ _WORTH_ALONE = 1.15
 """The least weight of a thread that is told by one statement."""
 _WORTH_NAMING = 1.25
 """The least weight of a thread that is only named, unless a person wrote its title."""
-_LONGEST_NAME = 120
+_LONGEST_NAME, _NAMING_WORDS = 120, 3
+_NO_NAME = re.compile(r"://|:$|\b(?:i|my|your?)\b", re.IGNORECASE)
+"""A sentence that rests on a link, on what follows, or on who says it to whom."""
+_NEWS = re.compile(
+    r"""\b(?: releas\w+ | is[ ](?:out|live|up|down|done) | available | ready | tagg\w+ | freez\w+
+    | landed | merged | uploaded | published | backported | dropped | reverted | fixed | now
+    | fail\w* | broken? | crash\w* | regression | needed | wanted | reminder | psa )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""What makes a statement worth reading with no reply: something shipped, broke or is wanted."""
 _ANNOUNCEMENT = 8
 """A statement alone tells a thread of no more lines. In a longer one, more came of it."""
 _BRIEF = 16
@@ -40,6 +49,10 @@ _FAVOUR = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Asking for a favour, for news, or where to take a problem."""
+_FOR_A_REVIEW = re.compile(
+    r"\b(?:can|could|would|please|time to|mind)\b.{,30}\b(?:review|sponsor)", re.IGNORECASE
+)
+"""Such a request concerns two people, and is over by the time of a report."""
 _NEEDS_ITS_THREAD = re.compile(
     r"""paste | //(?:gist|pasti\w*|play|sprunge|termbin|bpa|ix|0x0|imgur)\. | \.(?:png|jpe?g|gif)$
     | review | /\+merge/ | comment | /job/ | //\d+\.\d+\.""",
@@ -50,7 +63,7 @@ _NEEDS_ITS_THREAD = re.compile(
 
 def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
     """The best first, each with the name of its section, and with no quotes but its gist."""
-    gists = (replace(bullet, quotes=bullet.gist) for bullet in _once_each(threads))
+    gists = (replace(bullet, quotes=_as_told(bullet)) for bullet in _once_each(threads))
     told = [(name, bullet) for bullet in gists if (name := _section_of(bullet))]
     return [
         (name, bullet)
@@ -77,12 +90,24 @@ def only_named(threads: Iterable[Bullet], listed: Collection[int | None]) -> lis
     ]
 
 
+def _as_told(bullet: Bullet) -> tuple[Quote, ...]:
+    """Its gist, with a line marked as an answer only under somebody else's question."""
+    askers = {quote.line.nick for quote in bullet.gist if quote.role is Role.QUESTION}
+    return tuple(
+        replace(quote, role=Role.SAID)
+        if quote.role is Role.ANSWER and not askers - {quote.line.nick}
+        else quote
+        for quote in bullet.gist
+    )
+
+
 def _name(bullet: Bullet) -> str:
     """Its heading, or the sentence that names its subject if that is short and whole."""
     if not bullet.headline:
         return bullet.title * bullet.is_heading
-    sentence = _LEAD_IN.sub("", without_links(bullet.headline[2]))
-    is_whole = names_something(bullet.headline[0].line) and not sentence.endswith(":")
+    sentence = _LEAD_IN.sub("", bullet.headline[2])
+    is_clear = len(subject_of(sentence)) >= _NAMING_WORDS and not _NO_NAME.search(sentence)
+    is_whole = is_clear and names_something(bullet.headline[0].line)
     return sentence * (is_whole and len(sentence) <= _LONGEST_NAME)
 
 
@@ -127,6 +152,8 @@ def _section_of(bullet: Bullet) -> str | None:
     if any(map(_is_commitment, bullet.gist)):
         return "commitments"
     size = bullet.counts["line"]
+    if bullet.headline and bullet.gist[0].asks and _FOR_A_REVIEW.search(bullet.gist[0].text):
+        return None
     if _sequel(bullet):
         is_solved = bullet.status is Status.SOLVED and size <= _BRIEF
         return "solved" if is_solved and _is_problem_and_answer(bullet.gist) else "discussions"
@@ -141,7 +168,8 @@ def _section_of(bullet: Bullet) -> str | None:
         return None
     if _shares_a_link(bullet.gist[0].text):
         return "links"
-    return "discussions" if bullet.weight >= _WORTH_ALONE else None
+    is_news = bullet.weight >= _WORTH_ALONE and _NEWS.search(without_links(bullet.gist[0].text))
+    return "discussions" if is_news else None
 
 
 def _is_problem_and_answer(gist: Sequence[Quote]) -> bool:

@@ -9,11 +9,11 @@ from unbraid.digest.whole.network import PARENT
 from unbraid.encoder import Vectors, unit_vectors
 
 # The least chances. Higher ones give fewer and surer lines.
-_STATES = 0.65
-_STATES_AMONG_FEW = 0.5
+_STATES = 0.75
+_STATES_AMONG_FEW = 0.65
 _STATES_AS_A_TICKET = 0.4
-_ADDS = 0.62
-_ADDS_MORE = 0.68
+_ADDS = 0.7
+_ADDS_MORE = 0.76
 """For a line that is not the first to follow."""
 _ENDS = 0.3
 
