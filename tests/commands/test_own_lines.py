@@ -4,7 +4,7 @@ import pytest
 
 from tests.commands.talk import LOCKED, UPLOADS, count, play, texts
 from unbraid.commands.own_lines import CONFIRM_WITHIN
-from unbraid.commands.public_lock import declared_public
+from unbraid.commands.public_lock import declared_public, is_served_publicly
 from unbraid.testing.sandbox import NETWORK
 
 
@@ -145,11 +145,28 @@ def test_status_says_when_the_log_is_public(sandbox):
 
 def test_the_bot_says_so_while_any_server_shows_every_channel(sandbox):
     bot = sandbox(greet=True)
-    bot.archive.path.with_name(f"{bot.archive.path.name}-public-0").touch()  # A killed server's.
+    killed = bot.archive.path.with_name(f"{bot.archive.path.name}-public-0.lock")
+    killed.touch()
     with declared_public(bot.archive.path):
         assert "for anyone" in bot.join("ana")[0].text
         assert "for anyone" in bot.ask("ana", "!status")
     assert "for its members" in bot.ask("bo", "!status")
+
+
+def test_servers_with_one_process_id_as_in_containers_each_have_a_lock(tmp_path):
+    archive = tmp_path / "chat.db"
+    with declared_public(archive):
+        with declared_public(archive):
+            assert is_served_publicly(archive)
+        assert is_served_publicly(archive)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_operators_own_files_are_not_taken_for_locks(tmp_path):
+    (tmp_path / "chat-public-pages").mkdir()
+    (export := tmp_path / "chat-public-2024.jsonl").write_text("kept")
+    assert not is_served_publicly(tmp_path / "chat")
+    assert export.read_text() == "kept"
 
 
 def test_a_newcomer_is_told_once(sandbox):

@@ -4,7 +4,7 @@ Each such server locks a file beside the archive. A lock ends with its process, 
 """
 
 import glob
-import os
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+_NAME = "{archive}-public-{server}.lock"
+"""It must fit none of an operator's own files, as taking a lock may empty its file."""
 _LOOKING = threading.Lock()
 """A look takes each lock for a moment, and another look must not mistake it for a server."""
 
@@ -19,7 +21,8 @@ _LOOKING = threading.Lock()
 @contextmanager
 def declared_public(archive: Path) -> Iterator[None]:
     """Raises OSError if the archive's folder cannot be written to."""
-    path = archive.with_name(f"{archive.name}-public-{os.getpid()}")
+    # Not the process's id, which is the same in every container.
+    path = archive.with_name(_NAME.format(archive=archive.name, server=secrets.token_hex(4)))
     try:
         with FileLock(path):
             yield
@@ -28,8 +31,9 @@ def declared_public(archive: Path) -> Iterator[None]:
 
 
 def is_served_publicly(archive: Path) -> bool:
+    pattern = _NAME.format(archive=glob.escape(archive.name), server="*")
     with _LOOKING:
-        return any(map(_is_held, archive.parent.glob(f"{glob.escape(archive.name)}-public-*")))
+        return any(map(_is_held, archive.parent.glob(pattern)))
 
 
 def _is_held(path: Path) -> bool:
