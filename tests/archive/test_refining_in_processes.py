@@ -1,6 +1,8 @@
 """Refining in several processes, with the real encoder and stretches."""
 
 import multiprocessing
+import os
+import signal
 import subprocess
 import sys
 
@@ -47,6 +49,21 @@ def test_a_killed_worker_is_told_of_and_the_next_run_goes_on(archive, encoder):
         refine_all(archive, Settings(), [HERE], encoder, kill, cores=2)
     refine_all(archive, Settings(), [HERE], encoder)
     assert not awaiting(archive, Settings())
+
+
+def test_ctrl_c_ends_no_worker_even_as_it_starts(archive, encoder, monkeypatch):
+    start = multiprocessing.get_context("spawn").Process.start
+    handler = signal.getsignal(signal.SIGINT)
+
+    def interrupted(worker):
+        start(worker)
+        os.kill(worker.pid, signal.SIGINT)
+
+    monkeypatch.setattr("multiprocessing.context.SpawnProcess.start", interrupted)
+    store(archive, LINES[:400])
+    refine_all(archive, Settings(), [HERE], encoder, cores=2)
+    assert not awaiting(archive, Settings())
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_workers_end_with_a_parent_that_is_killed(archive, encoder):

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +55,7 @@ def refine_all(
     """Refine what waits in these channels, newest first. `progress` is told the lines done.
 
     With several `cores`, or None for all, much work goes to other processes. Those load the
-    settings' encoder.
+    settings' encoder, and only the main thread can start them.
     """
     lines_done = 0
     # A round may leave a neighbour to do again. A running bot never stops adding lines.
@@ -95,7 +95,9 @@ def _in_processes(count: int, path: Path, settings: Settings, jobs: list[_Job]) 
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(count, context, _start_worker, (gc.get_threshold(),))
     try:
-        yield from pool.map(partial(_run_in_worker, path, settings), jobs)
+        with _ctrl_c_ignored():  # The workers start here, and inherit that.
+            counts = pool.map(partial(_run_in_worker, path, settings), jobs)
+        yield from counts
     except BrokenProcessPool:
         raise UnbraidError(
             "a refining process was killed, perhaps for lack of memory: run it again to go on"
@@ -104,9 +106,19 @@ def _in_processes(count: int, path: Path, settings: Settings, jobs: list[_Job]) 
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """It is the parent's to handle. A worker that is still importing would print a traceback."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _start_worker(gc_threshold: tuple[int, int, int]) -> None:
     gc.set_threshold(*gc_threshold)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows it is not inherited.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
