@@ -181,11 +181,21 @@ def test_lines_filled_into_the_past_are_refined_too(archive):
         (lambda archive: store(archive, said("ed anyone?", start=NOON + 72_010)), True),
     ],
 )
-def test_a_commit_is_dropped_if_its_stretch_has_changed(archive, one_thread, change, commits):
+@pytest.mark.parametrize("midway", [False, True])
+def test_a_commit_is_dropped_if_its_stretch_has_changed(
+    archive, one_thread, change, commits, midway
+):
     three_questions(archive)
-    refiner = refine.ChannelRefiner(archive, HERE, DEFAULTS, WordCounter())
+    pending = [change]
+
+    def change_once():
+        if pending:
+            pending.pop()(archive)
+
+    pause = change_once if midway else lambda: None
+    refiner = refine.ChannelRefiner(archive, HERE, DEFAULTS, WordCounter(), pause)
     refinement = refiner.work_out(0)
-    change(archive)
+    change_once()
     upkeep.scrub(archive)
     before = braid(archive)
     assert refiner.commit(refinement, 1) == commits
