@@ -7,6 +7,7 @@ import pytest
 from tests.archive.invented import NOON, bytes_on_disk, said, sql, store
 from unbraid.archive import Archive, upkeep
 from unbraid.archive.connections import ArchiveError
+from unbraid.ingest.consent import checksum
 from unbraid.model import Kind, Line
 
 CASES = Path(__file__).parents[1] / "logs/cases"
@@ -94,6 +95,15 @@ def test_a_bridge_that_is_not_listed_hides_nobody_from_search_or_forget(terminal
     assert sql(terminal.archive, "SELECT nick || ' ' || text FROM channel_lines") == [
         (row,) for row in (*kept, "gate <bo> never mind")
     ]
+
+
+def test_a_later_import_loses_a_bridged_persons_lines_and_nobody_elses(terminal):
+    erased, alike = "<zed> hello", "<bo> build 245887"
+    assert len({checksum(line) for line in said(f"gate {erased}", f"gate {alike}")}) == 1
+    add(terminal, said(f"gate {erased}"))
+    terminal.run("forget", "zed", "--yes")
+    add(terminal, said(f"gate {alike}", "gate <zed> missed at first", start=NOON + 3600))
+    assert sql(terminal.archive, "SELECT text FROM channel_lines") == [(alike,)]
 
 
 def test_forgetting_a_nick_leaves_the_feed_of_a_project_of_that_name(terminal):

@@ -7,6 +7,7 @@ from unbraid.archive.store.opt_outs import Erasure, OptOuts, identities
 from unbraid.model import Kind, Line
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
+from unbraid.text.relays import author_in
 
 
 def tidied(text: str) -> str:
@@ -53,7 +54,11 @@ class Consent:
         people = people.union(*(identities("nick", nick) for nick in named))
         if not self._opted_out.isdisjoint(people):
             return True
-        return not live and any(
+        if live:
+            return False
+        if author := author_in(line.text):
+            people |= identities("author", author)
+        return any(
             erasure.start <= line.at <= erasure.until and erasure.checksum in (None, checksum(line))
             for person in people
             for erasure in self._erased.get(person, ())

@@ -17,15 +17,18 @@ from unbraid.archive.schema import channels, erasures, opt_outs
 from unbraid.archive.sql import by_name
 from unbraid.text.nicks import fold
 
+NameKind = Literal["nick", "account", "author"]
+"""An author is the nick that a bridge puts before the words that it passes on."""
+
 _BRACKETS = str.maketrans("[]\\~", "{}|^")
 
 
-def identity(kind: Literal["nick", "account"], name: str) -> bytes:
+def identity(kind: NameKind, name: str) -> bytes:
     return _digest(kind, fold(name))
 
 
 @lru_cache(maxsize=4096)
-def identities(kind: Literal["nick", "account"], name: str) -> frozenset[bytes]:
+def identities(kind: NameKind, name: str) -> frozenset[bytes]:
     """The digests under which a name may be stored.
 
     Format 0001 folded a few letters, such as ß, otherwise, and a digest cannot be migrated.

@@ -138,24 +138,28 @@ def _is_by(person: Author, watch: Watch) -> bool:
 def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
     """What keeps these lines from being imported again.
 
-    Logs know no accounts, so each nick is barred for the time in which it spoke.
+    Logs know no accounts, so each nick is barred for the time in which it spoke. A bridge's is not:
+    its lines are barred by their author.
     """
     now = time.time()
     if person.account:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)
     spans = {fold(nick): (start, min(end, now)) for nick, start, end in person.nicks}
-    names = set(spans)
+    authors = dict(spans) if person.vouched else {}
     for line in erased:
-        is_passed_on = author_key(line.text) in names  # A bridge's nick must not be barred.
+        is_passed_on = author_key(line.text) in authors
         if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE) and not is_passed_on:
             start, end = spans.get(fold(line.nick), (line.at, line.at))
             spans[fold(line.nick)] = min(start, line.at), max(end, line.at)
     margin = TOLERANCE + SLACK
     for nick, (start, end) in spans.items():
         yield Erasure(identity("nick", nick), start - margin, end + margin)
+        if nick in authors:
+            yield Erasure(identity("author", nick), start - margin, end + margin)
     # A log imported in the wrong time zone would carry these lines past that margin.
     for line in erased:
-        start, end = spans.get(fold(line.nick), (line.at, line.at))
+        own = spans.get(fold(line.nick), (line.at, line.at))
+        start, end = authors.get(author_key(line.text) or "", own)
         if min(line.at - start, end - line.at) < ZONES_APART:
             yield _erasure_of(line)
 
