@@ -86,11 +86,16 @@ def _repeat(small: Path, large: Path) -> None:
 
 def _copy(database: sqlite3.Connection, table: str, ids: int, days: int) -> None:
     """Add the small archive's rows, with their ids and their times moved on by so much."""
+
+    def each_moved(column: str) -> str:
+        return f'(SELECT json_group_array(value + {ids}) FROM json_each(threads."{column}"))'
+
     moved = {name: f"{name} + {ids}" for name in _IDS[table]} | {
         "at": f"at + {days * DAY}",
         "last_at": f"last_at + {days * DAY}",
         "day": f"day + {days}",
-        "key": f'(SELECT json_group_array(value + {ids}) FROM json_each(threads."key"))',
+        "key": each_moved("key"),
+        "gist": f"iif(gist = 'null', gist, {each_moved('gist')})",
     }
     columns = [row[1] for row in database.execute(f"PRAGMA main.table_info({table})")]
     values = ", ".join(moved.get(name, f'"{name}"') for name in columns)
