@@ -126,6 +126,8 @@ def test_a_live_discussion_is_told_by_its_first_key_line_its_pledges_and_its_out
 def test_an_open_thread_is_told_only_in_its_askers_words():
     said = OPENING, ANSWER, "<ana> it hangs over samba too"
     assert plain(*said, status=Status.OPEN, question=1, gist=(1, 2, 3)) == [1, 3]
+    stated_earlier = {"status": Status.OPEN, "question": 1, "gist": (99, 2, 3)}
+    assert plain(*said, **stated_earlier) == [3]
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,14 @@ def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
     assert [quote["role"] for quote in told["quotes"]] == ["question", role]
 
 
+def test_a_guess_solves_no_problem(archive):
+    with Script(archive) as chat:
+        rows = "quill why does the exporter hang?", "marla probably the stale lock file"
+        chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
+    found = report(archive, *WEEK)
+    assert (len(found["solved"]), len(found["discussions"])) == (0, 1)
+
+
 def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 

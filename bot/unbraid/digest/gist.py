@@ -31,7 +31,9 @@ def gist_of(digest: Digest, lines: Sequence[Line], pledges: Collection[int]) -> 
         return found
     # Whatever others said is no answer, and must not pass for one.
     askers = {name_of(as_said(line).nick) for line in lines if line.id == digest.question}
-    return [x for x in found if x is found[0] or name_of(as_said(x).nick) in askers or ticket_in(x)]
+    return [
+        x for x in found if x.id == ids[0] or name_of(as_said(x).nick) in askers or ticket_in(x)
+    ]
 
 
 def names_something(line: Line) -> bool:

@@ -162,7 +162,8 @@ def _items(
         heading = digest.title if digest.thread in retitled else _heading(digest, own, gist)
         if digest.feed and [line.nick for line in gist] == [own[0].nick]:
             gist = []  # An announcement that nobody adds to is told among the feeds.
-        talk = {line.id for line in quotable}
+        # Of a bot's lines, only one that states the subject is quoted.
+        talk = {line.id for line in quotable}.union((digest.gist or [x.id for x in gist])[:1])
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
@@ -172,8 +173,7 @@ def _items(
             _people(spoken, digest.feed),
             quotes,
             ranked,
-            # Of a bot's lines, only one that states the subject is quoted.
-            gist=tuple(x for x in gist if (x is gist[0] or x.id in talk) and not ticket_in(x)),
+            gist=tuple(x for x in gist if x.id in talk and not ticket_in(x)),
             outcome=_outcome(digest, quotable),
             heading=heading,
             retitled=digest.thread in retitled,

@@ -49,8 +49,10 @@ _FAVOUR = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Asking for a favour, for news, or where to take a problem."""
+_GUESS = re.compile(r"\b(?:probably|maybe|perhaps|i guess|not sure|file a bug)\b", re.IGNORECASE)
 _FOR_A_REVIEW = re.compile(
-    r"\b(?:can|could|would|please|time to|mind)\b.{,30}\b(?:review|sponsor)", re.IGNORECASE
+    r"\b(?:can|could|would|please|time to|mind)\b.{,45}\b(?:review|sponsor)|\bLGTM\b|//codereview",
+    re.IGNORECASE,
 )
 """Such a request concerns two people, and is over by the time of a report."""
 _NEEDS_ITS_THREAD = re.compile(
@@ -152,7 +154,7 @@ def _section_of(bullet: Bullet) -> str | None:
     if any(map(_is_commitment, bullet.gist)):
         return "commitments"
     size = bullet.counts["line"]
-    if bullet.headline and bullet.gist[0].asks and _FOR_A_REVIEW.search(bullet.gist[0].text):
+    if bullet.headline and _FOR_A_REVIEW.search(bullet.gist[0].text):
         return None
     if _sequel(bullet):
         is_solved = bullet.status is Status.SOLVED and size <= _BRIEF
@@ -173,11 +175,10 @@ def _section_of(bullet: Bullet) -> str | None:
 
 
 def _is_problem_and_answer(gist: Sequence[Quote]) -> bool:
-    """Whether its subject is a question about a problem, and its ending the answer."""
-    roles = [quote.role for quote in gist[:2]]
-    return (
-        roles == [Role.QUESTION, Role.ANSWER] and gist[0].asks and not _FAVOUR.search(gist[0].text)
-    )
+    """Whether its subject is a question about a problem, and its ending an answer and no guess."""
+    if [quote.role for quote in gist[:2]] != [Role.QUESTION, Role.ANSWER]:
+        return False
+    return gist[0].asks and not _FAVOUR.search(gist[0].text) and not _GUESS.search(gist[1].text)
 
 
 def _sequel(bullet: Bullet) -> list[Quote]:
