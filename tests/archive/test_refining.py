@@ -15,6 +15,7 @@ from tests.archive.invented import HERE, NOON, braid, bytes_on_disk, chatter, sa
 from tests.archive.test_writer_thread import hear, running, until
 from unbraid.archive import ChannelName, upkeep
 from unbraid.archive.as_json import iso
+from unbraid.archive.values import Period
 from unbraid.cli import main
 from unbraid.config import ChannelDefaults, Settings
 from unbraid.encoder import WIDTH, Encoder
@@ -229,6 +230,25 @@ def test_it_overrules_no_reply_tag_and_crosses_no_closed_edge(archive, one_threa
     refine_all(archive)
     parents = sql(archive.path, "SELECT parent FROM channel_lines")
     assert parents == [(None,), (1,), (1,), (None,), (4,), (None,)]
+
+
+def test_closed_lines_from_before_the_bot_was_away_are_read_apart(archive, monkeypatch):
+    store(archive, said("op secret", "op plans"), closed=True)
+    with archive.writing() as writing:
+        channel = writing.channel(HERE)
+        state = channel.state()
+        channel.modes.begin_period(Period(state.last_position + 1, state.last_id))
+        channel.revise(rewrite=True)
+    store(archive, said("ana hello", "bo welcome", start=NOON + 600), closed=True)
+    windows, links = set(), Refiner.links
+
+    def noting(refiner, lines, *rest):
+        windows.add(tuple(line.text for line in lines))
+        return links(refiner, lines, *rest)
+
+    monkeypatch.setattr(Refiner, "links", noting)
+    refine_all(archive)
+    assert windows == {("secret", "plans"), ("hello", "welcome")}
 
 
 def test_live_lines_join_refined_threads_with_no_replay(archive, one_thread, monkeypatch):

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from unbraid.archive import Archive, ChannelName, ChannelStore, Entry
 from unbraid.archive.encoding import LATEST
+from unbraid.archive.values import Period
 from unbraid.config import Algorithms, Settings
 from unbraid.encoder import Encoder
 from unbraid.ingest.edits.rethread import (
@@ -57,6 +58,7 @@ class _StretchAsRead:
     """The same for the whole window."""
     entries: list[Entry]
     settled: dict[int, Tag]
+    period: Period
 
     def holds(self, entry: Entry) -> bool:
         return self.start <= entry.position < self.until
@@ -142,9 +144,9 @@ class ChannelRefiner:
         self._encoded.update(zip(new, map(bytes, rows), strict=True))
 
     def _links(self, window: _StretchAsRead, vectors: Mapping[int, bytes]) -> dict[int, Link]:
-        """Each closed period is read apart, so that its words have no bearing on other lines."""
+        """Lines for different readers are read apart, so that hidden words sway no thread."""
         links: dict[int, Link] = {}
-        for _, group in groupby(window.entries, lambda entry: entry.line.closed):
+        for _, group in groupby(window.entries, window.period.audience):
             # Commands have no thread, and a line that lacks one is the retagger's to do first.
             run = [entry for entry in group if entry.tag or entry.line.kind not in SPOKEN]
             wanted = {e.line.id for e in run if e.tag and window.holds(e)}
@@ -164,9 +166,9 @@ def _read_stretch(channel: ChannelStore, stretch: NumberedStretch) -> _StretchAs
     last = positions.get(stretch.window[-1]) or channel.state().last_position
     until = positions.get(stretch.own.stop) or last + 1
     entries = channel.lines.after(first - 1, None, last + 1)
-    settled = _settled(channel, entries)
+    settled, period = _settled(channel, entries), channel.modes.period()
     return _StretchAsRead(
-        start if stretch.number else -LATEST, until, first, last + 1, entries, settled
+        start if stretch.number else -LATEST, until, first, last + 1, entries, settled, period
     )
 
 
@@ -192,12 +194,13 @@ def _settled(channel: ChannelStore, entries: Sequence[Entry]) -> dict[int, Tag]:
 def _is_unchanged(channel: ChannelStore, window: _StretchAsRead) -> bool:
     """Other stretches' commits and later lines do not count: the refiner did not read those."""
 
-    def as_read(entries: Sequence[Entry], settled: Mapping[int, Tag]) -> object:
-        lines = [(entry.line, entry.tag is None) for entry in entries]
+    def as_read(entries: Sequence[Entry], settled: Mapping[int, Tag], period: Period) -> object:
+        lines = [(entry.line, entry.tag is None, period.holds(entry)) for entry in entries]
         return lines, {line: Link.of(tag) for line, tag in settled.items()}
 
     now = channel.lines.after(window.first - 1, None, window.end)
-    return as_read(now, _settled(channel, now)) == as_read(window.entries, window.settled)
+    then = as_read(window.entries, window.settled, window.period)
+    return as_read(now, _settled(channel, now), channel.modes.period()) == then
 
 
 def _request_neighbours(channel: ChannelStore, refinement: Refinement) -> None:
