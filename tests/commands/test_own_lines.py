@@ -151,6 +151,7 @@ def test_the_bot_says_so_while_any_server_shows_every_channel(sandbox):
         assert "for anyone" in bot.join("ana")[0].text
         assert "for anyone" in bot.ask("ana", "!status")
     assert "for its members" in bot.ask("bo", "!status")
+    assert not killed.exists()
 
 
 def test_servers_with_one_process_id_as_in_containers_each_have_a_lock(tmp_path):

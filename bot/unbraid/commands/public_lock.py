@@ -6,8 +6,8 @@ Each such server locks a file beside the archive. A lock ends with its process, 
 import glob
 import secrets
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -21,6 +21,10 @@ _LOOKING = threading.Lock()
 @contextmanager
 def declared_public(archive: Path) -> Iterator[None]:
     """Raises OSError if the archive's folder cannot be written to."""
+    for left in _lock_files(archive):
+        # That of a server that was killed.
+        with _LOOKING, suppress(OSError), FileLock(left, timeout=0):
+            left.unlink()
     # Not the process's id, which is the same in every container.
     path = archive.with_name(_NAME.format(archive=archive.name, server=secrets.token_hex(4)))
     try:
@@ -31,9 +35,12 @@ def declared_public(archive: Path) -> Iterator[None]:
 
 
 def is_served_publicly(archive: Path) -> bool:
-    pattern = _NAME.format(archive=glob.escape(archive.name), server="*")
     with _LOOKING:
-        return any(map(_is_held, archive.parent.glob(pattern)))
+        return any(map(_is_held, _lock_files(archive)))
+
+
+def _lock_files(archive: Path) -> Iterable[Path]:
+    return archive.parent.glob(_NAME.format(archive=glob.escape(archive.name), server="*"))
 
 
 def _is_held(path: Path) -> bool:
