@@ -18,12 +18,12 @@ FILLER = ["<cy> hm"] * 12
 SUBJECT, NOTHING = (0.9, 0, 0, 1), (0, 0, 0, 0)
 
 
-def chosen(*rows):
+def chosen(*rows, worth=1.0):
     """The gist of lines, each with its chances to state, to end and to add, and its likeness."""
     said, states, ends, adds, likeness = map(list, zip(*((a, *b) for a, b in rows), strict=True))
     vectors = np.array([(100 * x, 100 * (1 - x * x) ** 0.5) for x in likeness], np.int8)
-    chances = Chances([], [], [], [], [], states, ends, adds, post=1)
-    return gist_of_whole(describe(*thread(*said)), chances, vectors)
+    chances = Chances([], [], adds, [], [], states, ends, adds, post=1)
+    return gist_of_whole(describe(*thread(*said)), chances, vectors, worth)
 
 
 def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
@@ -32,13 +32,32 @@ def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
     return [line.id for line in gist_of(found, lines, pledges)]
 
 
-def test_a_thread_whose_subject_line_is_doubtful_has_no_gist():
-    assert chosen((OPENING, (0.45, 0, 0, 1)), (ANSWER, (0, 0.9, 0.9, 0.5))) == ()
+@pytest.mark.parametrize(
+    ("worth", "states", "adds", "gist"),
+    [
+        (1, 0.5, 0.9, ()),
+        (1.5, 0.5, 0.9, (1, 2)),
+        (1.5, 0.3, 0.9, ()),
+        (1, 0.9, 0.6, (1,)),
+        (1.5, 0.9, 0.6, (1, 2)),
+    ],
+)
+def test_only_a_weighty_thread_is_told_by_doubtful_lines(worth, states, adds, gist):
+    assert chosen((OPENING, (states, 0, 0, 1)), (ANSWER, (0, 0.9, adds, 0.5)), worth=worth) == gist
+
+
+@pytest.mark.parametrize(
+    ("text", "follows"), [("my theme builds again", 0), ("the share mounts", 1)]
+)
+def test_a_far_line_must_share_a_word_with_the_subject(text, follows):
+    between = [(row, NOTHING) for row in FILLER]
+    last = (f"<bo> {text}", 13), (0, 0.9, 0.99, 0.5)
+    assert chosen((OPENING, SUBJECT), *between, last) == (1, *[14] * follows)
 
 
 @pytest.mark.parametrize(("parent", "gist"), [(1, (1, 3)), (2, (1,))])
 def test_a_line_on_another_subject_follows_only_as_a_direct_reply(parent, gist):
-    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.9, 0.1))
+    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.99, 0.1))
     assert chosen((OPENING, SUBJECT), *rows) == gist
 
 
@@ -46,8 +65,8 @@ def test_the_ending_comes_first_and_nothing_from_before_the_subject():
     rows = [
         ("<cy> my printer jams daily", (0, 0.9, 0.9, 0.5)),
         (OPENING, SUBJECT),
-        ("<cy> nothing renews the lease", (0, 0.1, 0.9, 0.5)),
-        (ANSWER, (0, 0.6, 0.7, 0.5)),
+        ("<cy> nothing renews the lease", (0, 0.1, 0.95, 0.5)),
+        (ANSWER, (0, 0.6, 0.88, 0.5)),
     ]
     assert chosen(*rows) == (2, 4, 3)
 
@@ -56,20 +75,20 @@ def test_the_ending_comes_first_and_nothing_from_before_the_subject():
     ("said", "likeness", "follows"),
     [
         ([ANSWER], 0.5, True),
-        ([ANSWER], 0.1, False),
         (["<bo> is there a stale lock file?"], 0.5, False),
         (["<bo> so the tape importer hangs"], 0.9, False),
+        ([f"<bo> re {OPENING[6:]}: ask bob, zed, kim or marla later"], 0.9, False),
         ([ANSWER, "<bo> oops, wrong channel"], 0.5, False),
     ],
 )
 def test_a_line_follows_if_it_is_on_the_subject_says_more_and_stands(said, likeness, follows):
-    rows = (said[0], (0, 0.5, 0.7, likeness)), *((text, NOTHING) for text in said[1:])
+    rows = (said[0], (0, 0.5, 0.95, likeness)), *((text, NOTHING) for text in said[1:])
     assert chosen((OPENING, SUBJECT), *rows) == (1, *[2] * follows)
 
 
 @pytest.mark.parametrize(("size", "following"), [(6, 2), (24, 3), (80, 4)])
 def test_a_longer_thread_is_told_by_more_lines(size, following):
-    rows = [(f"<bo> set a{n} and b{n}", (0, 0, 0.9, 0.5)) for n in range(size - 1)]
+    rows = [(f"<bo> set a{n} and b{n}", (0, 0, 0.99, 0.5)) for n in range(size - 1)]
     assert len(chosen((OPENING, SUBJECT), *rows)) == 1 + following
 
 

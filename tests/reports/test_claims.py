@@ -88,7 +88,7 @@ def test_a_ticket_is_told_by_its_latest_news_in_the_place_of_its_weightiest_thre
         fixed = discuss(chat, "lease commit", 0.9, *rows, gist=(2, 3))
         discuss(chat, "41", 0.9, "cy any news of bug 41?", found, gist=(0, 1))
     made = report(archive, *WEEK)
-    first, _ = made["discussions"] + made["others"]
+    [first] = made["discussions"]
     assert (first["title"], first["thread"]) == ("Import hangs on shares", f"t{fixed}")
     assert [quote["id"] for quote in first["quotes"]] == [7]
 
@@ -116,7 +116,7 @@ def test_only_a_thin_report_takes_in_a_slighter_thread(archive, releases, is_tol
 
 
 def test_someone_who_only_waves_is_not_named(archive):
-    rows = "ana the nightly tarball build failed", "bo o/", "cy my laptop had the same trouble"
+    rows = "ana the nightly tarball is available", "bo o/", "cy my laptop had the same trouble"
     with Script(archive) as chat:
         discuss(chat, "nightly tarball", 1.5, *rows)
     assert "(with cy; 3 lines" in run(archive, "report", *WEEK).stdout
@@ -129,9 +129,10 @@ def test_a_statement_is_not_marked_as_asked(archive):
     assert "- *ana*: **[the tape importer" in run(archive, "report", *WEEK).stdout
 
 
-def test_a_helper_under_two_nicks_is_credited_once(archive):
+@pytest.mark.parametrize("variant", ["marla_", "marla1"])
+def test_a_helper_under_two_nicks_is_credited_once(archive, variant):
     with Script(archive) as chat:
-        for nick in "marla_", "marla":
+        for nick in variant, "marla":
             thread = discuss(chat, "locked", 1, "ana why is it locked?", f"{nick} a backup runs")
             chat.settle(thread, Status.ANSWERED, thread + 1)
             chat.digests[thread]["first_answer"] = thread + 1

@@ -34,16 +34,25 @@ def report(archive, *arguments):
     return json.loads(run(archive, "report", "--json", *arguments).stdout)
 
 
+def sections_of(archive):
+    found = report(archive, *WEEK)
+    names = "news", "discussions", "solved", "answered", "links", "others"
+    return [name for name in names if found[name]]
+
+
 @pytest.mark.parametrize(
     ("text", "is_named"),
     [
-        ("the tape importer hangs on network shares", True),
+        ("why does the tape importer hang on network shares?", True),
+        ("the tape importer hangs on network shares", False),
         ("have you tested the tape importer on network shares?", False),
-        ("https://example.org/tape is the place for importer bugs", False),
-        ("yay for uploads", False),
+        ("is https://example.org/tape the place for importer bugs?", False),
+        ("any uploads?", False),
+        ("can someone review the tape importer patch?", False),
+        ("why can't the review page show tape importer patches?", True),
     ],
 )
-def test_a_thread_is_named_only_by_a_sentence_that_needs_nothing_else(archive, text, is_named):
+def test_a_thread_is_named_only_by_a_question_that_needs_nothing_else(archive, text, is_named):
     with Script(archive) as chat:
         discuss(chat, text, 2, f"ana {text}", *["bo hm"] * 12, gist=(0,))
     assert [each["title"] for each in report(archive, *WEEK)["others"]] == [text] * is_named
@@ -54,16 +63,41 @@ def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
     with Script(archive) as chat:
         rows = "ana any news on the exporter?", f"{nick} the exporter patch is waiting for Monday"
         chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
-    [told] = report(archive, *WEEK)["discussions"]
+    [told] = report(archive, *WEEK)["answered"]
     assert [quote["role"] for quote in told["quotes"]] == ["question", role]
 
 
-def test_a_guess_solves_no_problem(archive):
+def test_a_guess_is_not_told_as_an_answer(archive):
     with Script(archive) as chat:
         rows = "quill why does the exporter hang?", "marla probably the stale lock file"
         chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
-    found = report(archive, *WEEK)
-    assert (len(found["solved"]), len(found["discussions"])) == (0, 1)
+    assert sections_of(archive) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "section"),
+    [
+        ("quill I have six shares in a row", "others"),
+        ("quill found the cause, a stale lock", "discussions"),
+        ("marla the lease on the share expires", "discussions"),
+    ],
+)
+def test_an_askers_further_details_are_not_what_came_of_it(archive, later, section):
+    with Script(archive) as chat:
+        rows = "quill why does the tape exporter hang?", later, "pim hm"
+        chat.settle(discuss(chat, "exporter", 2, *rows, gist=(0, 1)), Status.ANSWERED, 3)
+    assert sections_of(archive) == [section]
+
+
+def test_a_line_is_quoted_without_the_memo_or_the_variant_of_a_nick_that_leads_it(archive):
+    with Script(archive) as chat:
+        rows = "ana msg bo the tape importer hangs", "bo ana_: the lease expires", "cy thanks all"
+        discuss(chat, "importer", 2, *rows, gist=(0, 1, 2))
+    markdown = run(archive, "report", *WEEK, settings="").stdout
+    assert re.findall(r"(?m)^ *- .*", markdown) == [
+        "- *ana*: **the tape importer hangs** (3 lines; Tue 5 Mar; t1)",
+        "  - *bo*: the lease expires",
+    ]
 
 
 def tokens(markdown):
@@ -76,8 +110,7 @@ def test_a_long_solved_thread_is_a_discussion_or_with_no_ending_only_named(archi
         rows = "quill why is the photo database locked?", "marla set journal_mode=delete"
         thread = discuss(chat, "locked", 2, *rows, *["pim and so on"] * 30, gist=gist)
         chat.settle(thread, Status.SOLVED, 2)
-    found = report(archive, *WEEK)
-    assert [name for name in ("solved", "discussions", "others") if found[name]] == [section]
+    assert sections_of(archive) == [section]
 
 
 def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archive):
@@ -95,16 +128,16 @@ def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archi
     [
         ("why does the exporter hang?", "solved"),
         ("could somebody sponsor my exporter upload?", None),
-        ("any news on the exporter?", "discussions"),
-        ("where do I report an exporter hang?", "discussions"),
+        ("any news on the exporter?", "answered"),
+        ("where do I report an exporter hang?", "answered"),
+        ("why can't I open the review page?", "answered"),
     ],
 )
 def test_a_favour_or_a_call_for_news_is_no_problem_solved(archive, question, section):
     with Script(archive) as chat:
         rows = f"quill {question}", "marla the exporter patch landed in trunk on Monday"
         chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
-    found = report(archive, *WEEK)
-    assert [name for name in ("solved", "discussions") if found[name]] == [section] * bool(section)
+    assert sections_of(archive) == [section] * bool(section)
 
 
 def test_the_manuals_example_is_what_the_report_says(archive, threads):
@@ -167,19 +200,18 @@ def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(ar
 
 
 @pytest.mark.parametrize(
-    ("worth", "text", "replies", "told"),
+    ("text", "told"),
     [
-        (1.2, "the nightly tarball build failed", 1, True),
-        (1.1, "the nightly tarball build failed", 1, False),
-        (1.2, "the nightly tarball build failed", 8, False),
-        (1.2, "the nightly tarball is a curious beast", 1, False),
-        (1.2, "why is the nightly tarball so large?", 1, False),
+        ("the 2.5 tarball is available for packaging", True),
+        ("the 2.5 tarball is not available yet", False),
+        ("is the 2.5 tarball available?", False),
+        ("the nightly tarball build failed", False),
     ],
 )
-def test_a_line_with_no_sequel_is_told_only_if_it_is_news(archive, worth, text, replies, told):
+def test_a_line_with_no_sequel_is_told_only_if_it_announces_something(archive, text, told):
     with Script(archive) as chat:
-        discuss(chat, text, worth, f"ana {text}", *["bo hm"] * replies, gist=(0,))
-    assert len(report(archive, *WEEK)["discussions"]) == told
+        discuss(chat, text, 1.2, f"ana {text}", *["bo hm"] * 30, gist=(0,))
+    assert sections_of(archive) == ["news"] * told
 
 
 def test_a_thread_about_a_ticket_is_headed_by_the_tickets_whole_title(archive):

@@ -25,7 +25,9 @@ def by_person(counts: Mapping[str, int]) -> dict[str, int]:
     shown = {name_of(nick): nick for nick in sorted(counts, key=len, reverse=True)}
     totals: Counter[str] = Counter()
     for nick, count in counts.items():
-        totals[shown[name_of(nick)]] += count
+        name = name_of(nick)
+        # Some clients add a 1 to a nick that is taken.
+        totals[shown.get(name.removesuffix("1"), shown[name])] += count
     return dict(totals.most_common())
 
 

@@ -207,6 +207,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     quotes = [quoted(line) for line in (*lead, *settled, *others)]
     quotes = [quote for quote in quotes if not _is_said_again(quote, quotes)]
     gist = tuple(map(quoted, item.gist))
+    gist = (*gist[:1], *(q for q in gist[1:] if q.is_ending or not _THANKS.match(q.text)))
     ending = [quote for quote in (*gist, *quotes) if quote.is_ending][:1]
     quotes.sort(key=lambda quote: quote.role is Role.SAID and prose_length(quote.text) < _TERSE)
     return Bullet(

@@ -25,7 +25,8 @@ _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 36
 _QUESTIONS_READ = 24
-_MOST_DISCUSSIONS = 8
+_MOST_DISCUSSIONS = 7
+_MOST_ANSWERED = 4
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
 _WORTH_ASKING = 0.7
@@ -105,10 +106,12 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
         return ReportSection(name, heading, [_dated(_shortened(b), span) for b in bullets])
 
     main = [
+        section("news", "News", told["news"][:_MOST_OTHERS]),
         section("discussions", "Main discussions", told["discussions"][:_MOST_DISCUSSIONS]),
         section("commitments", "Decisions and promises", settled + pledged),
         section("notes", "Noted", facts),
         section("solved", "Problems solved", told["solved"][:_MOST_OTHERS]),
+        section("answered", "Questions answered", told["answered"][:_MOST_ANSWERED]),
         section("open", "Questions still open", questions),
         section("links", "Links", told["links"][:_MOST_OTHERS]),
     ]

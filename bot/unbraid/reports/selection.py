@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from unbraid.digest.commitments import settles
 from unbraid.digest.gist import names_something
+from unbraid.digest.speakers import name_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Status
+from unbraid.reports import cues
 from unbraid.reports.bullets import PLEDGES, Bullet, Quote, Role
 from unbraid.reports.excerpts import without_links
-from unbraid.text.links import links_in
 from unbraid.text.meetbot import instruction_in
 
 LONGEST_QUOTE = 300
@@ -21,46 +23,19 @@ _WORTH_POSTING = 1.05
 _WORTH_FILLING_IN = 0.85
 """The same while a report is thin."""
 _THIN = 6
-_WORTH_ALONE = 1.15
-"""The least weight of a thread that is told by one statement."""
 _WORTH_NAMING = 1.25
 """The least weight of a thread that is only named, unless a person wrote its title."""
 _LONGEST_NAME, _NAMING_WORDS = 120, 3
-_NO_NAME = re.compile(r"://|:$|\b(?:i|my|your?)\b", re.IGNORECASE)
-"""A sentence that rests on a link, on what follows, or on who says it to whom."""
-_NEWS = re.compile(
-    r"""\b(?: releas\w+ | is[ ](?:out|live|up|down|done) | available | ready | tagg\w+ | freez\w+
-    | landed | merged | uploaded | published | backported | dropped | reverted | fixed | now
-    | fail\w* | broken? | crash\w* | regression | needed | wanted | reminder | psa )\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-"""What makes a statement worth reading with no reply: something shipped, broke or is wanted."""
-_ANNOUNCEMENT = 8
-"""A statement alone tells a thread of no more lines. In a longer one, more came of it."""
-_BRIEF = 16
-"""A thread of more lines is a discussion, though it was solved."""
+_NO_NAME = re.compile(r"://|\b(?:i|my|your?)\b", re.IGNORECASE)
+"""A sentence that rests on a link, or on who says it to whom."""
+_SHARING = 8
+"""A shared link alone tells a thread of no more lines. In a longer one, more came of it."""
+_BRIEF = 24
+"""A thread of more lines is a discussion, though its question was answered."""
 _SAME_WORDS = 4
 """Two subjects are one if they share this many telling words, and most of the shorter one's."""
 _TICKET_NUMBER = re.compile(r"\b[A-Z]{2,10}-\d{2,}\b|(?:(?<=#)|(?<=[Bb]ug[ /]))\d{3,}\b")
 _LEAD_IN = re.compile(r"^(?:(?:hi|hey|hello|thanks|ok|btw|fyi|so|also|and|well)[,. ]+|- )+", re.I)
-_FAVOUR = re.compile(
-    r"""\b(?: review | sponsor | volunteer | (?:any|some)[ ](?:news|updates?|progress)
-    | status[ ]of | ETA | (?:where|place)[ ](?:\w+[ ]){0,2}(?:to|i|we)[ ](?:report|file|ask) )\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-"""Asking for a favour, for news, or where to take a problem."""
-_GUESS = re.compile(r"\b(?:probably|maybe|perhaps|i guess|not sure|file a bug)\b", re.IGNORECASE)
-_FOR_A_REVIEW = re.compile(
-    r"\b(?:can|could|would|please|time to|mind)\b.{,45}\b(?:review|sponsor)|\bLGTM\b|//codereview",
-    re.IGNORECASE,
-)
-"""Such a request concerns two people, and is over by the time of a report."""
-_NEEDS_ITS_THREAD = re.compile(
-    r"""paste | //(?:gist|pasti\w*|play|sprunge|termbin|bpa|ix|0x0|imgur)\. | \.(?:png|jpe?g|gif)$
-    | review | /\+merge/ | comment | /job/ | //\d+\.\d+\.""",
-    re.VERBOSE,
-)
-"""The address of a paste, a picture, a change to review, a comment, a build or a bare host."""
 
 
 def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
@@ -94,7 +69,9 @@ def only_named(threads: Iterable[Bullet], listed: Collection[int | None]) -> lis
 
 def _as_told(bullet: Bullet) -> tuple[Quote, ...]:
     """Its gist, with a line marked as an answer only under somebody else's question."""
-    askers = {quote.line.nick for quote in bullet.gist if quote.role is Role.QUESTION}
+    askers = {
+        quote.line.nick for quote in bullet.gist if quote.role is Role.QUESTION and quote.asks
+    }
     return tuple(
         replace(quote, role=Role.SAID)
         if quote.role is Role.ANSWER and not askers - {quote.line.nick}
@@ -104,13 +81,16 @@ def _as_told(bullet: Bullet) -> tuple[Quote, ...]:
 
 
 def _name(bullet: Bullet) -> str:
-    """Its heading, or the sentence that names its subject if that is short and whole."""
+    """Its heading, or its question if that is short and whole.
+
+    A statement would pass for what the thread concluded.
+    """
     if not bullet.headline:
         return bullet.title * bullet.is_heading
-    sentence = _LEAD_IN.sub("", bullet.headline[2])
+    first, sentence = bullet.headline[0], _LEAD_IN.sub("", bullet.headline[2])
     is_clear = len(subject_of(sentence)) >= _NAMING_WORDS and not _NO_NAME.search(sentence)
-    is_whole = is_clear and names_something(bullet.headline[0].line)
-    return sentence * (is_whole and len(sentence) <= _LONGEST_NAME)
+    is_whole = is_clear and names_something(first.line) and len(sentence) <= _LONGEST_NAME
+    return sentence * (is_whole and sentence[-1] == "?" and not cues.asks_for_a_review(first.text))
 
 
 def _once_each(threads: Iterable[Bullet]) -> Iterator[Bullet]:
@@ -150,41 +130,40 @@ class _Matter(NamedTuple):
 
 
 def _section_of(bullet: Bullet) -> str | None:
-    """A question or a heading is told only with something that came of it."""
+    """But for news and links, a thread is told only with something that came of it."""
     if any(map(_is_commitment, bullet.gist)):
         return "commitments"
     size = bullet.counts["line"]
-    if bullet.headline and _FOR_A_REVIEW.search(bullet.gist[0].text):
+    if bullet.headline and cues.asks_for_a_review(bullet.gist[0].text):
         return None
-    if _sequel(bullet):
-        is_solved = bullet.status is Status.SOLVED and size <= _BRIEF
-        return "solved" if is_solved and _is_problem_and_answer(bullet.gist) else "discussions"
-    if bullet.retitled:
+    if bullet.headline and cues.announces(bullet.gist[0].text):
+        return "news"
+    if size <= _BRIEF and (answer := _answer_in(bullet.gist)):
+        if cues.guesses(answer.text):
+            return "discussions" if bullet.retitled else None
+        is_fix = bullet.status is Status.SOLVED and answer is bullet.gist[1]
+        return "solved" if is_fix and not cues.asks_a_favour(bullet.gist[0].text) else "answered"
+    if _sequel(bullet) or bullet.retitled:
         return "discussions"
-    if (
-        bullet.is_heading
-        or not bullet.gist
-        or size > _ANNOUNCEMENT
-        or not _is_statement(bullet.gist[0])
-    ):
-        return None
-    if _shares_a_link(bullet.gist[0].text):
-        return "links"
-    is_news = bullet.weight >= _WORTH_ALONE and _NEWS.search(without_links(bullet.gist[0].text))
-    return "discussions" if is_news else None
+    is_alone = bullet.headline and size <= _SHARING and _is_statement(bullet.gist[0])
+    text = bullet.gist[0].text if is_alone else ""
+    return "links" if len(text) <= LONGEST_QUOTE and cues.shares_a_link(text) else None
 
 
-def _is_problem_and_answer(gist: Sequence[Quote]) -> bool:
-    """Whether its subject is a question about a problem, and its ending an answer and no guess."""
-    if [quote.role for quote in gist[:2]] != [Role.QUESTION, Role.ANSWER]:
-        return False
-    return gist[0].asks and not _FAVOUR.search(gist[0].text) and not _GUESS.search(gist[1].text)
+def _answer_in(gist: Sequence[Quote]) -> Quote | None:
+    """The answer, if the gist opens with the question."""
+    is_asked = gist and gist[0].role is Role.QUESTION and gist[0].asks
+    return next((quote for quote in gist if is_asked and quote.role is Role.ANSWER), None)
 
 
 def _sequel(bullet: Bullet) -> list[Quote]:
-    """What is quoted after its subject, other than questions."""
-    later = bullet.gist if bullet.is_heading else bullet.gist[1:]
-    return [quote for quote in later if _is_statement(quote)]
+    """What is quoted as having come of it. That is no question, nor an asker's further details."""
+    if bullet.is_heading or not bullet.gist:
+        return list(filter(_is_statement, bullet.gist))
+    subject, *later = bullet.gist
+    asker = name_of(subject.line.nick) if subject.role is Role.QUESTION else None
+    replies = (q for q in later if name_of(q.line.nick) != asker or q.is_ending or settles(q.text))
+    return list(filter(_is_statement, replies))
 
 
 def _is_commitment(quote: Quote) -> bool:
@@ -195,8 +174,3 @@ def _is_commitment(quote: Quote) -> bool:
 def _is_statement(quote: Quote) -> bool:
     asks = quote.role is Role.SAID and "?" in without_links(quote.text)
     return not asks and quote.role is not Role.QUESTION
-
-
-def _shares_a_link(text: str) -> bool:
-    shared = (link for link in links_in(text) if not _NEEDS_ITS_THREAD.search(link))
-    return len(text) <= LONGEST_QUOTE and any(shared)

@@ -139,7 +139,7 @@ def digests_whole(
             title = title_of_whole(thread, chances, weigher)
             digest = calibration.digest(tags[0].thread, title, findings)
             worth = _worth(digest.worth, chances.post)
-            yield replace(digest, worth=worth, gist=gist_of_whole(thread, chances, vectors))
+            yield replace(digest, worth=worth, gist=gist_of_whole(thread, chances, vectors, worth))
 
 
 def _worth(to_a_regular: float, post: float) -> float:
