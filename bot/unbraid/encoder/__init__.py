@@ -84,6 +84,8 @@ def start_session(graph: bytes, weights: bytes | None = None) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     if weights:
+        # Batches come in many shapes. The arena and a plan for each would hold 8 MB for no gain.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
