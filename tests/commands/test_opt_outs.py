@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.archive.invented import said, sql
-from tests.commands.talk import texts
+from tests.commands.talk import entries, texts
 from unbraid.archive import Archive, ChannelName
 from unbraid.ingest.edits.privacy import Privacy
 from unbraid.ingest.live.writer_thread import WriterThread
@@ -27,18 +27,19 @@ def test_it_holds_past_the_throttle(bot):
 
 def test_it_holds_in_every_channel_while_the_archive_is_locked(sandbox):
     bot = sandbox(channels=["#a", "#b"])
+    bot.join("ana", "#a")
     bot.settle()
     with closing(sqlite3.connect(bot.archive.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         bot.say("bo", "kept", "#b")
-        bot.join("ana", "#a")
         bot.host.note_command(bot.request("ana", "optout", None))
         bot.say("ana", "secret", "#b")
         bot.rename("ana", "ann")
         bot.say("ann", "secret", "#a")
     while not bot.writer.drain(1):
         pass
-    assert texts(bot, "#a") + texts(bot, "#b") == ["kept"]
+    assert [entry.line.kind for entry in entries(bot, "#a")] == [Kind.JOIN]
+    assert texts(bot, "#b") == ["kept"]
 
 
 def test_it_holds_though_the_bot_is_killed_while_the_archive_is_locked(bot, tmp_path):
