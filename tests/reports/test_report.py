@@ -91,12 +91,12 @@ def test_an_askers_further_details_are_not_what_came_of_it(archive, later, secti
 
 def test_a_line_is_quoted_without_the_memo_or_the_variant_of_a_nick_that_leads_it(archive):
     with Script(archive) as chat:
-        rows = "ana msg bo the tape importer hangs", "bo ana_: the lease expires", "cy thanks all"
+        rows = "ana msg bo the tape importer hangs", "bo ana_: msg queue is full", "cy thanks all"
         discuss(chat, "importer", 2, *rows, gist=(0, 1, 2))
     markdown = run(archive, "report", *WEEK, settings="").stdout
     assert re.findall(r"(?m)^ *- .*", markdown) == [
         "- *ana*: **the tape importer hangs** (3 lines; Tue 5 Mar; t1)",
-        "  - *bo*: the lease expires",
+        "  - *bo*: msg queue is full",
     ]
 
 

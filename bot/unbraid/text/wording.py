@@ -7,7 +7,7 @@ from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
 
 _ADDRESS = re.compile(r"@?([^\s:,]+)(?: ?[:,]+| --?)\s+(?=\S)")
-_MEMO = re.compile(r"(?:msg|[.!@]tell) \S+ (?:- )?(?=\S)")
+_MEMO = re.compile(r"(?:msg|[.!@]tell) (\S+) (?:- )?(?=\S)")
 """How a line begins that asks a bot to pass it on."""
 
 
@@ -22,10 +22,10 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 
 
 def without_address(text: str, people: Collection[str]) -> str:
-    """The text without formatting, and without a leading `nick:` for any of these people."""
+    """The text without formatting, or a leading `nick:` or `.tell nick` for these people."""
     text, known = strip_formatting(text).strip(), {fold(nick.rstrip("_`")) for nick in people}
-    if known and (memo := _MEMO.match(text)):
-        text = text[memo.end() :]
-    while (address := _ADDRESS.match(text)) and fold(address[1].rstrip("_`")) in known:
-        text = text[address.end() :]
+    while (lead := _MEMO.match(text) or _ADDRESS.match(text)) and fold(
+        lead[1].rstrip("_`")
+    ) in known:
+        text = text[lead.end() :]
     return text
