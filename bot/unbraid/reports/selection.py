@@ -30,8 +30,6 @@ _NO_NAME = re.compile(r"://|\b(?:i|my|your?)\b", re.IGNORECASE)
 """A sentence that rests on a link, or on who says it to whom."""
 _SHARING = 8
 """A shared link alone tells a thread of no more lines. In a longer one, more came of it."""
-_BRIEF = 24
-"""A thread of more lines is a discussion, though its question was answered."""
 _SAME_WORDS = 4
 """Two subjects are one if they share this many telling words, and most of the shorter one's."""
 _TICKET_NUMBER = re.compile(r"\b[A-Z]{2,10}-\d{2,}\b|(?:(?<=#)|(?<=[Bb]ug[ /]))\d{3,}\b")
@@ -133,25 +131,29 @@ def _section_of(bullet: Bullet) -> str | None:
     """But for news and links, a thread is told only with something that came of it."""
     if any(map(_is_commitment, bullet.gist)):
         return "commitments"
-    size = bullet.counts["line"]
     if bullet.headline and cues.asks_for_a_review(bullet.gist[0].text):
         return None
     if bullet.headline and cues.announces(bullet.gist[0].text):
         return "news"
-    if size <= _BRIEF and (answer := _answer_in(bullet.gist)):
+    if answer := _answer_in(bullet.gist):
         if cues.guesses(answer.text):
             return "discussions" if bullet.retitled else None
         is_fix = bullet.status is Status.SOLVED and answer is bullet.gist[1]
         return "solved" if is_fix and not cues.asks_a_favour(bullet.gist[0].text) else "answered"
     if _sequel(bullet) or bullet.retitled:
         return "discussions"
-    is_alone = bullet.headline and size <= _SHARING and _is_statement(bullet.gist[0])
-    text = bullet.gist[0].text if is_alone else ""
-    return "links" if len(text) <= LONGEST_QUOTE and cues.shares_a_link(text) else None
+    if bullet.headline and bullet.counts["line"] <= _SHARING and _offers_a_link(bullet.gist[0]):
+        return "links"
+    return None
+
+
+def _offers_a_link(quote: Quote) -> bool:
+    is_whole = len(quote.text) <= LONGEST_QUOTE
+    return is_whole and _is_statement(quote) and cues.shares_a_link(quote.text)
 
 
 def _answer_in(gist: Sequence[Quote]) -> Quote | None:
-    """The answer, if the gist opens with the question."""
+    """The answer, if the gist opens with the question. In a long thread, no line has that role."""
     is_asked = gist and gist[0].role is Role.QUESTION and gist[0].asks
     return next((quote for quote in gist if is_asked and quote.role is Role.ANSWER), None)
 

@@ -23,9 +23,13 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 
 def without_address(text: str, people: Collection[str]) -> str:
     """The text without formatting, or a leading `nick:` or `.tell nick` for these people."""
-    text, known = strip_formatting(text).strip(), {fold(nick.rstrip("_`")) for nick in people}
-    while (lead := _MEMO.match(text) or _ADDRESS.match(text)) and fold(
-        lead[1].rstrip("_`")
-    ) in known:
+    text = strip_formatting(text).strip()
+    while (lead := _MEMO.match(text) or _ADDRESS.match(text)) and _is_among(lead[1], people):
         text = text[lead.end() :]
     return text
+
+
+def _is_among(nick: str, people: Collection[str]) -> bool:
+    """`ana_` counts as `ana`."""
+    wanted = fold(nick.rstrip("_`"))
+    return any(fold(each.rstrip("_`")) == wanted for each in people)
