@@ -87,8 +87,10 @@ def test_a_ticket_is_told_by_its_latest_news_in_the_place_of_its_weightiest_thre
         rows = "ana hi", "bo hey", "ana bisected bug 41, reverted the lease commit", found
         fixed = discuss(chat, "lease commit", 0.9, *rows, gist=(2, 3))
         discuss(chat, "41", 0.9, "cy any news of bug 41?", found, gist=(0, 1))
+        rival = "odalys the thumbnail cache keeps growing", "bo it could evict by age"
+        discuss(chat, "cache", 1.5, *rival, gist=(0, 1))
     made = report(archive, *WEEK)
-    [first] = made["discussions"]
+    first, _ = made["discussions"] + made["others"]
     assert (first["title"], first["thread"]) == ("Import hangs on shares", f"t{fixed}")
     assert [quote["id"] for quote in first["quotes"]] == [7]
 
