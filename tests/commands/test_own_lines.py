@@ -118,6 +118,18 @@ def test_taking_a_nick_erases_nothing_of_its_owners(sandbox):
     assert texts(bot)[:3] == [text for _, text in LOCKED]
 
 
+@pytest.mark.parametrize("account", [None, "docs"])
+def test_taking_a_nick_erases_no_line_that_only_begins_with_it(bot, account):
+    others = ["[docs] please review", "(docs) are stale", "<docs> is the tag to use"]
+    bot.join("docs", account=account)
+    bot.say("docs", "my own line")
+    for text in others:
+        bot.say("ana", text)
+    bot.whisper("docs", "forgetme")
+    assert bot.whisper("docs", "forgetme confirm").startswith("Erased")
+    assert texts(bot) == others
+
+
 def test_an_account_is_forgotten_under_every_nick_and_in_every_channel(sandbox):
     bot = sandbox(channels=["#a", "#b"])
     for nick, channel in (("ana", "#a"), ("ana_", "#b")):

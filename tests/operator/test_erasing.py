@@ -109,3 +109,29 @@ def test_a_later_import_loses_a_bridged_persons_lines_and_nobody_elses(terminal)
 def test_forgetting_a_nick_leaves_the_feed_of_a_project_of_that_name(terminal):
     add(terminal, said("hook [zed] ana pushed 1 commit to main: https://git.example/1"))
     assert terminal.run("forget", "zed", "--yes") == "Erased 0 lines.\n"
+
+
+NAMESAKES = ["docs hello", "ana [docs] please review", "gate <docs> hi", "gate <docs> bye"]
+
+
+def test_forgetting_first_says_who_else_sent_some_of_the_lines(terminal):
+    add(terminal, said(*NAMESAKES))
+    asked = terminal.run("forget", "docs", input="y\n")
+    assert "3 lines that others sent: gate (2), ana (1)." in asked
+    assert asked.endswith("Erase 4 lines for good? [y/N]: y\nErased 4 lines.\n")
+
+
+def test_own_only_leaves_others_lines_and_lets_them_be_imported(terminal):
+    add(terminal, said(*NAMESAKES))
+    asked = terminal.run("forget", "docs", "--own-only", input="y\n")
+    assert asked == "Erase 1 line for good? [y/N]: y\nErased 1 line.\n"
+    add(terminal, said(*NAMESAKES, "bo [docs] missed at first"))
+    assert nicks(terminal) == ["ana", "gate", "gate", "bo"]
+
+
+def test_own_only_still_erases_what_a_listed_relay_passed_on(terminal):
+    options = ("--channel", "#orbit", "--config", CASES / "relay-forms.toml")
+    terminal.run("import", CASES / "relay-forms.log", *options)
+    assert terminal.run("forget", "zed", "--own-only", "--yes") == "Erased 3 lines.\n"
+    terminal.run("import", CASES / "relay-forms.log", *options)
+    assert nicks(terminal) == []

@@ -55,15 +55,24 @@ def scrub(scope: Scope) -> None:
 @click.command()
 @click.argument("nicks", nargs=-1)
 @account_option
+@click.option("--own-only", is_flag=True, help="Leave others' lines that begin <NICK> or [NICK].")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @with_network
-def forget(scope: Scope, nicks: tuple[str, ...], account: str | None, yes: bool) -> None:
+def forget(
+    scope: Scope, nicks: tuple[str, ...], account: str | None, own_only: bool, yes: bool
+) -> None:
     """Erase all that these nicks, or this account, said on a network."""
     if not nicks and not account:
         raise click.UsageError("give a nick or --account")
     privacy = Privacy(scope.archive, scope.settings, scope.only_network())
-    person = Author.called(*nicks, account=account)
+    person = Author.called(*nicks, account=account, passed_on=not own_only)
     if not yes:
+        if senders := privacy.other_senders(person):
+            listed = ", ".join(f"{harmless(nick)} ({n:,})" for nick, n in senders.most_common())
+            click.echo(
+                f"This includes {counted(senders.total(), 'line')} that others sent: {listed}.\n"
+                "Such lines begin with the nick, as a bridge's do. --own-only leaves them."
+            )
         click.confirm(f"Erase {counted(privacy.count(person), 'line')} for good?", abort=True)
     _finish_erasing(scope, privacy.forget(person))
 

@@ -1,6 +1,7 @@
 """What people may ask for: to stay out of the archive, and to be erased from it."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -32,11 +33,14 @@ class Author(Struct, frozen=True):
 
     A server may give `ana[m]` and `ana{m}` to two people, so to hold one is no claim to both.
     """
+    passed_on: bool = False
+    """Whether anybody's `<nick> ...` or `[nick] ...` is theirs too, as an unlisted bridge's is."""
 
     @classmethod
-    def called(cls, *nicks: str, account: str | None = None) -> "Author":
+    def called(cls, *nicks: str, account: str | None = None, passed_on: bool = True) -> "Author":
         """Whoever has used these nicks, at any time. Only an operator can vouch for that."""
-        return cls(account, tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks), vouched=True)
+        periods = tuple((nick, -_ALWAYS, _ALWAYS) for nick in nicks)
+        return cls(account, periods, vouched=True, passed_on=passed_on)
 
 
 class Privacy:
@@ -66,6 +70,16 @@ class Privacy:
         """How many lines `forget` would erase."""
         with self._archive.reading() as store:
             return sum(len(_lines_of(store.channel(n), person)) for n in self._channels(store))
+
+    def other_senders(self, person: Author) -> Counter[str]:
+        """Who sent how many of the lines that are theirs only by beginning with their nick."""
+        senders: Counter[str] = Counter()
+        with self._archive.reading() as store:
+            for channel in map(store.channel, self._channels(store)):
+                own = {e.position for e in _lines_of(channel, replace(person, passed_on=False))}
+                others = (e for e in _lines_of(channel, person) if e.position not in own)
+                senders.update(entry.line.nick for entry in others)
+        return senders
 
     def forget(self, person: Author) -> int:
         """Erase their lines and watches, and keep later imports from bringing them back."""
@@ -123,7 +137,7 @@ def _lines_of(channel: ChannelStore, person: Author) -> list[Entry]:
     for nick, start, end in person.nicks:
         own = channel.lines.by_nick(nick, position_of(start), position_of(end))
         found += [e for e in own if person.vouched or (e.line.nick == nick and not e.line.relay)]
-        found += channel.lines.passed_on_for(nick) if person.vouched else []
+        found += channel.lines.passed_on_for(nick) if person.passed_on else []
         found += [entry for entry in channel.lines.naming(nick) if start <= entry.line.at <= end]
     return sorted({entry.position: entry for entry in found}.values(), key=lambda e: e.position)
 
@@ -145,7 +159,7 @@ def _erasures(person: Author, erased: Sequence[Line]) -> Iterator[Erasure]:
     if person.account:
         yield Erasure(identity("account", person.account), -_ALWAYS, now)
     spans = {fold(nick): (start, min(end, now)) for nick, start, end in person.nicks}
-    authors = dict(spans) if person.vouched else {}
+    authors = dict(spans) if person.passed_on else {}
     for line in erased:
         is_passed_on = author_key(line.text) in authors
         if line.kind not in (Kind.KICK, Kind.NICK, Kind.MODE) and not is_passed_on:
