@@ -51,6 +51,11 @@ def test_a_password_is_hidden(text):
     assert "hunter2" not in stored(text)
 
 
+@pytest.mark.parametrize("words", ["bottlenecks", "slow queries"])
+def test_plain_words_may_be_a_password_too(words):
+    assert stored(f"identify {words}") == "identify [hidden]"
+
+
 WORDS = [
     "oops",
     "/msg",
