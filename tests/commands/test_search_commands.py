@@ -125,6 +125,36 @@ def test_bots_are_never_helpers(bot):
     assert whole(bot, "experts database locked") == f"marla (here) solved {thread}"
 
 
+FACTOIDS = [
+    "rumour has it lunch is at noon",
+    "Message for cy stored.",
+    "cy was last seen on #test 2 hours ago, saying: bye",
+    "bo: huh?",
+    "tea is hot",
+]
+PASTES = [f'"cy" at 192.0.2.7 pasted "trace" ({n} lines) at https://x.org/{n}' for n in (7, 8, 9)]
+MEMOS = [f"bo, I'll pass your message to {nick}" for nick in ("cy", "di", "ed")]
+HEARSAY = ["okay, bo.", "hmmm... that is odd", "i heard lunch was late"] * 3 + FACTOIDS[:2]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "helpers"), [(FACTOIDS, {}), (PASTES, {}), (MEMOS, {}), (HEARSAY, {"pearl": 1})]
+)
+def test_a_bot_that_nobody_calls_is_known_by_its_set_phrases(bot, earlier, helpers):
+    history(bot, [f"pearl {text}" for text in earlier])
+    thread = play(
+        bot,
+        [
+            ("quill", "why does the importer say database is locked?"),
+            ("pearl", "quill: set journal_mode=delete in larkspur.ini and restart the importer"),
+            ("quill", "pearl: that fixed it, thanks!"),
+        ],
+    )
+    bot.say("quill", f"!solved {thread}")
+    with bot.archive.reader(NETWORK, "#test") as reader:
+        assert reader.statistics().top_helpers == helpers
+
+
 def test_only_an_operator_fixes_the_faq(bot):
     assert whole(bot, "faq").startswith("No question")
     thread = play(bot, LOCKED)

@@ -1,4 +1,4 @@
-"""Recognising a bot that is named like a person, by how it answers when it is called."""
+"""Recognising a bot that is named like a person, by what it answers, and when."""
 
 import re
 from collections import Counter
@@ -18,6 +18,15 @@ _REFERENCE = re.compile(r"(?=[a-z]*\d)[0-9a-f]{7}|(?<=#)\d{2,}")
 """How a commit's hash begins, or a ticket's number."""
 _STOCK_WORDS = 3
 _ALIAS = 2
+# Not infobot's `okay, ana.`, `i heard` or `hmmm...`, which people say too.
+_SET_PHRASE = re.compile(
+    r"(?:it has been said that|rumour has it) .{1,60}? (?:is|are) "
+    r"|I didn't have anything matching |i already had it that way"
+    r"|\S+ has (?:neutral karma|karma of -?\d)"
+    r"|\S+ was last seen (?:(?:on|in) #|\d)|Sorry, I've never seen \S+ before\.$"
+    r"|Message for \S+ stored\.$|I'll pass your message to \S+$"
+    r'|\S+ at \S+ pasted ".*" \(\d+ lines?\) at http'
+)
 
 
 def may_be_a_reply(line: Line) -> bool:
@@ -34,6 +43,15 @@ def reads_as_stock(lines: Sequence[Line]) -> bool:
         for line, words in zip(lines, openings, strict=True)
     )
     return len(lines) >= FEWEST_LINES and 2 * stock > len(lines)
+
+
+def uses_set_phrases(lines: Sequence[Line]) -> bool:
+    """Whether several of one nick's lines are worded as factoid, memo or paste bots word theirs.
+
+    These speak up uncalled, and a factoid is somebody's own words, so little else gives them away.
+    """
+    phrases = (_SET_PHRASE.match(_without_address(line.text)) for line in lines)
+    return sum(map(bool, phrases)) >= FEWEST_LINES
 
 
 def calls(earlier: Line, line: Line) -> bool:
