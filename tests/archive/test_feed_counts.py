@@ -49,6 +49,26 @@ def test_only_threads_with_news_have_to_be_read(archive, batch):
         assert quickly == slowly != []
 
 
+EDIT = "hub [[Packaging]] M https://wiki.example/Packaging * ana * (+12) Add Alpine"
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+@pytest.mark.parametrize(
+    ("rows", "counts"),
+    [
+        ((EDIT, EDIT, EDIT), {Feed.WIKI: 3}),
+        ((PUSH, "hub orbit/main 4fe21aa odo: Drop the cache", PUSH), {Feed.COMMIT: 2}),
+        ((PUSH, THREADS[-1][0], EDIT), {Feed.COMMIT: 1, Feed.ISSUE: 1, Feed.WIKI: 1}),
+    ],
+)
+def test_each_of_a_threads_announcements_is_counted(archive, rows, counts, batch):
+    lines = conversation("t-", *rows, start=NOON)
+    for start in range(0, len(lines), batch):
+        store(archive, lines[start : start + batch])
+    [quickly], [slowly] = folded(archive, ALL_TIME)
+    assert quickly.counts == slowly.counts == counts
+
+
 def test_an_erased_announcement_is_not_counted(archive):
     store(archive, LINES[:4])
     with archive.writing() as writing:

@@ -133,14 +133,14 @@ class Threads(StorePart):
 
 
 def _announcements(feeds: Sequence[Digest], entries: Iterable[Entry]) -> Iterator[Parameters]:
-    """The changes to what these threads announce. Later lines change it only if they are news."""
+    """The changes to what these threads announce. News, or a second report, has to be read."""
     said: dict[int, list[Line]] = {digest.thread: [] for digest in feeds}
     for entry in entries:
         if entry.tag and entry.tag.thread in said:
             said[entry.tag.thread].append(entry.line)
     for digest in feeds:
         reports = reports_in(said[digest.thread])
-        if any(report.is_news for report in reports):
+        if any(x.is_news or (x.is_separate and x.line.id != digest.thread) for x in reports):
             yield {"thread": digest.thread, "announcer": None, "announces": None}
         elif reports and reports[0].line.id == digest.thread:
             [(kind, line)] = reports
