@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.digest.chats import thread
 from unbraid.digest.gist import gist_of, names_something
@@ -36,14 +37,31 @@ def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
     ("worth", "states", "adds", "gist"),
     [
         (1, 0.5, 0.9, ()),
-        (1.5, 0.5, 0.9, (1, 2)),
-        (1.5, 0.3, 0.9, ()),
-        (1, 0.9, 0.6, (1,)),
-        (1.5, 0.9, 0.6, (1, 2)),
+        (1.5, 0.5, 0.9, ()),
+        (1, 0.9, 0.27, (1,)),
+        (1.5, 0.9, 0.27, (1, 2)),
     ],
 )
 def test_only_a_weighty_thread_is_told_by_doubtful_lines(worth, states, adds, gist):
     assert chosen((OPENING, (states, 0, 0, 1)), (ANSWER, (0, 0.9, adds, 0.5)), worth=worth) == gist
+
+
+@pytest.mark.parametrize(("worth", "gist"), [(1, ()), (1.5, (1,))])
+def test_only_a_weighty_long_thread_is_told_by_a_doubtful_subject(worth, gist):
+    rest = ((row, NOTHING) for row in FILLER)
+    assert chosen((OPENING, (0.7, 0, 0, 1)), *rest, worth=worth) == gist
+
+
+@pytest.mark.parametrize(("parent", "gist"), [(1, (1, 3)), (2, (1,))])
+def test_a_direct_reply_follows_where_another_line_as_good_would_not(parent, gist):
+    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.6, 0.5))
+    assert chosen((OPENING, SUBJECT), *rows) == gist
+
+
+@pytest.mark.parametrize(("adds", "gist"), [(0.9, (1, 2, 3)), (0, (1,))])
+def test_the_rest_of_a_sentence_follows_only_with_its_start(adds, gist):
+    rows = (ANSWER, (0, 0, adds, 0.5)), ("<bo> and renew the share lease", (0, 0, 0.99, 0.5))
+    assert sorted(chosen((OPENING, SUBJECT), *rows)) == list(gist)
 
 
 @pytest.mark.parametrize(
@@ -55,10 +73,20 @@ def test_a_far_line_must_share_a_word_with_the_subject(text, follows):
     assert chosen((OPENING, SUBJECT), *between, last) == (1, *[14] * follows)
 
 
-@pytest.mark.parametrize(("parent", "gist"), [(1, (1, 3)), (2, (1,))])
-def test_a_line_on_another_subject_follows_only_as_a_direct_reply(parent, gist):
-    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.99, 0.1))
+@pytest.mark.parametrize(
+    ("parent", "likeness", "gist"), [(1, 0.14, (1, 3)), (2, 0.14, (1,)), (1, 0.05, (1,))]
+)
+def test_a_line_barely_on_the_subject_follows_only_as_a_direct_reply(parent, likeness, gist):
+    rows = ("<cy> hm", NOTHING), ((ANSWER, parent), (0, 0.9, 0.99, likeness))
     assert chosen((OPENING, SUBJECT), *rows) == gist
+
+
+@pytest.mark.parametrize(("pause", "gist"), [(300, (1, 2)), (301, (1,))])
+def test_after_a_pause_somebodys_next_line_must_keep_to_the_subject(pause, gist):
+    lines, tags = thread(OPENING, "<ana> I also want a markdown parser")
+    lines[1] = replace(lines[1], at=lines[0].at + pause)
+    chances = Chances([], [], [0, 0.9], [], [], [0.9, 0], [0, 0], [0, 0.9], post=1)
+    assert gist_of_whole(describe(lines, tags), chances, np.eye(2, dtype=np.int8), 1) == gist
 
 
 def test_the_ending_comes_first_and_nothing_from_before_the_subject():
@@ -86,15 +114,17 @@ def test_a_line_follows_if_it_is_on_the_subject_says_more_and_stands(said, liken
     assert chosen((OPENING, SUBJECT), *rows) == (1, *[2] * follows)
 
 
-@pytest.mark.parametrize(("size", "following"), [(6, 2), (24, 3), (80, 4)])
+@pytest.mark.parametrize(("size", "following"), [(6, 3), (24, 3), (80, 4)])
 def test_a_longer_thread_is_told_by_more_lines(size, following):
     rows = [(f"<bo> set a{n} and b{n}", (0, 0, 0.99, 0.5)) for n in range(size - 1)]
     assert len(chosen((OPENING, SUBJECT), *rows)) == 1 + following
 
 
-@pytest.mark.parametrize(("likeness", "gist"), [(0.7, (1, 2, 3)), (0.2, (1, 2))])
-def test_a_ticket_on_the_subject_comes_last(likeness, gist):
-    rows = (ANSWER, (0, 0.9, 0.9, 0.5)), (TICKET, (0, 0, 0, likeness))
+@pytest.mark.parametrize(
+    ("nick", "likeness", "gist"), [("ana", 0.7, (1, 3)), ("ana", 0.2, (1,)), ("bo", 0.7, (1,))]
+)
+def test_a_ticket_comes_last_if_it_is_on_the_subject_and_no_helpers_guess(nick, likeness, gist):
+    rows = (f"<{nick}> see bug 41", NOTHING), (TICKET, (0, 0, 0, likeness))
     assert chosen((OPENING, SUBJECT), *rows) == gist
 
 

@@ -22,8 +22,8 @@ class _Least(NamedTuple):
     further: float
 
 
-_FOR_MOST = _Least(0.75, 0.6, 0.65)
-_FOR_THE_WEIGHTY = _Least(0.45, 0.46, 0.55)
+_FOR_MOST = _Least(0.75, 0.58, 0.65)
+_FOR_THE_WEIGHTY = _Least(0.65, 0.53, 0.6)
 """To leave out a main matter is worse than to tell it by a second-best line."""
 _WORTHS = (1.1, 1.4)
 """Between these, the least chances go from the one to the other."""
@@ -31,23 +31,27 @@ _STATES_AMONG_FEW = 0.65
 _STATES_AS_A_TICKET = 0.4
 _ENDS = 0.3
 
-# The logit that a line reads well after the subject. These were fitted to labels, and rounded.
+# The logit that a line reads well after the subject. These were chosen on labels.
 _BASE = -2.5
 _ADDS, _KEY = 0.5, 0.2
 _LIKENESS, _MOST_LIKENESS = 0.85, 0.6
 _LOG_LENGTH = 0.52
-_LOG_DISTANCE, _SHARE_OF_THREAD = -0.3, 0.35
+_LOG_DISTANCE, _SHARE_OF_THREAD = -0.4, 0.35
+_TO_THE_SUBJECT, _TO_A_SHOWN_LINE = 1.1, 0.8
+"""What a direct reply gains. A middling one is as safe as the very best of the other lines."""
 _SUREST = 0.9999
 
 _FEW = 4
 """A thread of no more lines has little else that it could be about."""
-_LEAST_LIKENESS = 0.18
+_LEAST_LIKENESS, _LEAST_LIKENESS_OF_A_REPLY = 0.18, 0.1
 _NEAR = 8
+_PAUSE = 300
+_CONJUNCTIONS = frozenset({"and", "but", "or", "which", "because"})
 _ITS_TICKET = 0.55
 """The cosine from which a ticket's title is taken to be on the subject."""
 _LINES_FOR_EACH = 8
 """A thread gets room for one line after its subject for so many of its own."""
-_FEWEST_FOLLOWING, _MOST_FOLLOWING = 2, 4
+_FEWEST_FOLLOWING, _MOST_FOLLOWING = 3, 4
 _REPEATS = 0.75
 """A line says nothing new if another has this share of its telling words."""
 _QUOTED = 40
@@ -67,9 +71,11 @@ def gist_of_whole(
     meanings = unit_vectors(vectors)
     likeness = (meanings @ meanings[subject]).tolist()
     room = min(max(len(lines) // _LINES_FOR_EACH, _FEWEST_FOLLOWING), _MOST_FOLLOWING)
-    following = [row for row in _following(thread, chances, likeness, least) if row not in tickets]
-    its_own = [row for row in tickets if row == subject + 1 or likeness[row] >= _ITS_TICKET]
-    rows = [subject, *following[:room], *(() if subject in tickets else its_own[:1])]
+    following = _ending_first(thread, chances, _following(thread, chances, likeness, least, room))
+    # One that somebody else cites is only a guess.
+    cited = (r for r in tickets if not r or thread.speakers[r - 1] == thread.speakers[subject])
+    its_own = [row for row in cited if row == subject + 1 or likeness[row] >= _ITS_TICKET]
+    rows = [subject, *following, *(() if subject in tickets else its_own[:1])]
     return tuple(lines[row].id for row in rows)
 
 
@@ -81,33 +87,56 @@ def _least_for(worth: float) -> _Least:
 
 
 def _following(
-    thread: DescribedThread, chances: Chances, likeness: Sequence[float], least: _Least
+    thread: DescribedThread, chances: Chances, likeness: Sequence[float], least: _Least, room: int
 ) -> list[int]:
-    """The rows that make sense after the subject: the ending, and then the best of the rest."""
-    subject, ends = chances.stating, chances.ends
+    """The rows that make sense after the subject and after each other, the best first."""
+    lines, subject = thread.lines, chances.stating
+    parents = thread.neighbours[:, PARENT].tolist()
     taken_back = {row - 1 for row, place in enumerate(thread.places) if place.corrects_previous}
-    merits = {
+    logits = {
         row: _reads_well(thread, chances, row, row - subject, likeness[row])
-        for row in range(subject + 1, len(thread.lines))
-        if row not in taken_back and thread.lines[row].text[-1:] != "?"
-        if _keeps_to(thread, subject, row, likeness[row])
+        for row in range(subject + 1, len(lines))
+        if row not in taken_back and lines[row].text[-1:] != "?" and not ticket_in(lines[row])
     }
-    fit = [row for row in merits if merits[row] >= least.first]
-    endings = sorted((row for row in fit if ends[row] >= _ENDS), key=lambda row: -ends[row])
-    chosen = [subject]
-    for row in endings[:1] + sorted(fit, key=lambda row: -merits[row]):
-        is_new = not any(_repeats(thread, row, shown) for shown in chosen)
-        if is_new and (chosen == [subject] or merits[row] >= least.further):
-            chosen.append(row)
-    return chosen[1:]
+    shown = [subject]
+
+    def merit(row: int) -> float:
+        if parents[row] in shown and _takes_up(thread, parents[row], row, likeness[row]):
+            bonus = _TO_THE_SUBJECT if parents[row] == subject else _TO_A_SHOWN_LINE
+            return chance_of(logits[row] + bonus)
+        return chance_of(logits[row]) * _keeps_to(thread, subject, row, likeness[row])
+
+    left = list(logits)
+    for enough in (least.first, *[least.further] * (room - 1)):
+        left = [row for row in left if not _repeats(thread, row, shown[-1])]
+        if not left or merit(best := max(left, key=merit)) < enough:
+            break
+        shown.append(best)
+    return shown[1:]
+
+
+def _ending_first(thread: DescribedThread, chances: Chances, rows: Sequence[int]) -> list[int]:
+    endings = (row for row in rows if chances.ends[row] >= _ENDS and not _goes_on(thread, row))
+    ending = max(endings, key=chances.ends.__getitem__, default=None)
+    return sorted(rows, key=lambda row: row != ending)
+
+
+def _takes_up(thread: DescribedThread, parent: int, row: int, likeness: float) -> bool:
+    """Whether its link to its parent can be trusted. After a pause, people start afresh."""
+    if thread.speakers[row] == thread.speakers[parent]:
+        return thread.lines[row].at - thread.lines[parent].at <= _PAUSE
+    return likeness >= _LEAST_LIKENESS_OF_A_REPLY
 
 
 def _keeps_to(thread: DescribedThread, subject: int, row: int, likeness: float) -> bool:
     """Whether a line is still on the subject. One that is not misleads more than any other."""
-    if thread.neighbours[row, PARENT] == subject:
-        return True
     is_tied = row - subject <= _NEAR or not thread.stems[row].isdisjoint(thread.stems[subject])
-    return is_tied and likeness >= _LEAST_LIKENESS
+    return is_tied and likeness >= _LEAST_LIKENESS and not _goes_on(thread, row)
+
+
+def _goes_on(thread: DescribedThread, row: int) -> bool:
+    """Whether a line finishes another, and means little without it."""
+    return not _CONJUNCTIONS.isdisjoint(thread.tokens[row][:1])
 
 
 def _repeats(thread: DescribedThread, row: int, shown: int) -> bool:
@@ -120,8 +149,8 @@ def _repeats(thread: DescribedThread, row: int, shown: int) -> bool:
 def _reads_well(
     thread: DescribedThread, chances: Chances, row: int, distance: int, likeness: float
 ) -> float:
-    """The chance that a labeller would quote this line, which comes so far after the subject."""
-    return chance_of(
+    """The logit that a labeller would quote this line, which comes so far after the subject."""
+    return (
         _BASE
         + _ADDS * _logit(chances.adds[row])
         + _KEY * _logit(chances.key[row])
