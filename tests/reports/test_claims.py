@@ -26,6 +26,28 @@ def test_a_bot_that_is_named_like_a_person_is_neither_listed_nor_quoted(archive)
     assert [quote["id"] for quote in item["quotes"]] == [1, 7]
 
 
+@pytest.mark.parametrize(("reminders", "links"), [(9, True), (10, False)])
+def test_a_reminder_that_comes_on_a_timer_is_no_shared_link(archive, reminders, links):
+    with Script(archive, step=3600) as chat:
+        for left in range(reminders):
+            text = f"cutter Next release in {left} hours, see https://larkspur.example/changes"
+            discuss(chat, "next release", 1.5, text, gist=(0,))
+    assert bool(report(archive, *WEEK)["links"]) is links
+
+
+def test_a_request_for_a_review_is_not_posted_as_an_open_question(archive):
+    with Script(archive) as chat:
+        for row in "ana can someone review the tape patch?", "bo why is the tape patch slow?":
+            chat.settle(discuss(chat, row[:3].strip(), 0.9, row), Status.OPEN)
+    assert [each["title"] for each in report(archive, *WEEK)["open"]] == ["bo"]
+
+
+@pytest.mark.parametrize(("since", "is_said"), [("2024-03-04", True), ("2024-03-05", False)])
+def test_a_report_says_if_the_log_begins_after_its_first_day(archive, threads, since, is_said):
+    markdown = run(archive, "report", f"--since={since}", "--until=2024-03-10").stdout
+    assert ("The log begins on Tue 5 Mar." in markdown) is is_said
+
+
 def test_someone_who_takes_their_time_or_their_own_words_is_a_person(archive):
     with Script(archive, step=600) as chat:
         discuss(chat, "slow", 2, *CALLS, gist=(0, 6))

@@ -40,24 +40,6 @@ def sections_of(archive):
     return [name for name in names if found[name]]
 
 
-@pytest.mark.parametrize(
-    ("text", "is_named"),
-    [
-        ("why does the tape importer hang on network shares?", True),
-        ("the tape importer hangs on network shares", False),
-        ("have you tested the tape importer on network shares?", False),
-        ("is https://example.org/tape the place for importer bugs?", False),
-        ("any uploads?", False),
-        ("can someone review the tape importer patch?", False),
-        ("why can't the review page show tape importer patches?", True),
-    ],
-)
-def test_a_thread_is_named_only_by_a_question_that_needs_nothing_else(archive, text, is_named):
-    with Script(archive) as chat:
-        discuss(chat, text, 2, f"ana {text}", *["bo hm"] * 12, gist=(0,))
-    assert [each["title"] for each in report(archive, *WEEK)["others"]] == [text] * is_named
-
-
 @pytest.mark.parametrize(("nick", "role"), [("bo", "answer"), ("ana", "said")])
 def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
     with Script(archive) as chat:
@@ -67,17 +49,26 @@ def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
     assert [quote["role"] for quote in told["quotes"]] == ["question", role]
 
 
-def test_a_guess_is_not_told_as_an_answer(archive):
+@pytest.mark.parametrize(
+    ("answer", "sections"),
+    [
+        ("probably the stale lock file", []),
+        ("#tapes is a better place for that", []),
+        ("you could ask in ##storage", []),
+        ("that was fixed in #4711", ["solved"]),
+    ],
+)
+def test_a_guess_or_another_channel_is_not_told_as_an_answer(archive, answer, sections):
     with Script(archive) as chat:
-        rows = "quill why does the exporter hang?", "marla probably the stale lock file"
-        chat.settle(discuss(chat, "exporter", 2, *rows), Status.SOLVED, 2)
-    assert sections_of(archive) == []
+        rows = "quill why does the exporter hang?", f"marla {answer}"
+        chat.settle(discuss(chat, "exporter", 2, *rows, gist=(0, 1)), Status.SOLVED, 2)
+    assert sections_of(archive) == sections
 
 
 @pytest.mark.parametrize(
     ("later", "section"),
     [
-        ("quill I have six shares in a row", "others"),
+        ("quill I have six shares in a row", None),
         ("quill found the cause, a stale lock", "discussions"),
         ("marla the lease on the share expires", "discussions"),
     ],
@@ -86,7 +77,7 @@ def test_an_askers_further_details_are_not_what_came_of_it(archive, later, secti
     with Script(archive) as chat:
         rows = "quill why does the tape exporter hang?", later, "pim hm"
         chat.settle(discuss(chat, "exporter", 2, *rows, gist=(0, 1)), Status.ANSWERED, 3)
-    assert sections_of(archive) == [section]
+    assert sections_of(archive) == [section] * bool(section)
 
 
 def test_a_line_is_quoted_without_the_memo_or_the_variant_of_a_nick_that_leads_it(archive):
@@ -104,13 +95,13 @@ def tokens(markdown):
     return [each for block in GITHUB.parse(markdown) for each in (block, *(block.children or ()))]
 
 
-@pytest.mark.parametrize(("gist", "section"), [((0, 1), "discussions"), ((0,), "others")])
-def test_a_long_solved_thread_is_a_discussion_or_with_no_ending_only_named(archive, gist, section):
+def test_a_long_solved_thread_is_a_discussion_and_no_line_is_called_its_answer(archive):
     with Script(archive) as chat:
         rows = "quill why is the photo database locked?", "marla set journal_mode=delete"
-        thread = discuss(chat, "locked", 2, *rows, *["pim and so on"] * 30, gist=gist)
+        thread = discuss(chat, "locked", 2, *rows, *["pim and so on"] * 30, gist=(0, 1))
         chat.settle(thread, Status.SOLVED, 2)
-    assert sections_of(archive) == [section]
+    [item] = report(archive, *WEEK)["discussions"]
+    assert [quote["role"] for quote in item["quotes"]] == ["question", "said"]
 
 
 def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archive):
@@ -128,6 +119,8 @@ def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archi
     [
         ("why does the exporter hang?", "solved"),
         ("could somebody sponsor my exporter upload?", None),
+        ("could you take a look at https://example.org/odo/orbit/pull/30?", None),
+        ("any other comments on the exporter?", "discussions"),
         ("any news on the exporter?", "answered"),
         ("where do I report an exporter hang?", "answered"),
         ("why can't I open the review page?", "answered"),
@@ -180,23 +173,13 @@ def test_a_thread_is_headed_by_its_own_line_until_somebody_gives_it_a_title(arch
     assert re.search(r"- \*\*Title of cache\*\* .*\n  - \*tobiah\*: the thumbnail cache", after)
 
 
-def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(archive):
+def test_what_cannot_be_told_is_left_out_until_somebody_gives_it_a_title(archive):
     with Script(archive) as chat:
         discuss(chat, "needs a fix", 2, "ana I think it needs a fix", "bo yes, that too", gist=())
-        discuss(chat, "lock", 2, "ana hm. Is the tape lock stale?", "bo hm", "cy hm", gist=(0,))
-        discuss(chat, "slighter", 1.2, "ana is the test flaky?", "bo yes, that too", gist=(0,))
         chat.settle(discuss(chat, "screwed", 1, "cy does that mean it is screwed?"), Status.OPEN)
-    markdown = run(archive, "report", *WEEK, settings="").stdout
-    assert re.findall(r"(?m)^(?:##|-) .*", markdown) == [
-        "## Also discussed",
-        "- **Is the tape lock stale?** (3 lines; t3)",
-    ]
+    assert "##" not in run(archive, "report", *WEEK).stdout
     run(archive, "retitle", "t1", "The tape importer")
-    found = report(archive, *WEEK)
-    assert ([x["title"] for x in found["discussions"]], [x["title"] for x in found["others"]]) == (
-        ["The tape importer"],
-        ["Is the tape lock stale?"],
-    )
+    assert [x["title"] for x in report(archive, *WEEK)["discussions"]] == ["The tape importer"]
 
 
 @pytest.mark.parametrize(
@@ -206,12 +189,15 @@ def test_what_cannot_be_told_is_at_most_named_until_somebody_gives_it_a_title(ar
         ("the 2.5 tarball is not available yet", False),
         ("is the 2.5 tarball available?", False),
         ("the nightly tarball build failed", False),
+        ("I think the tarball patch has landed", False),
+        ("reminder: tarballs are due on Friday", True),
+        ("reminder: the tarball meeting starts in ten minutes", False),
     ],
 )
-def test_a_line_with_no_sequel_is_told_only_if_it_announces_something(archive, text, told):
+def test_a_line_with_no_sequel_is_news_only_if_it_announces_something(archive, text, told):
     with Script(archive) as chat:
         discuss(chat, text, 1.2, f"ana {text}", *["bo hm"] * 30, gist=(0,))
-    assert sections_of(archive) == ["news"] * told
+    assert sections_of(archive) == ["news" if told else "others"]
 
 
 def test_a_thread_about_a_ticket_is_headed_by_the_tickets_whole_title(archive):

@@ -20,6 +20,13 @@ _A_PROBLEM = r"""(?:(?:an?|some|one|another|this)[ ])?
     (?:question|problem|issue|trouble)s?"""
 _ABOUT = r"(?:[ ](?:with|about|regarding|on|in|for|to|here)\b)"
 
+HELLO = re.compile(
+    rf"^(?:(?:hi+|h[ae]llo+|he+y+a?|hiya|yo|(?:good[ ])?(?:morning|evening|afternoon))"
+    rf"(?:,?[ ](?:there|all|{_CROWD}))?[ ]?[,.!]+[ ]|(?:hi|hey)[ ]{_CROWD}[ ])+(?=\w)",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Matches a greeting that a line opens with, if more follows."""
+
 OPENING = re.compile(
     rf"""(?:(?:
       {_GREETING}(?:[ ](?:again|there|all|to[ ]all|channel|room))?(?:,?[ ]{_CROWD})?

@@ -10,7 +10,7 @@ from unbraid.digest.commitments import Commitment, commitments, tells_of_an_endi
 from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
 from unbraid.digest.gist import gist_of
 from unbraid.digest.quotes import ranked_lines
-from unbraid.digest.speakers import as_said, by_person
+from unbraid.digest.speakers import as_said, by_person, name_of
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
@@ -45,6 +45,8 @@ class Item(Struct, frozen=True):
     """How sorry a regular would be to miss it, from 0 to 2."""
     people: tuple[str, ...]
     """Who took part, the most talkative first, without bots."""
+    talk: Sequence[Line]
+    """All that they said."""
     quotes: tuple[Line, ...]
     """The point and how it ended, in the order in which they were said."""
     ranked: tuple[Line, ...]
@@ -160,17 +162,21 @@ def _items(
         ranked, strong = ranked_lines(digest, quotable, pledged)
         gist = gist_of(digest, own, pledged)
         heading = digest.title if digest.thread in retitled else _heading(digest, own, gist)
-        if digest.feed and [line.nick for line in gist] == [own[0].nick]:
-            gist = []  # An announcement that nobody adds to is told among the feeds.
+        is_announced = digest.feed and [line.nick for line in gist] == [own[0].nick]
+        if is_announced or programs.issuperset(fold(as_said(line).nick) for line in gist):
+            gist = []  # What a bot says, and nobody adds to, is no discussion.
         # Of a bot's lines, only one that states the subject is quoted.
         talk = {line.id for line in quotable}.union((digest.gist or [x.id for x in gist])[:1])
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
+        people = _people(spoken, digest.feed)
+        names = set(map(name_of, people))
         yield Item(
             digest,
             weight,
-            _people(spoken, digest.feed),
+            people,
+            [line for line in spoken if name_of(as_said(line).nick) in names],
             quotes,
             ranked,
             gist=tuple(x for x in gist if x.id in talk and not ticket_in(x)),

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from enum import StrEnum
+from itertools import pairwise
 from textwrap import shorten
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from unbraid.digest.recap import Item
 from unbraid.digest.speakers import as_said, name_of
 from unbraid.digest.titles import LONGEST
 from unbraid.model import Kind, Line, Status
-from unbraid.reports.excerpts import around_subject, excerpt, without_links
+from unbraid.reports.excerpts import around_subject, excerpt, joined, without_links
 from unbraid.text.bots import Feed, is_automatic
 from unbraid.text.wording import counted, some_of, without_address
 
@@ -44,7 +45,9 @@ _WORDED_AS_A_QUESTION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NEAR = 8
-"""An answer that comes more lines than this after the question is mostly to something else."""
+"""A line that comes more lines than this after another is mostly no reply to it."""
+_IN_A_ROW = 3
+"""One person's quotes that are no more lines apart than this are shown as one."""
 _LONGEST_ANSWERED = 24
 """In a thread of more lines, the model's choice of an answer is more often wrong than right."""
 
@@ -80,6 +83,10 @@ class Quote(Struct, frozen=True):
     role: Role
     text: str
     """The line's text, less a leading `nick:` for someone in its thread."""
+    row: int = 0
+    """How many of its thread's lines come before it."""
+    is_later: bool = False
+    """Whether much was said since the quote above it, so that it must not pass for a reply."""
 
     @classmethod
     def of(cls, line: Line, role: Role = Role.SAID, people: Collection[str] = ()) -> "Quote":
@@ -101,7 +108,8 @@ class Quote(Struct, frozen=True):
         verb = _CAPTIONS.get(self.role, f"({self.role})")
         if self.role is Role.QUESTION and not self.asks:
             verb = ""
-        return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + ":"
+        later = ", later" * (self.is_later and not verb)
+        return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + f"{later}:"
 
     def within(self, longest: int, title: str) -> "Quote":
         """With only the sentences that tell most of that title's thread, if it is longer.
@@ -145,6 +153,8 @@ class Bullet(Struct, frozen=True, kw_only=True):
     is_heading: bool = True
     """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
     retitled: bool = False
+    talk: Sequence[Line] = ()
+    """All that people said in its thread, within the span."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
@@ -162,6 +172,17 @@ class Bullet(Struct, frozen=True, kw_only=True):
     def only(self, count: int) -> "Bullet":
         """With no more than that many quotes."""
         return replace(self, quotes=self.quotes[:count])
+
+    def in_turns(self) -> "Bullet":
+        """As a page shows it: lines that someone says in a row are one quote."""
+        turns = self.best()[:1]
+        for before, quote in pairwise(self.best()):
+            gap = quote.row - before.row
+            if 0 < gap <= _IN_A_ROW and _goes_on(before, quote):
+                turns[-1] = replace(turns[-1], text=joined(turns[-1].text, quote.text))
+            else:
+                turns.append(replace(quote, is_later=gap > _NEAR))
+        return replace(self, quotes=tuple(turns))
 
     def without_echo(self) -> "Bullet":
         """Without a quote that says little more than the title. Its speaker is still named."""
@@ -197,9 +218,11 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
     """
     digest, roles = item.digest, _roles(item, lines, by_itself)
     nicks = {*item.people, *(line.nick for line in lines), *map(name_of, item.people)}
+    rows = {line.id: row for row, line in enumerate(lines)}
 
     def quoted(line: Line) -> Quote:
-        return Quote.of(line, roles.get(line.id, Role.SAID), nicks)
+        quote = Quote.of(line, roles.get(line.id, Role.SAID), nicks)
+        return replace(quote, row=rows.get(line.id, 0))
 
     lead = item.ranked[:2]
     others = (x for x in item.ranked[2:] if x.id in roles or not _is_padding(quoted(x).text))
@@ -225,6 +248,7 @@ def thread_bullet(item: Item, lines: Sequence[Line] = (), by_itself: bool = Fals
         gist=gist,
         is_heading=bool(item.heading),
         retitled=item.retitled,
+        talk=item.talk,
     )
 
 
@@ -243,6 +267,12 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
         for news in feeds
     )
     return [bullet for bullet in bullets if bullet.counts]
+
+
+def _goes_on(before: Quote, quote: Quote) -> bool:
+    """Whether it is the same person's, and needs no caption of its own."""
+    is_plain = quote.role is Role.SAID and Kind.ACTION not in (before.line.kind, quote.line.kind)
+    return is_plain and before.line.nick == quote.line.nick
 
 
 def _passers_by(lines: Sequence[Line], nicks: Collection[str]) -> frozenset[str]:

@@ -45,6 +45,7 @@ def as_text(said: str) -> str:
 
 def _rows(bullet: Bullet, base_url: str | None) -> Iterator[str]:
     facts = as_text(bullet.unquoted_facts())
+    bullet = bullet.in_turns()
     if bullet.thread and not base_url:
         facts = "; ".join(filter(None, (facts, thread_name(bullet.thread))))
 

@@ -11,12 +11,15 @@ from msgspec.structs import replace
 from unbraid.archive import ChannelReader
 from unbraid.archive.read.minutes import Meeting, Note
 from unbraid.archive.values import OpenQuestion
+from unbraid.digest.filler import HELLO
 from unbraid.digest.gist import names_something
 from unbraid.digest.speakers import by_person
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Quote, Role
+from unbraid.reports.cues import asks_for_a_review
+from unbraid.reports.excerpts import mended
 from unbraid.reports.news import is_between_two, is_doubtful, news_of, waiting_questions
-from unbraid.reports.selection import LONGEST_QUOTE, by_section, only_named, worth_telling
+from unbraid.reports.selection import by_section, worth_telling
 from unbraid.text.meetbot import Verb
 from unbraid.text.spans import Span
 from unbraid.text.wording import counted
@@ -25,10 +28,12 @@ _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
 _THREADS_READ = 36
 _QUESTIONS_READ = 24
-_MOST_DISCUSSIONS = 7
+_MOST_DISCUSSIONS = 8
 _MOST_ANSWERED = 4
 _MOST_OTHERS = 6
 _MAIN_ITEMS = 3
+_LONGEST_QUOTE = 450
+"""Few IRC lines are longer. A cut can lose the "+1" that a line ends with."""
 _WORTH_ASKING = 0.7
 """The least worth of an open question in a report, which more people read than `!unanswered`."""
 _LESSER_HELPER = 4
@@ -56,6 +61,8 @@ class Report(Struct, frozen=True):
     end: float
     days: tuple[date, date]
     """The first and the last that its heading names."""
+    log_begins: date | None
+    """The channel's first day in the archive, if that is after the first of those."""
     totals: dict[str, int]
     """How many `lines` were said, and of the questions, how many `asked`, `answered`, `solved`."""
     sections: list[ReportSection]
@@ -79,7 +86,8 @@ class Report(Struct, frozen=True):
         if not lines:
             return "Nothing was said."
         questions = f" {counted(asked, 'question')}, {answered:,} answered." * bool(asked)
-        return f"{counted(lines, 'line')}.{questions}"
+        begins = self.log_begins and f" The log begins on {_day(self.log_begins)}."
+        return f"{counted(lines, 'line')}.{questions}{begins or ''}"
 
 
 def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
@@ -105,29 +113,33 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
     def section(name: str, heading: str, bullets: Iterable[Bullet]) -> ReportSection:
         return ReportSection(name, heading, [_dated(_shortened(b), span) for b in bullets])
 
-    main = [
+    others = told["discussions"][_MOST_DISCUSSIONS:] + told["others"]
+    sections = [
         section("news", "News", told["news"][:_MOST_OTHERS]),
         section("discussions", "Main discussions", told["discussions"][:_MOST_DISCUSSIONS]),
+        section("others", "Also discussed", (each.only(2) for each in others[:_MOST_OTHERS])),
         section("commitments", "Decisions and promises", settled + pledged),
         section("notes", "Noted", facts),
         section("solved", "Problems solved", told["solved"][:_MOST_OTHERS]),
         section("answered", "Questions answered", told["answered"][:_MOST_ANSWERED]),
         section("open", "Questions still open", questions),
         section("links", "Links", told["links"][:_MOST_OTHERS]),
-    ]
-    listed = {bullet.thread for each in main for bullet in each.bullets}
-    others = only_named(news.threads, listed)
-    sections = [
-        *main,
-        ReportSection("others", "Also discussed", others[:_MOST_OTHERS], on_one_line=True),
         section("feeds", "Feeds", (b for b in news.feeds if b.counts != _STRAY)),
         ReportSection("helpers", "Who helped", helpers[:_MOST_OTHERS], on_one_line=True),
     ]
     totals = {name: count for name, count in reader.totals(span).items() if name != "days"}
     meetings = list(reader.meetings(span))[::-1]
-    days = _days(reader, span.start, span.end)
+    days, first = _days(reader, span.start, span.end), reader.first_day()
     return Report(
-        reader.network, reader.channel, span.start, span.end, days, totals, sections, meetings
+        reader.network,
+        reader.channel,
+        span.start,
+        span.end,
+        days,
+        first if first and first > days[0] else None,
+        totals,
+        sections,
+        meetings,
     )
 
 
@@ -163,8 +175,12 @@ def _days(reader: ChannelReader, start: float, end: float) -> tuple[date, date]:
 
 
 def _shortened(bullet: Bullet) -> Bullet:
-    quotes = (quote.within(LONGEST_QUOTE, bullet.title) for quote in bullet.quotes)
+    quotes = (_tidied(quote).within(_LONGEST_QUOTE, bullet.title) for quote in bullet.quotes)
     return replace(bullet, quotes=tuple(quotes))
+
+
+def _tidied(quote: Quote) -> Quote:
+    return replace(quote, text=mended(HELLO.sub("", quote.text), quote.line.text))
 
 
 def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
@@ -172,6 +188,7 @@ def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
     states_it = names_something(line) if question.gist is None else line.id in question.gist[:1]
     is_clear = question.retitled or (states_it and Quote.of(line).asks)
     is_fit = is_clear and question.worth >= _WORTH_ASKING and not is_doubtful(question)
+    is_fit = is_fit and not asks_for_a_review(line.text)
     return is_fit and not is_between_two(reader, question)
 
 
@@ -185,9 +202,14 @@ def _noted(note: Note) -> Bullet:
 def _dated(bullet: Bullet, span: Span) -> Bullet:
     if bullet.at is None:
         return bullet
-    moment, length = _utc(bullet.at), (span.end or inf) - (span.start or 0)
-    when = f"{moment:%H:%M}" if length <= _DAY else f"{moment:%a} {moment.day} {moment:%b}"
+    began = min((quote.line.at for quote in bullet.quotes), default=bullet.at)
+    moment, length = _utc(began), (span.end or inf) - (span.start or 0)
+    when = f"{moment:%H:%M}" if length <= _DAY else _day(moment)
     return replace(bullet, note=", ".join(filter(None, (when, bullet.note))))
+
+
+def _day(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
 
 
 def _utc(at: float) -> datetime:

@@ -17,6 +17,7 @@ _COMMAND = re.compile(r"[.!@~][a-z]")
 _REFERENCE = re.compile(r"(?=[a-z]*\d)[0-9a-f]{7}|(?<=#)\d{2,}")
 """How a commit's hash begins, or a ticket's number."""
 _STOCK_WORDS = 3
+_FEWEST_REPEATS = 10
 _ALIAS = 2
 # Not infobot's `okay, ana.`, `i heard` or `hmmm...`, which people say too.
 _SET_PHRASE = re.compile(
@@ -36,13 +37,19 @@ def may_be_a_reply(line: Line) -> bool:
 
 def reads_as_stock(lines: Sequence[Line]) -> bool:
     """Whether most of one nick's lines are links, a program's output, or worded alike."""
-    openings = [tuple(_without_address(line.text).split()[:_STOCK_WORDS]) for line in lines]
+    openings = list(map(_opening, lines))
     uses = Counter(words for words in openings if len(words) == _STOCK_WORDS)
     stock = sum(
         "://" in line.text or uses[words] > 1 or is_automatic(line)
         for line, words in zip(lines, openings, strict=True)
     )
     return len(lines) >= FEWEST_LINES and 2 * stock > len(lines)
+
+
+def repeats_itself(lines: Sequence[Line]) -> bool:
+    """Whether most of one nick's many lines open alike, as those of a bot on a timer do."""
+    uses = Counter(words for words in map(_opening, lines) if len(words) == _STOCK_WORDS)
+    return max(uses.values(), default=0) >= max(_FEWEST_REPEATS, len(lines) / 2)
 
 
 def uses_set_phrases(lines: Sequence[Line]) -> bool:
@@ -68,6 +75,10 @@ def calls(earlier: Line, line: Line) -> bool:
     return "://" in line.text and any(
         cited in line.text for cited in _REFERENCE.findall(earlier.text)
     )
+
+
+def _opening(line: Line) -> tuple[str, ...]:
+    return tuple(_without_address(line.text).split()[:_STOCK_WORDS])
 
 
 def _without_address(text: str) -> str:

@@ -7,7 +7,7 @@ from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
 
 _ADDRESS = re.compile(r"@?([^\s:,]+)(?: ?[:,]+| --?)\s+(?=\S)")
-_MEMO = re.compile(r"(?:msg|[.!@]tell) (\S+) (?:- )?(?=\S)")
+_MEMO = re.compile(r"(?:msg|[.!@](?:tell|ask)) (\S+) +(?:- )?(?=\S)")
 """How a line begins that asks a bot to pass it on."""
 
 

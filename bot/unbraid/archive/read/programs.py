@@ -8,7 +8,13 @@ from unbraid.archive.rows import said_by
 from unbraid.archive.schema import lines
 from unbraid.archive.values import Entry
 from unbraid.text.bots import bots_among, is_bot
-from unbraid.text.called_bots import PROMPTLY, calls, reads_as_stock, uses_set_phrases
+from unbraid.text.called_bots import (
+    PROMPTLY,
+    calls,
+    reads_as_stock,
+    repeats_itself,
+    uses_set_phrases,
+)
 from unbraid.text.spans import ALL_TIME
 
 _LINES_READ = 30
@@ -25,7 +31,7 @@ def is_program(view: Visibility, nick: str) -> bool:
     theirs = view.during(lines, ALL_TIME) & said_by(nick)
     latest = [x for x in view.entries(theirs, limit=_LINES_READ, newest_first=True) if x.threadable]
     said = [entry.line for entry in latest]
-    if bots_among(said) or uses_set_phrases(said):
+    if bots_among(said) or uses_set_phrases(said) or repeats_itself(said):
         return True
     if not reads_as_stock(said):
         return False
