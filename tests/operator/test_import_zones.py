@@ -45,25 +45,6 @@ def test_even_a_short_log_is_known_again_when_its_zone_is_added(terminal, tmp_pa
     assert sql(terminal.archive, COUNT) == [(2,)]
 
 
-@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles"])
-def test_a_day_on_which_nobody_spoke_is_known_again_when_its_zone_is_added(
-    terminal, tmp_path, zone
-):
-    rows = "10:00:07 *** ana has joined #c", "10:41:31 *** ana has quit IRC"
-    log = write(tmp_path / "#c.log", *(f"2024-05-01 {row}" for row in rows))
-    terminal.run("import", log)
-    [report] = terminal.rows("import", log, "--tz", zone)
-    assert (report["new"], report["duplicate"]) == (0, 2)
-
-
-def test_a_client_that_rejoins_every_hour_is_not_taken_for_the_day_before(terminal, tmp_path):
-    for day, hours in (("01", range(24)), ("02", range(3))):
-        rows = [f"2024-05-{day} {hour:02}:00:00 *** ana has joined #c" for hour in hours]
-        log = write(tmp_path / f"#c.2024-05-{day}.log", *rows)
-        [report] = terminal.rows("import", log, "--tz", "America/New_York")
-        assert (report["new"], report["duplicate"]) == (len(rows), 0)
-
-
 @pytest.mark.parametrize(
     ("rows", "stored"),
     [
@@ -141,3 +122,11 @@ def test_an_hourly_report_is_not_taken_for_the_day_before_in_another_zone(termin
         log = write(tmp_path / f"#c.2024-05-{day}.log", *rows)
         [report] = terminal.rows("import", log, "--tz", "America/New_York")
         assert (report["new"], report["duplicate"]) == (len(rows), 0)
+
+
+def test_someone_who_comes_and_goes_again_a_zone_later_is_stored_again(terminal, tmp_path):
+    for start in "2024-05-01 22:3", "2024-05-02 02:3":
+        rows = f"{start}0:00 *** ana has joined #c", f"{start}1:00 *** ana has quit IRC"
+        log = write(tmp_path / f"#c.{start[:10]}.log", *rows)
+        [report] = terminal.rows("import", log, "--tz", "America/New_York")
+        assert (report["new"], report["duplicate"]) == (2, 0)

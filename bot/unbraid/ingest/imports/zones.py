@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime, tzinfo
 from itertools import accumulate
 from statistics import median
@@ -14,7 +14,7 @@ from unbraid.archive import ChannelStore, Entry
 from unbraid.archive.encoding import SECOND, position_of, spans_around
 from unbraid.ingest.imports.alignment import SLACK, TOLERANCE, key_of
 from unbraid.logs.stamps import HOUR
-from unbraid.model import SPOKEN, Kind, Line
+from unbraid.model import SPOKEN, Line
 
 ZONES_APART = 14 * HOUR
 _REACH = round(ZONES_APART + TOLERANCE) * SECOND
@@ -25,7 +25,6 @@ _CONVINCING = 24
 """Lines times people, counting three people at most."""
 _BURST_SECONDS, _BURST_LINES = 300, 100
 """Within these, one or two speakers may be programs that report the same thing again."""
-_COMING_AND_GOING = frozenset({Kind.JOIN, Kind.PART, Kind.QUIT})
 
 
 class _SharedRun(Struct):
@@ -87,8 +86,7 @@ class ZoneShift:
 
     def _may_be_apart(self, channel: ChannelStore, lines: Sequence[Line]) -> bool:
         """Whether any of a few of the lines is stored at another time only."""
-        kinds = _telling_kinds(lines)
-        said = [line for line in lines if line.kind in kinds]
+        said = [line for line in lines if line.kind in SPOKEN]
         if not said or not channel.lines.may_exist(*_reach(said), self._last_older_id):
             return False
         step = len(said) // _PROBES + 1
@@ -106,8 +104,7 @@ class ZoneShift:
         """The zone's own offsets, if the lines were stored as if their stamps were in UTC."""
         offsets = (datetime.fromtimestamp(line.at, self._zone).utcoffset() for line in lines)
         shifts = [round(offset.total_seconds()) if offset else 0 for offset in offsets]
-        kinds = _telling_kinds(lines)
-        said = [pair for pair in zip(lines, shifts, strict=True) if pair[0].kind in kinds]
+        said = [pair for pair in zip(lines, shifts, strict=True) if pair[0].kind in SPOKEN]
         found = Counter(key_of(line) for line, shift in said if stored.has(line, shift))
         # What the archive has more often than that may be a report that comes every hour.
         if not any(count >= len(stored.times[key]) for key, count in found.items()):
@@ -132,11 +129,6 @@ class ZoneShift:
             shifts += [shift] * (change - len(shifts))
             shift, start = stretch.shift, stretch.indexes[-1] + 1
         return shifts + [shift] * (len(lines) - len(shifts))
-
-
-def _telling_kinds(lines: Sequence[Line]) -> Container[Kind]:
-    """Those by which a log is known again. A quiet day has only people coming and going."""
-    return SPOKEN if any(line.kind in SPOKEN for line in lines) else _COMING_AND_GOING
 
 
 def _reach(lines: Sequence[Line]) -> tuple[int, int]:
