@@ -35,6 +35,17 @@ def test_a_reminder_that_comes_on_a_timer_is_no_shared_link(archive, reminders, 
     assert bool(report(archive, *WEEK)["links"]) is links
 
 
+def test_a_helper_who_tells_many_people_the_same_is_a_person(archive):
+    with Script(archive, step=600) as chat:
+        for number in range(12):
+            discuss(chat, "faq", 0.1, f"marla u{number}: please have a look at https://example.org")
+        rows = "ana why is the database locked?", "marla ana: a backup holds the lock"
+        asked = discuss(chat, "locked", 2, *rows)
+        chat.settle(asked, Status.SOLVED, asked + 1)
+    [item] = report(archive, *WEEK)["solved"]
+    assert item["people"] == ["ana", "marla"]
+
+
 def test_a_request_for_a_review_is_not_posted_as_an_open_question(archive):
     with Script(archive) as chat:
         for row in "ana can someone review the tape patch?", "bo why is the tape patch slow?":

@@ -56,6 +56,8 @@ def test_nobody_is_said_to_answer_their_own_question(archive, nick, role):
         ("#tapes is a better place for that", []),
         ("you could ask in ##storage", []),
         ("that was fixed in #4711", ["solved"]),
+        ("#define _GNU_SOURCE before the first include", ["solved"]),
+        ("set the exporter's colour to #fff", ["solved"]),
     ],
 )
 def test_a_guess_or_another_channel_is_not_told_as_an_answer(archive, answer, sections):
@@ -121,6 +123,7 @@ def test_an_answer_that_a_person_names_takes_the_place_of_the_gists_ending(archi
         ("could somebody sponsor my exporter upload?", None),
         ("could you take a look at https://example.org/odo/orbit/pull/30?", None),
         ("any other comments on the exporter?", "discussions"),
+        ("why does the exporter not keep any comments?", "solved"),
         ("any news on the exporter?", "answered"),
         ("where do I report an exporter hang?", "answered"),
         ("why can't I open the review page?", "answered"),
@@ -189,6 +192,7 @@ def test_what_cannot_be_told_is_left_out_until_somebody_gives_it_a_title(archive
         ("the 2.5 tarball is not available yet", False),
         ("is the 2.5 tarball available?", False),
         ("the nightly tarball build failed", False),
+        ("the 2.5 tarball is released, please upgrade your servers", True),
         ("I think the tarball patch has landed", False),
         ("reminder: tarballs are due on Friday", True),
         ("reminder: the tarball meeting starts in ten minutes", False),

@@ -83,6 +83,21 @@ def test_lines_in_a_row_are_one_quote_and_a_far_one_is_marked_as_later(archive):
     assert [quote["id"] for quote in item["quotes"]] == [1, 2, 3, 4, 14]
 
 
+@pytest.mark.parametrize(
+    ("rows", "step"),
+    [
+        (("bo a lease expires", "cy and the old exporter?", "bo no, that corrupts data"), 20),
+        (("cy hm", "bo a lease expires", "bo it works today"), 301),
+        (("cy hm", "bo I'll fix the lease renewal", "bo the exporter is gone"), 20),
+    ],
+)
+def test_lines_are_not_joined_across_another_a_pause_or_a_promise(archive, rows, step):
+    own = [row for row, said in enumerate(rows, 1) if said.startswith("bo")]
+    with Script(archive, step=step) as chat:
+        discuss(chat, "tape importer", 2, OPENING, *rows, gist=(0, *own))
+    assert [row[:8] for row in rows_of(archive)[1:]] == ["  - *bo*"] * 2
+
+
 def test_an_answer_comes_with_only_what_its_helper_adds(archive):
     rows = (
         "ana why does the tape importer hang?",
@@ -104,6 +119,8 @@ def test_an_answer_comes_with_only_what_its_helper_adds(archive):
         ("good morning, all! ", ""),
         (".ask bo  ", ""),
         ("hello world on ", "hello world on "),
+        ("Hello, world on ", "Hello, world on "),
+        ("Morning, noon and night ", "Morning, noon and night "),
         ("high load, ", "high load, "),
     ],
 )
@@ -113,19 +130,21 @@ def test_a_quote_loses_its_greeting_and_nothing_else(archive, lead, kept):
     assert rows_of(archive)[0] == f"- *ana*: **{kept}tape import hangs**"
 
 
-@pytest.mark.parametrize(
-    ("said", "shown"),
-    [
-        ("So +1 from me", "So +1 from me"),
-        ("Having said all that, +1 from me!", "Having said all that, +1 from me!"),
-        ("Having said all that, I cannot rea", "Having said all that, I cannot …"),
-    ],
-)
-def test_a_long_line_keeps_its_last_words_unless_the_server_cut_them(archive, said, shown):
-    start = "the lease was never meant to work like that. " * 9
+def test_a_line_as_long_as_irc_allows_keeps_its_last_words(archive):
+    reply = "the lease was never meant to work like that. " * 9 + "Having said that, my vote is -1"
     with Script(archive) as chat:
-        discuss(chat, "tape importer", 2, OPENING, f"bo {start}{said}", gist=(0, 1))
-    assert rows_of(archive)[1] == f"  - *bo*: {start}{shown}"
+        discuss(chat, "tape importer", 2, OPENING, f"bo {reply}", gist=(0, 1))
+    assert rows_of(archive)[1] == f"  - *bo*: {reply}"
+
+
+def test_conduct_is_judged_by_what_would_be_shown(archive):
+    with Script(archive) as chat:
+        rows = "ana zed keeps harassing newcomers", *["bo zed and the newcomers"] * 8
+        discuss(chat, "zed keeps harassing newcomers", 2, *rows, gist=())
+        chat.settle(discuss(chat, "ban", 1, "cy why is zed harassing newcomers?"), Status.OPEN)
+        rows = OPENING, "bo a lease expires", "cy the tarball needs the code of conduct too"
+        discuss(chat, "tape importer", 2, *rows, gist=(0, 1))
+    assert rows_of(archive) == [f"- *ana*: **{OPENING[4:]}**", "  - *bo*: a lease expires"]
 
 
 @pytest.mark.parametrize(

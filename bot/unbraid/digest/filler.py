@@ -21,7 +21,7 @@ _A_PROBLEM = r"""(?:(?:an?|some|one|another|this)[ ])?
 _ABOUT = r"(?:[ ](?:with|about|regarding|on|in|for|to|here)\b)"
 
 HELLO = re.compile(
-    rf"^(?:(?:hi+|h[ae]llo+|he+y+a?|hiya|yo|(?:good[ ])?(?:morning|evening|afternoon))"
+    rf"^(?:(?:hi+|hello(?!,[ ]world)|he+y+a?|hiya|good[ ](?:morning|evening|afternoon))"
     rf"(?:,?[ ](?:there|all|{_CROWD}))?[ ]?[,.!]+[ ]|(?:hi|hey)[ ]{_CROWD}[ ])+(?=\w)",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -10,7 +10,7 @@ from unbraid.digest.commitments import Commitment, commitments, tells_of_an_endi
 from unbraid.digest.feeds import FeedNews, fold_feeds, ticket_in
 from unbraid.digest.gist import gist_of
 from unbraid.digest.quotes import ranked_lines
-from unbraid.digest.speakers import as_said, by_person, name_of
+from unbraid.digest.speakers import as_said, by_person
 from unbraid.digest.titles import subject_of
 from unbraid.model import Digest, Line, Status
 from unbraid.text.bots import is_automatic, is_bot
@@ -46,7 +46,7 @@ class Item(Struct, frozen=True):
     people: tuple[str, ...]
     """Who took part, the most talkative first, without bots."""
     talk: Sequence[Line]
-    """All that they said."""
+    """Its lines, but for those of bots that are known as such."""
     quotes: tuple[Line, ...]
     """The point and how it ended, in the order in which they were said."""
     ranked: tuple[Line, ...]
@@ -170,13 +170,11 @@ def _items(
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
-        people = _people(spoken, digest.feed)
-        names = set(map(name_of, people))
         yield Item(
             digest,
             weight,
-            people,
-            [line for line in spoken if name_of(as_said(line).nick) in names],
+            _people(spoken, digest.feed),
+            spoken,
             quotes,
             ranked,
             gist=tuple(x for x in gist if x.id in talk and not ticket_in(x)),

@@ -46,8 +46,8 @@ _WORDED_AS_A_QUESTION = re.compile(
 )
 _NEAR = 8
 """A line that comes more lines than this after another is mostly no reply to it."""
-_IN_A_ROW = 3
-"""One person's quotes that are no more lines apart than this are shown as one."""
+_IN_ONE_TURN = 300
+"""The most seconds between two lines that are shown as one."""
 _LONGEST_ANSWERED = 24
 """In a thread of more lines, the model's choice of an answer is more often wrong than right."""
 
@@ -111,6 +111,14 @@ class Quote(Struct, frozen=True):
         later = ", later" * (self.is_later and not verb)
         return "" if self.line.kind is Kind.ACTION else f" {verb}".rstrip() + f"{later}:"
 
+    def continues(self, before: "Quote") -> bool:
+        """Whether it is the same person's very next line, and that one's caption suits it too."""
+        own, earlier = self.line, before.line
+        is_next = self.row == before.row + 1 and own.at - earlier.at <= _IN_ONE_TURN
+        is_plain = self.role is Role.SAID and before.role not in PLEDGES
+        are_messages = Kind.ACTION not in (own.kind, earlier.kind)
+        return own.nick == earlier.nick and is_next and is_plain and are_messages
+
     def within(self, longest: int, title: str) -> "Quote":
         """With only the sentences that tell most of that title's thread, if it is longer.
 
@@ -154,7 +162,7 @@ class Bullet(Struct, frozen=True, kw_only=True):
     """Whether a page puts the title above the quotes. If not, the earliest quote heads it."""
     retitled: bool = False
     talk: Sequence[Line] = ()
-    """All that people said in its thread, within the span."""
+    """Its thread's lines, as `Item.talk` has them."""
 
     def facts(self, most_people: int = 3) -> str:
         """`quill, marla +4; 31 lines; continued`."""
@@ -177,11 +185,10 @@ class Bullet(Struct, frozen=True, kw_only=True):
         """As a page shows it: lines that someone says in a row are one quote."""
         turns = self.best()[:1]
         for before, quote in pairwise(self.best()):
-            gap = quote.row - before.row
-            if 0 < gap <= _IN_A_ROW and _goes_on(before, quote):
+            if quote.continues(before):
                 turns[-1] = replace(turns[-1], text=joined(turns[-1].text, quote.text))
             else:
-                turns.append(replace(quote, is_later=gap > _NEAR))
+                turns.append(replace(quote, is_later=quote.row - before.row > _NEAR))
         return replace(self, quotes=tuple(turns))
 
     def without_echo(self) -> "Bullet":
@@ -267,12 +274,6 @@ def feed_bullets(feeds: Sequence[FeedNews]) -> list[Bullet]:
         for news in feeds
     )
     return [bullet for bullet in bullets if bullet.counts]
-
-
-def _goes_on(before: Quote, quote: Quote) -> bool:
-    """Whether it is the same person's, and needs no caption of its own."""
-    is_plain = quote.role is Role.SAID and Kind.ACTION not in (before.line.kind, quote.line.kind)
-    return is_plain and before.line.nick == quote.line.nick
 
 
 def _passers_by(lines: Sequence[Line], nicks: Collection[str]) -> frozenset[str]:

@@ -14,9 +14,11 @@ _ANNOUNCED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _UNSURE = re.compile(
-    r"\b(?:if|when|once|until|after|since|not|no|but|my|your|i think)\b|n't\b", re.IGNORECASE
+    r"\b(?:if|when|once|until|after|since|not|no|but|my|i think)\b|n't\b", re.IGNORECASE
 )
-_SOON_OVER = re.compile(r"\breminder\b.*\b(?:hours?|min(?:ute)?s|today|tonight)\b", re.IGNORECASE)
+_SOON_OVER = re.compile(
+    r"\breminder\b.{,200}\b(?:hours?|min(?:ute)?s|today|tonight)\b", re.IGNORECASE
+)
 _FAVOUR = re.compile(
     r"""\b(?: review | sponsor | volunteer | any[ ]?one[ ]else
     | (?:any|some)[ ](?:news|updates?|progress)
@@ -35,11 +37,15 @@ _FOR_A_REVIEW = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FOR_COMMENTS = re.compile(
-    r"""\bany(?:[ ](?:other|more|further|final|quick|last))*
+    r"""(?:^|[,.:;?!-][ ]|\b(?:there|so|ok)[ ]) any(?:[ ](?:other|more|further|final|quick|last))*
     [ ](?:comments?|concerns|questions|objections)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ELSEWHERE = re.compile(r"(?:^|\b(?:ask|try|join|in|to) )##?[a-z][\w-]+", re.IGNORECASE)
+_ELSEWHERE = re.compile(
+    r"""\b(?:ask(?:ing)?[ ](?:in|on)|join)[ ]\#+[a-z]
+    | ^\#+[a-z][\w-]*+[ ](?:is|may[ ]be|might[ ]be|would[ ]be)[ ](?:a[ ]better|the[ ]place)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _CONDUCT = re.compile(
     r"\b(?:(?:rac|sex)is[mt]s?|slurs?|harass\w*|code of conduct)\b|\b[a-z]\*[a-z]{2,}\*[a-z]\b",
     re.IGNORECASE,

@@ -7,8 +7,6 @@ from unbraid.digest.titles import subject_of
 from unbraid.text.links import link_spans
 
 _CUT = "…"
-_FULL_LINE = 430
-"""IRC allows 512 bytes, of which the sender's address and the channel take about 50 to 80."""
 _SENTENCE_END = (
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bw\.r\.t\.)(?<!\bvs\.)(?<!\betc\.)(?<! \d\.) +"
 )
@@ -59,12 +57,6 @@ def excerpt(text: str, longest: int, title: str = "", is_question: bool = False)
     start = max(starts, key=score)
     chosen = part(start)
     return _CUT * (start > 0) + chosen + f" {_CUT}" * (start + len(chosen) < len(text))
-
-
-def mended(text: str, sent: str) -> str:
-    """Without its last word, if the server seems to have cut short the line that was `sent`."""
-    is_cut = len(sent.encode()) >= _FULL_LINE and text[-1:].isalnum() and " " in text
-    return f"{text.rpartition(' ')[0]} {_CUT}" if is_cut else text
 
 
 def joined(first: str, second: str) -> str:

@@ -16,8 +16,7 @@ from unbraid.digest.gist import names_something
 from unbraid.digest.speakers import by_person
 from unbraid.model import Status
 from unbraid.reports.bullets import Bullet, Quote, Role
-from unbraid.reports.cues import asks_for_a_review
-from unbraid.reports.excerpts import mended
+from unbraid.reports.cues import asks_for_a_review, is_on_conduct
 from unbraid.reports.news import is_between_two, is_doubtful, news_of, waiting_questions
 from unbraid.reports.selection import by_section, worth_telling
 from unbraid.text.meetbot import Verb
@@ -175,12 +174,8 @@ def _days(reader: ChannelReader, start: float, end: float) -> tuple[date, date]:
 
 
 def _shortened(bullet: Bullet) -> Bullet:
-    quotes = (_tidied(quote).within(_LONGEST_QUOTE, bullet.title) for quote in bullet.quotes)
-    return replace(bullet, quotes=tuple(quotes))
-
-
-def _tidied(quote: Quote) -> Quote:
-    return replace(quote, text=mended(HELLO.sub("", quote.text), quote.line.text))
+    plain = (replace(quote, text=HELLO.sub("", quote.text)) for quote in bullet.quotes)
+    return replace(bullet, quotes=tuple(q.within(_LONGEST_QUOTE, bullet.title) for q in plain))
 
 
 def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
@@ -188,8 +183,8 @@ def _is_for_everyone(reader: ChannelReader, question: OpenQuestion) -> bool:
     states_it = names_something(line) if question.gist is None else line.id in question.gist[:1]
     is_clear = question.retitled or (states_it and Quote.of(line).asks)
     is_fit = is_clear and question.worth >= _WORTH_ASKING and not is_doubtful(question)
-    is_fit = is_fit and not asks_for_a_review(line.text)
-    return is_fit and not is_between_two(reader, question)
+    is_private = asks_for_a_review(line.text) or is_on_conduct(line.text)
+    return is_fit and not is_private and not is_between_two(reader, question)
 
 
 def _noted(note: Note) -> Bullet:

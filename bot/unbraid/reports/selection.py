@@ -28,9 +28,11 @@ _SHARING = 8
 
 def worth_telling(threads: Iterable[Bullet]) -> list[tuple[str, Bullet]]:
     """The best first, each with the name of its section, and with only the quotes to show."""
+    placed = filter(None, map(_placed, once_each(threads)))
+    fit = ((name, bullet) for name, bullet in placed if not _is_a_quarrel(bullet))
     return [
         (name, bullet)
-        for number, (name, bullet) in enumerate(filter(None, map(_placed, once_each(threads))))
+        for number, (name, bullet) in enumerate(fit)
         if bullet.weight >= (_WORTH_FILLING_IN if number < _THIN else _WORTH_POSTING)
         or bullet.retitled
     ]
@@ -45,9 +47,6 @@ def by_section(threads: Iterable[Bullet]) -> defaultdict[str, list[Bullet]]:
 
 def _placed(thread: Bullet) -> tuple[str, Bullet] | None:
     """Its section, and what is shown of it. A weighty one that cannot be told is still named."""
-    # A line or two from a quarrel is unfair to those whom it names.
-    if not thread.retitled and any(cues.is_on_conduct(quote.text) for quote in thread.quotes):
-        return None
     bullet = replace(thread, quotes=_as_told(thread))
     if name := _section_of(bullet):
         answer = answer_in(bullet.gist) if name in ("solved", "answered") else None
@@ -55,6 +54,12 @@ def _placed(thread: Bullet) -> tuple[str, Bullet] | None:
     if bullet.weight >= _WORTH_POSTING and (named := only_named(bullet)):
         return "discussions" if bullet.weight >= _MAIN_THOUGH_UNTOLD else "others", named
     return None
+
+
+def _is_a_quarrel(bullet: Bullet) -> bool:
+    """A line or two from one is unfair to those whom it names. A person may still choose it."""
+    shown = (bullet.title * bullet.is_heading, *(quote.text for quote in bullet.quotes))
+    return not bullet.retitled and any(map(cues.is_on_conduct, shown))
 
 
 def _as_told(bullet: Bullet) -> tuple[Quote, ...]:

@@ -47,8 +47,9 @@ def reads_as_stock(lines: Sequence[Line]) -> bool:
 
 
 def repeats_itself(lines: Sequence[Line]) -> bool:
-    """Whether most of one nick's many lines open alike, as those of a bot on a timer do."""
-    uses = Counter(words for words in map(_opening, lines) if len(words) == _STOCK_WORDS)
+    """Whether a nick keeps saying the same to nobody in particular, as a bot on a timer does."""
+    to_all = (_opening(line) for line in lines if not _ADDRESS.match(line.text))
+    uses = Counter(words for words in to_all if len(words) == _STOCK_WORDS)
     return max(uses.values(), default=0) >= max(_FEWEST_REPEATS, len(lines) / 2)
 
 
