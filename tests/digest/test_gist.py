@@ -37,19 +37,14 @@ def plain(*said, status=Status.ANSWERED, pledges=(), **digest):
     ("worth", "states", "adds", "gist"),
     [
         (1, 0.5, 0.9, ()),
-        (1.5, 0.5, 0.9, ()),
+        (1.5, 0.5, 0.9, (1, 2)),
+        (1.5, 0.3, 0.9, ()),
         (1, 0.9, 0.27, (1,)),
         (1.5, 0.9, 0.27, (1, 2)),
     ],
 )
 def test_only_a_weighty_thread_is_told_by_doubtful_lines(worth, states, adds, gist):
     assert chosen((OPENING, (states, 0, 0, 1)), (ANSWER, (0, 0.9, adds, 0.5)), worth=worth) == gist
-
-
-@pytest.mark.parametrize(("worth", "gist"), [(1, ()), (1.5, (1,))])
-def test_only_a_weighty_long_thread_is_told_by_a_doubtful_subject(worth, gist):
-    rest = ((row, NOTHING) for row in FILLER)
-    assert chosen((OPENING, (0.7, 0, 0, 1)), *rest, worth=worth) == gist
 
 
 @pytest.mark.parametrize(("parent", "gist"), [(1, (1, 3)), (2, (1,))])

@@ -23,7 +23,7 @@ class _Least(NamedTuple):
 
 
 _FOR_MOST = _Least(0.75, 0.58, 0.65)
-_FOR_THE_WEIGHTY = _Least(0.65, 0.53, 0.6)
+_FOR_THE_WEIGHTY = _Least(0.45, 0.53, 0.6)
 """To leave out a main matter is worse than to tell it by a second-best line."""
 _WORTHS = (1.1, 1.4)
 """Between these, the least chances go from the one to the other."""
