@@ -29,7 +29,6 @@ _NAMES_SUBJECT = 0.6
 _LATENESS = 2.2
 _ENDS_IT = 0.2
 _WORDED_AS_AN_ENDING = 0.7
-_FOLLOWS_IN_GIST = 0.5
 _ASKS = -0.7
 # This counts toward any further quote, for a line that is far from all those before it.
 _APART = 1.0
@@ -59,8 +58,7 @@ def ranked_lines(
     has_answer = len(lines) <= SHORT and any(line.id == digest.answer for line in lines)
     solved = digest.status is Status.SOLVED and has_answer
     endings = (digest.answer,) if solved else (digest.answer, digest.outcome)
-    gist = digest.gist or ()
-    telling = {digest.question, *digest.key, *endings, *gist}
+    telling = {digest.question, *digest.key, *endings, *(digest.gist or ())}
     merits = {
         row: _merit(digest, line, line.id in endings, line.id in pledges)
         for row, line in enumerate(lines)
@@ -89,7 +87,6 @@ def ranked_lines(
             + _LATENESS * (row + 0.5) / len(lines)
             + _ENDS_IT * (line.id in endings)
             + _WORDED_AS_AN_ENDING * tells_of_an_ending(as_said(line).text)
-            + _FOLLOWS_IN_GIST * (line.id in gist[1:])
             + _ASKS * ("?" in line.text[-3:])
         )
 
