@@ -33,7 +33,7 @@ def remembering(encode: Callable) -> Callable:
     known = {}
 
     def remembered(texts: Sequence[str]) -> np.ndarray:
-        new = [text for text in set(texts) if text not in known]
+        new = [text for text in dict.fromkeys(texts) if text not in known]
         known.update(zip(new, encode(new), strict=True))
         return np.array([known[text] for text in texts], np.int8).reshape(-1, WIDTH)
 
