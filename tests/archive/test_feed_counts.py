@@ -69,6 +69,12 @@ def test_each_of_a_threads_announcements_is_counted(archive, rows, counts, batch
     assert quickly.counts == slowly.counts == counts
 
 
+def test_a_run_of_edits_need_not_be_read(archive):
+    store(archive, conversation("t-", EDIT, EDIT, EDIT, start=NOON))
+    with archive.reader("net", "#c") as reader:
+        assert reader.announcements(ALL_TIME) == ({("hub", Feed.WIKI): 3}, [])
+
+
 def test_an_erased_announcement_is_not_counted(archive):
     store(archive, LINES[:4])
     with archive.writing() as writing:

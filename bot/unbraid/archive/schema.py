@@ -96,9 +96,10 @@ threads = Table(
     Column("gist", Json(tuple[int, ...] | None)),
     # Whether it was digested whole. Its title then stays until it is digested whole again.
     Column("refined", Boolean),
-    # A feed's nick and its announcement's kind, unless the thread has news that must be read.
+    # A feed's nick, and the kind and number of its announcements, unless the thread must be read.
     Column("announcer", Text),
     Column("announces", Text),
+    Column("announcements", Integer),
     # The signs of its question's vector, a bit each: small enough to compare them all.
     Column("sketch", LargeBinary),
 )

@@ -111,8 +111,9 @@ LONG_SPANS = [
     "CREATE INDEX threads_worthy ON threads (channel, worth, last_at, at) WHERE worth > 1",
     "ALTER TABLE threads ADD COLUMN announcer TEXT",
     "ALTER TABLE threads ADD COLUMN announces TEXT",
+    "ALTER TABLE threads ADD COLUMN announcements INTEGER",
     """CREATE INDEX threads_of_feeds
-        ON threads (channel, last_at, at, closed, worth, announcer, announces, feed)
+        ON threads (channel, last_at, at, closed, worth, announcer, announces, announcements, feed)
         WHERE feed = 1""",
 ]
 

@@ -60,8 +60,11 @@ def announcements(view: Visibility, span: Span) -> tuple[dict[tuple[str, Feed], 
     start, end = view.bounds(span)
     is_whole = (unindexed(threads.c.at) >= start) & (unindexed(threads.c.last_at) < end)
     kind = case((is_whole, threads.c.announces)).label("kind")
-    feeds = _of_feeds(view, span, threads.c.id, threads.c.announcer, kind).c
-    counts = select(feeds.announcer, feeds.kind, func.count()).where(feeds.kind.is_not(None))
+    feeds = _of_feeds(
+        view, span, threads.c.id, threads.c.announcer, threads.c.announcements, kind
+    ).c
+    total = func.sum(feeds.announcements)
+    counts = select(feeds.announcer, feeds.kind, total).where(feeds.kind.is_not(None))
     rows = view.run(counts.group_by(feeds.announcer, feeds.kind))
     counted = {(nick, Feed(kind)): count for nick, kind, count in rows}
     return counted, list(view.run(select(feeds.id).where(feeds.kind.is_(None))).scalars())

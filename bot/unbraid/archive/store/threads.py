@@ -133,18 +133,20 @@ class Threads(StorePart):
 
 
 def _announcements(feeds: Sequence[Digest], entries: Iterable[Entry]) -> Iterator[Parameters]:
-    """The changes to what these threads announce. News, or a second report, has to be read."""
+    """The changes to what these threads announce. News, or a mixture, has to be read."""
     said: dict[int, list[Line]] = {digest.thread: [] for digest in feeds}
     for entry in entries:
         if entry.tag and entry.tag.thread in said:
             said[entry.tag.thread].append(entry.line)
     for digest in feeds:
         reports = reports_in(said[digest.thread])
-        if any(x.is_news or (x.is_separate and x.line.id != digest.thread) for x in reports):
-            yield {"thread": digest.thread, "announcer": None, "announces": None}
-        elif reports and reports[0].line.id == digest.thread:
-            [(kind, line)] = reports
-            yield {"thread": digest.thread, "announcer": line.nick, "announces": kind.value}
+        kinds = {(report.line.nick, report.kind.value) for report in reports}
+        is_from_start = bool(reports) and reports[0].line.id == digest.thread
+        is_countable = is_from_start and len(kinds) == 1 and not any(x.is_news for x in reports)
+        if is_countable or any(report.is_separate for report in reports):
+            nick, kind = kinds.pop() if is_countable else (None, None)
+            counted = {"announcer": nick, "announces": kind, "announcements": len(reports)}
+            yield {"thread": digest.thread, **counted}
 
 
 def _sketch(vector: bytes) -> bytes:
