@@ -43,9 +43,12 @@ def labelled_log(repeats):
 
 
 def encode(texts):
-    """Stands in for the encoder: a vector that depends on the words after any nick."""
+    """Stands in for the encoder: a vector that depends on the words after any nick.
+
+    All lean one way, as those of a question and its answer do.
+    """
     seeds = [crc32(text.rpartition(": ")[2].encode()) for text in texts]
-    return np.array([np.random.default_rng(s).integers(-127, 128, 384) for s in seeds], np.int8)
+    return np.array([np.random.default_rng(s).integers(-64, 128, 384) for s in seeds], np.int8)
 
 
 def taught():
