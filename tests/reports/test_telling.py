@@ -61,6 +61,13 @@ def test_the_discussions_that_do_not_fit_come_first_among_the_others(archive):
     found = report(archive, *WEEK)
     assert [int(each["title"]) for each in found["discussions"]] == [*range(8)]
     assert [int(each["title"]) for each in found["others"]] == [*range(8, 14)]
+    assert "## Also discussed" in run(archive, "report", *WEEK).stdout
+
+
+def test_with_no_main_discussion_the_others_are_not_headed_as_more(archive):
+    with Script(archive) as chat:
+        discuss(chat, "tape importer", 1.1, OPENING, *FILLER, gist=(0,))
+    assert "\n## Discussed\n" in run(archive, "report", *WEEK).stdout
 
 
 def test_lines_in_a_row_are_one_quote_and_a_far_one_is_marked_as_later(archive):

@@ -113,10 +113,11 @@ def report_of(reader: ChannelReader, span: Span, brief: bool = False) -> Report:
         return ReportSection(name, heading, [_dated(_shortened(b), span) for b in bullets])
 
     others = told["discussions"][_MOST_DISCUSSIONS:] + told["others"]
+    also = "Also discussed" if told["discussions"] else "Discussed"
     sections = [
         section("news", "News", told["news"][:_MOST_OTHERS]),
         section("discussions", "Main discussions", told["discussions"][:_MOST_DISCUSSIONS]),
-        section("others", "Also discussed", (each.only(2) for each in others[:_MOST_OTHERS])),
+        section("others", also, (each.only(2) for each in others[:_MOST_OTHERS])),
         section("commitments", "Decisions and promises", settled + pledged),
         section("notes", "Noted", facts),
         section("solved", "Problems solved", told["solved"][:_MOST_OTHERS]),
