@@ -61,6 +61,7 @@ def test_no_title_quotes_a_line_whose_redaction_has_failed(archive, monkeypatch)
             until(lambda: texts(archive)[0] == "")
             assert titles() == ["untitled", "untitled"]
         until(lambda: ["firmware" in title for title in titles()] == [True, True])
+        until(lambda: not upkeep.needs_scrub(archive))
 
 
 def test_a_redaction_that_failed_is_finished_after_a_restart(archive, monkeypatch):
