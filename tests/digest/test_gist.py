@@ -123,6 +123,11 @@ def test_a_ticket_comes_last_if_it_is_on_the_subject_and_no_helpers_guess(nick, 
     assert chosen((OPENING, SUBJECT), *rows) == gist
 
 
+def test_a_ticket_comes_after_the_following_lines_though_it_was_said_before_them():
+    rows = (TICKET, (0, 0, 0, 0.7)), ((ANSWER, 1), (0, 0.9, 0.9, 0.5))
+    assert chosen((OPENING, SUBJECT), *rows) == (1, 3, 2)
+
+
 def test_the_shipped_model_tells_a_bug_by_its_report_and_its_fix(encoder):
     bug = thread(
         "<ana> morning",
