@@ -166,7 +166,7 @@ def _items(
         if is_announced or programs.issuperset(fold(as_said(line).nick) for line in gist):
             gist = []  # What a bot says, and nobody adds to, is no discussion.
         # Of a bot's lines, only one that states the subject is quoted.
-        talk = {line.id for line in quotable}.union((digest.gist or [x.id for x in gist])[:1])
+        fit = {line.id for line in quotable}.union((digest.gist or [x.id for x in gist])[:1])
         chosen = {line.id for line in ranked[: min(budget, quotes_each, strong)]}
         quotes = tuple(line for line in own if line.id in chosen)
         budget -= len(quotes)
@@ -177,7 +177,7 @@ def _items(
             spoken,
             quotes,
             ranked,
-            gist=tuple(x for x in gist if x.id in talk and not ticket_in(x)),
+            gist=tuple(x for x in gist if x.id in fit and not ticket_in(x)),
             outcome=_outcome(digest, quotable),
             heading=heading,
             retitled=digest.thread in retitled,

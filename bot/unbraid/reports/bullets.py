@@ -183,8 +183,9 @@ class Bullet(Struct, frozen=True, kw_only=True):
 
     def in_turns(self) -> "Bullet":
         """As a page shows it: lines that someone says in a row are one quote."""
-        turns = self.best()[:1]
-        for before, quote in pairwise(self.best()):
+        in_order = self.best()
+        turns = in_order[:1]
+        for before, quote in pairwise(in_order):
             if quote.continues(before):
                 turns[-1] = replace(turns[-1], text=joined(turns[-1].text, quote.text))
             else:

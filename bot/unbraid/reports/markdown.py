@@ -10,6 +10,7 @@ from unbraid.permalinks import meeting_url, thread_url
 from unbraid.reports.bullets import Bullet, Quote
 from unbraid.reports.report import Report
 from unbraid.text.formatting import harmless
+from unbraid.text.wording import short_date
 
 _LINKABLE = re.compile(
     r"""[@#$] | // | \w\.[^\W\d]{2} | \d\.\d+\.\d+\.\d  # a mention, a reference, maths, an address
@@ -71,7 +72,7 @@ def _speaker(quote: Quote) -> str:
 
 def _minutes(meeting: Meeting, base_url: str | None) -> Iterator[str]:
     start, end = (datetime.fromtimestamp(at, UTC) for at in (meeting.at, meeting.last_at))
-    when = f"{start:%a} {start.day} {start:%b}, {start:%H:%M} to {end:%H:%M}"
+    when = f"{short_date(start)}, {start:%H:%M} to {end:%H:%M}"
     if base_url:
         when = _link(when, meeting_url(meeting.id, base_url))
     people = (as_text(nick) + " (chair)" * meeting.is_chair(nick) for nick in meeting.attendees)

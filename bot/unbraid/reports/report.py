@@ -21,7 +21,7 @@ from unbraid.reports.news import is_between_two, is_doubtful, news_of, waiting_q
 from unbraid.reports.selection import by_section, worth_telling
 from unbraid.text.meetbot import Verb
 from unbraid.text.spans import Span
-from unbraid.text.wording import counted
+from unbraid.text.wording import counted, short_date
 
 _DAY = 86_400
 _LONG_SILENCE = timedelta(days=7)
@@ -85,7 +85,7 @@ class Report(Struct, frozen=True):
         if not lines:
             return "Nothing was said."
         questions = f" {counted(asked, 'question')}, {answered:,} answered." * bool(asked)
-        begins = self.log_begins and f" The log begins on {_day(self.log_begins)}."
+        begins = self.log_begins and f" The log begins on {short_date(self.log_begins)}."
         return f"{counted(lines, 'line')}.{questions}{begins or ''}"
 
 
@@ -200,12 +200,8 @@ def _dated(bullet: Bullet, span: Span) -> Bullet:
         return bullet
     began = min((quote.line.at for quote in bullet.quotes), default=bullet.at)
     moment, length = _utc(began), (span.end or inf) - (span.start or 0)
-    when = f"{moment:%H:%M}" if length <= _DAY else _day(moment)
+    when = f"{moment:%H:%M}" if length <= _DAY else short_date(moment)
     return replace(bullet, note=", ".join(filter(None, (when, bullet.note))))
-
-
-def _day(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
 
 
 def _utc(at: float) -> datetime:

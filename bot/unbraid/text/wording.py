@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import date
 
 from unbraid.text.formatting import strip_formatting
 from unbraid.text.nicks import fold
@@ -14,6 +15,11 @@ _MEMO = re.compile(r"(?:msg|[.!@](?:tell|ask)) (\S+) +(?:- )?(?=\S)")
 def counted(count: float, noun: str) -> str:
     plural = "es" if noun.endswith("sh") else "s"
     return f"{count:,.10g} {noun}{'' if count == 1 else plural}"
+
+
+def short_date(day: date) -> str:
+    """`Tue 5 Mar`."""
+    return f"{day:%a} {day.day} {day:%b}"
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

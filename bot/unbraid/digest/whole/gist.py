@@ -49,9 +49,8 @@ _PAUSE = 300
 _CONJUNCTIONS = frozenset({"and", "but", "or", "which", "because"})
 _ITS_TICKET = 0.55
 """The cosine from which a ticket's title is taken to be on the subject."""
-_LINES_FOR_EACH = 8
-"""A thread gets room for one line after its subject for so many of its own."""
-_FEWEST_FOLLOWING, _MOST_FOLLOWING = 3, 4
+_ROOM, _ROOM_IF_LONG, _LONG = 3, 4, 32
+"""How many lines may follow the subject, and how many in a thread of so many lines."""
 _REPEATS = 0.75
 """A line says nothing new if another has this share of its telling words."""
 _QUOTED = 40
@@ -70,7 +69,7 @@ def gist_of_whole(
         return ()
     meanings = unit_vectors(vectors)
     likeness = (meanings @ meanings[subject]).tolist()
-    room = min(max(len(lines) // _LINES_FOR_EACH, _FEWEST_FOLLOWING), _MOST_FOLLOWING)
+    room = _ROOM_IF_LONG if len(lines) >= _LONG else _ROOM
     following = _ending_first(thread, chances, _following(thread, chances, likeness, least, room))
     # One that somebody else cites is only a guess.
     cited = (r for r in tickets if not r or thread.speakers[r - 1] == thread.speakers[subject])
